@@ -1,0 +1,1 @@
+//! Readers, generators and plots. The `rkbs` crate is the stable way in.

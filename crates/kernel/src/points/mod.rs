@@ -1,0 +1,226 @@
+//! Sets of vectors, dense or sparse.
+
+mod point;
+mod row;
+mod samples;
+mod sparse;
+mod stored;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use point::Point;
+pub use row::Row;
+pub use samples::{Batch, Samples};
+pub use sparse::SparseBuilder;
+
+use crate::{Result, ensure, error};
+
+/// A set of vectors with finite entries, one per row, held dense or as compressed sparse rows.
+///
+/// Cloning is cheap, because the values are shared. Two sets are equal when their values are,
+/// however they are held.
+#[derive(Clone)]
+pub struct Points(Arc<Storage>);
+
+struct Storage {
+    rows: usize,
+    features: usize,
+    values: Vec<f64>,
+    pattern: Option<Pattern>,
+}
+
+/// Where the values of a sparse set lie.
+struct Pattern {
+    offsets: Vec<usize>,
+    indices: Vec<u32>,
+}
+
+impl Points {
+    /// The most rows that a set may have.
+    pub const MAX_ROWS: usize = 1_000_000_000;
+    /// The most features that a set may have.
+    pub const MAX_FEATURES: usize = u32::MAX as usize;
+
+    /// Takes over dense values laid out row after row.
+    pub fn from_vec(values: Vec<f64>, features: usize) -> Result<Self> {
+        ensure!(features > 0, Data, "dense points need at least one feature");
+        ensure!(
+            values.len().is_multiple_of(features),
+            Data,
+            "{} values do not make whole rows of {features} features",
+            values.len()
+        );
+        Self::checked(Storage { rows: values.len() / features, features, values, pattern: None })
+    }
+
+    /// Copies dense `f32` or `f64` values laid out row after row.
+    pub fn from_slice<F: Copy + Into<f64>>(values: &[F], features: usize) -> Result<Self> {
+        Self::from_vec(values.iter().map(|&value| value.into()).collect(), features)
+    }
+
+    /// Copies dense rows of equal length.
+    pub fn from_rows<F: Copy + Into<f64>>(rows: &[impl AsRef<[F]>]) -> Result<Self> {
+        let features =
+            rows.first().ok_or_else(|| error!(Data, "there are no rows"))?.as_ref().len();
+        let mut values = Vec::with_capacity(rows.len() * features);
+        for (index, row) in rows.iter().map(AsRef::as_ref).enumerate() {
+            let width = row.len();
+            ensure!(
+                width == features,
+                Data,
+                "row {index} has {width} values, row 0 has {features}"
+            );
+            values.extend(row.iter().map(|&value| value.into()));
+        }
+        Self::from_vec(values, features)
+    }
+
+    fn checked(storage: Storage) -> Result<Self> {
+        let Storage { rows, features, .. } = storage;
+        let (most_rows, most_features) = (Self::MAX_ROWS, Self::MAX_FEATURES);
+        ensure!(rows <= most_rows, Limit, "{rows} rows are past the limit of {most_rows}");
+        ensure!(
+            features <= most_features,
+            Limit,
+            "{features} features are past the limit of {most_features}"
+        );
+        let points = Self(Arc::new(storage));
+        if !points.0.values.iter().fold(true, |all, value| all & value.is_finite()) {
+            for (index, row) in points.rows().enumerate() {
+                if let Some((feature, value)) = row.entries().find(|entry| !entry.1.is_finite()) {
+                    return Err(error!(
+                        Data,
+                        "row {index}, feature {feature} is {value}; values must be finite"
+                    ));
+                }
+            }
+        }
+        Ok(points)
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.0.rows
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of features.
+    pub fn features(&self) -> usize {
+        self.0.features
+    }
+
+    /// Whether the set is held as compressed sparse rows.
+    pub fn is_sparse(&self) -> bool {
+        self.0.pattern.is_some()
+    }
+
+    /// The values row after row, if the set is held dense.
+    pub fn as_slice(&self) -> Option<&[f64]> {
+        (!self.is_sparse()).then_some(&self.0.values)
+    }
+
+    /// One row, or `None` past the end.
+    pub fn get(&self, index: usize) -> Option<Point> {
+        (index < self.len()).then(|| Point::new(self.clone(), index))
+    }
+
+    /// The rows in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Point> + '_ {
+        (0..self.len()).map(|index| Point::new(self.clone(), index))
+    }
+
+    /// The given rows, in the given order.
+    pub fn select(&self, rows: &[usize]) -> Result<Self> {
+        match rows.iter().find(|&&row| row >= self.len()) {
+            Some(row) => Err(error!(Data, "there is no row {row} among {} rows", self.len())),
+            None => Ok(self.gather(rows.iter().copied())),
+        }
+    }
+}
+
+/// The inner crates' access, which trusts its indices.
+#[doc(hidden)]
+impl Points {
+    /// A borrowed view of one row.
+    #[inline]
+    pub fn row(&self, index: usize) -> Row<'_> {
+        let Storage { features, values, pattern, .. } = &*self.0;
+        match pattern {
+            None => Row::dense(&values[index * features..][..*features]),
+            Some(Pattern { offsets, indices }) => {
+                let span = offsets[index]..offsets[index + 1];
+                Row::sparse(&indices[span.clone()], &values[span])
+            }
+        }
+    }
+
+    /// Borrowed views of all rows.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {
+        (0..self.len()).map(|index| self.row(index))
+    }
+
+    /// The given rows, held as this set is.
+    pub fn gather(&self, rows: impl ExactSizeIterator<Item = usize>) -> Self {
+        Self::collect(rows.map(|index| self.row(index)), self.features(), self.is_sparse())
+    }
+
+    /// Copies rows that come from sets of at most `features` features.
+    pub fn collect<'a>(rows: impl Iterator<Item = Row<'a>>, features: usize, sparse: bool) -> Self {
+        let reserved = if sparse { 0 } else { rows.size_hint().0 * features };
+        let mut values = Vec::with_capacity(reserved);
+        let mut pattern = sparse.then(|| Pattern { offsets: vec![0], indices: Vec::new() });
+        let mut count = 0;
+        for row in rows {
+            if let Some(Pattern { offsets, indices }) = &mut pattern {
+                for (feature, value) in row.entries() {
+                    indices.push(feature as u32);
+                    values.push(value);
+                }
+                offsets.push(values.len());
+            } else {
+                values.resize((count + 1) * features, 0.0);
+                row.write_dense(&mut values[count * features..]);
+            }
+            count += 1;
+        }
+        Self(Arc::new(Storage { rows: count, features, values, pattern }))
+    }
+
+    /// The number of entries that are not zero.
+    pub fn non_zeros(&self) -> usize {
+        self.0.values.iter().filter(|&&value| value != 0.0).count()
+    }
+
+    /// The same values held dense. The caller sees to it that they fit in memory.
+    pub fn to_dense(&self) -> Self {
+        match self.is_sparse() {
+            true => Self::collect(self.rows(), self.features(), false),
+            false => self.clone(),
+        }
+    }
+
+    /// Whether enough entries are non-zero for dense arithmetic to be the faster.
+    pub fn is_mostly_filled(&self) -> bool {
+        let cells = self.len() as f64 * self.features() as f64;
+        self.features() > 0 && self.non_zeros() as f64 >= 0.35 * cells
+    }
+}
+
+impl PartialEq for Points {
+    fn eq(&self, other: &Self) -> bool {
+        (self.len(), self.features()) == (other.len(), other.features())
+            && self.rows().zip(other.rows()).all(|(a, b)| a.entries().eq(b.entries()))
+    }
+}
+
+impl fmt::Debug for Points {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let form = if self.is_sparse() { "sparse" } else { "dense" };
+        write!(f, "Points({} × {}, {form})", self.len(), self.features())
+    }
+}

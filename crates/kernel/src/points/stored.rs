@@ -1,0 +1,49 @@
+//! The form that points take in a model file.
+
+use std::borrow::Cow;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::Points;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+enum Stored<'a> {
+    Dense {
+        features: usize,
+        values: Cow<'a, [f64]>,
+    },
+    Sparse {
+        features: usize,
+        offsets: Cow<'a, [usize]>,
+        indices: Cow<'a, [u32]>,
+        values: Cow<'a, [f64]>,
+    },
+}
+
+impl Serialize for Points {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (features, values) = (self.features(), Cow::from(&self.0.values));
+        let stored = match &self.0.pattern {
+            None => Stored::Dense { features, values },
+            Some(pattern) => {
+                let (offsets, indices) = (Cow::from(&pattern.offsets), Cow::from(&pattern.indices));
+                Stored::Sparse { features, offsets, indices, values }
+            }
+        };
+        stored.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Points {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let points = match Stored::deserialize(deserializer)? {
+            Stored::Dense { features, values } => Self::from_vec(values.into(), features),
+            Stored::Sparse { features, offsets, indices, values } => {
+                Self::from_csr_parts(offsets.into(), indices.into(), values.into(), features)
+            }
+        };
+        points.map_err(D::Error::custom)
+    }
+}

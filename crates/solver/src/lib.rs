@@ -1,0 +1,1 @@
+//! Solvers and models. The `rkbs` crate is the stable way in.
