@@ -1,10 +1,22 @@
 //! Points, kernels and their block evaluation. The `rkbs` crate is the stable way in.
 
+// Micro-kernels index several fixed arrays in step, so that they stay in registers.
+#![allow(clippy::needless_range_loop)]
+
 pub mod check;
+pub mod conformance;
 mod error;
+pub mod gram;
+mod kernel;
+pub mod kernels;
 mod points;
 mod schema;
+pub mod simd;
+pub mod spec;
 
+pub use conformance::check_kernel;
 pub use error::{Error, ErrorKind, Result};
+pub use kernel::{Definiteness, Input, Kernel, SharedKernel, adapted};
 pub use points::{Batch, Point, Points, Row, Samples, SparseBuilder};
 pub use schema::Schema;
+pub use spec::Spec;

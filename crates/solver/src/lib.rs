@@ -1,1 +1,5 @@
 //! Solvers and models. The `rkbs` crate is the stable way in.
+
+mod control;
+
+pub use control::{Observer, Progress, with_threads};

@@ -1,0 +1,198 @@
+//! Kernels on dense vectors.
+
+mod panel;
+
+use std::sync::OnceLock;
+
+use panel::{DensePanel, Sources};
+use rayon::prelude::*;
+
+use super::profile::Geometry;
+use super::vectors::{LARGEST_EXPANDED_NORM, USEFUL_ERROR, add_each, largest};
+use super::{Factored, Gram, Panel, Profile, Rounding, Shape, Targets};
+use crate::Points;
+use crate::simd::{Level, dot};
+
+/// Past this scaled squared norm, differences are worth their extra operation in `f32`.
+const LARGEST_SINGLE_EXPANDED_NORM: f64 = 32.0;
+
+pub(super) struct DenseGram {
+    shape: Shape,
+    level: Level,
+    points: Points,
+    norms: Vec<f64>,
+    geometry: Geometry,
+    single: OnceLock<Option<Single>>,
+}
+
+/// The sources in `f32`: centred if the kernel allows, and scaled so that the shape's factor is 1.
+struct Single {
+    centre: Vec<f64>,
+    values: Vec<f32>,
+    norms: Vec<f32>,
+    largest_norm: f64,
+    geometry: Geometry,
+}
+
+impl DenseGram {
+    pub fn new(shape: Shape, points: Points, level: Level) -> Self {
+        let rows = points.as_slice().unwrap_or_default().chunks_exact(points.features());
+        let norms: Vec<f64> = rows.map(|row| dot(row, row)).collect();
+        let expands = shape.scale * largest(norms.iter().copied()) <= LARGEST_EXPANDED_NORM;
+        let geometry = choose_geometry(shape.profile, points.features(), expands);
+        Self { shape, level, points, norms, geometry, single: OnceLock::new() }
+    }
+
+    fn values(&self) -> &[f64] {
+        self.points.as_slice().unwrap_or_default()
+    }
+
+    fn source(&self, index: usize) -> &[f64] {
+        &self.values()[index * self.points.features()..][..self.points.features()]
+    }
+
+    fn single(&self) -> Option<&Single> {
+        self.single.get_or_init(|| self.narrow()).as_ref()
+    }
+
+    fn narrow(&self) -> Option<Single> {
+        let (features, profile) = (self.points.features(), self.shape.profile);
+        let mut centre = vec![0.0; features];
+        if !profile.takes_dot() {
+            for row in self.values().chunks_exact(features) {
+                centre.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+            }
+            centre.iter_mut().for_each(|sum| *sum /= self.points.len() as f64);
+        }
+        let mut values = vec![0.0; self.values().len()];
+        let rows =
+            values.par_chunks_exact_mut(features).zip(self.values().par_chunks_exact(features));
+        let norms: Vec<f32> = rows
+            .with_min_len(1 + 100_000 / features)
+            .map(|(out, row)| self.narrow_row(&centre, row, out) as f32)
+            .collect();
+        let largest_norm = largest(norms.iter().map(|&norm| norm.into()));
+        let geometry =
+            choose_geometry(profile, features, largest_norm <= LARGEST_SINGLE_EXPANDED_NORM);
+        let rounding = profile.rounding(geometry, features, [largest_norm; 2]);
+        let useful = (1e-12..1e12).contains(&rounding.largest)
+            && largest_norm < 1e12
+            && rounding.worst() <= USEFUL_ERROR * rounding.largest;
+        useful.then_some(Single { centre, values, norms, largest_norm, geometry })
+    }
+
+    /// Writes a row in the form of [`Single`], and returns its squared norm.
+    fn narrow_row(&self, centre: &[f64], row: &[f64], out: &mut [f32]) -> f64 {
+        let rate = self.shape.scale.sqrt();
+        for ((out, value), centre) in out.iter_mut().zip(row).zip(centre) {
+            *out = ((value - centre) * rate) as f32;
+        }
+        dot(out, out)
+    }
+
+    /// Writes a query's leading features, and returns what its further ones add to the value: a
+    /// squared distance, or a factor of the sinc product.
+    fn read_query(&self, row: crate::Row<'_>, out: &mut [f64]) -> f64 {
+        let rest = row.write_dense(out);
+        match self.shape.profile {
+            Profile::SincProduct if rest == 0.0 => 1.0,
+            Profile::SincProduct => self.shape.eval(row, crate::Row::dense(out)),
+            _ => rest,
+        }
+    }
+}
+
+fn choose_geometry(profile: Profile, features: usize, norms_are_small: bool) -> Geometry {
+    match profile {
+        Profile::SincProduct => Geometry::SincProduct,
+        _ if profile.takes_dot() => Geometry::Dot,
+        _ if norms_are_small && features > 3 && !profile.is_rough() => Geometry::Expanded,
+        _ => Geometry::Differences,
+    }
+}
+
+impl Gram for DenseGram {
+    fn diagonal(&self, source: u32) -> f64 {
+        let row = self.points.row(source as usize);
+        if self.shape.profile.takes_dot() { self.shape.eval(row, row) } else { 1.0 }
+    }
+
+    fn cost(&self) -> f64 {
+        let per_feature = if self.geometry == Geometry::SincProduct { 0.8 } else { 1.0 / 14.0 };
+        1.0 + per_feature * self.points.features() as f64
+    }
+
+    fn pack(&self, targets: Targets<'_>) -> Box<dyn Panel<f64> + '_> {
+        let features = self.points.features();
+        let sources = Sources { values: self.values(), norms: &self.norms, features };
+        let mut panel =
+            DensePanel::new(sources, self.shape, self.geometry, self.level, targets.rows.len());
+        let (points, mut row) = (targets.points().unwrap_or(&self.points), vec![0.0; features]);
+        for (lane, index) in targets.indices().enumerate() {
+            let rest = self.read_query(points.row(index), &mut row);
+            panel.set(lane, &row, dot(&row, &row), rest);
+        }
+        Box::new(panel)
+    }
+
+    fn single_rounding(&self) -> Option<Rounding> {
+        let Single { geometry, largest_norm, .. } = *self.single()?;
+        Some(self.shape.profile.rounding(geometry, self.points.features(), [largest_norm; 2]))
+    }
+
+    fn pack_single(&self, targets: Targets<'_>) -> Option<(Box<dyn Panel<f32> + '_>, Rounding)> {
+        let (single, features, profile) =
+            (self.single()?, self.points.features(), self.shape.profile);
+        let sources = Sources { values: &single.values, norms: &single.norms, features };
+        let shape = Shape::new(profile, 1.0);
+        let mut panel =
+            DensePanel::new(sources, shape, single.geometry, self.level, targets.rows.len());
+        let empty = f64::from(profile == Profile::SincProduct);
+        let mut largest_norm = single.largest_norm;
+        if let Some(queries) = targets.points() {
+            let (mut wide, mut narrow) = (vec![0.0; features], vec![0.0; features]);
+            let rest_scale = if profile == Profile::SincProduct { 1.0 } else { self.shape.scale };
+            largest_norm = largest(targets.indices().enumerate().map(|(lane, index)| {
+                let rest = self.read_query(queries.row(index), &mut wide) * rest_scale;
+                let norm = self.narrow_row(&single.centre, &wide, &mut narrow);
+                panel.set(lane, &narrow, norm, rest);
+                norm + rest.abs()
+            }));
+        } else {
+            for (lane, index) in targets.indices().enumerate() {
+                panel.set(lane, sources.row(index), single.norms[index].into(), empty);
+            }
+        }
+        let rounding =
+            profile.rounding(single.geometry, features, [single.largest_norm, largest_norm]);
+        Some((Box::new(panel), rounding))
+    }
+
+    fn factored(&self) -> Option<&dyn Factored> {
+        (self.shape.profile == Profile::Identity).then_some(self)
+    }
+}
+
+impl Factored for DenseGram {
+    fn combine(&self, sources: &[u32], coefficients: &[f64]) -> Vec<f64> {
+        let mut weights = vec![0.0; self.points.features()];
+        for (&source, coefficient) in sources.iter().zip(coefficients) {
+            let row = self.source(source as usize);
+            weights.iter_mut().zip(row).for_each(|(weight, value)| *weight += coefficient * value);
+        }
+        weights
+    }
+
+    fn add_products(&self, weights: &[f64], targets: Targets<'_>, sums: &mut [f64]) {
+        let points = targets.points().unwrap_or(&self.points);
+        if points.features() == weights.len() && !points.is_sparse() {
+            let row = |index| points.row(index).as_slice().unwrap_or_default();
+            return add_each(targets.rows, sums, weights.len(), |index| dot(weights, row(index)));
+        }
+        add_each(targets.rows, sums, 2 * weights.len(), |index| {
+            let mut row = vec![0.0; weights.len()];
+            points.row(index).write_dense(&mut row);
+            dot(weights, &row)
+        });
+    }
+}

@@ -1,0 +1,110 @@
+//! Kernels that are evaluated one value at a time.
+
+use super::{Gram, Panel, Targets, padded};
+use crate::{Batch, Input, Points, Result, SharedKernel, ensure};
+
+/// A panel from a function that writes one tile.
+pub(super) struct Filler<G>(pub G);
+
+impl<G: Fn(&[u32], &mut [f64]) + Send + Sync> Panel<f64> for Filler<G> {
+    fn fill(&self, sources: &[u32], tile: &mut [f64]) {
+        self.0(sources, tile);
+    }
+}
+
+/// A user's kernel, reached through its `block` method.
+pub(super) struct Pointwise<T: Input> {
+    kernel: SharedKernel<T>,
+    sources: Vec<T>,
+}
+
+impl<T: Input> Pointwise<T> {
+    pub fn new(kernel: &SharedKernel<T>, sources: &Batch<T>) -> Self {
+        Self { kernel: kernel.clone(), sources: sources.items().into_owned() }
+    }
+
+    fn chosen(&self, sources: &[u32]) -> Vec<T> {
+        sources.iter().map(|&source| self.sources[source as usize].clone()).collect()
+    }
+}
+
+impl<T: Input> Gram for Pointwise<T> {
+    fn diagonal(&self, source: u32) -> f64 {
+        let source = &self.sources[source as usize];
+        self.kernel.eval(source, source)
+    }
+
+    fn cost(&self) -> f64 {
+        200.0
+    }
+
+    fn pack(&self, targets: Targets<'_>) -> Box<dyn Panel<f64> + '_> {
+        let columns = match targets.batch::<T>() {
+            Some(queries) => queries.gather(targets.indices()).items().into_owned(),
+            None => self.chosen(targets.rows),
+        };
+        Box::new(Filler(move |sources: &[u32], tile: &mut [f64]| {
+            let (block, width) =
+                (self.kernel.block(&self.chosen(sources), &columns), columns.len());
+            if block.len() != sources.len() * width {
+                // Estimators refuse values that are not finite.
+                return tile.fill(f64::NAN);
+            }
+            for (out, row) in
+                tile.chunks_exact_mut(padded::<f64>(width)).zip(block.chunks_exact(width))
+            {
+                out[..width].copy_from_slice(row);
+            }
+        }))
+    }
+}
+
+/// A precomputed kernel: each target holds its values, at the sources' serial numbers.
+pub(crate) struct Lookup {
+    points: Points,
+    serials: Vec<usize>,
+}
+
+impl Lookup {
+    pub fn new(points: &Points) -> Self {
+        Self {
+            points: points.clone(),
+            serials: points.rows().map(|row| row.get(0) as usize).collect(),
+        }
+    }
+}
+
+impl Gram for Lookup {
+    fn diagonal(&self, source: u32) -> f64 {
+        self.points.row(source as usize).get(self.serials[source as usize])
+    }
+
+    fn cost(&self) -> f64 {
+        20.0
+    }
+
+    fn pack(&self, targets: Targets<'_>) -> Box<dyn Panel<f64> + '_> {
+        let (points, rows) =
+            (targets.points().unwrap_or(&self.points).clone(), targets.rows.to_vec());
+        Box::new(Filler(move |sources: &[u32], tile: &mut [f64]| {
+            let stride = padded::<f64>(rows.len());
+            for (lane, &target) in rows.iter().enumerate() {
+                let target = points.row(target as usize);
+                for (out, &source) in tile.chunks_exact_mut(stride).zip(sources) {
+                    out[lane] = target.get(self.serials[source as usize]);
+                }
+            }
+        }))
+    }
+
+    fn accepts(&self, queries: Targets<'_>) -> Result<()> {
+        let given = queries.points().unwrap_or(&self.points).features().saturating_sub(1);
+        let needed = self.serials.iter().copied().max().unwrap_or(0);
+        ensure!(
+            given >= needed,
+            Data,
+            "the precomputed rows have {given} kernel values, but the model uses training row {needed}"
+        );
+        Ok(())
+    }
+}

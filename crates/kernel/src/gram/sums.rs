@@ -1,0 +1,125 @@
+//! Summing rows of kernel values, weighted by coefficients, into `f64`.
+
+use rayon::prelude::*;
+
+use super::{GROUP, Precision, is_worth_threads};
+use crate::simd::{Float, Level, Simd, SimdBase, SimdFloat, Vector, dispatch, load, splat};
+
+/// Where a product goes, with one entry per target.
+pub struct Sums<'a> {
+    /// Gains Σ coefficient × K.
+    pub values: &'a mut [f64],
+    /// Gains Σ |coefficient| × K, which [`Rounding::relative`](super::Rounding) scales into a bound.
+    pub masses: Option<&'a mut [f64]>,
+}
+
+impl<'a> Sums<'a> {
+    /// Sums with no need of a bound.
+    pub fn plain(values: &'a mut [f64]) -> Self {
+        Self { values, masses: None }
+    }
+
+    pub(super) fn split(&mut self, width: usize) -> Vec<Sums<'_>> {
+        let mut masses = self.masses.as_mut().map(|masses| masses.chunks_mut(width));
+        let part = |values| Sums { values, masses: masses.as_mut().and_then(Iterator::next) };
+        self.values.chunks_mut(width).map(part).collect()
+    }
+}
+
+/// Adds coefficient × row to the sums, for stored rows of [`padded`](super::padded) length. The
+/// result equals that of [`Packed::add_product`](super::Packed::add_product) bit for bit.
+pub fn add_rows<F: Precision>(rows: &[&[F]], coefficients: &[f64], sums: &mut Sums<'_>) {
+    const WIDTH: usize = 2048;
+    let cycles = (rows.len() * sums.values.len()) as f64 / 3.0;
+    let add = |(part, mut sums): (usize, Sums<'_>)| {
+        for (group, coefficients) in rows.chunks(GROUP).zip(coefficients.chunks(GROUP)) {
+            let mut parts: [&[F]; GROUP] = [&[]; GROUP];
+            parts.iter_mut().zip(group).for_each(|(out, row)| *out = &row[part * WIDTH..]);
+            F::add_group(&parts[..group.len()], coefficients, &mut sums);
+        }
+    };
+    match is_worth_threads(cycles) {
+        true => sums.split(WIDTH).into_par_iter().enumerate().for_each(add),
+        false => sums.split(WIDTH).into_iter().enumerate().for_each(add),
+    }
+}
+
+pub(super) fn add_group<F: Float>(
+    level: Level,
+    rows: &[&[F]],
+    coefficients: &[f64],
+    sums: &mut Sums<'_>,
+) {
+    let mut factors = [F::default(); GROUP];
+    factors.iter_mut().zip(coefficients).for_each(|(factor, &value)| *factor = F::of(value));
+    match &mut sums.masses {
+        Some(masses) => {
+            dispatch!(level, simd => sweep::<F, _, true>(simd, rows, &factors, sums.values, masses))
+        }
+        None => {
+            dispatch!(level, simd => sweep::<F, _, false>(simd, rows, &factors, sums.values, &mut []))
+        }
+    }
+}
+
+#[inline(always)]
+fn sweep<F: Float, S: Simd, const MASSES: bool>(
+    simd: S,
+    rows: &[&[F]],
+    factors: &[F],
+    values: &mut [f64],
+    masses: &mut [f64],
+) {
+    let (lanes, mut lane) = (Vector::<F, S>::LEN, 0);
+    while lane + 4 * lanes <= values.len() {
+        strip::<F, S, 4, MASSES>(simd, rows, factors, lane, 4 * lanes, values, masses);
+        lane += 4 * lanes;
+    }
+    while lane < values.len() {
+        strip::<F, S, 1, MASSES>(
+            simd,
+            rows,
+            factors,
+            lane,
+            lanes.min(values.len() - lane),
+            values,
+            masses,
+        );
+        lane += lanes;
+    }
+}
+
+#[inline(always)]
+fn strip<F: Float, S: Simd, const V: usize, const MASSES: bool>(
+    simd: S,
+    rows: &[&[F]],
+    factors: &[F],
+    lane: usize,
+    count: usize,
+    values: &mut [f64],
+    masses: &mut [f64],
+) {
+    let lanes = Vector::<F, S>::LEN;
+    let (mut signed, mut unsigned) = ([splat::<F, S>(simd, 0.0); V], [splat::<F, S>(simd, 0.0); V]);
+    for (row, &factor) in rows.iter().zip(factors) {
+        let (line, factor) = (&row[lane..lane + V * lanes], Vector::<F, S>::splat(simd, factor));
+        for v in 0..V {
+            let kernel = load(simd, &line[v * lanes..]);
+            signed[v] = factor.mul_add(kernel, signed[v]);
+            if MASSES {
+                unsigned[v] = factor.abs().mul_add(kernel, unsigned[v]);
+            }
+        }
+    }
+    widen_into::<F, S, V>(signed, &mut values[lane..lane + count]);
+    if MASSES {
+        widen_into::<F, S, V>(unsigned, &mut masses[lane..lane + count]);
+    }
+}
+
+#[inline(always)]
+fn widen_into<F: Float, S: Simd, const V: usize>(vectors: [Vector<F, S>; V], sums: &mut [f64]) {
+    for (sums, vector) in sums.chunks_mut(Vector::<F, S>::LEN).zip(vectors) {
+        sums.iter_mut().zip(vector.as_slice()).for_each(|(sum, value)| *sum += value.get());
+    }
+}

@@ -1,0 +1,54 @@
+//! The Gaussian kernel.
+
+use super::shaped::{Shaped, check_length, check_scale, shaped_kernel};
+use crate::gram::{Profile, Shape};
+use crate::{Result, Spec};
+
+/// The Gaussian kernel exp(−gamma ‖a − b‖²), where gamma = 1 / (2 sigma²).
+///
+/// By default an estimator sets gamma to 1 / (features × variance of the training data).
+/// Outside an estimator that default is 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rbf {
+    gamma: Option<f64>,
+    sigma: Option<f64>,
+}
+
+impl Rbf {
+    /// exp(−gamma ‖a − b‖²).
+    pub fn with_gamma(gamma: f64) -> Self {
+        Self { gamma: Some(gamma), sigma: None }
+    }
+
+    /// exp(−‖a − b‖² / (2 sigma²)).
+    pub fn with_sigma(sigma: f64) -> Self {
+        Self { gamma: None, sigma: Some(sigma) }
+    }
+
+    pub(super) fn read(spec: &mut Spec) -> Result<Self> {
+        let (gamma, sigma) = (spec.take("gamma"), spec.take("sigma"));
+        crate::ensure!(gamma.and(sigma).is_none(), Parameter, "rbf takes gamma or sigma, not both");
+        Ok(Self { gamma, sigma })
+    }
+}
+
+impl Shaped for Rbf {
+    fn shape(&self) -> Shape {
+        let gamma = self.gamma.or(self.sigma.map(|sigma| 0.5 / (sigma * sigma)));
+        Shape::new(Profile::Gaussian, gamma.unwrap_or(1.0))
+    }
+
+    fn describe(&self) -> Spec {
+        Spec::new("rbf").with("gamma", self.gamma).with("sigma", self.sigma)
+    }
+
+    fn check(&self) -> Result<()> {
+        check_scale("gamma", self.gamma).and(check_length("sigma", self.sigma))
+    }
+
+    fn scaled_to(&self, spread: impl FnOnce() -> f64) -> Option<Self> {
+        (*self == Self::default()).then(|| Self::with_gamma(1.0 / spread()))
+    }
+}
+
+shaped_kernel!(Rbf);

@@ -1,0 +1,84 @@
+//! What the kernels with a [`Shape`] share.
+
+use crate::gram::Shape;
+use crate::{Definiteness, Points, Result, Spec};
+
+/// A kernel that is a distance or dot product followed by a profile.
+pub(super) trait Shaped: Sized {
+    fn shape(&self) -> Shape;
+
+    fn describe(&self) -> Spec;
+
+    fn check(&self) -> Result<()>;
+
+    /// The kernel with its scale taken from the data's [`spread`], if the scale was left open.
+    fn scaled_to(&self, spread: impl FnOnce() -> f64) -> Option<Self>;
+
+    fn claim(&self, _features: usize) -> Definiteness {
+        Definiteness::PositiveDefinite
+    }
+}
+
+macro_rules! shaped_kernel {
+    ($($kernel:ty),+) => {$(
+        impl $crate::Kernel for $kernel {
+            fn eval(&self, a: &$crate::Point, b: &$crate::Point) -> f64 {
+                self.shape().eval(a.row(), b.row())
+            }
+
+            fn log_eval(&self, a: &$crate::Point, b: &$crate::Point) -> f64 {
+                self.shape().log_eval(a.row(), b.row())
+            }
+
+            fn definiteness(&self, features: usize) -> $crate::Definiteness {
+                self.claim(features)
+            }
+
+            fn validate(&self) -> $crate::Result<()> {
+                self.check()
+            }
+
+            fn spec(&self) -> Option<String> {
+                Some(self.describe().to_string())
+            }
+
+            fn adapt(&self, data: &$crate::Batch) -> $crate::Result<Option<$crate::SharedKernel>> {
+                let scaled = self.scaled_to(|| data.points().map_or(1.0, super::spread));
+                Ok(scaled.map(|kernel| std::sync::Arc::new(kernel) as _))
+            }
+
+            fn tuned(&self, sources: &$crate::Batch) -> Option<Box<dyn $crate::gram::Gram>> {
+                self.shape().gram(sources.points()?, $crate::simd::level())
+            }
+        }
+    )+};
+}
+
+pub(super) use shaped_kernel;
+
+/// Features × the variance of all values, or 1 for constant data. Default scales come from it.
+pub fn spread(points: &Points) -> f64 {
+    let values = || points.rows().flat_map(|row| row.entries()).map(|entry| entry.1);
+    let cells = points.len() as f64 * points.features() as f64;
+    let (count, sum) = values().fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + value));
+    let mean = sum / cells;
+    let squares: f64 = values().map(|value| (value - mean).powi(2)).sum();
+    let spread = (squares + (cells - count) * mean * mean) / points.len() as f64;
+    // The mean of equal values is off by rounding, which is no spread.
+    let noise = points.features() as f64 * (1e-12 * mean).powi(2);
+    if spread.is_normal() && spread > noise { spread } else { 1.0 }
+}
+
+/// Checks a scale that may have been left open.
+pub(super) fn check_scale(name: &str, scale: Option<f64>) -> Result<()> {
+    scale.map_or(Ok(()), |scale| crate::check::positive(name, scale))
+}
+
+/// Checks a length, whose inverse square must be a usable number too.
+pub(super) fn check_length(name: &str, length: Option<f64>) -> Result<()> {
+    check_scale(name, length)?;
+    let length = length.unwrap_or(1.0);
+    let usable = (1e-150..=1e150).contains(&length);
+    crate::ensure!(usable, Parameter, "{name} must lie within 1e-150 to 1e150, but is {length:?}");
+    Ok(())
+}

@@ -1,0 +1,109 @@
+//! Elementary functions on vectors.
+
+use std::f64::consts::LOG2_E;
+
+use fearless_simd::prelude::*;
+
+use super::{Float, Vector};
+
+/// `value` in every lane.
+#[inline(always)]
+pub fn splat<F: Float, S: Simd>(simd: S, value: f64) -> Vector<F, S> {
+    Vector::<F, S>::splat(simd, F::of(value))
+}
+
+/// The vector at the start of `values`.
+#[inline(always)]
+pub fn load<F: Float, S: Simd>(simd: S, values: &[F]) -> Vector<F, S> {
+    Vector::<F, S>::from_slice(simd, &values[..Vector::<F, S>::LEN])
+}
+
+/// Replaces each value, of a whole number of cache lines, by its image.
+#[inline(always)]
+pub fn transform<F: Float, S: Simd>(
+    simd: S,
+    values: &mut [F],
+    image: impl Fn(Vector<F, S>) -> Vector<F, S>,
+) {
+    // Four independent chains hide the latency of a long polynomial.
+    let lanes = Vector::<F, S>::LEN;
+    let mut fours = values.chunks_exact_mut(4 * lanes);
+    for four in &mut fours {
+        let a = image(load(simd, four));
+        let b = image(load(simd, &four[lanes..]));
+        let c = image(load(simd, &four[2 * lanes..]));
+        let d = image(load(simd, &four[3 * lanes..]));
+        for (out, vector) in four.chunks_exact_mut(lanes).zip([a, b, c, d]) {
+            vector.store_slice(out);
+        }
+    }
+    for rest in fours.into_remainder().chunks_exact_mut(lanes) {
+        image(load(simd, rest)).store_slice(rest);
+    }
+}
+
+/// Horner's rule, highest power first.
+#[inline(always)]
+pub fn polynomial<F: Float, S: Simd>(simd: S, coefficients: &[F], x: Vector<F, S>) -> Vector<F, S> {
+    let mut sum = Vector::<F, S>::splat(simd, coefficients[0]);
+    for &coefficient in &coefficients[1..] {
+        sum = sum.mul_add(x, coefficient);
+    }
+    sum
+}
+
+/// Adding this leaves the nearest integer in the low bits of the significand.
+#[inline(always)]
+fn integer_shift<F: Float>() -> f64 {
+    (3_u64 << (F::FRACTION_BITS - 1)) as f64
+}
+
+/// 2^x, to five roundings, for any x whose power does not overflow. Below
+/// [`Float::LOWEST_EXPONENT`] it is zero in `f64`, and stays at that power in `f32`.
+#[inline(always)]
+pub fn exp2<F: Float, S: Simd>(simd: S, x: Vector<F, S>) -> Vector<F, S> {
+    let lowest = splat::<F, S>(simd, F::LOWEST_EXPONENT);
+    let shift = splat::<F, S>(simd, integer_shift::<F>());
+    let bounded = x.max(lowest);
+    let shifted = bounded + shift;
+    let fraction = polynomial(simd, F::EXP2, bounded - (shifted - shift));
+    let bits = fraction.to_bits() + (shifted.to_bits() << F::FRACTION_BITS);
+    let power = Vector::<F, S>::from_bits(bits);
+    if F::BITS == 32 { power } else { x.simd_lt(lowest).select(splat::<F, S>(simd, 0.0), power) }
+}
+
+/// sin(πx) / πx.
+#[inline(always)]
+pub fn sinc<F: Float, S: Simd>(simd: S, x: Vector<F, S>) -> Vector<F, S> {
+    let shift = splat::<F, S>(simd, integer_shift::<F>());
+    // The upper bound is an integer, so beyond it the value is zero. The lower one avoids 0 / 0.
+    let x = x.abs().min(F::of(integer_shift::<F>() / 3.0)).max(F::of(F::UNIT));
+    let shifted = x + shift;
+    let rest = x - (shifted - shift);
+    let value = polynomial(simd, F::SINC, rest * rest) * (rest / x);
+    Vector::<F, S>::from_bits(value.to_bits() ^ (shifted.to_bits() << (F::BITS as u32 - 1)))
+}
+
+/// tanh x, to a few roundings of 1.
+#[inline(always)]
+pub fn tanh<F: Float, S: Simd>(simd: S, x: Vector<F, S>) -> Vector<F, S> {
+    let one = splat::<F, S>(simd, 1.0);
+    let decay = exp2::<F, S>(simd, x.abs() * F::of(-2.0 * LOG2_E));
+    ((one - decay) / (one + decay)).copysign(x)
+}
+
+/// The dot product in `f64`, in eight interleaved sums that the compiler turns into vectors. The
+/// order is the same at every level.
+#[inline]
+pub fn dot<F: Float>(a: &[F], b: &[F]) -> f64 {
+    let ((a_eights, a_rest), (b_eights, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a_eights.iter().zip(b_eights) {
+        for lane in 0..8 {
+            sums[lane] += a[lane].get() * b[lane].get();
+        }
+    }
+    let rest = a_rest.iter().zip(b_rest).fold(0.0, |sum, (a, b)| sum + a.get() * b.get());
+    let [s0, s1, s2, s3, s4, s5, s6, s7] = sums;
+    (((s0 + s4) + (s2 + s6)) + ((s1 + s5) + (s3 + s7))) + rest
+}

@@ -1,0 +1,123 @@
+//! The `name:key=value,...` form that names a kernel or a space.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{Error, Result, ensure, error};
+
+/// A name with numeric parameters, from which a reader takes the ones it knows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spec {
+    name: String,
+    parameters: Vec<(String, f64)>,
+    known: Vec<&'static str>,
+}
+
+impl Spec {
+    /// The most bytes that a SPEC may have.
+    pub const MAX_LENGTH: usize = 10_000;
+
+    /// A bare name.
+    pub fn new(name: &str) -> Self {
+        Self { name: name.into(), parameters: Vec::new(), known: Vec::new() }
+    }
+
+    /// The same, with `key` set to the value or, given `None`, left out.
+    pub fn with(mut self, key: &str, value: impl Into<Option<f64>>) -> Self {
+        self.parameters.retain(|parameter| parameter.0 != key);
+        self.parameters.extend(value.into().map(|value| (key.into(), value)));
+        self
+    }
+
+    /// The part before the colon, in lower case.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The value of `key`, if given.
+    pub fn get(&self, key: &str) -> Option<f64> {
+        self.parameters.iter().find(|parameter| parameter.0 == key).map(|parameter| parameter.1)
+    }
+
+    /// The value of `key`, if given. [`Self::finish`] then accepts that key.
+    pub fn take(&mut self, key: &'static str) -> Option<f64> {
+        self.known.push(key);
+        self.get(key)
+    }
+
+    /// Like [`Self::take`], for a whole number.
+    pub fn take_count(&mut self, key: &'static str) -> Result<Option<u32>> {
+        let Some(value) = self.take(key) else { return Ok(None) };
+        let count = value as u32;
+        ensure!(
+            f64::from(count) == value,
+            Parameter,
+            "{key} must be a whole number, but is {value:?}"
+        );
+        Ok(Some(count))
+    }
+
+    /// Refuses a parameter that nobody took.
+    pub fn finish(&self) -> Result<()> {
+        let mut keys = self.parameters.iter().map(|parameter| parameter.0.as_str());
+        let Some(key) = keys.find(|key| !self.known.contains(key)) else { return Ok(()) };
+        let known = if self.known.is_empty() { "none".into() } else { self.known.join(", ") };
+        Err(error!(Parameter, "{} has no parameter {key:?}; it takes {known}", self.name))
+    }
+
+    /// Refuses text past [`Self::MAX_LENGTH`].
+    pub fn check_length(text: &str) -> Result<()> {
+        let (length, most) = (text.len(), Self::MAX_LENGTH);
+        ensure!(length <= most, Limit, "a SPEC of {length} bytes is past the limit of {most}");
+        Ok(())
+    }
+}
+
+impl FromStr for Spec {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::check_length(text)?;
+        let (name, list) = text.split_once(':').unwrap_or((text, ""));
+        let mut spec = Self::new(&name.trim().to_lowercase());
+        let is_word = spec.name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+        ensure!(
+            is_word && !spec.name.is_empty(),
+            Parameter,
+            "{text:?} is not of the form name or name:key=value,..., such as rbf:gamma=0.5"
+        );
+        for part in list.split(',').filter(|part| !part.trim().is_empty()) {
+            let (key, value) = part.split_once('=').ok_or_else(|| {
+                error!(Parameter, "{part:?} in {text:?} is not key=value; decimals take a point")
+            })?;
+            let key = key.trim().to_lowercase();
+            let number = number(value)
+                .ok_or_else(|| error!(Parameter, "{key:?} must be a number, but is {value:?}"))?;
+            ensure!(spec.get(&key).is_none(), Parameter, "{text:?} gives {key:?} twice");
+            spec.parameters.push((key, number));
+        }
+        Ok(spec)
+    }
+}
+
+/// A decimal, or a fraction such as 3/2.
+fn number(text: &str) -> Option<f64> {
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    Some(above.trim().parse::<f64>().ok()? / below.trim().parse::<f64>().ok()?)
+}
+
+/// The shortest text that reads back as `value`.
+pub fn shortest(value: f64) -> String {
+    let text = format!("{value:?}");
+    text.strip_suffix(".0").unwrap_or(&text).into()
+}
+
+impl fmt::Display for Spec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        for (index, (key, value)) in self.parameters.iter().enumerate() {
+            write!(f, "{}{key}={}", if index == 0 { ':' } else { ',' }, shortest(*value))?;
+        }
+        Ok(())
+    }
+}
