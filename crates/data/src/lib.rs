@@ -1,3 +1,11 @@
 //! Readers, generators and plots. The `rkbs` crate is the stable way in.
 
 pub mod generate;
+mod label;
+mod read;
+mod text;
+mod write;
+
+pub use label::{Label, Labels};
+pub use read::{Chunks, Dataset, Reader, Source};
+pub use write::Writer;

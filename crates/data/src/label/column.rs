@@ -1,0 +1,127 @@
+//! The labels of a file, before it is known whether they are classes or targets.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use rkbs_kernel::{Result, ensure, error};
+
+use super::Label;
+use crate::read::limits::MAX_LABEL_BYTES;
+use crate::text::{finite, quoted};
+
+/// One label for each row of a data set.
+#[derive(Clone, Debug)]
+pub struct Labels {
+    file: Arc<str>,
+    /// The spellings, each ended by a line feed, which no label holds.
+    text: String,
+    len: usize,
+    /// The line and spelling of the first label that is not a number.
+    first_word: Option<(u64, String)>,
+}
+
+impl Labels {
+    pub(crate) fn new(file: Arc<str>) -> Self {
+        Self { file, text: String::new(), len: 0, first_word: None }
+    }
+
+    pub(crate) fn push(&mut self, spelling: &str, line: u64) -> Result<()> {
+        ensure!(
+            spelling.len() <= MAX_LABEL_BYTES,
+            Limit,
+            "line {line}: the label {} is past the limit of {MAX_LABEL_BYTES} bytes",
+            quoted(spelling)
+        );
+        ensure!(
+            !spelling.contains(char::is_control),
+            Data,
+            "line {line}: the label {} holds a line break or another control character",
+            quoted(spelling)
+        );
+        if self.first_word.is_none() && finite(spelling).is_none() {
+            self.first_word = Some((line, spelling.into()));
+        }
+        self.text.push_str(spelling);
+        self.text.push('\n');
+        self.len += 1;
+        Ok(())
+    }
+
+    pub(crate) fn append(&mut self, later: Self) {
+        self.text.push_str(&later.text);
+        self.len += later.len;
+        self.first_word = self.first_word.take().or(later.first_word);
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Each row's label as the file spells it.
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        self.text.split_terminator('\n')
+    }
+
+    /// Each row's label, for comparing with predictions. Equal labels share their first spelling.
+    pub fn to_vec(&self) -> Vec<Label> {
+        self.interned().0
+    }
+
+    /// Each row's class, for training a classifier. Equal labels share their first spelling.
+    ///
+    /// Fails if the labels are numbers that look like measurements: too many different ones, or
+    /// fractions that hardly repeat.
+    pub fn classes(&self) -> Result<Vec<Label>> {
+        let (labels, classes) = self.interned();
+        let (rows, count) = (labels.len(), classes.len());
+        let is_fraction = |label: &&Label| label.number().is_some_and(|value| value.fract() != 0.0);
+        let example = match classes.iter().filter(is_fraction).min() {
+            Some(fraction) => (count > 20 || rows < 2 * count).then_some(fraction),
+            None => labels.first().filter(|_| count > 50 && rows < 3 * count),
+        };
+        match example.filter(|_| self.first_word.is_none()) {
+            None => Ok(labels),
+            Some(example) => Err(error!(
+                Data,
+                "{}: the labels look continuous, not like classes ({count} different numbers in \
+                 {rows} rows, such as {example}); for regression use --method svr, or choose \
+                 another column with --label",
+                self.file
+            )),
+        }
+    }
+
+    /// Each row's value, for regression. Fails if a label is not a number.
+    pub fn targets(&self) -> Result<Vec<f64>> {
+        match &self.first_word {
+            None => Ok(self.spellings().filter_map(finite).collect()),
+            Some((line, word)) => Err(error!(
+                Data,
+                "{}: line {line}: regression needs a number, but the label is {}; classify with \
+                 --method svc, or choose another column with --label",
+                self.file,
+                quoted(word)
+            )),
+        }
+    }
+
+    fn interned(&self) -> (Vec<Label>, HashSet<Label>) {
+        let (mut by_spelling, mut classes) = (HashMap::new(), HashSet::new());
+        let mut labels = Vec::with_capacity(self.len);
+        for spelling in self.spellings() {
+            let label: &Label = by_spelling.entry(spelling).or_insert_with(|| {
+                let label = Label::new(spelling);
+                classes.insert(label.clone());
+                classes.get(&label).cloned().unwrap_or(label)
+            });
+            labels.push(label.clone());
+        }
+        (labels, classes)
+    }
+}

@@ -1,0 +1,164 @@
+//! Labels as files spell them.
+
+mod column;
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+pub use column::Labels;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::text::{Printable, canonical, finite};
+
+/// A class label that keeps its spelling. Cloning is cheap.
+///
+/// Spellings of one number, such as `1`, `+1` and `1.0`, are equal. Numbers are ordered by value
+/// and come before words, which are ordered as text.
+///
+/// ```
+/// use rkbs_data::Label;
+///
+/// assert_eq!(Label::new("+1"), Label::new("1.0"));
+/// assert!(Label::new("9") < Label::new("10"));
+/// assert_eq!(Label::new("+1").to_string(), "+1");
+/// ```
+#[derive(Clone)]
+pub struct Label(Arc<(Key, Box<str>)>);
+
+/// What a label means, whatever its spelling.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Key {
+    /// `rounding` keeps apart integers too long for an `f64`.
+    Number {
+        rank: i64,
+        rounding: i128,
+    },
+    Word(String),
+}
+
+impl Key {
+    fn of(spelling: &str) -> Self {
+        let Some(value) = finite(spelling) else { return Self::Word(canonical(spelling)) };
+        let magnitude = value.abs().to_bits() as i64;
+        Self::Number {
+            rank: if value < 0.0 { -magnitude } else { magnitude },
+            rounding: spelling.parse().map_or(0, |exact: i128| exact - value as i128),
+        }
+    }
+}
+
+impl Label {
+    /// The label with the given spelling.
+    pub fn new(spelling: &str) -> Self {
+        Self(Arc::new((Key::of(spelling), spelling.into())))
+    }
+
+    /// The spelling. `Display` gives the same, with any control characters escaped.
+    pub fn as_str(&self) -> &str {
+        &self.0.1
+    }
+
+    /// The value, if the label is a finite number.
+    pub fn number(&self) -> Option<f64> {
+        finite(self.as_str())
+    }
+
+    /// Sorts labels as numbers if all are numbers, else all as text.
+    ///
+    /// This differs from `Ord`, which sees two labels at a time, only where numbers and words mix.
+    pub fn sort(labels: &mut [Self]) {
+        match labels.iter().all(|label| label.number().is_some()) {
+            true => labels.sort(),
+            false => labels.sort_by_cached_key(|label| canonical(label.as_str())),
+        }
+    }
+}
+
+impl From<&str> for Label {
+    fn from(spelling: &str) -> Self {
+        Self::new(spelling)
+    }
+}
+
+impl PartialEq for Label {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.0 == other.0.0
+    }
+}
+
+impl Eq for Label {}
+
+impl PartialOrd for Label {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Label {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.0.cmp(&other.0.0)
+    }
+}
+
+impl Hash for Label {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.0.hash(state);
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Printable(self.as_str()).fmt(f)
+    }
+}
+
+impl fmt::Debug for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}
+
+impl Serialize for Label {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+/// Numbers and booleans are accepted too, so that a model saved with such labels opens.
+impl<'de> Deserialize<'de> for Label {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Spelling)
+    }
+}
+
+struct Spelling;
+
+impl de::Visitor<'_> for Spelling {
+    type Value = Label;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a label: text, a number or a boolean")
+    }
+
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<Label, E> {
+        Ok(Label::new(value))
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Label, E> {
+        self.visit_str(&value.to_string())
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Label, E> {
+        self.visit_str(&value.to_string())
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Label, E> {
+        self.visit_str(&value.to_string())
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Label, E> {
+        self.visit_str(&format!("{value:?}"))
+    }
+}

@@ -1,0 +1,160 @@
+//! Reading a file piece by piece.
+
+use std::fmt;
+use std::sync::Arc;
+
+use rkbs_kernel::{Error, Result, Schema, ensure, error};
+
+use super::lines::Lines;
+use super::notes::Notes;
+use super::stack::Stack;
+use super::svmlight::{self, Svmlight};
+use super::table::Table;
+use super::{Dataset, Reader, Source};
+use crate::Labels;
+
+/// Whether a chunk of this size can take another row.
+pub(super) fn has_room(rows: usize, values: usize) -> bool {
+    rows < 1 << 14 && values < 1 << 19
+}
+
+/// The rows of a file, a bounded number at a time. It ends after the first error.
+pub struct Chunks<'a> {
+    file: Arc<str>,
+    lines: Lines<'a>,
+    parser: Parser,
+    notes: Notes,
+    any_rows: bool,
+    ended: bool,
+}
+
+enum Parser {
+    Svmlight(Svmlight),
+    Table(Box<Table>),
+}
+
+impl<'a> Chunks<'a> {
+    pub(super) fn open(reader: &Reader, source: Source<'a>) -> Result<Self> {
+        let file = source.name();
+        let in_file = |error: Error| error.context(&file);
+        let text = source.open(reader.encoding.as_deref());
+        let mut lines = text.and_then(Lines::new).map_err(in_file)?;
+        let mut notes = Notes::new(reader.drop_missing);
+        let parser = match svmlight::recognises(lines.head(), reader) {
+            true => Svmlight::new(&mut lines, reader, &mut notes).map(Parser::Svmlight),
+            false => Table::new(lines.head(), reader, &mut notes).map(Parser::Table),
+        };
+        let parser = parser.map_err(in_file)?;
+        Ok(Self { file, lines, parser, notes, any_rows: false, ended: false })
+    }
+
+    pub(super) fn with_fixed_base(mut self) -> Self {
+        if let Parser::Svmlight(parser) = &mut self.parser {
+            parser.fix_base();
+        }
+        self
+    }
+
+    /// What the columns mean.
+    pub fn schema(&self) -> &Schema {
+        self.shared_schema()
+    }
+
+    /// Whether the chunks come with labels.
+    pub fn has_labels(&self) -> bool {
+        match &self.parser {
+            Parser::Svmlight(parser) => parser.has_labels(),
+            Parser::Table(parser) => parser.has_labels(),
+        }
+    }
+
+    /// What has been left out, dropped or assumed so far, as sentences to show to the user.
+    pub fn notes(&self) -> Vec<String> {
+        self.notes.sentences(&self.file)
+    }
+
+    /// The number of incomplete rows dropped so far.
+    pub fn dropped(&self) -> usize {
+        self.notes.dropped()
+    }
+
+    fn shared_schema(&self) -> &Arc<Schema> {
+        match &self.parser {
+            Parser::Svmlight(parser) => &parser.schema,
+            Parser::Table(parser) => &parser.schema,
+        }
+    }
+
+    fn read_chunk(&mut self) -> Result<Option<Dataset>> {
+        let mut labels = Labels::new(self.file.clone());
+        let dropped_before = self.dropped();
+        let (lines, notes) = (&mut self.lines, &mut self.notes);
+        let points = match &mut self.parser {
+            Parser::Svmlight(parser) => parser.read_chunk(lines, &mut labels, notes)?,
+            Parser::Table(parser) => parser.read_chunk(lines, &mut labels, notes)?,
+        };
+        if points.is_empty() {
+            return match (self.any_rows, notes.about_dropped()) {
+                (true, _) => Ok(None),
+                (false, Some(dropped)) => Err(error!(Data, "no rows are left: {dropped}")),
+                (false, None) => Err(error!(Data, "the file has no rows of data")),
+            };
+        }
+        self.any_rows = true;
+        Ok(Some(Dataset {
+            file: self.file.clone(),
+            points,
+            labels: self.has_labels().then_some(labels),
+            schema: self.shared_schema().clone(),
+            is_table: matches!(self.parser, Parser::Table(_)),
+            notes: Vec::new(),
+            dropped: self.dropped() - dropped_before,
+        }))
+    }
+
+    /// All chunks as one data set.
+    pub(super) fn gather(mut self) -> Result<Dataset> {
+        self.join().map_err(|error| error.context(&self.file))
+    }
+
+    fn join(&mut self) -> Result<Dataset> {
+        let mut whole = self.read_chunk()?.expect("a file without rows is an error");
+        let mut stack = Stack::default();
+        stack.append(&whole.points)?;
+        while let Some(chunk) = self.read_chunk()? {
+            stack
+                .widen(chunk.points.features(), chunk.schema.zero_based != whole.schema.zero_based);
+            stack.append(&chunk.points)?;
+            whole.schema = chunk.schema;
+            if let (Some(labels), Some(more)) = (&mut whole.labels, chunk.labels) {
+                labels.append(more);
+            }
+        }
+        let points = stack.finish()?;
+        ensure!(
+            points.features() > 0,
+            Data,
+            "the rows have labels but no features; if this is a table, name its --delimiter"
+        );
+        Ok(Dataset { points, notes: self.notes(), dropped: self.dropped(), ..whole })
+    }
+}
+
+impl Iterator for Chunks<'_> {
+    type Item = Result<Dataset>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.ended {
+            return None;
+        }
+        let chunk = self.read_chunk().map_err(|error| error.context(&self.file)).transpose();
+        self.ended = !matches!(chunk, Some(Ok(_)));
+        chunk
+    }
+}
+
+impl fmt::Debug for Chunks<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Chunks").field(&self.file).finish()
+    }
+}

@@ -1,0 +1,86 @@
+//! What reading gives.
+
+use std::sync::Arc;
+
+use rkbs_kernel::{Points, Result, Schema, error};
+
+use super::stack::Stack;
+use crate::{Label, Labels};
+
+/// The rows of a file, or of one chunk of it.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    pub(super) file: Arc<str>,
+    pub(super) points: Points,
+    pub(super) labels: Option<Labels>,
+    pub(super) schema: Arc<Schema>,
+    pub(super) is_table: bool,
+    pub(super) notes: Vec<String>,
+    pub(super) dropped: usize,
+}
+
+impl Dataset {
+    /// The features of each row.
+    pub fn points(&self) -> &Points {
+        &self.points
+    }
+
+    /// The label of each row, if the file has labels.
+    pub fn labels(&self) -> Option<&Labels> {
+        self.labels.as_ref()
+    }
+
+    /// The labels as classes to train on. Fails if there are none, or as [`Labels::classes`] does.
+    pub fn classes(&self) -> Result<Vec<Label>> {
+        self.required_labels()?.classes()
+    }
+
+    /// The labels as regression targets. Fails if there are none, or one is not a number.
+    pub fn targets(&self) -> Result<Vec<f64>> {
+        self.required_labels()?.targets()
+    }
+
+    /// What the columns meant. A model keeps it, to read later files the same way.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// What was left out, dropped or assumed, as sentences to show to the user. For a file read in
+    /// chunks, see [`Chunks::notes`](crate::Chunks::notes).
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The number of incomplete rows that were dropped.
+    pub fn dropped(&self) -> usize {
+        self.dropped
+    }
+
+    fn required_labels(&self) -> Result<&Labels> {
+        let remedy = match self.is_table {
+            true => "name their column with --label",
+            false => "each line must start with one, as in \"+1 1:0.5\"",
+        };
+        self.labels()
+            .ok_or_else(|| error!(Data, "{}: the rows have no labels; {remedy}", self.file))
+    }
+}
+
+/// Gives two samples one index base and one width.
+pub(super) fn align(first: Dataset, second: Dataset) -> Result<(Dataset, Dataset)> {
+    let zero_based = first.schema.zero_based || second.schema.zero_based;
+    let shift = |data: &Dataset| zero_based && !data.schema.zero_based && !data.is_table;
+    let width = |data: &Dataset| data.points.features() + usize::from(shift(data));
+    let features = width(&first).max(width(&second));
+    let widen = |mut data: Dataset| -> Result<Dataset> {
+        if data.points.features() < features || shift(&data) {
+            let mut stack = Stack::default();
+            stack.append(&data.points)?;
+            stack.widen(features, shift(&data));
+            data.points = stack.finish()?;
+            Arc::make_mut(&mut data.schema).zero_based |= !data.is_table && zero_based;
+        }
+        Ok(data)
+    };
+    Ok((widen(first)?, widen(second)?))
+}

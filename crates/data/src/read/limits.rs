@@ -1,0 +1,18 @@
+//! The sizes past which a file is refused.
+
+use rkbs_kernel::Points;
+
+/// The longest line, or quoted cell that runs over several lines.
+pub(crate) const MAX_LINE_BYTES: usize = 64 << 20;
+/// The longest label.
+pub(crate) const MAX_LABEL_BYTES: usize = 1024;
+/// The most columns of a table.
+pub(crate) const MAX_COLUMNS: usize = 2_000_000;
+/// The largest svmlight index.
+pub(crate) const MAX_INDEX: u32 = (Points::MAX_FEATURES - 1) as u32;
+/// Compressed data may grow to this many bytes, plus [`MAX_EXPANSION`] times its own size.
+pub(crate) const FREE_EXPANSION_BYTES: u64 = 128 << 20;
+/// Real data shrinks some 3 to 50 times; a decompression bomb, a thousand times and more.
+pub(crate) const MAX_EXPANSION: u64 = 400;
+/// The most memory that an xz stream may ask for. `xz -9` needs 65 MiB.
+pub(crate) const MAX_XZ_KIB: u32 = 256 << 10;

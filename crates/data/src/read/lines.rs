@@ -1,0 +1,122 @@
+//! Numbered lines of bounded length, whichever way they end.
+
+use std::collections::VecDeque;
+use std::io::{BufRead, ErrorKind};
+
+use rkbs_kernel::{Result, ensure, error};
+
+use super::limits::MAX_LINE_BYTES;
+use super::source::from_io;
+
+/// The form of a file is judged from this many lines, or fewer if they are long.
+const HEAD_LINES: usize = 200;
+const HEAD_BYTES: usize = 1 << 20;
+/// Enough for a title, a header and some rows.
+const HEAD_LINES_AT_LEAST: usize = 6;
+
+#[derive(Default)]
+pub(super) struct Line {
+    pub number: u64,
+    pub text: String,
+}
+
+/// The lines that are not blank.
+pub(super) struct Lines<'a> {
+    input: Box<dyn BufRead + 'a>,
+    head: VecDeque<Line>,
+    current: Line,
+    count: u64,
+    after_carriage_return: bool,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(input: Box<dyn BufRead + 'a>) -> Result<Self> {
+        let (head, current) = Default::default();
+        let mut lines = Self { input, head, current, count: 0, after_carriage_return: false };
+        let mut bytes = 0;
+        while lines.head.len() < HEAD_LINES
+            && (bytes < HEAD_BYTES || lines.head.len() < HEAD_LINES_AT_LEAST)
+            && lines.advance()?
+        {
+            bytes += lines.current.text.len();
+            lines.head.push_back(std::mem::take(&mut lines.current));
+        }
+        let first = lines.head.front().ok_or_else(|| error!(Data, "the file is empty"))?;
+        ensure!(
+            !first.text.contains('\0'),
+            Data,
+            "line {} holds NUL bytes, so this is not plain text; if it is UTF-16, use --encoding \
+             utf-16le",
+            first.number
+        );
+        Ok(lines)
+    }
+
+    /// The first lines, which [`Self::next`] has yet to give.
+    pub fn head(&mut self) -> &[Line] {
+        self.head.make_contiguous()
+    }
+
+    pub fn next(&mut self) -> Result<Option<&Line>> {
+        match self.head.pop_front() {
+            Some(line) => self.current = line,
+            None if self.advance()? => {}
+            None => return Ok(None),
+        }
+        Ok(Some(&self.current))
+    }
+
+    fn advance(&mut self) -> Result<bool> {
+        loop {
+            let mut bytes = std::mem::take(&mut self.current.text).into_bytes();
+            if !self.read_line(&mut bytes)? {
+                return Ok(false);
+            }
+            self.count += 1;
+            let number = self.count;
+            let mut text = String::from_utf8(bytes).map_err(|_| {
+                let remedy = "name its encoding, as in --encoding windows-1252";
+                error!(Data, "line {number} is not UTF-8 text; {remedy}")
+            })?;
+            // Files that were joined keep their byte-order marks.
+            if text.starts_with('\u{feff}') {
+                text.remove(0);
+            }
+            self.current = Line { number, text };
+            if !self.current.text.trim_start().is_empty() {
+                return Ok(true);
+            }
+        }
+    }
+
+    fn read_line(&mut self, line: &mut Vec<u8>) -> Result<bool> {
+        line.clear();
+        loop {
+            let available = match self.input.fill_buf() {
+                Ok([]) => return Ok(!line.is_empty()),
+                Ok(available) => available,
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                Err(error) => return Err(from_io(error)),
+            };
+            if std::mem::take(&mut self.after_carriage_return) && available[0] == b'\n' {
+                self.input.consume(1);
+                continue;
+            }
+            let end = memchr::memchr2(b'\n', b'\r', available);
+            let taken = end.unwrap_or(available.len());
+            ensure!(
+                line.len() + taken <= MAX_LINE_BYTES,
+                Limit,
+                "line {} is longer than the limit of {} MiB",
+                self.count + 1,
+                MAX_LINE_BYTES >> 20
+            );
+            line.extend_from_slice(&available[..taken]);
+            self.after_carriage_return = available.get(taken) == Some(&b'\r');
+            self.input.consume(taken + usize::from(end.is_some()));
+            if end.is_some() {
+                return Ok(true);
+            }
+        }
+    }
+}

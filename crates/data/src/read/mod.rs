@@ -1,0 +1,186 @@
+//! Reading svmlight files and tables.
+
+mod chunks;
+mod dataset;
+pub(crate) mod limits;
+mod lines;
+mod notes;
+mod source;
+mod stack;
+mod svmlight;
+mod table;
+
+pub use chunks::Chunks;
+pub use dataset::Dataset;
+use rkbs_kernel::{Result, Schema};
+pub use source::Source;
+
+/// Reads svmlight files and tables, plain or compressed. The content decides which, not the name.
+///
+/// A column is given by its name or by its position, counted from 1. Messages name each option
+/// as the command line spells it, such as `--drop-missing`.
+///
+/// ```
+/// use rkbs_data::{Reader, Source};
+///
+/// let text = "id;kind;mass\nA1;oak;2,5\nA2;elm;4\n";
+/// let source = Source::stream("trees", text.as_bytes());
+/// let data = Reader::new().label("kind").ignore(["id"]).read(source)?;
+/// assert_eq!(data.points().as_slice(), Some(&[2.5, 4.0][..]));
+/// assert_eq!(data.classes()?, ["oak".into(), "elm".into()]);
+/// # Ok::<(), rkbs_kernel::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Reader {
+    label: LabelColumn,
+    columns: Vec<String>,
+    ignore: Vec<String>,
+    drop_missing: bool,
+    delimiter: Option<char>,
+    encoding: Option<String>,
+    purpose: Purpose,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+enum LabelColumn {
+    /// The last column, or the one that the model was trained on.
+    #[default]
+    Usual,
+    Given(String),
+    Absent,
+}
+
+/// What the columns of a file must agree with.
+#[derive(Clone, Debug, Default)]
+enum Purpose {
+    #[default]
+    Training,
+    Prediction(Expected),
+    /// One of two samples. The second must have the columns of the first, if that was a table.
+    Sample(Option<Expected>),
+}
+
+#[derive(Clone, Debug)]
+struct Expected {
+    schema: Schema,
+    features: usize,
+}
+
+impl Reader {
+    /// A reader that takes the last column of a table as the label, and the others as features.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Takes the label from this column of a table.
+    pub fn label(mut self, column: impl Into<String>) -> Self {
+        self.label = LabelColumn::Given(column.into());
+        self
+    }
+
+    /// Reads no labels: every column of a table is a feature, and svmlight labels are passed over.
+    pub fn no_label(mut self) -> Self {
+        self.label = LabelColumn::Absent;
+        self
+    }
+
+    /// Takes only these columns as features, in this order. `2-5` is a range of positions.
+    pub fn columns(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.columns = columns.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Leaves out these columns. `2-5` is a range of positions.
+    pub fn ignore(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.ignore = columns.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Drops and counts the rows that lack a value or have the wrong number of cells. By default
+    /// such a row is an error.
+    pub fn drop_missing(mut self, drop: bool) -> Self {
+        self.drop_missing = drop;
+        self
+    }
+
+    /// Sets what separates the cells of a table; a space stands for any run of spaces and tabs.
+    /// By default it is found among comma, semicolon, tab, bar and spaces.
+    pub fn delimiter(mut self, delimiter: char) -> Self {
+        self.delimiter = Some(delimiter);
+        self
+    }
+
+    /// Sets the text encoding by its name, such as `latin1` or `shift_jis`. The default is UTF-8.
+    /// A byte-order mark overrides both.
+    pub fn encoding(mut self, name: impl Into<String>) -> Self {
+        self.encoding = Some(name.into());
+        self
+    }
+
+    /// Reads data for a model that was trained with this schema and number of features.
+    ///
+    /// Columns are matched by name, or by position where names are lacking, and labels are
+    /// optional. svmlight indices mean what they meant in training. Indices that lie outside the
+    /// model's become extra features after them: first index 0, then the higher ones.
+    pub fn for_model(mut self, schema: &Schema, features: usize) -> Self {
+        self.purpose = Purpose::Prediction(Expected { schema: schema.clone(), features });
+        self
+    }
+
+    /// Reads a whole file. A table is held dense, and so is svmlight data that is mostly filled.
+    pub fn read<'a>(&self, source: impl Into<Source<'a>>) -> Result<Dataset> {
+        Chunks::open(self, source.into())?.gather()
+    }
+
+    /// Reads a file in pieces of bounded size, so that memory does not grow with the rows.
+    ///
+    /// Without a model, an svmlight feature is its index, since index 0 may yet turn up.
+    pub fn chunks<'a>(&self, source: impl Into<Source<'a>>) -> Result<Chunks<'a>> {
+        Ok(Chunks::open(self, source.into())?.with_fixed_base())
+    }
+
+    /// Reads two samples so that their features agree: columns are matched by name, and svmlight
+    /// indices share one base. Every column is a feature, unless [`Self::label`] names one.
+    pub fn read_pair<'a, 'b>(
+        &self,
+        first: impl Into<Source<'a>>,
+        second: impl Into<Source<'b>>,
+    ) -> Result<(Dataset, Dataset)> {
+        let mut reader = Self { purpose: Purpose::Sample(None), ..self.clone() };
+        if reader.label == LabelColumn::Usual {
+            reader.label = LabelColumn::Absent;
+        }
+        let first = reader.read(first)?;
+        if first.is_table {
+            let (schema, features) = (first.schema().clone(), first.points().features());
+            reader.purpose = Purpose::Sample(Some(Expected { schema, features }));
+        }
+        dataset::align(first, reader.read(second)?)
+    }
+
+    fn model(&self) -> Option<&Expected> {
+        match &self.purpose {
+            Purpose::Prediction(model) => Some(model),
+            _ => None,
+        }
+    }
+
+    fn expected(&self) -> Option<&Expected> {
+        match &self.purpose {
+            Purpose::Sample(first) => first.as_ref(),
+            _ => self.model(),
+        }
+    }
+
+    fn given_label(&self) -> Option<&String> {
+        match &self.label {
+            LabelColumn::Given(column) => Some(column),
+            _ => None,
+        }
+    }
+
+    /// Every column that an option mentions.
+    fn mentioned(&self) -> impl Iterator<Item = &String> {
+        self.given_label().into_iter().chain(&self.columns).chain(&self.ignore)
+    }
+}

@@ -1,0 +1,47 @@
+//! What a reader left out, for the user to see.
+
+use rkbs_kernel::{Result, ensure};
+
+use crate::text::counted;
+
+#[derive(Default)]
+pub(super) struct Notes {
+    remarks: Vec<String>,
+    may_drop: bool,
+    dropped: usize,
+    first_dropped: String,
+}
+
+impl Notes {
+    pub fn new(may_drop: bool) -> Self {
+        Self { may_drop, ..Self::default() }
+    }
+
+    pub fn add(&mut self, remark: impl Into<String>) {
+        self.remarks.push(remark.into());
+    }
+
+    /// Counts an incomplete row as dropped, or refuses it. `fault` starts with the row's line.
+    pub fn drop_row(&mut self, fault: impl Fn() -> String) -> Result<()> {
+        ensure!(self.may_drop, Data, "{}; --drop-missing leaves out such rows", fault());
+        if self.dropped == 0 {
+            self.first_dropped = fault();
+        }
+        self.dropped += 1;
+        Ok(())
+    }
+
+    pub fn dropped(&self) -> usize {
+        self.dropped
+    }
+
+    pub fn about_dropped(&self) -> Option<String> {
+        let rows = counted(self.dropped, "incomplete row");
+        (self.dropped > 0).then(|| format!("dropped {rows}, the first at {}", self.first_dropped))
+    }
+
+    pub fn sentences(&self, file: &str) -> Vec<String> {
+        let remarks = self.remarks.iter().cloned().chain(self.about_dropped());
+        remarks.map(|remark| format!("{file}: {remark}")).collect()
+    }
+}

@@ -1,0 +1,173 @@
+//! Where the title ends, whether there is a header, and how wide the table is.
+
+use std::collections::HashSet;
+
+use rkbs_kernel::{Result, ensure};
+
+use super::number::{any_style, is_numeric};
+use super::record::{Record, SPACES};
+use super::sample::Sample;
+use crate::read::Reader;
+use crate::read::notes::Notes;
+use crate::text::{counted, is_missing, quoted};
+
+pub(super) struct Layout {
+    pub delimiter: char,
+    pub width: usize,
+    /// The name of each column, if there is a header. Some may be empty.
+    pub names: Option<Vec<String>>,
+    /// Rows that start on this line or earlier are title or header.
+    pub last_heading_line: u64,
+    /// The first rows of data.
+    pub sample: Vec<Record>,
+}
+
+impl Layout {
+    pub fn new(sample: Sample, reader: &Reader, notes: &mut Notes) -> Result<Self> {
+        let start = plain_header(&sample).unwrap_or_else(|| title_length(&sample));
+        ensure!(start < sample.rows.len(), Data, "the file has no rows of data");
+        if start > 0 {
+            let (lines, title) = (counted(start, "line"), quoted(sample.rows[0].cell(0)));
+            notes.add(format!("skipped {lines} above the table, starting {title}"));
+        }
+        let (first, below) = (&sample.rows[start], &sample.rows[start + 1..]);
+        let has_header = is_words(first) || is_header_with_numbers(first, below, reader);
+        if has_header && has_number(first) {
+            notes.add(format!("line {} holds numbers, but is taken as the header", first.line));
+        }
+        let names = has_header.then(|| names(&sample, start));
+        let data_start = start + usize::from(has_header);
+        let Sample { delimiter, mut rows, used, .. } = sample;
+        let last_heading_line = rows.drain(..data_start).next_back().map_or(0, |row| row.line);
+        let width = names.as_ref().map_or(used, Vec::len);
+        rows.retain(|row| !row.is_comment(width, delimiter));
+        Ok(Self { delimiter, width, names, last_heading_line, sample: rows })
+    }
+
+    pub fn name(&self, column: usize) -> Option<&str> {
+        Some(self.names.as_ref()?.get(column)?.as_str()).filter(|name| !name.is_empty())
+    }
+
+    /// A column as messages and options give it: by name if it has one, else by position.
+    pub fn mention(&self, column: usize) -> String {
+        self.name(column).map_or_else(|| (column + 1).to_string(), quoted)
+    }
+
+    /// The first values of a column that are not missing.
+    pub fn values(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        self.sample.iter().map(move |row| row.cell(column)).filter(|cell| !is_missing(cell))
+    }
+}
+
+fn has_number(row: &Record) -> bool {
+    row.cells().any(is_numeric)
+}
+
+fn filled(row: &Record) -> usize {
+    row.cells().filter(|cell| !cell.is_empty()).count()
+}
+
+fn is_word(cell: &str) -> bool {
+    !is_missing(cell) && !is_numeric(cell)
+}
+
+fn is_words(row: &Record) -> bool {
+    row.cells().all(|cell| cell.is_empty() || is_word(cell)) && 2 * filled(row) >= row.used()
+}
+
+/// The first row of words that spans the table, if no data comes before it.
+fn plain_header(sample: &Sample) -> Option<usize> {
+    let Sample { rows, cells, used, delimiter, .. } = sample;
+    let is_comment = |row: &Record| row.is_comment(*used, *delimiter);
+    let is_data = |row: &Record| {
+        let spans = row.used() >= *used && row.len() <= *cells;
+        !is_comment(row) && has_number(row) && (spans || row.cells().all(|cell| !is_word(cell)))
+    };
+    let above_data = rows.iter().position(is_data).unwrap_or(rows.len());
+    let mut headers = (0..above_data).filter(|&at| {
+        let spans = (*used..=*cells).contains(&rows[at].used()) || omits_row_names(sample, at);
+        spans && is_words(&rows[at]) && !is_comment(&rows[at])
+    });
+    let first = headers.next()?;
+    // A title may happen to be as wide as the table; an empty row below it gives it away.
+    Some(headers.rfind(|&at| rows[at].line > rows[at - 1].line + 1).unwrap_or(first))
+}
+
+/// The number of leading rows that can be neither data nor a faulty header.
+fn title_length(sample: &Sample) -> usize {
+    let is_title = |pair: &&[Record]| {
+        let (row, set_apart) = (&pair[0], pair[1].line > pair[0].line + 1);
+        let is_sentence = sample.delimiter == SPACES && row.used() + 1 != sample.used;
+        let is_prose = row.used() == 1 || is_sentence || set_apart;
+        row.is_comment(sample.used, sample.delimiter) || (is_prose && is_words(row))
+    };
+    sample.rows.windows(2).take_while(is_title).count()
+}
+
+/// R writes no heading for its column of row names, so the header is one cell short.
+fn omits_row_names(sample: &Sample, at: usize) -> bool {
+    let (header, below) = (&sample.rows[at], &sample.rows[at + 1..]);
+    let row_names = || below.iter().map(|row| row.cell(0));
+    header.len() + 1 == sample.used
+        && header.len() == filled(header)
+        && header.len() > 1
+        && !below.is_empty()
+        && below.iter().all(|row| row.len() == sample.cells && !is_words(row))
+        && all_differ(row_names())
+        && (below.iter().all(|row| row.starts_quoted)
+            || row_names().all(is_word)
+            || row_names().zip(1..).all(|(name, n)| name.parse() == Ok(n)))
+}
+
+pub(super) fn all_differ<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
+    let mut seen = HashSet::new();
+    cells.all(|cell| seen.insert(cell))
+}
+
+/// Whether a row is a header although some names are numbers: years, wavelengths or positions.
+fn is_header_with_numbers(row: &Record, below: &[Record], reader: &Reader) -> bool {
+    let under = |column| below.iter().map(move |row: &Record| row.cell(column));
+    // A word that comes again in its column is a value.
+    let is_name =
+        |&(column, cell): &(usize, &str)| is_word(cell) && under(column).all(|c| c != cell);
+    let words: Vec<_> = row.cells().enumerate().filter(is_name).collect();
+
+    let schema = reader.expected().map(|expected| &expected.schema);
+    let trained =
+        schema.into_iter().flat_map(|s| s.feature_names.iter().flatten().chain(&s.label_name));
+    let known: HashSet<&str> = reader.mentioned().chain(trained).map(String::as_str).collect();
+    let is_known = |word: &str| {
+        known.contains(word) || ["label", "class", "target"].contains(&&*word.to_lowercase())
+    };
+    if words.iter().any(|word| is_known(word.1)) {
+        return true;
+    }
+
+    let heads_numbers = |column| 2 * under(column).filter(|c| is_numeric(c)).count() > below.len();
+    let over_numbers = words.iter().filter(|word| heads_numbers(word.0)).count();
+    let numbers: Vec<f64> = row.cells().filter_map(any_style).collect();
+    let counts_up = numbers.len() > 1 && numbers.windows(2).all(|two| two[1] == two[0] + 1.0);
+    let in_order = numbers.is_sorted_by(|a, b| a < b) || numbers.is_sorted_by(|a, b| a > b);
+    if over_numbers > 0 {
+        return over_numbers > numbers.len() || counts_up || (in_order && numbers.len() >= 8);
+    }
+    // pandas numbers unnamed columns from 0. A row of data could too, but hardly above fractions.
+    let has_fractions =
+        |column| under(column).any(|cell| cell.contains(['.', ',']) && is_numeric(cell));
+    let is_spelled_whole = !row.cells().any(|cell| cell.contains(['.', ',']));
+    let is_positions = counts_up && numbers[0] == 0.0 && is_spelled_whole;
+    is_positions && (row.cell(0).is_empty() || (numbers.len() > 2 && (0..2).all(has_fractions)))
+}
+
+fn names(sample: &Sample, at: usize) -> Vec<String> {
+    let header = &sample.rows[at];
+    let width = header.used().max(header.len().min(sample.used));
+    let unnamed = omits_row_names(sample, at).then_some("");
+    let cells = unnamed.into_iter().chain(header.cells().take(width));
+    let mut names: Vec<_> = cells.map(|name| name.replace(char::is_control, " ")).collect();
+    // NumPy writes its header as a comment.
+    if let Some(name) = names[0].strip_prefix("# ") {
+        names[0] = name.into();
+    }
+    names
+}

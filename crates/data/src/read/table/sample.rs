@@ -1,0 +1,67 @@
+//! The first rows of a table, and the delimiter that they show.
+
+use std::cmp::Reverse;
+
+use rkbs_kernel::{Result, ensure};
+
+use super::number::is_numeric;
+use super::record::{Record, SPACES};
+use crate::read::lines::Line;
+
+/// The candidates, the one that wins a tie first.
+const DELIMITERS: [char; 5] = ['\t', ';', ',', '|', SPACES];
+
+pub(super) struct Sample {
+    pub delimiter: char,
+    pub rows: Vec<Record>,
+    /// The usual number of cells in a row of data.
+    pub cells: usize,
+    /// The same, less the columns at the end that are empty throughout.
+    pub used: usize,
+    /// How well the delimiter fits: the numbers it finds in rows of the usual length.
+    numbers: usize,
+}
+
+impl Sample {
+    pub fn new(head: &[Line], delimiter: Option<char>) -> Result<Self> {
+        if let Some(delimiter) = delimiter {
+            ensure!(
+                !delimiter.is_alphanumeric() && !"\".+-\r\n".contains(delimiter),
+                Parameter,
+                "--delimiter {delimiter:?} cannot separate cells"
+            );
+            return Self::split(head, delimiter);
+        }
+        let mut best = Self::split(head, DELIMITERS[0])?;
+        for &delimiter in &DELIMITERS[1..] {
+            let sample = Self::split(head, delimiter)?;
+            if (sample.numbers, sample.cells > 1) > (best.numbers, best.cells > 1) {
+                best = sample;
+            }
+        }
+        Ok(best)
+    }
+
+    fn split(head: &[Line], delimiter: char) -> Result<Self> {
+        let (mut rows, mut record) = (Vec::new(), Record::default());
+        for line in head {
+            record.feed(line, delimiter)?;
+            if !record.open && record.used() > 0 {
+                rows.push(record.clone());
+            }
+        }
+        let count_numbers = |row: &Record| row.cells().filter(|cell| is_numeric(cell)).count();
+        let counted: Vec<_> = rows.iter().map(|row| (row, count_numbers(row))).collect();
+        let of_length = |cells| counted.iter().filter(move |(row, _)| row.len() == cells);
+        let support = |cells| {
+            let data = of_length(cells).filter(|(row, count)| *count > 0 && row.cell(0) != "#");
+            (data.count(), of_length(cells).count())
+        };
+        let cells = rows.iter().map(Record::len).min_by_key(|&cells| Reverse(support(cells)));
+        let cells = cells.unwrap_or(0);
+        let data = of_length(cells).filter(|(_, count)| *count > 0);
+        let used = data.map(|(row, _)| row.used()).max().unwrap_or(cells);
+        let numbers = of_length(cells).map(|(_, count)| count).sum();
+        Ok(Self { delimiter, rows, cells, used, numbers })
+    }
+}
