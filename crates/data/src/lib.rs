@@ -2,6 +2,8 @@
 
 pub mod generate;
 mod label;
+#[cfg(feature = "plot")]
+pub mod plot;
 mod read;
 mod text;
 mod write;
