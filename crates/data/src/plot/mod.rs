@@ -17,7 +17,7 @@
 //!
 //! | Limit | Past it |
 //! |---|---|
-//! | 2,000 points in a panel, 4,000 in a line | Thinned, and the picture says so |
+//! | 2,000 points in a panel (fewer above 2,000 features), 4,000 in a line | Thinned, and the picture says so |
 //! | 70 entries in a legend | The rest are counted |
 //! | 24 panels, 1,000 classes, 70 series or samples, 200 dots, 100 × 100 cells | Refused |
 //! | Coordinates of 10¹⁰⁰, or 2,000,000 features in use among the drawn points | Refused |

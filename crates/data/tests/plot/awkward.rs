@@ -135,6 +135,14 @@ fn thinning_keeps_rare_classes_and_peaks() -> Result<()> {
 }
 
 #[test]
+fn fewer_very_long_vectors_are_drawn() -> Result<()> {
+    let (x, y) = Generator::moons().rows(500).noise_columns(9998).generate()?;
+    let words = words(&svg(Regions::new(&x, &y).view(View::new().columns(0, 1))));
+    assert!(words.contains("Two of 10,000 features are shown. 400 of 500 points"), "{words}");
+    Ok(())
+}
+
+#[test]
 fn mistakes_are_refused_by_name() -> Result<()> {
     let (x, y) = Generator::moons().rows(1001).generate()?;
     let (regions, none) = (|| Regions::new(&x, &y), x.select(&[])?);

@@ -65,7 +65,7 @@ impl Pen {
 #[derive(Clone, Copy)]
 pub struct Marker {
     pub colour: RGBColor,
-    shape: usize,
+    index: usize,
 }
 
 impl Marker {
@@ -73,11 +73,16 @@ impl Marker {
     pub const DISTINCT: usize = COLOURS.len() * SHAPES;
 
     pub fn nth(index: usize) -> Self {
-        Self { colour: COLOURS[index % COLOURS.len()], shape: index % SHAPES }
+        Self { colour: COLOURS[index % COLOURS.len()], index }
     }
 
     pub fn coloured(self, colour: RGBColor) -> Self {
         Self { colour, ..self }
+    }
+
+    /// The colour of the class's region. Classes that share a colour differ in its strength.
+    pub fn region_colour(self) -> RGBColor {
+        tint(self.colour, [0.2, 0.36, 0.09][self.index / COLOURS.len() % 3])
     }
 
     /// A polygon with about the area of the unit disc, or `None` for the disc itself.
@@ -88,7 +93,7 @@ impl Marker {
             turns.iter().flat_map(|&by| arm.iter().map(move |&corner| turn(corner, by))).collect()
         };
         let plus = [[1.3, -0.38], [1.3, 0.38], [0.38, 0.38]];
-        Some(match self.shape {
+        Some(match self.index % SHAPES {
             0 => return None,
             1 => triangle(1.0),
             2 => fourfold(&[[0.87, 0.87]]),

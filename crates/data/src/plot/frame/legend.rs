@@ -3,7 +3,7 @@
 use plotters::style::RGBColor;
 
 use super::{BORDER, Frame, Scale, label_text};
-use crate::plot::canvas::{INK, Marker, Pen, Text, rectangle, tint};
+use crate::plot::canvas::{INK, Marker, Pen, Text, rectangle};
 
 /// What stands before a name in the legend.
 #[derive(Clone, Copy)]
@@ -19,21 +19,38 @@ pub enum Key {
     Blank,
 }
 
-/// The strength of a region's colour, beside that of its markers.
-pub const REGION_TINT: f64 = 0.2;
+impl Key {
+    fn width(self) -> f64 {
+        match self {
+            Self::Blank => 0.0,
+            Self::Marker(_) | Self::Ring(_) => 10.0,
+            _ => 22.0,
+        }
+    }
+}
 
 impl Frame {
-    /// Sets the legend under the plot in centred rows, where it hides no data.
+    /// Sets the legend under the plot in rows, where it hides no data.
     pub(super) fn draw_legend(&mut self) {
-        const KEY_WIDTH: f64 = 28.0;
-        const SPACE: f64 = 14.0;
+        const GAP: f64 = 5.0;
+        const SPACE: f64 = 16.0;
         let room = self.size[0] + 40.0;
-        let longest = if self.legend.len() > 12 { room / 4.0 } else { room - 2.0 * KEY_WIDTH };
+        let long = self.legend.len() > 12;
+        let longest = if long { room / 3.0 } else { room } - 44.0;
         let entries = std::mem::take(&mut self.legend).into_iter().map(|(key, name)| {
             let text = Text::new(&name, 11.5, INK).left().fit(longest);
-            (key, KEY_WIDTH + text.width() + SPACE, text)
+            (key, key.width() + GAP + text.width() + SPACE, text)
         });
-        let mut entries = entries.peekable();
+        let mut entries: Vec<_> = entries.collect();
+        // Many classes are easier to look up in columns.
+        let is_class = |key: Key| long && matches!(key, Key::Marker(_) | Key::Region(_));
+        let column = entries
+            .iter()
+            .filter(|entry| is_class(entry.0))
+            .map(|entry| entry.1)
+            .fold(0.0, f64::max);
+        entries.iter_mut().filter(|entry| is_class(entry.0)).for_each(|entry| entry.1 = column);
+        let (mut entries, mut left) = (entries.into_iter().peekable(), None);
         while entries.peek().is_some() {
             let (mut row, mut used) = (Vec::new(), 0.0);
             while let Some(entry) =
@@ -42,10 +59,12 @@ impl Frame {
                 used += entry.1;
                 row.push(entry);
             }
-            let (mut x, y) = ((self.size[0] - used + SPACE) / 2.0, self.canvas.high[1] + 13.0);
+            let centred = (self.size[0] - used + SPACE) / 2.0;
+            let mut x = if long { *left.get_or_insert(centred) } else { centred };
+            let y = self.canvas.high[1] + 11.5;
             for (key, width, text) in row {
-                self.draw_key(key, x + 11.0, y);
-                self.canvas.text(text, [x + KEY_WIDTH - 1.0, y]);
+                self.draw_key(key, x + key.width() / 2.0, y);
+                self.canvas.text(text, [x + key.width() + GAP, y]);
                 x += width;
             }
         }
@@ -55,9 +74,9 @@ impl Frame {
         let (canvas, patch) =
             (&mut self.canvas, rectangle([x - 10.0, y - 6.5], [x + 10.0, y + 6.5]));
         match key {
-            Key::Marker(marker) => canvas.marker([x + 4.0, y], 3.6, marker),
+            Key::Marker(marker) => canvas.marker([x, y], 3.6, marker),
             Key::Region(marker) => {
-                canvas.fill(&patch, tint(marker.colour, REGION_TINT));
+                canvas.fill(&patch, marker.region_colour());
                 canvas.marker([x, y], 3.4, marker);
             }
             Key::Patch(colour) => canvas.fill(&patch, colour),
@@ -65,9 +84,9 @@ impl Frame {
                 canvas.stroke(&[[x - 11.0, y], [x + 11.0, y]], pen);
                 marker.into_iter().for_each(|marker| canvas.edged_marker([x, y], 3.4, marker));
             }
-            Key::Ring(pen) => canvas.ring([x + 4.0, y], 4.8, pen),
+            Key::Ring(pen) => canvas.ring([x, y], 4.8, pen),
             Key::Box(pen) => canvas.stroke(&patch, pen),
-            Key::Rug(colour) => [-4.0, 1.0, 3.0, 8.0].into_iter().for_each(|shift| {
+            Key::Rug(colour) => [-8.0, -2.0, 1.0, 8.0].into_iter().for_each(|shift| {
                 canvas
                     .stroke(&[[x + shift, y - 5.0], [x + shift, y + 5.0]], Pen::solid(colour, 0.9));
             }),

@@ -4,7 +4,7 @@ mod legend;
 pub mod number;
 mod scale;
 
-pub use legend::{Key, REGION_TINT};
+pub use legend::Key;
 pub use scale::{Axis, Scale, Tick, check_magnitude};
 
 use super::canvas::{Canvas, FAINT, GREY, INK, Marker, Pen, Spot, Text, rectangle};
@@ -132,7 +132,7 @@ impl Frame {
 
     pub fn finish(mut self, heading: &Heading) -> Canvas {
         let (middle, room) = (self.size[0] / 2.0, self.size[0] + 40.0);
-        self.canvas.high[1] += 2.0;
+        self.canvas.high[1] += 5.0;
         self.draw_legend();
         self.canvas.high[1] += 4.0;
         for note in &self.notes {

@@ -29,6 +29,9 @@ pub fn scientific(value: f64, digits: usize) -> String {
 
 /// A number with as many decimals as it takes to show a change of `step`.
 pub fn to_step(value: f64, step: f64, largest: f64) -> String {
+    if largest == 0.0 {
+        return "0".into();
+    }
     let last_place = (step.log10() + 1e-9).floor();
     let digits = (value.abs().log10() + 1e-9).floor() - last_place + 1.0;
     match (1e-3..1e6).contains(&largest) || (digits > 5.0 && (1.0..1e12).contains(&largest)) {

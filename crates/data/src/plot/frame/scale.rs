@@ -109,7 +109,6 @@ impl Scale {
     }
 
     /// Round ticks for an axis of the given length, whose labels fit side by side.
-    /// Plotters' own search for ticks does not end on some very wide or narrow ranges.
     pub fn ticks(self, length: f64) -> Vec<Tick> {
         let fits = |ticks: &Vec<Tick>| {
             ticks.windows(2).all(|pair| {

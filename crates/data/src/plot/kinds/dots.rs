@@ -4,7 +4,7 @@ use rkbs_kernel::{Result, ensure};
 
 use super::lines::LEVEL;
 use crate::plot::canvas::{Canvas, GREY, Marker, Pen, Text};
-use crate::plot::frame::number::{number, to_step};
+use crate::plot::frame::number::to_step;
 use crate::plot::frame::{Frame, GRID, Heading, Key, SQUARE, Tick, heading_setters};
 use crate::plot::{Axis, Plot};
 
@@ -76,11 +76,13 @@ impl Dot {
     fn figures(&self) -> String {
         if !self.value.is_finite() {
             return "no value".into();
-        } else if self.error == 0.0 {
-            return number(self.value, 3);
         }
+        // Three significant digits, or as many more as the error's first digit needs.
         let largest = self.value.abs().max(self.error);
-        let step = (self.error / 10.0).max(largest / 1e5);
+        if self.error == 0.0 {
+            return to_step(self.value, largest / 100.0, largest);
+        }
+        let step = self.error.clamp(largest / 1e5, largest / 100.0);
         format!("{} ± {}", to_step(self.value, step, largest), to_step(self.error, step, largest))
     }
 }

@@ -1,9 +1,11 @@
 //! A function over the plane, under the points that it came from.
 
-use rkbs_kernel::{Points, Result, ensure};
+use rkbs_kernel::{Points, Result, ensure, error};
 
 use super::{Lines, Series};
-use crate::plot::canvas::{Canvas, FAINT, INK, Marker, Pen, diverging, rectangle, sequential};
+use crate::plot::canvas::{
+    Canvas, FAINT, INK, Marker, Pen, WHITE, diverging, rectangle, sequential,
+};
 use crate::plot::frame::{Frame, Heading, Key, SQUARE, Scale, heading_setters};
 use crate::plot::plane::{Function, Outline, Plane, View, cloud};
 use crate::plot::{Axis, Plot};
@@ -79,7 +81,7 @@ impl<'a> Field<'a> {
         let mut turns = Vec::new();
         for (index, Group { points, targets, .. }) in self.groups.iter().enumerate() {
             cloud::check_count(points, targets.map_or(points.len(), <[f64]>::len), "targets")?;
-            let rows = cloud::thin(points.len(), cloud::MAX_POINTS / groups);
+            let rows = cloud::thin(points.len(), cloud::most_points(points) / groups);
             turns.extend(rows.into_iter().enumerate().map(|(turn, row)| (turn, index, row)));
         }
         turns.sort_unstable();
@@ -139,9 +141,10 @@ impl<'a> Field<'a> {
             let at = frame.spot(share);
             match target(point) {
                 Some(value) => {
-                    frame.canvas.disc(at, radius + 1.0, INK);
+                    frame.canvas.disc(at, radius + 1.6, WHITE);
+                    frame.canvas.disc(at, radius + 0.9, INK);
                     let fill = if value.is_finite() { colour(scale.share(value)) } else { FAINT };
-                    frame.canvas.disc(at, radius + 0.4, fill);
+                    frame.canvas.disc(at, radius + 0.3, fill);
                 }
                 None => frame.canvas.edged_marker(at, radius, Marker::nth(point.0)),
             }
@@ -178,10 +181,7 @@ impl Plot for Field<'_> {
         let features = sets().map(Points::features).max().unwrap_or(0);
         if let Some(odd) = sets().find(|set| !set.is_sparse() && set.features() != features) {
             let odd = odd.features();
-            return Err(rkbs_kernel::error!(
-                Data,
-                "one sample has {odd} features, and another {features}"
-            ));
+            return Err(error!(Data, "one sample has {odd} features, and another {features}"));
         }
         let rows = drawn.iter().map(|&(group, row)| self.groups[group].points.row(row));
         let plane = Plane::new(

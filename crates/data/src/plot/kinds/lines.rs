@@ -74,7 +74,8 @@ impl Lines {
         scales[1].low -= scales[1].span() * (1.0 / (1.0 - lane * self.rugs.len() as f64) - 1.0);
 
         let mut frame = Frame::new(WIDE);
-        let ticks = [0, 1].map(|k| scales[k].ticks(WIDE[k]));
+        let mut ticks = [0, 1].map(|k| scales[k].ticks(WIDE[k]));
+        ticks[1].retain(|tick| tick.0 >= lane * self.rugs.len() as f64);
         frame.grid([&ticks[0], &ticks[1]]);
         let chart = Chart { axes: &self.axes, scales, series: self.series.len() };
         let marker =

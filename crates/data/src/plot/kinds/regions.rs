@@ -6,8 +6,8 @@ use std::fmt::Display;
 use rkbs_kernel::{Points, Result, ensure};
 
 use crate::plot::Plot;
-use crate::plot::canvas::{Canvas, GREY, INK, Marker, Pen, Text, WHITE, between, rectangle, tint};
-use crate::plot::frame::{Frame, Heading, Key, REGION_TINT, SQUARE, Tick, heading_setters};
+use crate::plot::canvas::{Canvas, GREY, INK, Marker, Pen, Text, WHITE, between, rectangle};
+use crate::plot::frame::{Frame, Heading, Key, SQUARE, Tick, heading_setters};
 use crate::plot::plane::cloud::{self, Classes};
 use crate::plot::plane::{Function, Grid, Outline, Plane, View};
 
@@ -81,7 +81,7 @@ impl<L: Ord + Display> Plot for Regions<'_, L> {
         if let Some(predict) = &self.predict {
             let outlines = trace(&plane, predict, &predicted, &map)?;
             for outline in &outlines {
-                frame.fill(&outline.corners, tint(Marker::nth(outline.label).colour, REGION_TINT));
+                frame.fill(&outline.corners, Marker::nth(outline.label).region_colour());
             }
             let width = if names.len() > FEW_CLASSES { 0.8 } else { 1.4 };
             lines.push((outlines, Pen::solid(INK, width), "boundary"));

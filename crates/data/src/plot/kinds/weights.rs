@@ -47,7 +47,7 @@ impl Plot for Weights<'_> {
         }
         let mut rows = cloud::thin(weights.len(), weights.len());
         rows.sort_by(|&a, &b| weights[a].total_cmp(&weights[b]));
-        let rows = &rows[rows.len().saturating_sub(cloud::MAX_POINTS)..];
+        let rows = &rows[rows.len().saturating_sub(cloud::most_points(points))..];
         let plane = Plane::new(&points.select(rows)?, &self.view)?;
         let heaviest = weights.iter().copied().fold(0.0, f64::max);
         let scale = Scale::spanning([0.0, if heaviest > 0.0 { heaviest } else { 1.0 }])?;
@@ -79,8 +79,8 @@ impl Plot for Weights<'_> {
             frame.axes([&ticks[0], &ticks[1]], [&self.view.name(0), &self.label]);
         } else {
             plane.annotate(&mut frame, false);
+            frame.colour_bar(scale, &self.label, 100, colour);
         }
-        frame.colour_bar(scale, &self.label, 100, colour);
         frame
             .legend
             .push((Key::Ring(Pen::solid(INK, 0.7)), format!("size grows with {}", self.label)));

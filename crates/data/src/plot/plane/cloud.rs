@@ -7,8 +7,17 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rkbs_kernel::{Points, Result, ensure};
 
+use crate::plot::canvas::Marker;
+
 pub const MAX_POINTS: usize = 2000;
 const MAX_CLASSES: usize = 1000;
+
+/// How many of these points a panel shows: fewer of very long vectors, which cost more to project.
+pub fn most_points(points: &Points) -> usize {
+    const MAX_VALUES: usize = 4_000_000;
+    let length = points.non_zeros() / points.len().max(1);
+    (MAX_VALUES / length.max(1)).clamp(Marker::DISTINCT, MAX_POINTS)
+}
 
 /// At most `most` of the rows, the same every time. Their order is random, so that no class of a
 /// sorted file is drawn on top of the others.
@@ -19,7 +28,7 @@ pub fn thin(rows: usize, most: usize) -> Vec<usize> {
 /// Thins labelled points, and keeps a point of any class that would vanish.
 pub fn thin_classes<L: Ord>(points: &Points, labels: &[L]) -> Result<Vec<usize>> {
     check_count(points, labels.len(), "labels")?;
-    let mut rows = thin(labels.len(), MAX_POINTS);
+    let mut rows = thin(labels.len(), most_points(points));
     let mut shown: BTreeSet<&L> = rows.iter().map(|&row| &labels[row]).collect();
     for (row, label) in labels.iter().enumerate() {
         rows.extend(shown.insert(label).then_some(row));
@@ -54,8 +63,13 @@ impl<'a, L: Ord + Display> Classes<'a, L> {
         self.0.partition_point(|&other| other < label)
     }
 
+    /// The labels as text, with a true minus sign before a negative number.
     pub fn names(&self) -> Vec<String> {
-        self.0.iter().map(ToString::to_string).collect()
+        let typeset = |name: String| match name.parse::<f64>() {
+            Ok(_) => name.replace('-', "−"),
+            Err(_) => name,
+        };
+        self.0.iter().map(ToString::to_string).map(typeset).collect()
     }
 }
 
