@@ -12,6 +12,7 @@ pub mod kernels;
 mod points;
 mod schema;
 pub mod simd;
+pub mod space;
 pub mod spec;
 
 pub use conformance::check_kernel;

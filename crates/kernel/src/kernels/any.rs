@@ -27,6 +27,8 @@ impl AnyKernel {
         })?;
         if spec.name() == "rbf" {
             spec = Spec::new("rbf");
+        } else if matches!(name, "p" | "q") {
+            spec = spec.with("p", None).with("q", None);
         }
         spec.with(name, value).to_string().parse()
     }

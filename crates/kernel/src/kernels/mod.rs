@@ -1,6 +1,7 @@
 //! The built-in kernels, one family to a file.
 
 mod any;
+mod banach;
 mod combined;
 mod dot;
 mod feature_map;
@@ -12,6 +13,7 @@ mod shaped;
 mod sinc;
 
 pub use any::AnyKernel;
+pub use banach::{Mgf, Twinpeak};
 pub use combined::{Product, Scaled, Sum, Symmetrised};
 pub use dot::{Linear, Polynomial, Sigmoid};
 pub use feature_map::FeatureMap;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::combined::Joined;
 use super::{
-    Laplacian, Linear, Matern, Polynomial, Precomputed, RadialSinc, Rbf, Sigmoid, Sinc, Symmetrised,
+    Laplacian, Linear, Matern, Mgf, Polynomial, Precomputed, RadialSinc, Rbf, Sigmoid, Sinc,
+    Symmetrised, Twinpeak,
 };
 use crate::gram::Operation;
 use crate::{Result, SharedKernel, Spec, ensure, error};
@@ -22,6 +23,9 @@ const NAMED: &[(&str, Reader)] = &[
     ("matern", |spec| Ok(Arc::new(Matern::read(spec)))),
     ("sinc", |spec| Ok(Arc::new(Sinc { width: spec.take("width") }))),
     ("radial-sinc", |spec| Ok(Arc::new(RadialSinc { width: spec.take("width") }))),
+    ("mgf", |spec| Ok(Arc::new(Mgf::read(spec, false)?))),
+    ("mgf-gaussian", |spec| Ok(Arc::new(Mgf::read(spec, true)?))),
+    ("twinpeak", |spec| Ok(Arc::new(Twinpeak::read(spec)?))),
     ("precomputed", |_| Ok(Arc::new(Precomputed))),
 ];
 

@@ -1,6 +1,6 @@
 //! Elementary functions on vectors.
 
-use std::f64::consts::LOG2_E;
+use std::f64::consts::{LOG2_E, PI};
 
 use fearless_simd::prelude::*;
 
@@ -82,6 +82,31 @@ pub fn sinc<F: Float, S: Simd>(simd: S, x: Vector<F, S>) -> Vector<F, S> {
     let rest = x - (shifted - shift);
     let value = polynomial(simd, F::SINC, rest * rest) * (rest / x);
     Vector::<F, S>::from_bits(value.to_bits() ^ (shifted.to_bits() << (F::BITS as u32 - 1)))
+}
+
+/// sin πx and cos πx, to a few roundings of 1.
+#[inline(always)]
+pub fn sin_cos_pi<S: Simd>(simd: S, x: Vector<f64, S>) -> (Vector<f64, S>, Vector<f64, S>) {
+    /// cos πx on [−1/2, 1/2] in powers of x², from a Chebyshev fit of (cos πx − 1) / x².
+    const COS: &[f64] = &[
+        4.166399462726949e-06,
+        -0.00010458286368326585,
+        0.001929562652479866,
+        -0.02580689002587539,
+        0.2353306302721577,
+        -1.3352627688518803,
+        4.058712126416736,
+        -4.934802200544679,
+        1.0,
+    ];
+    let whole = x.round_ties_even();
+    let (rest, sign) = (x - whole, (whole + integer_shift::<f64>()).to_bits() << 63_u32);
+    let sine = polynomial(simd, f64::SINC, rest * rest) * (rest * PI);
+    let cosine = polynomial(simd, COS, rest * rest);
+    (
+        Vector::<f64, S>::from_bits(sine.to_bits() ^ sign),
+        Vector::<f64, S>::from_bits(cosine.to_bits() ^ sign),
+    )
 }
 
 /// tanh x, to a few roundings of 1.

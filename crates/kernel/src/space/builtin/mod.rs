@@ -1,0 +1,221 @@
+//! The built-in spaces.
+
+pub mod formulas;
+mod spec;
+
+use serde::{Deserialize, Serialize};
+
+use super::measure::{Integral, MAX_SAMPLED};
+use super::region::check_features;
+use super::{Exponent, Feature, NodeRequest, Nodes, Space};
+use crate::kernels::spread;
+use crate::{Point, Points, Result, check, ensure};
+
+/// One of the built-in spaces. It parses from a SPEC such as `rbf:sigma=1,p=1.2`, and prints and
+/// serialises as one.
+///
+/// | Name | Feature | Measure | Keys beside `p` or `q` | Injective |
+/// |---|---|---|---|---|
+/// | `rbf` | exp(i⟨x,t⟩) | standard normal | `sigma` or `gamma`, `nodes` | yes |
+/// | `rbf:order=k` | the same | normal in 1 to k random coordinates | the same | up to k features |
+/// | `laplacian` | the same | Cauchy | `sigma`, `nodes` | yes |
+/// | `matern` | the same | Student's t with 2ν degrees | `sigma`, `nu`, `nodes` | yes |
+/// | `sinc` | the same | uniform on [−π, π]^d | `width`, `nodes` | no |
+/// | `mgf` | exp⟨x,t⟩ | uniform on [−1, 1]^d | `width`, `nodes` | yes |
+/// | `mgf-gaussian` | the same | standard normal | `width`, `nodes` | yes |
+/// | `twinpeak` | Π θ(x_k − t_k) | Lebesgue | `width`, `nodes` | yes |
+/// | `linear` | x_t | counting | | no |
+///
+/// Without `p` or `q` both are 2. An estimator takes a Fourier space's missing scale from its
+/// data; any other is 1. `nodes` fixes the number of nodes, which are then sampled in any dimension.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct AnySpace {
+    family: Family,
+    exponent: Exponent,
+    scale: Option<f64>,
+    nodes: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Family {
+    Rbf,
+    SparseRbf { order: usize },
+    Matern { nu: f64 },
+    Sinc,
+    Mgf,
+    MgfGaussian,
+    Twinpeak,
+    Linear,
+}
+
+impl Family {
+    pub fn is_fourier(self) -> bool {
+        self.has_sigma() || self == Self::Sinc
+    }
+
+    fn has_sigma(self) -> bool {
+        matches!(self, Self::Rbf | Self::SparseRbf { .. } | Self::Matern { .. })
+    }
+}
+
+impl AnySpace {
+    fn of(family: Family, exponent: Exponent) -> Self {
+        Self { family, exponent, scale: None, nodes: None }
+    }
+
+    /// The space whose kernel is exp(−‖x − y‖² / 2σ²).
+    pub fn rbf(exponent: Exponent) -> Self {
+        Self::of(Family::Rbf, exponent)
+    }
+
+    /// The rbf space with nodes that each use from one to `order` features, for data in which
+    /// few features interact. The order is at most 64.
+    pub fn sparse_rbf(order: usize, exponent: Exponent) -> Result<Self> {
+        Self::rbf(exponent).with_parameter("order", order as f64)
+    }
+
+    /// The space whose kernel is exp(−‖x − y‖ / σ).
+    pub fn laplacian(exponent: Exponent) -> Self {
+        Self::of(Family::Matern { nu: 0.5 }, exponent)
+    }
+
+    /// The space of the Matérn kernel of order `nu`, which is 0.5, 1.5 or 2.5.
+    pub fn matern(nu: f64, exponent: Exponent) -> Result<Self> {
+        Self::laplacian(exponent).with_parameter("nu", nu)
+    }
+
+    /// The Paley–Wiener space of band-limited functions.
+    pub fn sinc(exponent: Exponent) -> Self {
+        Self::of(Family::Sinc, exponent)
+    }
+
+    /// The space that embeds a distribution as its moment generating function on [−1, 1]^d.
+    pub fn mgf(exponent: Exponent) -> Self {
+        Self::of(Family::Mgf, exponent)
+    }
+
+    /// The space that weighs the moment generating function by the standard normal law.
+    pub fn mgf_gaussian(exponent: Exponent) -> Self {
+        Self::of(Family::MgfGaussian, exponent)
+    }
+
+    /// The space of a two-peaked bump, whose kernel at p = 3/2 is not positive definite.
+    pub fn twinpeak(exponent: Exponent) -> Self {
+        Self::of(Family::Twinpeak, exponent)
+    }
+
+    /// Linear functions, normed by the ℓp norm of their weights.
+    pub fn linear(exponent: Exponent) -> Self {
+        Self::of(Family::Linear, exponent)
+    }
+
+    /// The same space with another exponent.
+    pub fn with_exponent(self, exponent: Exponent) -> Self {
+        Self { exponent, ..self }
+    }
+
+    /// The same space with the given sigma or width.
+    pub fn with_scale(self, scale: f64) -> Result<Self> {
+        ensure!(self.family != Family::Linear, Parameter, "the linear space has no scale");
+        check::positive(self.scale_name(), scale)?;
+        Ok(Self { scale: Some(scale), ..self })
+    }
+
+    /// The same space on exactly this many sampled nodes, from 2 to 1,048,576.
+    pub fn with_nodes(self, nodes: usize) -> Result<Self> {
+        ensure!(self.family != Family::Linear, Parameter, "the linear space has fixed nodes");
+        ensure!(nodes >= 2, Parameter, "nodes must be at least 2, but is {nodes}");
+        ensure!(nodes <= MAX_SAMPLED, Limit, "{nodes} nodes are past the limit of {MAX_SAMPLED}");
+        Ok(Self { nodes: Some(nodes), ..self })
+    }
+
+    /// Whether the scale was left for the data to decide.
+    pub fn needs_scale(&self) -> bool {
+        self.family.is_fourier() && self.scale.is_none()
+    }
+
+    /// The space with a missing scale taken from training data, as its kernel would take it.
+    pub fn scaled_to(&self, training: &Points) -> Self {
+        let share =
+            if matches!(self.family, Family::Rbf | Family::SparseRbf { .. }) { 0.5 } else { 1.0 };
+        let from_data = self.needs_scale().then(|| (share * spread(training)).sqrt());
+        Self { scale: self.scale.or(from_data), ..self.clone() }
+    }
+
+    /// Whether moving all points by the same step changes no distance.
+    #[doc(hidden)]
+    pub fn is_shift_invariant(&self) -> bool {
+        self.family.is_fourier() || self.family == Family::Twinpeak
+    }
+
+    /// The number of nodes, if it was fixed.
+    pub fn fixed_nodes(&self) -> Option<usize> {
+        self.nodes
+    }
+
+    /// What a SPEC calls the scale: `sigma` or `width`.
+    pub fn scale_name(&self) -> &'static str {
+        if self.family.has_sigma() { "sigma" } else { "width" }
+    }
+}
+
+impl Space for AnySpace {
+    fn exponent(&self) -> Exponent {
+        self.exponent
+    }
+
+    fn feature(&self) -> Feature {
+        match self.family {
+            Family::Mgf | Family::MgfGaussian => Feature::EXPONENTIAL,
+            Family::Twinpeak => Feature::TWINPEAK,
+            Family::Linear => Feature::COORDINATE,
+            _ => Feature::FOURIER,
+        }
+    }
+
+    fn nodes(&self, request: &NodeRequest) -> Result<Nodes> {
+        check_features(request.features)?;
+        let (family, q, scale) = (self.family, self.exponent.q(), self.scale());
+        Integral { family, q, scale, request }.nodes(self.nodes)
+    }
+
+    fn scale(&self) -> f64 {
+        self.scale.unwrap_or(1.0)
+    }
+
+    fn is_injective(&self, features: usize) -> bool {
+        match self.family {
+            Family::Sinc | Family::Linear => false,
+            Family::SparseRbf { order } => features <= order,
+            _ => true,
+        }
+    }
+
+    fn kernel(&self, x: &Point, y: &Point) -> Result<f64> {
+        let (q, scale, features) =
+            (self.exponent.q(), self.scale(), x.features().max(y.features()));
+        check_features(features)?;
+        let (x, y) = (x.row(), y.row());
+        let value = match self.family {
+            Family::Mgf => formulas::log_mgf_kernel(false, q, scale, x, y).exp(),
+            Family::MgfGaussian => formulas::log_mgf_kernel(true, q, scale, x, y).exp(),
+            Family::Twinpeak => formulas::twinpeak_kernel(q, scale, features, x, y),
+            Family::Linear => formulas::linear_kernel(q, x, y),
+            family => formulas::characteristic(
+                family,
+                (0..features).map(|k| (x.get(k) - y.get(k)) / scale),
+            ),
+        };
+        ensure!(value.is_finite(), Data, "the kernel of {self} overflows here; scale the data");
+        Ok(value)
+    }
+
+    fn moment(&self, left: &[&[f64]], right: &[&[f64]]) -> Option<f64> {
+        Some(formulas::moment(self.family, left, right))
+    }
+
+    fn as_builtin(&self) -> Option<&AnySpace> {
+        Some(self)
+    }
+}

@@ -1,0 +1,271 @@
+//! A space whose measure has been replaced by nodes.
+
+mod apply;
+mod inputs;
+mod linear;
+mod norm;
+mod panel;
+mod product;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+pub use norm::Estimate;
+pub use product::{Rows, add_dots};
+
+use super::feature::Form;
+use super::nodes::Reach;
+use super::region::check_features;
+use super::{Exponent, Feature, NodeRequest, Nodes, Region, Space};
+use crate::simd::Aligned;
+use crate::{Result, check, ensure};
+
+/// Beyond this many times the scale, rounding decides the phase of a Fourier feature.
+const MAX_PHASE: f64 = 1e13;
+
+/// A space on fixed nodes, which is all that embeddings and dual functions need.
+///
+/// It serialises with its nodes as numbers. Cloning is cheap.
+#[derive(Clone)]
+pub struct Discretisation(Arc<Shared>);
+
+struct Shared {
+    stored: Stored,
+    /// Subtracted from inputs, so that data far from zero loses no digits.
+    centre: Vec<f64>,
+    panels: OnceLock<Aligned<f64>>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    feature: Feature,
+    exponent: Exponent,
+    scale: f64,
+    features: usize,
+    region: Option<Region>,
+    nodes: Nodes,
+}
+
+impl Discretisation {
+    /// Asks the space for nodes.
+    pub fn new(space: &(impl Space + ?Sized), request: &NodeRequest) -> Result<Self> {
+        let (features, scale) = (request.features(), space.scale());
+        check_features(features)?;
+        let region =
+            request.region().map(|region| region.widened(features, |_| 0.0)).transpose()?;
+        let nodes = space.nodes(request)?;
+        let nodes = if request.wants_error_estimate() { nodes } else { nodes.unchecked() };
+        let (feature, exponent) = (space.feature(), space.exponent());
+        Self::checked(Stored { feature, exponent, scale, features, region, nodes })
+    }
+
+    fn checked(stored: Stored) -> Result<Self> {
+        stored.validate()?;
+        let centre = match (&stored.feature.0, &stored.region) {
+            (Form::Fourier | Form::Twinpeak, Some(region)) => {
+                // The point nearest to zero makes no input larger, and keeps sparse rows sparse.
+                let centre = |k| 0f64.clamp(region.bounds(k).0, region.bounds(k).1);
+                (0..stored.features).map(centre).collect()
+            }
+            _ => Vec::new(),
+        };
+        let space = Self(Arc::new(Shared { stored, centre, panels: OnceLock::new() }));
+        space.check_region(space.0.stored.region.as_ref())?;
+        space.0.stored.region.as_ref().map(|region| space.admit(region)).transpose()?;
+        Ok(space)
+    }
+
+    /// The exponents p and q.
+    pub fn exponent(&self) -> Exponent {
+        self.0.stored.exponent
+    }
+
+    /// The feature b(x, t).
+    pub fn feature(&self) -> &Feature {
+        &self.0.stored.feature
+    }
+
+    /// What inputs are divided by.
+    pub fn scale(&self) -> f64 {
+        self.0.stored.scale
+    }
+
+    /// The number of features of an input.
+    pub fn input_features(&self) -> usize {
+        self.0.stored.features
+    }
+
+    /// The nodes and their weights.
+    pub fn nodes(&self) -> &Nodes {
+        &self.0.stored.nodes
+    }
+
+    /// How many real numbers an embedding has: one per node, or two for a complex feature.
+    pub fn width(&self) -> usize {
+        self.nodes().len() * self.feature().components()
+    }
+
+    /// Whether a request of a higher level would get better nodes.
+    pub fn is_refinable(&self) -> bool {
+        self.nodes().refinable
+    }
+
+    /// Whether the nodes were sampled, so that each level only halves the error.
+    #[doc(hidden)]
+    pub fn is_sampled(&self) -> bool {
+        use super::nodes::Check;
+        let Nodes { check, reach, .. } = self.nodes();
+        matches!(check, Check::Replicates(_)) || matches!(reach, Reach::Sampled(_))
+    }
+
+    /// Whether a custom feature was lost in saving, and has not been handed back.
+    pub fn needs_feature(&self) -> bool {
+        matches!(&self.feature().0, Form::Custom { function, .. } if function.0.is_none())
+    }
+
+    /// Hands a custom feature back after loading.
+    pub fn with_feature_of(&self, space: &(impl Space + ?Sized)) -> Result<Self> {
+        let (feature, stored) = (space.feature(), &self.0.stored);
+        ensure!(
+            (&feature, space.exponent(), space.scale())
+                == (&stored.feature, stored.exponent, stored.scale),
+            Parameter,
+            "the space differs in its kind of feature, exponent or scale from the one that was saved"
+        );
+        Self::checked(Stored { feature, ..stored.clone() })
+    }
+
+    /// The box in which functions are believed, given where the embedded data lay.
+    pub(super) fn window(&self, data: Option<&Region>) -> Result<Option<Region>> {
+        let Stored { features, scale, region, nodes, .. } = &self.0.stored;
+        let window = match (&nodes.reach, region.as_ref(), data) {
+            (Reach::Grid(margins), Some(region), _) => {
+                region.widened(*features, |k| scale * margins[k])
+            }
+            (Reach::Sampled(margin), Some(known), more)
+            | (Reach::Sampled(margin), more, Some(known)) => {
+                let all = known.union(more.unwrap_or(known))?;
+                all.widened(*features, |k| all.extent(k).max(scale * margin))
+            }
+            _ => return Ok(None),
+        };
+        window.map(Some)
+    }
+
+    /// Refuses data that the nodes cannot embed, and returns its box on this space's features.
+    pub(super) fn admit(&self, data: &Region) -> Result<Region> {
+        let Stored { features, scale, region, nodes, .. } = &self.0.stored;
+        let extra = (*features..data.features()).any(|k| data.bounds(k) != (0.0, 0.0));
+        let found = data.features();
+        ensure!(!extra, Data, "the points have {found} features, but the nodes are for {features}");
+        if let (Some(region), true) = (region, nodes.is_grid()) {
+            // A grid has a little room to spare.
+            let room = region.widened(*features, |_| 0.25 * scale)?;
+            for k in 0..*features {
+                let ((low, high), (least, most)) = (data.bounds(k), region.bounds(k));
+                ensure!(
+                    room.holds(k, low) && room.holds(k, high),
+                    Data,
+                    "feature {k} runs from {low:?} to {high:?}, but the nodes were sized for \
+                     {least:?} to {most:?}; give a larger region"
+                );
+            }
+        }
+        for k in (0..*features).filter(|_| self.feature().0 == Form::Fourier) {
+            let ((low, high), centre) = (data.bounds(k), self.0.centre.get(k).unwrap_or(&0.0));
+            ensure!(
+                (centre - low).max(high - centre) <= MAX_PHASE * scale,
+                Data,
+                "feature {k} runs from {low:?} to {high:?}, too far to resolve at the scale \
+                 {scale:?}; scale the data"
+            );
+        }
+        data.widened(*features, |_| 0.0)
+    }
+
+    pub(super) fn check_region(&self, region: Option<&Region>) -> Result<()> {
+        let features = self.input_features();
+        let found = region.map_or(features, Region::features);
+        ensure!(found == features, Model, "a region has {found} features, its nodes {features}");
+        Ok(())
+    }
+
+    /// Refuses results that have overflowed, and names the remedy.
+    #[doc(hidden)]
+    pub fn check_finite(&self, values: impl IntoIterator<Item = f64>) -> Result<()> {
+        let finite = values.into_iter().fold(true, |all, value| all & value.is_finite());
+        ensure!(
+            finite,
+            Data,
+            "the space's feature is not finite on these points; scale the data or use a larger width"
+        );
+        Ok(())
+    }
+}
+
+impl Stored {
+    fn validate(&self) -> Result<()> {
+        let Self { feature, features, nodes, .. } = self;
+        check::positive("the scale", self.scale)?;
+        check_features(*features)?;
+        nodes.validate()?;
+        let length = nodes.points.features();
+        match feature.0 {
+            Form::Custom { .. } => {}
+            Form::Coordinate => {
+                let names_one = |t: f64| t.fract() == 0.0 && (0.0..*features as f64).contains(&t);
+                ensure!(
+                    length == 1 && nodes.points.rows().all(|node| names_one(node.get(0))),
+                    Parameter,
+                    "each node of the coordinate feature must be one whole number below {features}"
+                );
+            }
+            _ => ensure!(
+                length == *features,
+                Data,
+                "the nodes have {length} features, but the points have {features}"
+            ),
+        }
+        ensure!(
+            nodes.offsets.is_empty() || feature.0 == Form::Exponential,
+            Parameter,
+            "nodes made for an mgf space serve the exponential feature only"
+        );
+        let sound = |margin: &f64| margin.is_finite() && *margin >= 0.0;
+        let reach_fits = match &nodes.reach {
+            Reach::Everywhere => true,
+            Reach::Grid(margins) => margins.len() == *features && margins.iter().all(sound),
+            Reach::Sampled(margin) => sound(margin),
+        };
+        ensure!(reach_fits, Model, "the reach of the nodes does not fit {features} features");
+        Ok(())
+    }
+}
+
+impl PartialEq for Discretisation {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0.stored == other.0.stored
+    }
+}
+
+impl fmt::Debug for Discretisation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (feature, nodes, q) = (&self.feature().0, self.nodes().len(), self.exponent().q());
+        write!(f, "Discretisation({feature:?}, {nodes} nodes, q = {q})")
+    }
+}
+
+impl Serialize for Discretisation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.stored.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Discretisation {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::checked(Stored::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}

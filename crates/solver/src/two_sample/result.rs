@@ -1,0 +1,113 @@
+//! What a two-sample test found.
+
+use std::fmt;
+use std::sync::Arc;
+
+use rkbs_kernel::{Input, Point, Result};
+
+use super::{Measurement, Witness};
+
+/// The outcome of a [`TwoSampleTest`](super::TwoSampleTest).
+#[derive(Clone, Debug)]
+pub struct TwoSampleResult<T = Point> {
+    pub(super) parts: Vec<Part<T>>,
+    pub(super) most_significant: usize,
+    pub(super) p_value: f64,
+    pub(super) alpha: f64,
+    pub(super) warnings: Vec<String>,
+}
+
+/// One kernel or space of a test.
+#[derive(Clone)]
+pub struct Part<T = Point> {
+    pub(super) name: String,
+    pub(super) measurement: Measurement,
+    pub(super) p_value: f64,
+    pub(super) is_injective: Option<bool>,
+    pub(super) witness: Arc<dyn Fn() -> Result<Witness<T>> + Send + Sync>,
+}
+
+impl<T: Input> TwoSampleResult<T> {
+    /// (1 + permutations at least as extreme) / (1 + permutations). It allows for all parts
+    /// having been tried, and is never zero.
+    pub fn p_value(&self) -> f64 {
+        self.p_value
+    }
+
+    /// Whether the p-value is at most alpha, so that the distributions are taken to differ.
+    pub fn reject(&self) -> bool {
+        self.p_value <= self.alpha
+    }
+
+    /// The distance of the most significant part.
+    pub fn distance(&self) -> f64 {
+        self.most_significant().measurement.distance()
+    }
+
+    /// The error of computing that distance.
+    pub fn error(&self) -> f64 {
+        self.most_significant().measurement.error()
+    }
+
+    /// Computes the function by which the most significant part separates the samples.
+    pub fn witness(&self) -> Result<Witness<T>> {
+        self.most_significant().witness()
+    }
+
+    /// Every kernel and space that was tried, in the order given.
+    pub fn parts(&self) -> &[Part<T>] {
+        &self.parts
+    }
+
+    /// The part with the smallest p-value.
+    pub fn most_significant(&self) -> &Part<T> {
+        &self.parts[self.most_significant]
+    }
+
+    /// What may make the result misleading, each with its remedy.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+impl<T: Input> Part<T> {
+    /// The SPEC of a built-in kernel or space, with its scale filled in, or else `custom`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether this is a space and not a kernel.
+    pub fn is_space(&self) -> bool {
+        self.is_injective.is_some()
+    }
+
+    /// For a space, whether it can tell any two distributions apart.
+    pub fn is_injective(&self) -> Option<bool> {
+        self.is_injective
+    }
+
+    /// The distance between the samples, and its error.
+    pub fn measurement(&self) -> &Measurement {
+        &self.measurement
+    }
+
+    /// The p-value that this part would have alone.
+    pub fn p_value(&self) -> f64 {
+        self.p_value
+    }
+
+    /// Computes the function by which this part separates the samples.
+    pub fn witness(&self) -> Result<Witness<T>> {
+        (self.witness)()
+    }
+}
+
+impl<T> fmt::Debug for Part<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Part")
+            .field("name", &self.name)
+            .field("measurement", &self.measurement)
+            .field("p_value", &self.p_value)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,329 @@
+//! The permutation test.
+
+use std::sync::Arc;
+
+use rkbs_kernel::space::{AnySpace, Discretisation, Exponent, Feature, Space};
+use rkbs_kernel::{ErrorKind, Input, Kernel, Point, Result, Samples, SharedKernel, ensure};
+
+use super::closed_form::ClosedForm;
+use super::distance::Settings;
+use super::form::Tick;
+use super::mmd::KernelForm;
+use super::pair::Pair;
+use super::ranks::{self, Statistics};
+use super::relabel::Labellings;
+use super::{Method, Part, TwoSampleResult, permuted};
+use crate::Observer;
+use crate::control::Control;
+
+const MAX_PERMUTATIONS: usize = 1_000_000;
+const MAX_PARTS: usize = 256;
+/// Past this a grid costs more than its accuracy is worth, since any nodes give a valid test.
+const GRID_LIMIT: usize = 2048;
+
+/// A permutation test of whether two samples come from one distribution.
+///
+/// Given several kernels or spaces, it calibrates the smallest of their p-values on the same
+/// permutations. A built-in one whose sigma or width is left open gets the median distance between
+/// rows. Beyond the data, memory does not grow with the square of the rows.
+#[derive(Clone)]
+pub struct TwoSampleTest<T: Input = Point> {
+    metrics: Vec<Metric<T>>,
+    permutations: usize,
+    alpha: f64,
+    settings: Settings,
+    control: Control,
+}
+
+#[derive(Clone)]
+enum Metric<T: Input> {
+    Kernel(SharedKernel<T>),
+    Space(Arc<dyn Space>),
+}
+
+impl TwoSampleTest {
+    /// The test on the distance in one space.
+    pub fn new(space: impl Space + 'static) -> Self {
+        Self::combined().space(space)
+    }
+
+    /// The test over all kernels and spaces that are added to it. With none, it tries the rbf
+    /// space at q = 2, 4 and 16 and five widths from 1/8 to 2 times the median distance.
+    pub fn combined() -> Self {
+        Self::empty()
+    }
+
+    /// Adds a space to those tried.
+    pub fn space(mut self, space: impl Space + 'static) -> Self {
+        self.metrics.push(Metric::Space(Arc::new(space)));
+        self
+    }
+
+    /// How distances in spaces are computed. With the default of [`Method::Auto`], permutations
+    /// use quadrature unless the space refuses it.
+    pub fn method(mut self, method: Method) -> Self {
+        self.settings.method = method;
+        self
+    }
+
+    /// The relative error of the reported distances, as [`Distance`](super::Distance) takes it.
+    /// It does not affect the p-value.
+    pub fn tolerance(mut self, tolerance: f64) -> Self {
+        self.settings.tolerance = Some(tolerance);
+        self
+    }
+}
+
+impl<T: Input> TwoSampleTest<T> {
+    fn empty() -> Self {
+        let (settings, control) = Default::default();
+        Self { metrics: Vec::new(), permutations: 999, alpha: 0.05, settings, control }
+    }
+
+    /// The test on the MMD of one positive definite kernel, for inputs of any type.
+    pub fn with_kernel(kernel: impl Kernel<T>) -> Self {
+        Self::empty().kernel(kernel)
+    }
+
+    /// Adds a positive definite kernel to those tried.
+    pub fn kernel(mut self, kernel: impl Kernel<T>) -> Self {
+        self.metrics.push(Metric::Kernel(Arc::new(kernel)));
+        self
+    }
+
+    /// The number of random permutations, at most 1,000,000. The default is 999. With none, only
+    /// the distances mean anything.
+    pub fn permutations(self, permutations: usize) -> Self {
+        Self { permutations, ..self }
+    }
+
+    /// The level at which to reject. The default is 0.05.
+    pub fn alpha(self, alpha: f64) -> Self {
+        Self { alpha, ..self }
+    }
+
+    /// The seed of the permutations and of sampled nodes. The default is 0.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.settings.seed = seed;
+        self
+    }
+
+    /// The most threads to use. The default of 0 uses rayon's current pool.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.control.threads = threads;
+        self
+    }
+
+    /// Reports progress in permutations, and lets the observer cancel.
+    pub fn observer(mut self, observer: impl Observer) -> Self {
+        self.control.observer = Some(Arc::new(observer));
+        self
+    }
+
+    /// Runs the test.
+    pub fn run(
+        &self,
+        a: &(impl Samples<T> + ?Sized),
+        b: &(impl Samples<T> + ?Sized),
+    ) -> Result<TwoSampleResult<T>> {
+        let (alpha, count, parts) = (self.alpha, self.permutations, self.metrics.len());
+        ensure!(
+            alpha > 0.0 && alpha < 1.0,
+            Parameter,
+            "alpha must lie between 0 and 1, but is {alpha:?}"
+        );
+        ensure!(
+            count <= MAX_PERMUTATIONS,
+            Limit,
+            "{count} permutations are past the limit of {MAX_PERMUTATIONS}"
+        );
+        ensure!(
+            parts <= MAX_PARTS,
+            Limit,
+            "{parts} kernels and spaces are past the limit of {MAX_PARTS}"
+        );
+        self.settings.validate()?;
+        let pair = Pair::new(a, b)?;
+        self.control.run(|| self.test(&pair))
+    }
+
+    fn test(&self, pair: &Pair<T>) -> Result<TwoSampleResult<T>> {
+        let metrics = self.resolved(pair)?;
+        let groups = groups(&metrics);
+        let mut found = Vec::new();
+        for (done, group) in groups.iter().enumerate() {
+            let tick = |share: f64| {
+                let share = (done as f64 + share) / groups.len() as f64;
+                self.control.report(
+                    (share * self.permutations as f64) as usize,
+                    self.permutations,
+                    None,
+                )
+            };
+            let outcomes = match &metrics[group[0]] {
+                Metric::Kernel(kernel) => vec![self.test_kernel(kernel, pair, &tick)?],
+                Metric::Space(_) => {
+                    let spaces: Vec<_> =
+                        group.iter().filter_map(|&at| metrics[at].space()).collect();
+                    self.test_spaces(&spaces, pair, &tick)?
+                }
+            };
+            found.extend(group.iter().zip(outcomes));
+        }
+        found.sort_by_key(|outcome| outcome.0);
+        let (parts, statistics): (Vec<_>, Vec<_>) =
+            found.into_iter().map(|outcome| outcome.1).unzip();
+        Ok(TwoSampleResult {
+            most_significant: ranks::most_significant(&statistics),
+            p_value: ranks::combined_p_value(&statistics),
+            alpha: self.alpha,
+            warnings: self.warnings(&parts),
+            parts,
+        })
+    }
+
+    /// The metrics to try, with the scales of spaces filled in.
+    fn resolved(&self, pair: &Pair<T>) -> Result<Vec<Metric<T>>> {
+        if self.metrics.is_empty() {
+            let median = pair.median_distance(self.settings.seed)?;
+            let grid =
+                [0.125, 0.25, 0.5, 1.0, 2.0].map(|factor| [2.0, 4.0, 16.0].map(|q| (factor, q)));
+            let space = |&(factor, q): &(f64, f64)| {
+                let space = AnySpace::rbf(Exponent::from_q(q)?).with_scale(factor * median)?;
+                Ok(Metric::Space(Arc::new(space)))
+            };
+            return grid.as_flattened().iter().map(space).collect();
+        }
+        let resolve = |metric: &Metric<T>| match metric.space() {
+            Some(space) => self.settings.with_median_scale(space, pair).map(Metric::Space),
+            None => Ok(metric.clone()),
+        };
+        self.metrics.iter().map(resolve).collect()
+    }
+
+    fn labellings(&self, pair: &Pair<T>) -> Labellings {
+        Labellings { sizes: pair.sizes(), count: self.permutations + 1, seed: self.settings.seed }
+    }
+
+    fn test_kernel(
+        &self,
+        kernel: &SharedKernel<T>,
+        pair: &Pair<T>,
+        tick: Tick,
+    ) -> Result<(Part<T>, Statistics)> {
+        let form = KernelForm::new(kernel, pair, self.settings.seed)?;
+        let measurement = form.measure(pair, &|_| tick(0.0))?;
+        let statistics = permuted::of_form(&form, self.labellings(pair), tick)?;
+        let (kernel, pair) = (form.kernel, pair.clone());
+        let part = Part {
+            name: kernel.spec().unwrap_or_else(|| "custom".into()),
+            measurement,
+            p_value: statistics.p_value(),
+            is_injective: None,
+            witness: Arc::new(move || {
+                KernelForm::new(&kernel, &pair, 0)?.witness(&pair, &|_| Ok(()))
+            }),
+        };
+        Ok((part, statistics))
+    }
+
+    /// Tests spaces that can share the nodes of the last.
+    fn test_spaces(
+        &self,
+        spaces: &[&Arc<dyn Space>],
+        pair: &Pair<T>,
+        tick: Tick,
+    ) -> Result<Vec<(Part<T>, Statistics)>> {
+        let plain: Vec<&dyn Space> = spaces.iter().map(|space| &***space).collect();
+        let measurements = self.settings.measure(&plain, pair, &|_| tick(0.0))?;
+        let statistics = self.permute_spaces(&plain, pair, tick)?;
+        let part = |((&space, measurement), statistics): ((&&Arc<dyn Space>, _), Statistics)| {
+            let (space, pair, settings) = (space.clone(), pair.clone(), self.settings.clone());
+            let part = Part {
+                name: space.as_builtin().map_or_else(|| "custom".into(), AnySpace::to_string),
+                measurement,
+                p_value: statistics.p_value(),
+                is_injective: Some(space.is_injective(pair.features())),
+                witness: Arc::new(move || settings.witness(&*space, &pair, &|_| Ok(()))),
+            };
+            (part, statistics)
+        };
+        Ok(spaces.iter().zip(measurements).zip(statistics).map(part).collect())
+    }
+
+    fn permute_spaces(
+        &self,
+        spaces: &[&dyn Space],
+        pair: &Pair<T>,
+        tick: Tick,
+    ) -> Result<Vec<Statistics>> {
+        let labellings = self.labellings(pair);
+        if self.permutations == 0 {
+            return Ok(spaces.iter().map(|_| Statistics::new(vec![0.0], 0.0)).collect());
+        }
+        let exact = || -> Result<Vec<_>> {
+            let form = |&space| ClosedForm::new(space, pair, labellings.count);
+            spaces.iter().map(|space| permuted::of_form(&form(space)?, labellings, tick)).collect()
+        };
+        // These nodes are never refined: that would look at the labels and spoil the p-value.
+        let request = pair
+            .request(self.settings.seed)?
+            .with_error_estimate(false)
+            .with_grid_limit(GRID_LIMIT);
+        match (self.settings.method, Discretisation::new(spaces[spaces.len() - 1], &request)) {
+            (Method::ClosedForm, _) => exact(),
+            (Method::Auto, Err(refusal)) if refusal.kind() == ErrorKind::Limit => exact(),
+            (_, nodes) => {
+                let exponents: Vec<_> = spaces.iter().map(|space| space.exponent()).collect();
+                permuted::on_nodes(&nodes?, &exponents, pair.points()?, labellings, tick)
+            }
+        }
+    }
+
+    fn warnings(&self, parts: &[Part<T>]) -> Vec<String> {
+        let (alpha, count) = (self.alpha, self.permutations);
+        let too_few = (1.0 / (count + 1) as f64 > alpha).then(|| {
+            let least = (1.0 / alpha).ceil() - 1.0;
+            format!("{count} permutations can never reject at level {alpha}; use at least {least}")
+        });
+        let blind = parts
+            .iter()
+            .all(|part| part.is_injective == Some(false) && part.name != "custom")
+            .then(|| {
+                "no space in this test is injective, so some differences cannot be seen; add rbf"
+                    .into()
+            });
+        too_few.into_iter().chain(blind).collect()
+    }
+}
+
+impl<T: Input> Metric<T> {
+    fn space(&self) -> Option<&Arc<dyn Space>> {
+        match self {
+            Self::Space(space) => Some(space),
+            Self::Kernel(_) => None,
+        }
+    }
+}
+
+/// Groups the Fourier spaces that differ in the exponent alone, by rising q, because their
+/// embeddings are the same. Any other metric stands alone.
+fn groups<T: Input>(metrics: &[Metric<T>]) -> Vec<Vec<usize>> {
+    let key = |at: usize| {
+        let space = metrics[at]
+            .space()?
+            .as_builtin()
+            .filter(|space| space.feature() == Feature::FOURIER)?;
+        Some(space.clone().with_exponent(Exponent::HILBERT))
+    };
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    for at in 0..metrics.len() {
+        match groups.iter_mut().find(|group| key(at).is_some() && key(group[0]) == key(at)) {
+            Some(group) => group.push(at),
+            None => groups.push(vec![at]),
+        }
+    }
+    let q = |at: &usize| metrics[*at].space().map_or(2.0, |space| space.exponent().q());
+    groups.iter_mut().for_each(|group| group.sort_by(|a, b| q(a).total_cmp(&q(b))));
+    groups
+}
