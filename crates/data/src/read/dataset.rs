@@ -74,6 +74,10 @@ pub(super) fn align(first: Dataset, second: Dataset) -> Result<(Dataset, Dataset
     let features = width(&first).max(width(&second));
     let widen = |mut data: Dataset| -> Result<Dataset> {
         if data.points.features() < features || shift(&data) {
+            if data.is_table {
+                let (file, columns) = (&data.file, data.points.features());
+                data.notes.push(format!("{file}: only {columns} of the {features} features are here; the others count as zero"));
+            }
             let mut stack = Stack::default();
             stack.append(&data.points)?;
             stack.widen(features, shift(&data));

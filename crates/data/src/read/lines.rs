@@ -10,6 +10,8 @@ use super::source::from_io;
 
 /// The form of a file is judged from this many lines, or fewer if they are long.
 const HEAD_LINES: usize = 200;
+/// Comments come on top of that, up to this many.
+const HEAD_COMMENTS: usize = 2000;
 const HEAD_BYTES: usize = 1 << 20;
 /// Enough for a title, a header and some rows.
 const HEAD_LINES_AT_LEAST: usize = 6;
@@ -33,12 +35,13 @@ impl<'a> Lines<'a> {
     pub fn new(input: Box<dyn BufRead + 'a>) -> Result<Self> {
         let (head, current) = Default::default();
         let mut lines = Self { input, head, current, count: 0, after_carriage_return: false };
-        let mut bytes = 0;
-        while lines.head.len() < HEAD_LINES
+        let (mut bytes, mut comments) = (0, 0);
+        while lines.head.len() < HEAD_LINES + comments.min(HEAD_COMMENTS)
             && (bytes < HEAD_BYTES || lines.head.len() < HEAD_LINES_AT_LEAST)
             && lines.advance()?
         {
             bytes += lines.current.text.len();
+            comments += usize::from(lines.current.text.starts_with('#'));
             lines.head.push_back(std::mem::take(&mut lines.current));
         }
         let first = lines.head.front().ok_or_else(|| error!(Data, "the file is empty"))?;

@@ -15,6 +15,7 @@ fn columns_are_matched_by_name() {
     assert_data(&extra, &[[1.0, 2.0]], &[]);
     assert_noted(&extra, "\"id\", \"z\"");
     assert_refused(read("a,c,y\n1,2,oak\n"), &["lacking", "\"b\""]);
+    assert_refused(for_table().label("a").read(source("a,b\n1,2\n")), &["is a feature"]);
     let renamed = for_table().label("kind").read(source("kind,a,b\nelm,1,2\n")).unwrap();
     assert_data(&renamed, &[[1.0, 2.0]], &["elm"]);
 }
@@ -103,4 +104,5 @@ fn two_svmlight_files_share_base_and_width() {
     let (table, wide) = Reader::new().read_pair(source("1,2\n"), source("2000000000:1")).unwrap();
     assert_eq!(table.points().features(), wide.points().features());
     assert!(table.points().is_sparse());
+    assert_noted(&table, "count as zero");
 }

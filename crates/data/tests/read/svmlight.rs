@@ -116,6 +116,7 @@ fn faults_name_file_line_and_token() {
         assert_refused(read(&format!("1 1:1\r\n\r\n1 {token}\r\n")), &["line 3", token]);
     }
     assert_refused(read("```\n1 1:1\n```\n"), &["line 1", "fence"]);
+    assert_refused(read("1 1:0.5,2:1\n"), &["line 1", "\"1:0.5,2:1\""]);
     assert_refused(read("# nothing\n"), &["no rows"]);
     assert_refused(read("1\n2\n"), &["no features"]);
     assert_refused(Reader::new().ignore(["2"]).read(source("1 1:1")), &["tables only"]);

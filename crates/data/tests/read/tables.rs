@@ -45,10 +45,14 @@ fn titles_are_skipped_with_a_note() {
         "Sizes,,\na,b,y\n",
         "sep=,\na,b,y\n",
         "# measured by tape\n",
+        "# n = 3, d = 2\n",
+        "# 1,2,elm\n",
         "Trees\n",
     ] {
         assert_noted(&assert_trees(Reader::new(), &format!("{heading}{rows}")), "above the table");
     }
+    assert_trees(Reader::new(), &format!("```csv\na,b,y\n{rows}```\n"));
+    assert_trees(Reader::new(), &format!("{}a,b,y\n{rows}", "# remark\n".repeat(500)));
     let spaced =
         "Trees of the north\na b y\n1.5 -20 oak\n# recheck this\n2.25 3 érable\n4 0.125 oak";
     assert_noted(&assert_trees(Reader::new(), spaced), "comments");
@@ -145,6 +149,7 @@ fn an_incomplete_row_is_an_error_or_dropped_and_counted() {
     }
     let dropping = Reader::new().drop_missing(true);
     assert_refused(dropping.read(source("a,b,y\n1,,0\n2,,1\n")), &["no rows", "--ignore \"b\""]);
+    assert_refused(read("a,y\n1,2,0\n"), &["line 2", "past the last column"]);
     assert_refused(read("a,b,y\n"), &["no rows"]);
     assert_refused(read("a,b,y\ncm,kg,\n1,2,0\n"), &["line 2", "second header"]);
 }
@@ -186,6 +191,24 @@ fn thousands_separators_are_never_read_as_decimals() {
     assert_refused(read("a,b,y\n1,5,2,5,0\n3,5,4,5,1\n"), &["line 2", "past the last column"]);
     assert_refused(read("a,b,y\n7,5,2,0\n3,5,4,1\n"), &["line 2", "past the last column"]);
     assert_eq!(read("a;y\n1,234;0,5\n2;-1,25\n").unwrap().targets().unwrap(), [0.5, -1.25]);
+}
+
+#[test]
+fn negative_amounts_are_not_dropped_as_missing() {
+    for cell in ["(0.5)", "0.5-", "-$1"] {
+        let text = format!("a,y\n1,0\n{cell},1\n");
+        assert_refused(
+            Reader::new().drop_missing(true).read(source(&text)),
+            &["line 3", cell, "plain numbers"],
+        );
+    }
+}
+
+#[test]
+fn other_delimiters_may_occur_in_cells() {
+    assert_data(&read("a,y\n1,size 2 3 4\n").unwrap(), &[[1.0]], &["size 2 3 4"]);
+    assert_data(&read("mass, in kg;y\n1,5;a,b\n").unwrap(), &[[1.5]], &["a,b"]);
+    assert_data(&read("1,5;2,5;0\n3,5;4,5;1\n").unwrap(), &[[1.5, 2.5], [3.5, 4.5]], &["0", "1"]);
 }
 
 #[test]

@@ -45,7 +45,8 @@ impl Svmlight {
         let rows = rows.filter(|row| !row.is_empty());
         let labels: Vec<_> = rows.map(|row| syntax::split_label(row).0).collect();
         let labelled = labels.first().is_none_or(Option::is_some);
-        let unknown = reader.model().is_some() && labels.iter().flatten().all(|l| is_missing(l));
+        let all_missing = !labels.is_empty() && labels.iter().flatten().all(|l| is_missing(l));
+        let unknown = reader.model().is_some() && all_missing;
         if labelled && unknown {
             notes.add("the labels are missing in the first rows, so none are read");
         }

@@ -23,7 +23,12 @@ pub(in crate::read) fn recognises(head: &[Line], reader: &Reader) -> bool {
         return false;
     }
     // Damaged svmlight is best refused as svmlight.
-    if rows().next().is_some_and(|row| pairs(row).next() == Some(true)) {
+    let starts_as_svmlight = |row| {
+        let (label, rest) = split_label(row);
+        let is_indexed = rest.trim_start().split_once(':').is_some_and(|pair| is_digits(pair.0));
+        pairs(row).next() == Some(true) || (is_indexed && label.and_then(finite).is_some())
+    };
+    if rows().next().is_some_and(starts_as_svmlight) {
         return true;
     }
     // One word a line is a table of one column where that could serve, else labels of zero rows.

@@ -1,7 +1,7 @@
 //! What to tell the user about a column or cell that is not a number.
 
 use super::layout::{Layout, all_differ};
-use super::number::{Fault, is_numeric};
+use super::number::{Fault, is_decorated, is_numeric};
 use super::record::Record;
 use crate::text::{is_digits, quoted};
 
@@ -14,11 +14,10 @@ pub(super) fn about_text_column(layout: &Layout, column: usize) -> Option<String
     let example = values.clone().next()?;
     let line = layout.sample.iter().find(|row| row.cell(column) == example)?.line;
     let name = layout.mention(column);
-    let is_amount = example.starts_with(['$', '€', '£', '(']) || example.ends_with(['%', '€']);
-    let (kind, alternative) = if is_date(example) {
-        ("dates or times", "turn them into numbers".into())
-    } else if is_amount {
+    let (kind, alternative) = if is_decorated(example) {
         ("amounts with a symbol", "save them as plain numbers".into())
+    } else if is_date(example) {
+        ("dates or times", "turn them into numbers".into())
     } else if values.clone().count() > 2 && all_differ(values) {
         ("IDs or free text", format!("make it the label with --label {name}"))
     } else {
@@ -62,10 +61,14 @@ pub(super) fn about_cell(layout: &Layout, row: &Record, column: usize, fault: Fa
         }
         Fault::Missing if row.cell(column).is_empty() => "the cell is empty".into(),
         Fault::Missing => format!("{cell} is a missing value"),
-        Fault::Word if layout.names.is_some() && !row.cells().any(is_numeric) => {
+        Fault::Word if layout.names.is_some() && !row.has_number() => {
             format!("{cell} is not a number, and the row looks like a second header or a remark")
         }
         Fault::Word => format!("{cell} is not a finite number"),
+        Fault::Decorated => format!(
+            "{cell} has brackets, a symbol or a misplaced sign; save plain numbers, or leave out \
+             the column with --ignore {name}"
+        ),
         Fault::Grouped => format!(
             "{cell} may hold a thousands separator; save the numbers without one and with decimal \
              points, or leave out the column with --ignore {name}"

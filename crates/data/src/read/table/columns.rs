@@ -138,7 +138,11 @@ impl Choice<'_> {
             LabelColumn::Given(label) if is_digits(label) => {
                 usual.or(self.single(label).ok().filter(is_spare))
             }
-            LabelColumn::Given(label) => Some(self.single(label)?).filter(is_spare),
+            LabelColumn::Given(label) => {
+                let column = self.single(label)?;
+                ensure!(!is_feature[column], Parameter, "--label {} is a feature", quoted(label));
+                Some(column)
+            }
         };
 
         let others: Vec<_> =

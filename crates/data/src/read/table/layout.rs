@@ -32,7 +32,7 @@ impl Layout {
         }
         let (first, below) = (&sample.rows[start], &sample.rows[start + 1..]);
         let has_header = is_words(first) || is_header_with_numbers(first, below, reader);
-        if has_header && has_number(first) {
+        if has_header && first.has_number() {
             notes.add(format!("line {} holds numbers, but is taken as the header", first.line));
         }
         let names = has_header.then(|| names(&sample, start));
@@ -59,10 +59,6 @@ impl Layout {
     }
 }
 
-fn has_number(row: &Record) -> bool {
-    row.cells().any(is_numeric)
-}
-
 fn filled(row: &Record) -> usize {
     row.cells().filter(|cell| !cell.is_empty()).count()
 }
@@ -81,7 +77,7 @@ fn plain_header(sample: &Sample) -> Option<usize> {
     let is_comment = |row: &Record| row.is_comment(*used, *delimiter);
     let is_data = |row: &Record| {
         let spans = row.used() >= *used && row.len() <= *cells;
-        !is_comment(row) && has_number(row) && (spans || row.cells().all(|cell| !is_word(cell)))
+        !is_comment(row) && row.has_number() && (spans || row.cells().all(|cell| !is_word(cell)))
     };
     let above_data = rows.iter().position(is_data).unwrap_or(rows.len());
     let mut headers = (0..above_data).filter(|&at| {
@@ -116,7 +112,7 @@ fn omits_row_names(sample: &Sample, at: usize) -> bool {
         && all_differ(row_names())
         && (below.iter().all(|row| row.starts_quoted)
             || row_names().all(is_word)
-            || row_names().zip(1..).all(|(name, n)| name.parse() == Ok(n)))
+            || (below.len() > 2 && row_names().zip(1..).all(|(name, n)| name.parse() == Ok(n))))
 }
 
 pub(super) fn all_differ<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {

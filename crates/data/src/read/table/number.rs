@@ -9,6 +9,8 @@ pub(super) enum Fault {
     Word,
     /// Digits with separators that may stand for thousands.
     Grouped,
+    /// A number with brackets or a symbol, such as `(5)`, `5-` or `5%`.
+    Decorated,
     /// A decimal point after decimal commas, or the other way round.
     MixedMarks,
 }
@@ -51,6 +53,7 @@ impl Numbers {
             }
             None if is_missing(cell) => Err(Fault::Missing),
             None if is_grouped(cell, true) => Err(Fault::Grouped),
+            None if is_decorated(cell) => Err(Fault::Decorated),
             None => Err(Fault::Word),
         }
     }
@@ -62,7 +65,7 @@ impl Numbers {
         }
         match self.parse(label) {
             Ok(_) => Ok(label.contains([',', '−']).then(|| plain(label))),
-            Err(Fault::Word | Fault::Grouped) => Ok(None),
+            Err(Fault::Word | Fault::Grouped | Fault::Decorated) => Ok(None),
             Err(fault) => Err(fault),
         }
     }
@@ -79,6 +82,11 @@ fn unsigned(cell: &str) -> &str {
 
 fn proves_decimal_comma(cell: &str) -> bool {
     cell.contains(',') && any_style(cell).is_some() && !is_grouped(cell, false)
+}
+
+pub(super) fn is_decorated(cell: &str) -> bool {
+    let bare = cell.trim_matches(|c: char| c.is_whitespace() || "()-%$€£¥".contains(c));
+    any_style(bare).is_some() || (bare != cell && is_grouped(bare, true))
 }
 
 /// Whether the digits come in threes, as in `1,234`, `1.234,5` or `1'234`.

@@ -5,6 +5,7 @@
 
 use rkbs_kernel::{Result, ensure};
 
+use super::number::is_numeric;
 use crate::read::limits::{MAX_COLUMNS, MAX_LINE_BYTES};
 use crate::read::lines::Line;
 
@@ -97,9 +98,21 @@ impl Record {
         (0..self.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
     }
 
-    /// Whether this is a comment in a table of the given width, and not a row such as `#12,0.5`.
+    pub fn has_number(&self) -> bool {
+        self.cells().any(is_numeric)
+    }
+
+    /// Whether this starts as a comment does, unlike a row such as `#12,0.5`.
+    pub fn has_comment_mark(&self, delimiter: char) -> bool {
+        self.cell(0).starts_with("# ") || (delimiter == SPACES && self.cell(0) == "#")
+    }
+
+    /// Whether this is a comment or a code fence, and not a header such as `# of rooms,price`.
     pub fn is_comment(&self, width: usize, delimiter: char) -> bool {
-        self.cell(0).starts_with('#')
-            && (self.len() == 1 && width > 1 || delimiter == SPACES && self.cell(0) == "#")
+        let first = self.cell(0);
+        let is_alone = self.len() == 1 && width > 1;
+        let could_be_header = || delimiter != SPACES && self.used() == width && !self.has_number();
+        (is_alone && (first.starts_with('#') || first.starts_with("```")))
+            || (self.has_comment_mark(delimiter) && !could_be_header())
     }
 }

@@ -18,8 +18,15 @@ pub(super) struct Sample {
     pub cells: usize,
     /// The same, less the columns at the end that are empty throughout.
     pub used: usize,
-    /// How well the delimiter fits: the numbers it finds in rows of the usual length.
+    fit: Fit,
+}
+
+/// How well a delimiter suits the rows of the usual length, the weightiest sign first.
+#[derive(PartialEq, PartialOrd)]
+struct Fit {
+    splits_header_and_numbers: bool,
     numbers: usize,
+    splits: bool,
 }
 
 impl Sample {
@@ -35,7 +42,7 @@ impl Sample {
         let mut best = Self::split(head, DELIMITERS[0])?;
         for &delimiter in &DELIMITERS[1..] {
             let sample = Self::split(head, delimiter)?;
-            if (sample.numbers, sample.cells > 1) > (best.numbers, best.cells > 1) {
+            if sample.fit > best.fit {
                 best = sample;
             }
         }
@@ -54,7 +61,8 @@ impl Sample {
         let counted: Vec<_> = rows.iter().map(|row| (row, count_numbers(row))).collect();
         let of_length = |cells| counted.iter().filter(move |(row, _)| row.len() == cells);
         let support = |cells| {
-            let data = of_length(cells).filter(|(row, count)| *count > 0 && row.cell(0) != "#");
+            let data = of_length(cells)
+                .filter(|(row, count)| *count > 0 && !row.has_comment_mark(delimiter));
             (data.count(), of_length(cells).count())
         };
         let cells = rows.iter().map(Record::len).min_by_key(|&cells| Reverse(support(cells)));
@@ -62,6 +70,12 @@ impl Sample {
         let data = of_length(cells).filter(|(_, count)| *count > 0);
         let used = data.map(|(row, _)| row.used()).max().unwrap_or(cells);
         let numbers = of_length(cells).map(|(_, count)| count).sum();
-        Ok(Self { delimiter, rows, cells, used, numbers })
+        let is_name =
+            |cell: &str| !cell.starts_with(|c: char| c.is_ascii_digit() || "+-−.".contains(c));
+        let has_header = of_length(cells).next().is_some_and(|(row, _)| row.cells().all(is_name));
+        let splits = cells > 1;
+        let fit =
+            Fit { splits_header_and_numbers: splits && has_header && numbers > 0, numbers, splits };
+        Ok(Self { delimiter, rows, cells, used, fit })
     }
 }

@@ -1,0 +1,22 @@
+//! Any bytes, under options that the first byte chooses.
+
+#![no_main]
+
+use rkbs_data::Reader;
+
+const OPTIONS: [fn(Reader) -> Reader; 8] = [
+    |reader| reader.drop_missing(true),
+    |reader| reader.label("1"),
+    |reader| reader.label("y"),
+    |reader| reader.no_label(),
+    |reader| reader.ignore(["2"]),
+    |reader| reader.columns(["a", "2-3"]),
+    |reader| reader.delimiter('§'),
+    |reader| reader.encoding("latin1"),
+];
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let Some((&bits, file)) = input.split_first() else { return };
+    let chosen = OPTIONS.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 == 1);
+    rkbs_fuzz::check_reading(&chosen.fold(Reader::new(), |reader, (_, set)| set(reader)), file);
+});
