@@ -1,6 +1,19 @@
 //! Solvers and models. The `rkbs` crate is the stable way in.
 
 mod control;
+mod model;
+mod report;
+mod scale;
+mod smo;
+mod svm;
+mod training;
 pub mod two_sample;
 
 pub use control::{Observer, Progress, with_threads};
+pub use model::{
+    Classifier, Detector, Expansion, Function, Method, Model, Regressor, write_atomically,
+};
+pub use report::{Report, Solve, Status, Warning, WarningKind};
+pub use scale::{Scaler, Scaling};
+pub use svm::{NuSvc, NuSvr, OneClassSvm, Svc, Svr};
+pub use training::Class;

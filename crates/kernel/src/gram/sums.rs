@@ -19,7 +19,8 @@ impl<'a> Sums<'a> {
         Self { values, masses: None }
     }
 
-    pub(super) fn split(&mut self, width: usize) -> Vec<Sums<'_>> {
+    /// Parts of `width` targets each.
+    pub fn split(&mut self, width: usize) -> Vec<Sums<'_>> {
         let mut masses = self.masses.as_mut().map(|masses| masses.chunks_mut(width));
         let part = |values| Sums { values, masses: masses.as_mut().and_then(Iterator::next) };
         self.values.chunks_mut(width).map(part).collect()

@@ -1,11 +1,12 @@
 //! The form that points take in a model file.
 
+use std::any::TypeId;
 use std::borrow::Cow;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Points;
+use super::{Batch, Point, Points};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -45,5 +46,40 @@ impl<'de> Deserialize<'de> for Points {
             }
         };
         points.map_err(D::Error::custom)
+    }
+}
+
+impl Serialize for Point {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Points::from(std::slice::from_ref(self)).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Point {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let points = Points::deserialize(deserializer)?;
+        points
+            .get(0)
+            .filter(|_| points.len() == 1)
+            .ok_or_else(|| D::Error::custom("a point is one row"))
+    }
+}
+
+impl<T: Clone + Serialize + 'static> Serialize for Batch<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.points() {
+            Some(points) => points.serialize(serializer),
+            None => self.items().serialize(serializer),
+        }
+    }
+}
+
+impl<'de, T: Clone + Deserialize<'de> + 'static> Deserialize<'de> for Batch<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if TypeId::of::<T>() != TypeId::of::<Point>() {
+            return Ok(Vec::<T>::deserialize(deserializer)?.into());
+        }
+        Self::from_points(Points::deserialize(deserializer)?)
+            .ok_or_else(|| D::Error::custom("not points"))
     }
 }

@@ -24,6 +24,10 @@ pub trait Float: SimdFloatElement + Send + Sync + 'static {
     fn of(value: f64) -> Self;
     /// The same value as an `f64`.
     fn get(self) -> f64;
+    /// The low 32 bits of the representation.
+    fn low_bits(self) -> u32;
+    /// The value whose representation is this integer.
+    fn from_low_bits(bits: u32) -> Self;
 }
 
 #[allow(clippy::approx_constant, reason = "a fitted coefficient happens to lie near ln 2")]
@@ -43,6 +47,16 @@ impl Float for f32 {
     #[inline(always)]
     fn get(self) -> f64 {
         self.into()
+    }
+
+    #[inline(always)]
+    fn low_bits(self) -> u32 {
+        self.to_bits()
+    }
+
+    #[inline(always)]
+    fn from_low_bits(bits: u32) -> Self {
+        Self::from_bits(bits)
     }
 }
 
@@ -85,5 +99,15 @@ impl Float for f64 {
     #[inline(always)]
     fn get(self) -> f64 {
         self
+    }
+
+    #[inline(always)]
+    fn low_bits(self) -> u32 {
+        self.to_bits() as u32
+    }
+
+    #[inline(always)]
+    fn from_low_bits(bits: u32) -> Self {
+        Self::from_bits(bits.into())
     }
 }

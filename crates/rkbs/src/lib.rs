@@ -1,0 +1,37 @@
+//! Support vector machines and Parzen classifiers with pluggable kernels, in Hilbert and Banach
+//! spaces.
+//!
+//! ```
+//! use rkbs::{Points, Status, Svc, kernel::Rbf};
+//!
+//! let x = Points::from_rows(&[[0.0, 0.0], [1.0, 1.0], [0.0, 1.0], [1.0, 0.0]])?;
+//! let y = ["same", "same", "different", "different"];
+//! let model = Svc::new(Rbf::with_sigma(0.5)).c(10.0).fit(&x, &y)?;
+//! assert_eq!(model.predict(&x)?, y);
+//! assert_eq!(model.report().status(), Status::Converged);
+//! # Ok::<(), rkbs::Error>(())
+//! ```
+
+#[cfg(feature = "plot")]
+pub use rkbs_data::plot;
+pub use rkbs_kernel::{Error, ErrorKind, Input, Kernel, Point, Points, Result, Samples, Schema};
+pub use rkbs_solver::{Class, Classifier, Detector, Expansion, Function, Method, Model, Regressor};
+pub use rkbs_solver::{NuSvc, NuSvr, OneClassSvm, Svc, Svr};
+pub use rkbs_solver::{Observer, Progress, with_threads};
+pub use rkbs_solver::{Report, Solve, Status, Warning, WarningKind};
+pub use rkbs_solver::{Scaler, Scaling};
+
+/// The built-in kernels, ways to combine them, and a check for your own.
+pub mod kernel {
+    pub use rkbs_kernel::kernels::{
+        AnyKernel, FeatureMap, Laplacian, Linear, Matern, Polynomial, Precomputed, Product,
+        RadialSinc, Rbf, Scaled, Sigmoid, Sinc, Sum, Symmetrised,
+    };
+    pub use rkbs_kernel::{Definiteness, check_kernel};
+}
+
+/// Reading, writing and generating data.
+pub mod data {
+    pub use rkbs_data::generate::Generator;
+    pub use rkbs_data::{Chunks, Dataset, Label, Labels, Reader, Source, Writer};
+}

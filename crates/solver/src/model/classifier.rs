@@ -1,0 +1,101 @@
+//! A fitted classifier.
+
+use rkbs_kernel::{Batch, Input, Point, Result, Samples, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::core::model_methods;
+use super::{Core, Method, votes};
+use crate::Class;
+use crate::training::MAX_CLASSES;
+
+/// A fitted classifier of inputs `T` into labels `L`.
+///
+/// Each pair of classes votes. A tie goes to the class whose pairs' values add up highest, and
+/// then to the first, so the label always has the highest [score](Self::scores).
+#[derive(Clone, Debug)]
+pub struct Classifier<L, T: Input = Point> {
+    pub(crate) core: Core<T>,
+    pub(crate) head: Head<L>,
+}
+
+/// What a classifier has beyond its core.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Head<L> {
+    pub classes: Vec<L>,
+}
+
+impl<L: Class, T: Input> Classifier<L, T> {
+    pub(crate) fn new(core: Core<T>, classes: Vec<L>) -> Self {
+        Self { core, head: Head { classes } }
+    }
+
+    model_methods!();
+
+    /// The labels, sorted. Scores follow this order.
+    pub fn classes(&self) -> &[L] {
+        &self.head.classes
+    }
+
+    /// The label of each input.
+    pub fn predict(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<L>> {
+        Ok(self
+            .predict_indices(x)?
+            .into_iter()
+            .map(|class| self.classes()[class].clone())
+            .collect())
+    }
+
+    /// The position of each input's label in [`classes`](Self::classes).
+    pub fn predict_indices(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<usize>> {
+        winners(&self.core, self.classes().len(), x.batch())
+    }
+
+    /// With two classes, one value per input, positive for the last label. With more, one value per
+    /// class for each input in turn: its votes, plus a tie-breaker below 1/3 in size.
+    pub fn scores(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<f64>> {
+        match self.classes().len() {
+            2 => self.pair_scores(x),
+            classes => self.core.functions.map_rows(
+                &self.core.prepare(x.batch())?,
+                classes,
+                &votes::scores,
+            ),
+        }
+    }
+
+    /// For each input in turn, the value of each pair of classes (0, 1), (0, 2), …, (1, 2), …,
+    /// positive for the later class.
+    pub fn pair_scores(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<f64>> {
+        self.core.values(x.batch())
+    }
+
+    pub(super) fn validate(&mut self) -> Result<()> {
+        let classes = self.classes().len();
+        ensure!(
+            (2..=MAX_CLASSES).contains(&classes),
+            Model,
+            "a classifier cannot have {classes} classes"
+        );
+        let distinct: std::collections::BTreeSet<&L> = self.classes().iter().collect();
+        ensure!(distinct.len() == classes, Model, "two classes have the same label");
+        let methods = [Method::Svc, Method::NuSvc, Method::Parzen, Method::ParzenDensity];
+        self.core.validate(&methods, classes * (classes - 1) / 2)
+    }
+}
+
+/// Screens in `f32`, and redoes in `f64` the inputs that rounding leaves in doubt.
+fn winners<T: Input>(core: &Core<T>, classes: usize, x: Batch<T>) -> Result<Vec<usize>> {
+    let x = core.prepare(x)?;
+    let mut winners =
+        core.functions.screen(&x, &|values, errors| votes::sure_winner(classes, values, errors));
+    let doubtful: Vec<usize> = (0..x.len()).filter(|&row| winners[row].is_none()).collect();
+    let rest = if doubtful.len() < x.len() { x.gather(doubtful.iter().copied()) } else { x };
+    let exact = core.functions.map_rows(&rest, 1, &|values, winner| {
+        let mut scores = vec![0.0; classes];
+        votes::scores(values, &mut scores);
+        winner[0] = votes::best(&scores) as f64;
+    })?;
+    doubtful.into_iter().zip(exact).for_each(|(row, class)| winners[row] = Some(class as usize));
+    Ok(winners.into_iter().flatten().collect())
+}

@@ -1,0 +1,198 @@
+//! What every kind of model holds.
+
+use std::fmt;
+use std::str::FromStr;
+
+use rkbs_kernel::{Batch, Error, Input, Result, Schema, ensure, error};
+use serde::{Deserialize, Serialize};
+
+use super::Functions;
+use crate::training::Training;
+use crate::{Report, Scaler};
+
+/// The way a model was learned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Method {
+    /// The support vector classifier with a penalty C.
+    Svc,
+    /// The ν support vector classifier.
+    NuSvc,
+    /// Support vector regression with a given epsilon.
+    Svr,
+    /// ν support vector regression.
+    NuSvr,
+    /// The one-class SVM.
+    OneClass,
+    /// The nearest mean embedding.
+    Parzen,
+    /// The class of highest prior × kernel density.
+    ParzenDensity,
+}
+
+const METHODS: [(Method, &str); 7] = [
+    (Method::Svc, "svc"),
+    (Method::NuSvc, "nu-svc"),
+    (Method::Svr, "svr"),
+    (Method::NuSvr, "nu-svr"),
+    (Method::OneClass, "one-class"),
+    (Method::Parzen, "parzen"),
+    (Method::ParzenDensity, "parzen-density"),
+];
+
+impl FromStr for Method {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let known = METHODS.iter().find(|entry| entry.1 == text).map(|entry| entry.0);
+        let names = METHODS.map(|entry| entry.1).join(", ");
+        known.ok_or_else(|| error!(Parameter, "there is no method {text:?}; choose from {names}"))
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(METHODS.iter().find(|entry| entry.0 == *self).map_or("", |entry| entry.1))
+    }
+}
+
+/// The way from inputs to the values of a model's functions, with the record of its fit.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Core<T: Input> {
+    pub method: Method,
+    /// The rows that it learned from.
+    pub rows: usize,
+    pub features: usize,
+    pub schema: Schema,
+    pub report: Report,
+    pub scaler: Scaler,
+    pub functions: Functions<T>,
+}
+
+impl<T: Input> Core<T> {
+    pub fn new(
+        method: Method,
+        training: Training<T>,
+        functions: Functions<T>,
+        report: Report,
+    ) -> Self {
+        let Training { inputs, scaler, .. } = training;
+        let (rows, features, schema) = (inputs.len(), inputs.features(), Schema::default());
+        Self { method, rows, features, schema, report, scaler, functions }
+    }
+
+    /// Checks and scales queries. Sparse ones may have any width, since their width is only the
+    /// highest index that happens to occur.
+    pub fn prepare(&self, x: Batch<T>) -> Result<Batch<T>> {
+        x.map_points(|points| {
+            let (given, known) = (points.features(), self.features);
+            let fits = points.is_sparse() || points.is_empty() || given == known;
+            ensure!(
+                fits,
+                Data,
+                "the points have {given} features, but the model was trained on {known}"
+            );
+            self.scaler.transform(points)
+        })
+    }
+
+    /// The values of all functions, row after row.
+    pub fn values(&self, x: Batch<T>) -> Result<Vec<f64>> {
+        let copy = |values: &[f64], out: &mut [f64]| out.copy_from_slice(values);
+        self.functions.map_rows(&self.prepare(x)?, self.functions.len(), &copy)
+    }
+
+    pub fn set_schema(&mut self, schema: Schema) -> Result<()> {
+        let (names, features) = (schema.feature_names.as_ref().map(Vec::len), self.features);
+        let count = names.unwrap_or(features);
+        ensure!(count == features, Data, "there are {count} feature names for {features} features");
+        self.schema = schema;
+        Ok(())
+    }
+
+    /// Refuses a stored core that is inconsistent, or is not one of `methods` with `functions` functions.
+    pub fn validate(&mut self, methods: &[Method], functions: usize) -> Result<()> {
+        ensure!(
+            methods.contains(&self.method),
+            Model,
+            "method {} does not fit this kind of model",
+            self.method
+        );
+        let stored = self.functions.len();
+        ensure!(
+            stored == functions,
+            Model,
+            "there are {stored} functions where {functions} are needed"
+        );
+        self.set_schema(self.schema.clone())?;
+        self.scaler.validate(self.features)?;
+        self.functions.validate(self.features)
+    }
+}
+
+/// The methods of every model, for a struct with a `core` field.
+macro_rules! model_methods {
+    () => {
+        pub(crate) fn core(&self) -> &$crate::model::Core<T> {
+            &self.core
+        }
+
+        fn core_mut(&mut self) -> &mut $crate::model::Core<T> {
+            &mut self.core
+        }
+
+        $crate::model::core::model_methods!(through core());
+    };
+    (through core()) => {
+        /// The way the model was learned.
+        pub fn method(&self) -> $crate::Method {
+            self.core().method
+        }
+
+        /// How the fit went: status, objective, gap, iterations and warnings.
+        pub fn report(&self) -> &$crate::Report {
+            &self.core().report
+        }
+
+        /// The number of training rows, not counting those of weight zero.
+        pub fn rows(&self) -> usize {
+            self.core().rows
+        }
+
+        /// The number of features, or zero for inputs that are not vectors.
+        pub fn features(&self) -> usize {
+            self.core().features
+        }
+
+        /// The scaling that the model applies to its inputs.
+        pub fn scaler(&self) -> &$crate::Scaler {
+            &self.core().scaler
+        }
+
+        /// What the columns of the training data meant.
+        pub fn schema(&self) -> &rkbs_kernel::Schema {
+            &self.core().schema
+        }
+
+        /// Records what the columns of the training data meant, for the model file.
+        pub fn with_schema(mut self, schema: rkbs_kernel::Schema) -> rkbs_kernel::Result<Self> {
+            self.core_mut().set_schema(schema)?;
+            Ok(self)
+        }
+
+        /// The kernel, support vectors and coefficients, if the model is a sum of kernel values.
+        pub fn expansion(&self) -> Option<&$crate::Expansion<T>> {
+            self.core().functions.expansion()
+        }
+    };
+}
+
+pub(super) use model_methods;
+
+impl<T: Input> fmt::Debug for Core<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} on {} rows of {} features", self.method, self.rows, self.features)
+    }
+}

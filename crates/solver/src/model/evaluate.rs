@@ -1,0 +1,251 @@
+//! Evaluating many functions that share support vectors, so that each vector meets each query once.
+
+use rayon::prelude::*;
+use rkbs_kernel::gram::{GROUP, Gram, Panel, Precision, Sums, Targets, is_worth_threads, padded};
+use rkbs_kernel::simd::Aligned;
+use rkbs_kernel::{Result, error};
+
+use super::Function;
+use super::functions::{Decide, Reduce};
+
+/// The most values that a thread holds for its block of queries.
+const BLOCK_VALUES: usize = 1 << 20;
+
+/// The most weights that a linear model unfolds into.
+const MOST_WEIGHTS: usize = 1 << 25;
+
+pub(crate) struct Evaluator {
+    offsets: Vec<f64>,
+    /// Σ |coefficient| for each function.
+    sizes: Vec<f64>,
+    stages: Vec<Stage>,
+    /// For a kernel of finite rank, each function as one vector.
+    weights: Option<Vec<Vec<f64>>>,
+    cycles_per_query: f64,
+}
+
+/// Some support vectors, whose tile stays in cache while every function takes its terms from it.
+#[derive(Default)]
+struct Stage {
+    sources: Vec<u32>,
+    /// Runs of at most [`GROUP`] terms: the function, and where its terms end.
+    runs: Vec<(u32, u32)>,
+    /// Each term's row of the tile.
+    rows: Vec<u16>,
+    coefficients: Vec<f64>,
+}
+
+impl Evaluator {
+    /// Plans the evaluation of functions over the first `count` sources of `gram`.
+    pub fn new(gram: &dyn Gram, functions: &[Function], count: usize) -> Self {
+        // Vectors that serve the same functions share a stage, which makes the runs long.
+        let mut signatures = vec![(u32::MAX, 0_u32); count];
+        for (function, index) in functions.iter().zip(0..) {
+            for (&number, &coefficient) in function.support.iter().zip(&function.coefficients) {
+                let signature = &mut signatures[number as usize];
+                *signature = (signature.0.min(2 * index + u32::from(coefficient > 0.0)), index);
+            }
+        }
+        let mut order: Vec<u32> =
+            (0..count as u32).filter(|&number| signatures[number as usize].0 < u32::MAX).collect();
+        let (mut places, per_stage) =
+            (vec![0; count], if functions.len() == 1 { GROUP } else { 8 * GROUP });
+        if functions.len() > 1 {
+            order.sort_by_key(|&number| signatures[number as usize]);
+        }
+        order.iter().enumerate().for_each(|(place, &number)| places[number as usize] = place);
+        let mut stages: Vec<Stage> = order
+            .chunks(per_stage)
+            .map(|sources| Stage { sources: sources.to_vec(), ..Stage::default() })
+            .collect();
+        for (function, index) in functions.iter().zip(0..) {
+            for (&number, &coefficient) in function.support.iter().zip(&function.coefficients) {
+                let place = places[number as usize];
+                stages[place / per_stage].push(index, (place % per_stage) as u16, coefficient);
+            }
+        }
+        let weights = gram.factored().and_then(|factored| {
+            let unfold =
+                |function: &Function| factored.combine(&function.support, &function.coefficients);
+            let fits = unfold(functions.first()?).len() * functions.len() <= MOST_WEIGHTS;
+            fits.then(|| functions.iter().map(unfold).collect())
+        });
+        Self {
+            offsets: functions.iter().map(|function| function.offset).collect(),
+            sizes: functions
+                .iter()
+                .map(|function| function.coefficients.iter().map(|c| c.abs()).sum())
+                .collect(),
+            cycles_per_query: gram.cost()
+                * if weights.is_some() { 8 * functions.len() } else { order.len() } as f64,
+            stages,
+            weights,
+        }
+    }
+
+    /// Runs `job` on blocks of queries, each with its share of `out` and a buffer for tiles.
+    fn each_block<O: Send, F: Precision>(
+        &self,
+        gram: &dyn Gram,
+        queries: Targets<'_>,
+        out: &mut [O],
+        job: impl Fn(Targets<'_>, &mut [O], &mut Aligned<F>) + Sync,
+    ) {
+        let len = queries.rows.len();
+        let Some(width) = out.len().checked_div(len).filter(|&width| width > 0) else { return };
+        let widest =
+            (gram.panel_width() * 4 / size_of::<F>()).min(BLOCK_VALUES / self.offsets.len().max(1));
+        let is_parallel = is_worth_threads(len as f64 * self.cycles_per_query);
+        let threads = if is_parallel { rayon::current_num_threads() } else { 1 };
+        let blocks = len.div_ceil(widest.max(1)).next_multiple_of(threads);
+        let block = len.div_ceil(blocks).next_multiple_of(F::LINE);
+        let run = |buffer: &mut Aligned<F>, (rows, out)| job(queries.with_rows(rows), out, buffer);
+        if is_parallel && len > block {
+            queries
+                .rows
+                .par_chunks(block)
+                .zip(out.par_chunks_mut(block * width))
+                .for_each_init(Aligned::default, run);
+        } else {
+            let mut buffer = Aligned::default();
+            queries
+                .rows
+                .chunks(block)
+                .zip(out.chunks_mut(block * width))
+                .for_each(|part| run(&mut buffer, part));
+        }
+    }
+
+    /// Function after function, each with one value per query.
+    fn offsets_for(&self, len: usize) -> Vec<f64> {
+        self.offsets.iter().flat_map(|&offset| std::iter::repeat_n(offset, len)).collect()
+    }
+
+    fn add_terms<F: Precision>(
+        &self,
+        panel: &dyn Panel<F>,
+        len: usize,
+        sums: &mut Sums<'_>,
+        buffer: &mut Aligned<F>,
+    ) {
+        let (stride, mut sums) = (padded::<F>(len), sums.split(len));
+        for stage in &self.stages {
+            let tile = buffer.scratch(stage.sources.len() * stride);
+            for (sources, part) in stage.sources.chunks(GROUP).zip(tile.chunks_mut(GROUP * stride))
+            {
+                panel.fill(sources, part);
+            }
+            let (mut start, mut rows) = (0, [&tile[..0]; GROUP]);
+            for &(function, end) in &stage.runs {
+                let terms = start..end as usize;
+                rows.iter_mut()
+                    .zip(&stage.rows[terms.clone()])
+                    .for_each(|(out, &row)| *out = &tile[usize::from(row) * stride..]);
+                F::add_group(
+                    &rows[..terms.len()],
+                    &stage.coefficients[terms],
+                    &mut sums[function as usize],
+                );
+                start = end as usize;
+            }
+        }
+    }
+
+    /// `width` outputs per query, from the functions' values in `f64`.
+    pub fn map_rows(
+        &self,
+        gram: &dyn Gram,
+        queries: Targets<'_>,
+        width: usize,
+        reduce: Reduce<'_>,
+    ) -> Result<Vec<f64>> {
+        if !queries.rows.is_empty() {
+            gram.accepts(queries)?;
+        }
+        let mut out = vec![0.0; queries.rows.len() * width];
+        self.each_block::<f64, f64>(gram, queries, &mut out, |block, out, buffer| {
+            let len = block.rows.len();
+            let mut values = self.offsets_for(len);
+            match self.weights.as_ref().zip(gram.factored()) {
+                Some((weights, factored)) => {
+                    for (weights, sums) in weights.iter().zip(values.chunks_exact_mut(len)) {
+                        factored.add_products(weights, block, sums);
+                    }
+                }
+                None => {
+                    self.add_terms(&*gram.pack(block), len, &mut Sums::plain(&mut values), buffer)
+                }
+            }
+            let mut row = vec![0.0; self.offsets.len()];
+            for (lane, out) in out.chunks_exact_mut(width).enumerate() {
+                row.iter_mut()
+                    .zip(values[lane..].iter().step_by(len))
+                    .for_each(|(out, value)| *out = *value);
+                if row.iter().all(|value| value.is_finite()) {
+                    reduce(&row, out)
+                } else {
+                    out.fill(f64::NAN)
+                }
+            }
+        });
+        match out.iter().any(|value| value.is_nan()) {
+            true => Err(error!(
+                Data,
+                "the kernel's value is not finite on an input, which may be far too large"
+            )),
+            false => Ok(out),
+        }
+    }
+
+    /// For each query, the class if the values in `f32` and their bounds settle it.
+    pub fn screen(
+        &self,
+        gram: &dyn Gram,
+        queries: Targets<'_>,
+        decide: Decide<'_>,
+    ) -> Vec<Option<usize>> {
+        let mut out = vec![None; queries.rows.len()];
+        // A few queries do not fill a vector, so `f32` would gain nothing.
+        if out.len() <= 4 || self.weights.is_some() || gram.single_rounding().is_none() {
+            return out;
+        }
+        self.each_block::<_, f32>(gram, queries, &mut out, |block, out, buffer| {
+            let Some((panel, rounding)) = gram.pack_single(block) else { return };
+            let (len, count) = (block.rows.len(), self.offsets.len());
+            let (mut values, mut masses) = (self.offsets_for(len), vec![0.0; len * count]);
+            self.add_terms(
+                &*panel,
+                len,
+                &mut Sums { values: &mut values, masses: Some(&mut masses) },
+                buffer,
+            );
+            let (mut row, mut errors) = (vec![0.0; count], vec![0.0; count]);
+            for (lane, out) in out.iter_mut().enumerate() {
+                for (function, size) in self.sizes.iter().enumerate() {
+                    row[function] = values[function * len + lane];
+                    // The last term covers coefficients too small for `f32`.
+                    errors[function] = rounding.relative * masses[function * len + lane].abs()
+                        + rounding.absolute * size
+                        + 1e-20;
+                }
+                if row.iter().chain(&errors).fold(true, |all, value| all & value.is_finite()) {
+                    *out = decide(&row, &errors);
+                }
+            }
+        });
+        out
+    }
+}
+
+impl Stage {
+    fn push(&mut self, function: u32, row: u16, coefficient: f64) {
+        self.rows.push(row);
+        self.coefficients.push(coefficient);
+        let end = self.rows.len() as u32;
+        let start = self.runs.len().checked_sub(2).map_or(0, |before| self.runs[before].1);
+        match self.runs.last_mut() {
+            Some(run) if run.0 == function && (end - start) as usize <= GROUP => run.1 = end,
+            _ => self.runs.push((function, end)),
+        }
+    }
+}

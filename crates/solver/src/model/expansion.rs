@@ -1,0 +1,229 @@
+//! Functions that are sums of kernel values.
+
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
+
+use rkbs_kernel::conformance::evenly_spaced;
+use rkbs_kernel::gram::{self, Gram, Targets};
+use rkbs_kernel::kernels::AnyKernel;
+use rkbs_kernel::{Batch, Input, Point, Points, Result, SharedKernel, ensure, error};
+use serde::{Deserialize, Serialize};
+
+use super::Evaluator;
+use super::functions::{Decide, Reduce};
+
+/// f(x) = offset + Σ coefficients\[k\] × K(support vector number support\[k\], x), on scaled inputs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Function {
+    /// The support vectors with a term, numbered as in the [`Expansion`].
+    pub support: Vec<u32>,
+    /// The coefficient of each term. In a classifier its sign is that of its class.
+    pub coefficients: Vec<f64>,
+    /// The constant term, which is LIBSVM's −rho.
+    pub offset: f64,
+}
+
+/// A kernel, support vectors, and the functions that they make: one for each pair of classes, or
+/// a single one.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Expansion<T: Input = Point> {
+    /// A built-in kernel's SPEC.
+    #[serde(rename = "kernel")]
+    spec: Option<String>,
+    /// Some values of any other kernel, which tell whether the one handed back is the same.
+    fingerprint: Vec<f64>,
+    /// The training row of each support vector.
+    rows: Vec<usize>,
+    functions: Vec<Function>,
+    support: Batch<T>,
+    #[serde(skip, default = "Option::default")]
+    kernel: Option<SharedKernel<T>>,
+    #[serde(skip)]
+    prepared: Arc<OnceLock<(Box<dyn Gram>, Evaluator)>>,
+}
+
+impl<T: Input> Expansion<T> {
+    /// Keeps those `inputs` that the functions use, once each, and renumbers the terms.
+    pub(crate) fn new(
+        kernel: SharedKernel<T>,
+        inputs: &Batch<T>,
+        rows: &[usize],
+        mut functions: Vec<Function>,
+    ) -> Self {
+        let mut numbers = vec![None; inputs.len()];
+        functions
+            .iter()
+            .flat_map(|function| &function.support)
+            .for_each(|&input| numbers[input as usize] = Some(0));
+        numbers.iter_mut().flatten().zip(0..).for_each(|(number, rank)| *number = rank);
+        for input in functions.iter_mut().flat_map(|function| &mut function.support) {
+            *input = numbers[*input as usize].unwrap_or_default();
+        }
+        let used: Vec<usize> =
+            (0..inputs.len()).filter(|&input| numbers[input].is_some()).collect();
+        let support = kernel.trim(inputs.gather(used.iter().copied()));
+        let spec = kernel.spec();
+        let fingerprint = if spec.is_some() { Vec::new() } else { fingerprint(&kernel, &support) };
+        let rows = used.into_iter().map(|input| rows[input]).collect();
+        Self {
+            spec,
+            fingerprint,
+            rows,
+            functions,
+            support,
+            kernel: Some(kernel),
+            prepared: Arc::default(),
+        }
+    }
+
+    /// The kernel with all its parameters filled in, if it is a built-in one.
+    pub fn kernel(&self) -> Option<AnyKernel> {
+        self.spec.as_ref()?.parse().ok()
+    }
+
+    /// The number of support vectors.
+    pub fn support_count(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The row of the training data that each support vector came from, in rising order.
+    pub fn support_rows(&self) -> &[usize] {
+        &self.rows
+    }
+
+    /// The functions. Pairs of classes run (0, 1), (0, 2), …, (1, 2), …, positive for the later class.
+    pub fn functions(&self) -> &[Function] {
+        &self.functions
+    }
+
+    pub(crate) fn shared_kernel(&self) -> &SharedKernel<T> {
+        self.kernel.as_ref().expect("loading attaches the kernel")
+    }
+
+    fn prepared(&self) -> (&dyn Gram, &Evaluator) {
+        // Not `get_or_init`: a thread that waits there may be the one that rayon needs to finish it.
+        if self.prepared.get().is_none() {
+            let gram = gram::bind(self.shared_kernel(), &self.support);
+            let evaluator = Evaluator::new(&*gram, &self.functions, self.support.len());
+            self.prepared.get_or_init(|| (gram, evaluator));
+        }
+        let (gram, evaluator) = self.prepared.wait();
+        (&**gram, evaluator)
+    }
+
+    pub(crate) fn map_rows(
+        &self,
+        x: &Batch<T>,
+        width: usize,
+        reduce: Reduce<'_>,
+    ) -> Result<Vec<f64>> {
+        let ((gram, evaluator), rows) = (self.prepared(), Vec::from_iter(0..x.len() as u32));
+        evaluator.map_rows(gram, Targets::queries(x, &rows), width, reduce)
+    }
+
+    pub(crate) fn screen(&self, x: &Batch<T>, decide: Decide<'_>) -> Vec<Option<usize>> {
+        let ((gram, evaluator), rows) = (self.prepared(), Vec::from_iter(0..x.len() as u32));
+        evaluator.screen(gram, Targets::queries(x, &rows), decide)
+    }
+
+    pub(crate) fn validate(&self, features: usize) -> Result<()> {
+        let (count, rows) = (self.support.len(), self.rows.len());
+        ensure!(rows == count, Model, "there are {rows} training rows for {count} support vectors");
+        let (width, is_precomputed) =
+            (self.support.features(), self.spec.as_deref() == Some("precomputed"));
+        let needed = if is_precomputed { 1 } else { features };
+        ensure!(
+            width == needed,
+            Model,
+            "the support vectors have {width} features where {needed} are needed"
+        );
+        for (index, Function { support, coefficients, .. }) in self.functions.iter().enumerate() {
+            let (terms, values) = (support.len(), coefficients.len());
+            ensure!(
+                terms == values,
+                Model,
+                "function {index} has {values} coefficients for {terms} terms"
+            );
+            if let Some(stray) = support.iter().find(|&&number| number as usize >= count) {
+                return Err(error!(
+                    Model,
+                    "function {index} uses support vector {stray}, but there are {count}"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn attach(&mut self, handed_back: Option<SharedKernel<T>>) -> Result<()> {
+        let kernel = match (&self.spec, handed_back) {
+            (Some(spec), _) => {
+                let kernel: SharedKernel = Arc::new(spec.parse::<AnyKernel>()?);
+                let kernel = (&kernel as &dyn Any).downcast_ref::<SharedKernel<T>>().cloned();
+                kernel.ok_or_else(|| {
+                    error!(Model, "kernel {spec:?} takes points, not this type of input")
+                })?
+            }
+            (None, Some(kernel)) => {
+                kernel.validate()?;
+                let values = fingerprint(&kernel, &self.support);
+                let size =
+                    self.fingerprint.iter().fold(0.0_f64, |most, value| most.max(value.abs()));
+                ensure!(
+                    values.len() == self.fingerprint.len()
+                        && values
+                            .iter()
+                            .zip(&self.fingerprint)
+                            .all(|(new, old)| (new - old).abs() <= 1e-9 * size),
+                    Model,
+                    "this kernel's values differ from those the model was trained with; give it the same \
+                     parameters, and set any gamma, sigma or width explicitly"
+                );
+                kernel
+            }
+            (None, None) => {
+                return Err(error!(
+                    Model,
+                    "the model was trained with a custom kernel, which must be handed back to load it"
+                ));
+            }
+        };
+        self.kernel = Some(kernel);
+        Ok(())
+    }
+}
+
+impl Expansion {
+    /// The support vectors, as the kernel sees them: after the model's scaling.
+    pub fn support_vectors(&self) -> &Points {
+        self.support.points().expect("a batch of points holds points")
+    }
+
+    /// For the linear kernel, one row w per function, such that f(x) = offset + ⟨w, scaled x⟩.
+    pub fn linear_weights(&self) -> Option<Points> {
+        if self.spec.as_deref() != Some("linear") {
+            return None;
+        }
+        let (points, mut weights) = (self.support_vectors(), rkbs_kernel::SparseBuilder::default());
+        for function in &self.functions {
+            let mut sums = std::collections::BTreeMap::new();
+            for (&number, coefficient) in function.support.iter().zip(&function.coefficients) {
+                for (feature, value) in points.row(number as usize).entries() {
+                    *sums.entry(feature as u32).or_insert(0.0) += coefficient * value;
+                }
+            }
+            sums.into_iter().for_each(|(feature, sum)| weights.push(feature, sum));
+            weights.end_row();
+        }
+        let weights = weights.finish(points.features()).ok()?;
+        Some(if points.is_sparse() { weights } else { weights.to_dense() })
+    }
+}
+
+fn fingerprint<T: Input>(kernel: &SharedKernel<T>, support: &Batch<T>) -> Vec<f64> {
+    let some = support.gather(evenly_spaced(support.len(), 4).into_iter());
+    let items = some.items();
+    items.iter().flat_map(|a| items.iter().map(|b| kernel.eval(a, b))).collect()
+}

@@ -1,0 +1,22 @@
+//! Fitted models, and their file.
+
+mod classifier;
+mod core;
+mod detector;
+mod evaluate;
+mod expansion;
+mod file;
+mod functions;
+mod regressor;
+mod votes;
+
+pub use classifier::Classifier;
+pub use detector::Detector;
+pub(crate) use evaluate::Evaluator;
+pub use expansion::{Expansion, Function};
+pub use file::{Model, write_atomically};
+pub(crate) use functions::Functions;
+pub use regressor::Regressor;
+
+pub(crate) use self::core::Core;
+pub use self::core::Method;

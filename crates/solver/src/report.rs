@@ -1,0 +1,149 @@
+//! What a fit says about itself.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// How the solver ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// The gap is within the tolerance, as checked in `f64`.
+    #[default]
+    Converged,
+    /// The budget of iterations ran out first.
+    IterationLimit,
+    /// Rounding left no way to close the gap further.
+    Stalled,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Converged => "converged",
+            Self::IterationLimit => "iteration_limit",
+            Self::Stalled => "stalled",
+        })
+    }
+}
+
+/// What a [`Warning`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// The gap is above the tolerance.
+    NotConverged,
+    /// The kernel is indefinite, so the solution may be a stationary point only.
+    Indefinite,
+    /// The scale of the features does not suit the kernel.
+    Scaling,
+    /// The model gives the same value everywhere.
+    ConstantModel,
+    /// A class has no weight, or a weight has no class.
+    Classes,
+}
+
+/// A doubt about a fit. It prints as a sentence that names the remedy.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Warning {
+    kind: WarningKind,
+    message: String,
+}
+
+impl Warning {
+    pub(crate) fn new(kind: WarningKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    /// What the warning is about.
+    pub fn kind(&self) -> WarningKind {
+        self.kind
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+/// The outcome of one solved problem: a pair of classes, or a whole regression.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Solve {
+    /// How the solver ended.
+    pub status: Status,
+    /// The minimised dual objective, as LIBSVM prints it.
+    pub objective: f64,
+    /// The largest violation of optimality, or in a Banach space the relative duality gap.
+    pub gap: f64,
+    /// The SMO steps taken.
+    pub iterations: u64,
+    /// The support vectors whose coefficients lie on their bound.
+    pub bounded: usize,
+    /// What the method found in place of a parameter: C for ν-SVC, epsilon for ν-SVR.
+    pub implied: Option<f64>,
+}
+
+/// How a fit went. A method that solves nothing, such as a Parzen rule, has only warnings to give.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Report {
+    solves: Vec<Solve>,
+    warnings: Vec<Warning>,
+}
+
+impl Report {
+    /// Adds the warning that an unfinished solve calls for.
+    pub(crate) fn new(solves: Vec<Solve>, warnings: Vec<Warning>) -> Self {
+        let mut report = Self { solves, warnings };
+        let remedy = match report.status() {
+            Status::Converged => return report,
+            Status::IterationLimit => {
+                "iterations ran out; scale the features, lower C, or allow more iterations"
+            }
+            Status::Stalled => {
+                "rounding allows no better; scale the features, lower C, or loosen the tolerance"
+            }
+        };
+        let message =
+            format!("the fit did not converge: the gap is still {:.2e} and {remedy}", report.gap());
+        report.warnings.insert(0, Warning::new(WarningKind::NotConverged, message));
+        report
+    }
+
+    /// Converged only if every solve did.
+    pub fn status(&self) -> Status {
+        let mut statuses = self.solves.iter().map(|solve| solve.status);
+        statuses.find(|&status| status != Status::Converged).unwrap_or_default()
+    }
+
+    /// The minimised dual objective, summed over pairs of classes.
+    pub fn objective(&self) -> f64 {
+        self.solves.iter().fold(0.0, |sum, solve| sum + solve.objective)
+    }
+
+    /// The worst gap of any solve.
+    pub fn gap(&self) -> f64 {
+        self.solves.iter().fold(0.0, |most, solve| most.max(solve.gap))
+    }
+
+    /// The SMO steps of all solves.
+    pub fn iterations(&self) -> u64 {
+        self.solves.iter().fold(0, |sum, solve| sum.saturating_add(solve.iterations))
+    }
+
+    /// Each solve on its own. Pairs of classes run (0, 1), (0, 2), …, (1, 2), …
+    pub fn solves(&self) -> &[Solve] {
+        &self.solves
+    }
+
+    /// Doubts about the fit.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}

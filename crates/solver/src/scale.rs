@@ -1,0 +1,195 @@
+//! Bringing features to a common scale.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
+
+use rkbs_kernel::{Error, Points, Result, SparseBuilder, ensure, error};
+use serde::{Deserialize, Serialize};
+
+/// How to scale features before the kernel sees them. The model keeps the fitted scaler.
+///
+/// Sparse points are only divided, never shifted, so they stay sparse. That makes no difference
+/// to a kernel of the distance. A constant feature is not divided.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Scaling {
+    /// Leaves the features as they are.
+    #[default]
+    None,
+    /// To mean 0 and standard deviation 1.
+    Standard,
+    /// To the range from 0 to 1.
+    MinMax,
+}
+
+const NAMES: [(Scaling, &str); 3] =
+    [(Scaling::None, "none"), (Scaling::Standard, "standard"), (Scaling::MinMax, "minmax")];
+
+impl FromStr for Scaling {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let known = NAMES.iter().find(|entry| entry.1 == text).map(|entry| entry.0);
+        known.ok_or_else(|| {
+            error!(Parameter, "scaling must be none, standard or minmax, but is {text:?}")
+        })
+    }
+}
+
+impl fmt::Display for Scaling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(NAMES.iter().find(|entry| entry.0 == *self).map_or("", |entry| entry.1))
+    }
+}
+
+/// The summary of one feature, with absent values counted as zeros.
+#[derive(Clone, Copy)]
+pub(crate) struct Column {
+    pub feature: u32,
+    pub least: f64,
+    pub most: f64,
+    mean: f64,
+    /// The sum of squared deviations, in units of the largest magnitude so that it cannot overflow.
+    squares: f64,
+    count: usize,
+}
+
+impl Column {
+    fn magnitude(&self) -> f64 {
+        self.least.abs().max(self.most.abs()).max(f64::MIN_POSITIVE)
+    }
+
+    fn deviation(&self, rows: usize) -> f64 {
+        let zeros = (rows - self.count) as f64 * (self.mean / self.magnitude()).powi(2);
+        ((self.squares + zeros) / rows as f64).sqrt() * self.magnitude()
+    }
+}
+
+/// The summaries of the features that are not all zero, in order.
+pub(crate) fn columns(points: &Points) -> Vec<Column> {
+    let entries = || points.rows().flat_map(|row| row.entries());
+    // A table over all features would outgrow very sparse data.
+    let places = (points.features() > 4096 + points.non_zeros()).then(|| {
+        let mut places: BTreeMap<usize, usize> = entries().map(|entry| (entry.0, 0)).collect();
+        places.values_mut().zip(0..).for_each(|(place, rank)| *place = rank);
+        places
+    });
+    let place = |feature: usize| places.as_ref().map_or(feature, |places| places[&feature]);
+    let empty =
+        Column { feature: 0, least: f64::MAX, most: f64::MIN, mean: 0.0, squares: 0.0, count: 0 };
+    let mut columns = vec![empty; places.as_ref().map_or(points.features(), BTreeMap::len)];
+    let share = 1.0 / points.len() as f64;
+    entries().for_each(|(feature, value)| {
+        let column = &mut columns[place(feature)];
+        (column.feature, column.count) = (feature as u32, column.count + 1);
+        (column.least, column.most) = (column.least.min(value), column.most.max(value));
+        column.mean += value * share;
+    });
+    for column in columns.iter_mut().filter(|column| column.count < points.len()) {
+        (column.least, column.most) = (column.least.min(0.0), column.most.max(0.0));
+    }
+    entries().for_each(|(feature, value)| {
+        let column = &mut columns[place(feature)];
+        column.squares += ((value - column.mean) / column.magnitude()).powi(2);
+    });
+    columns.retain(|column| column.count > 0);
+    columns
+}
+
+/// A fitted [`Scaling`]: each listed feature becomes (value − shift) / divisor.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scaler {
+    scaling: Scaling,
+    features: Vec<u32>,
+    shifts: Vec<f64>,
+    divisors: Vec<f64>,
+}
+
+impl Scaler {
+    /// Learns the scaling from these points.
+    pub fn fit(scaling: Scaling, points: &Points) -> Result<Self> {
+        let mut scaler = Self { scaling, ..Self::default() };
+        if scaling == Scaling::None {
+            return Ok(scaler);
+        }
+        for column in columns(points) {
+            let range = column.most - column.least;
+            ensure!(range.is_finite(), Data, "feature {} spans too much to scale", column.feature);
+            let (shift, divisor) = match scaling {
+                // Values that differ by rounding alone are constant too.
+                _ if range <= 4.0 * f64::EPSILON * column.magnitude() || range < 1e-300 => {
+                    (column.least, 1.0)
+                }
+                Scaling::Standard => (column.mean, column.deviation(points.len())),
+                _ => (column.least, range),
+            };
+            scaler.features.push(column.feature);
+            scaler.shifts.push(if points.is_sparse() { 0.0 } else { shift });
+            scaler.divisors.push(divisor);
+        }
+        Ok(scaler)
+    }
+
+    /// The kind of scaling.
+    pub fn scaling(&self) -> Scaling {
+        self.scaling
+    }
+
+    /// The (shift, divisor) of a feature.
+    pub fn of(&self, feature: usize) -> (f64, f64) {
+        let found = self.features.binary_search_by_key(&feature, |&known| known as usize);
+        found.map_or((0.0, 1.0), |at| (self.shifts[at], self.divisors[at]))
+    }
+
+    /// Scales points. Features that the scaler has not met stay as they are.
+    pub fn transform(&self, points: &Points) -> Result<Points> {
+        let Some(&last) = self.features.last() else { return Ok(points.clone()) };
+        let width = points.features().max(last as usize + 1);
+        let overflowed = |error: Error| error.context("after scaling");
+        if let Some(values) = points.as_slice().filter(|_| width == points.features()) {
+            let steps: Vec<(f64, f64)> = (0..width).map(|feature| self.of(feature)).collect();
+            let mut values = values.to_vec();
+            for row in values.chunks_exact_mut(width) {
+                row.iter_mut()
+                    .zip(&steps)
+                    .for_each(|(value, (shift, divisor))| *value = (*value - shift) / divisor);
+            }
+            return Points::from_vec(values, width).map_err(overflowed);
+        }
+        // A shift turns an absent value into a present one.
+        let shifted = self.features.iter().zip(&self.shifts).filter(|pair| *pair.1 != 0.0);
+        let shifted: Vec<(usize, f64)> = shifted.map(|pair| (*pair.0 as usize, 0.0)).collect();
+        let (mut builder, mut entries) = (SparseBuilder::default(), Vec::new());
+        for row in points.rows() {
+            entries.extend(row.entries().chain(shifted.iter().copied()));
+            entries.sort_by_key(|entry| entry.0);
+            entries.dedup_by_key(|entry| entry.0);
+            for (feature, value) in entries.drain(..) {
+                let (shift, divisor) = self.of(feature);
+                builder.push(feature as u32, (value - shift) / divisor);
+            }
+            builder.end_row();
+        }
+        builder.finish(width).map_err(overflowed)
+    }
+
+    /// Refuses a stored scaler that does not fit a model of this many features.
+    pub(crate) fn validate(&self, features: usize) -> Result<()> {
+        let sound = [self.shifts.len(), self.divisors.len()] == [self.features.len(); 2]
+            && self.features.is_sorted_by(|a, b| a < b)
+            && self
+                .features
+                .last()
+                .is_none_or(|&last| (last as usize) < features && self.scaling != Scaling::None)
+            && self.divisors.iter().all(|&divisor| divisor > 0.0);
+        ensure!(
+            sound,
+            Model,
+            "the scaler needs a shift and a positive divisor for each of its features, in order"
+        );
+        Ok(())
+    }
+}

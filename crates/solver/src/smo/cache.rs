@@ -1,0 +1,103 @@
+//! Rows of kernel values over the frame, kept while they fit the budget.
+
+use rayon::prelude::*;
+use rkbs_kernel::gram::{Packed, Precision, padded};
+use rkbs_kernel::simd::Aligned;
+
+pub(super) struct Cache<F> {
+    bytes: usize,
+    /// By position in the frame. Memory is taken row by row, as needed.
+    rows: Vec<Option<Aligned<F>>>,
+    /// By position: when the row was last asked for, or zero if never.
+    last_used: Vec<u64>,
+    clock: u64,
+    held: usize,
+}
+
+/// What a request cost, in rows.
+pub(super) struct Misses {
+    pub new: usize,
+    pub evicted_earlier: usize,
+}
+
+impl<F: Precision> Cache<F> {
+    pub fn new(bytes: usize) -> Self {
+        Self { bytes, rows: Vec::new(), last_used: Vec::new(), clock: 0, held: 0 }
+    }
+
+    /// The rows that fit the budget.
+    pub fn capacity(&self) -> usize {
+        self.bytes / row_bytes::<F>(self.rows.len())
+    }
+
+    pub fn held(&self) -> usize {
+        self.held
+    }
+
+    pub fn row(&self, position: u32) -> Option<&[F]> {
+        self.rows[position as usize].as_deref()
+    }
+
+    /// Makes the rows at these distinct positions present. They must fit the capacity.
+    pub fn load(&mut self, positions: &[u32], frame: &[u32], packed: &Packed<'_, F>) -> Misses {
+        let missing: Vec<u32> =
+            positions.iter().copied().filter(|&at| self.row(at).is_none()).collect();
+        let new = missing.iter().filter(|&&at| self.last_used[at as usize] == 0).count();
+        self.clock += 1;
+        positions.iter().for_each(|&at| self.last_used[at as usize] = self.clock);
+        let mut buffers = self.evict((self.held + missing.len()).saturating_sub(self.capacity()));
+        let (fresh, stride) = (buffers.len()..missing.len(), padded::<F>(frame.len()));
+        // Touching new memory costs as much as a cheap kernel, so the threads share it.
+        buffers.par_extend(
+            fresh
+                .into_par_iter()
+                .with_min_len(1 + 50_000 / stride)
+                .map(|_| Aligned::zeroed(stride)),
+        );
+        let sources: Vec<u32> = missing.iter().map(|&at| frame[at as usize]).collect();
+        packed.fill_rows(&sources, buffers.iter_mut().map(|buffer| &mut **buffer));
+        missing.iter().zip(buffers).for_each(|(&at, buffer)| self.rows[at as usize] = Some(buffer));
+        self.held += missing.len();
+        Misses { new, evicted_earlier: missing.len() - new }
+    }
+
+    /// Takes out the `count` rows that were used longest ago.
+    fn evict(&mut self, count: usize) -> Vec<Aligned<F>> {
+        if count == 0 {
+            return Vec::new();
+        }
+        let mut held: Vec<usize> =
+            (0..self.rows.len()).filter(|&at| self.rows[at].is_some()).collect();
+        held.select_nth_unstable_by_key(count - 1, |&at| self.last_used[at]);
+        self.held -= count;
+        held[..count].iter().filter_map(|&at| self.rows[at].take()).collect()
+    }
+
+    /// Moves to a frame of `len` points that starts with the old positions `kept`. Returns the new
+    /// positions of the rows that remain, whose values past those of `kept` are yet to be filled.
+    pub fn reframe(&mut self, kept: &[u32], len: usize) -> Vec<u32> {
+        self.rows = kept.iter().map(|&at| self.rows[at as usize].take()).collect();
+        self.rows.resize_with(len, || None);
+        self.last_used = kept.iter().map(|&at| self.last_used[at as usize]).collect();
+        self.last_used.resize(len, 0);
+        self.held = self.rows.iter().flatten().count();
+        self.evict(self.held.saturating_sub(self.capacity()));
+        self.rows.par_iter_mut().with_min_len(1 + 100_000 / len.max(1)).flatten().for_each(|row| {
+            let mut moved = Aligned::zeroed(padded::<F>(len));
+            moved.iter_mut().zip(kept).for_each(|(out, &at)| *out = row[at as usize]);
+            *row = moved;
+        });
+        (0..len as u32).filter(|&at| self.row(at).is_some()).collect()
+    }
+
+    /// Writes values into a held row, from a position on.
+    pub fn patch(&mut self, position: u32, from: usize, values: &[F]) {
+        if let Some(row) = &mut self.rows[position as usize] {
+            row[from..][..values.len()].copy_from_slice(values);
+        }
+    }
+}
+
+pub(super) fn row_bytes<F: Precision>(frame: usize) -> usize {
+    (padded::<F>(frame) + 2 * F::LINE) * size_of::<F>()
+}

@@ -1,0 +1,110 @@
+//! The final check of the stopping rule, and reading off the solution.
+
+use rkbs_kernel::gram::Sums;
+use rkbs_kernel::simd::Float;
+use rkbs_kernel::{Result, ensure};
+
+use super::engine::add_product;
+use super::problem::NOT_FINITE;
+use super::state::{Extremes, Openings, State};
+use super::{Problem, Solution, Watch};
+use crate::Status;
+
+/// Roundings allowed for each `f64` update: of the kernel value, its product and its sum.
+const DOUBLE_ROUNDINGS: f64 = 256.0;
+
+impl State<'_> {
+    /// An upper bound on the gap over all points. Each point whose rounding bound lets it hold an
+    /// extreme score gets a fresh gradient in `f64`, unless the bound is trifling.
+    pub fn certify(&mut self, tolerance: f64, watch: Watch<'_>) -> Result<f64> {
+        self.settle_doubts();
+        let surely_reached = self.shifted_extremes(-1.0);
+        let is_doubtful = |&position: &usize| {
+            let (sum, doubt) = (self.sums[position], self.doubts[position]);
+            let may_be_extreme = |(group, &[highest, lowest]): (&Openings, &[f64; 2])| {
+                let (rise, fall) = (group.rise[position], group.fall[position]);
+                (rise.is_finite() && rise - sum + doubt >= highest)
+                    || (fall.is_finite() && fall - sum - doubt <= lowest)
+            };
+            doubt > 1e-4 * tolerance
+                && self.openings.iter().zip(&surely_reached.0).any(may_be_extreme)
+        };
+        let doubtful: Vec<usize> = (0..self.len()).filter(is_doubtful).collect();
+        let terms = self.sources.iter().zip(&self.weights).filter(|term| *term.1 != 0.0);
+        let (sources, weights): (Vec<u32>, Vec<f64>) = terms.unzip();
+        let (targets, mut fresh) =
+            (self.sources_at(doubtful.iter().copied()), vec![0.0; doubtful.len()]);
+        add_product::<f64>(
+            self.gram,
+            &sources,
+            &weights,
+            &targets,
+            &mut Sums::plain(&mut fresh),
+            watch,
+        )?;
+        for (position, sum) in doubtful.into_iter().zip(fresh) {
+            (self.sums[position], self.doubts[position]) = (sum, 0.0);
+        }
+        ensure!(self.sums.iter().all(|sum| sum.is_finite()), Data, "{NOT_FINITE}");
+        Ok(self.shifted_extremes(1.0).gap().max(0.0))
+    }
+
+    /// Turns the updates since the last check into bounds on each sum's error.
+    fn settle_doubts(&mut self) {
+        let [single, double] = std::mem::take(&mut self.travel);
+        let rounding = self.gram.single_rounding().map_or([0.0; 2], |r| [r.relative, r.absolute]);
+        let common =
+            rounding[1] * single + DOUBLE_ROUNDINGS * f64::UNIT * self.kernel_scale * double;
+        for (doubt, mass) in self.doubts.iter_mut().zip(&mut self.masses) {
+            *doubt += rounding[0] * std::mem::take(mass).abs() + common;
+        }
+    }
+
+    /// The extremes if every error lies outward (+1) or inward (−1).
+    fn shifted_extremes(&self, outward: f64) -> Extremes {
+        let of = |Openings { rise, fall }: &Openings| {
+            (0..self.len()).fold([f64::NEG_INFINITY, f64::INFINITY], |[highest, lowest], at| {
+                let (sum, shift) = (self.sums[at], outward * self.doubts[at]);
+                [highest.max(rise[at] - sum + shift), lowest.min(fall[at] - sum - shift)]
+            })
+        };
+        Extremes(self.openings.iter().map(of).collect())
+    }
+
+    pub fn solution(
+        &self,
+        problem: &Problem,
+        status: Status,
+        gap: f64,
+        steps: u64,
+    ) -> Result<Solution> {
+        let (mut objective, mut free) = (0.0, [(0.0, 0.0); 2]);
+        for (index, (variable, &value)) in problem.variables.iter().zip(&self.beta).enumerate() {
+            let sum = self.sums[self.position_of(index)];
+            objective += value * (sum / 2.0 + variable.linear);
+            if variable.is_free_at(value) {
+                let (total, count) = &mut free[usize::from(variable.group)];
+                (*total, *count) = (*total - sum - variable.linear, *count + 1.0);
+            }
+        }
+        ensure!(objective.is_finite(), Data, "{NOT_FINITE}");
+        let (mut offsets, mut highest) = ([0.0; 2], [f64::NEG_INFINITY; 2]);
+        for (group, ends) in self.extremes_of_all().0.into_iter().enumerate() {
+            // With no free variable, any offset between the two ends is optimal.
+            let finite_ends = ends.into_iter().filter(|end| end.is_finite());
+            let between =
+                finite_ends.fold((0.0, 0.0), |(total, count), end| (total + end, count + 1.0));
+            let (total, count) = if free[group].1 > 0.0 { free[group] } else { between };
+            (offsets[group], highest[group]) = (total / f64::max(count, 1.0), ends[0]);
+        }
+        Ok(Solution {
+            weights: self.weights.clone(),
+            offsets,
+            highest,
+            objective,
+            gap,
+            steps,
+            status,
+        })
+    }
+}

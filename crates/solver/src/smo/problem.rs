@@ -1,0 +1,61 @@
+//! What the solver is given, and what it gives back.
+
+use crate::Status;
+
+pub(super) const NOT_FINITE: &str =
+    "the kernel or the solution has values that are not finite; scale the data or lower C";
+
+/// One coefficient of a point.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Variable {
+    pub linear: f64,
+    pub lower: f64,
+    pub upper: f64,
+    /// 0 or 1.
+    pub group: u8,
+}
+
+impl Variable {
+    /// A variable of group 0 that runs from zero to `bound`, which may be negative.
+    pub fn up_to(bound: f64, linear: f64) -> Self {
+        Self { linear, lower: bound.min(0.0), upper: bound.max(0.0), group: 0 }
+    }
+
+    pub fn is_free_at(&self, value: f64) -> bool {
+        self.lower < value && value < self.upper
+    }
+}
+
+/// The variables of n points: n of them, or 2n, where v and n + v belong to the same point.
+pub(crate) struct Problem {
+    pub variables: Vec<Variable>,
+    pub groups: usize,
+}
+
+impl Problem {
+    pub fn new(variables: Vec<Variable>) -> Self {
+        let groups = 1 + usize::from(variables.iter().any(|variable| variable.group == 1));
+        Self { variables, groups }
+    }
+}
+
+/// When to stop.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub tolerance: f64,
+    pub steps: u64,
+}
+
+pub(crate) struct Solution {
+    /// For each point, the sum of its variables.
+    pub weights: Vec<f64>,
+    /// For each group, the score that its free variables share: the offset of the fitted function.
+    pub offsets: [f64; 2],
+    /// For each group, the highest score that may rise, or −∞ if no variable can.
+    pub highest: [f64; 2],
+    pub objective: f64,
+    /// An upper bound that holds in `f64`.
+    pub gap: f64,
+    pub steps: u64,
+    pub status: Status,
+}

@@ -1,0 +1,107 @@
+//! From training data to a model's core, for every formulation.
+
+use rkbs_kernel::gram::{self, Gram};
+use rkbs_kernel::{Input, Result, SharedKernel, adapted, ensure};
+
+use super::formulation::{Formulation, Task};
+use crate::model::{Core, Expansion, Function, Functions};
+use crate::smo::{Solver, cache_need};
+use crate::training::{Options, Training, check_symmetric_kernel, narrow_kernel_warning, run_jobs};
+use crate::{Report, Scaling, Solve};
+
+/// Training data with a checked kernel bound to it.
+pub(crate) struct Bound<T: Input> {
+    pub training: Training<T>,
+    pub kernel: SharedKernel<T>,
+    pub gram: Box<dyn Gram>,
+}
+
+/// The solves of one fit. Each is made when its turn comes, so that memory stays flat.
+pub(crate) trait Tasks: Sync {
+    /// The rows of each task.
+    fn sizes(&self) -> Vec<usize>;
+
+    fn task(&self, index: usize) -> Task;
+
+    /// How to name a task in an error.
+    fn name(&self, _index: usize) -> Option<String> {
+        None
+    }
+}
+
+/// One solve on all rows.
+pub(crate) struct Whole<'a> {
+    pub targets: Vec<f64>,
+    pub weights: &'a [f64],
+}
+
+impl Tasks for Whole<'_> {
+    fn sizes(&self) -> Vec<usize> {
+        vec![self.targets.len()]
+    }
+
+    fn task(&self, _index: usize) -> Task {
+        let rows = (0..self.targets.len() as u32).collect();
+        Task { rows, targets: self.targets.clone(), weights: self.weights.to_vec() }
+    }
+}
+
+impl<T: Input> Bound<T> {
+    pub fn new(kernel: &SharedKernel<T>, mut training: Training<T>) -> Result<Self> {
+        if kernel.spec().as_deref() == Some("precomputed") {
+            let scaling = training.scaler.scaling();
+            ensure!(
+                scaling == Scaling::None,
+                Parameter,
+                "a precomputed kernel cannot take {scaling} scaling"
+            );
+            training.warnings.retain(|warning| warning.kind() != crate::WarningKind::Scaling);
+        }
+        let kernel = adapted(kernel, &training.inputs)?;
+        let gram = gram::bind(&kernel, &training.inputs);
+        let claim = kernel.definiteness(training.inputs.features());
+        training.warnings.extend(check_symmetric_kernel(claim, &*gram, training.inputs.len())?);
+        Ok(Self { training, kernel, gram })
+    }
+
+    /// Solves the tasks side by side. Their functions refer to the training inputs.
+    pub fn solve(
+        &self,
+        formulation: Formulation,
+        tasks: &dyn Tasks,
+        options: &Options,
+    ) -> Result<Vec<(Function, Solve)>> {
+        solve_all(&*self.gram, formulation, tasks, options)
+    }
+
+    /// Gathers solved tasks into the core of a model.
+    pub fn into_core(self, formulation: Formulation, solved: Vec<(Function, Solve)>) -> Core<T> {
+        let Self { mut training, kernel, gram } = self;
+        let (functions, solves) = solved.into_iter().unzip();
+        let expansion = Expansion::new(kernel, &training.inputs, &training.rows, functions);
+        if 10 * expansion.support_count() >= 9 * training.inputs.len() {
+            training.warnings.extend(narrow_kernel_warning(&*gram, training.inputs.len()));
+        }
+        let report = Report::new(solves, std::mem::take(&mut training.warnings));
+        Core::new(formulation.method(), training, Functions::Expansion(expansion), report)
+    }
+}
+
+fn solve_all(
+    gram: &dyn Gram,
+    formulation: Formulation,
+    tasks: &dyn Tasks,
+    options: &Options,
+) -> Result<Vec<(Function, Solve)>> {
+    let sizes = tasks.sizes();
+    let needs = cache_need(gram, sizes.iter().copied().max().unwrap_or(0));
+    run_jobs(&sizes, needs, options.cache_bytes(), &options.control, |index, bytes, watch| {
+        let task = tasks.task(index);
+        let mut solver = Solver::new(gram, &task.rows, bytes)?;
+        let solved = formulation.solve(&mut solver, &task, options.limits(task.rows.len()), watch);
+        solved.map_err(|error| match tasks.name(index) {
+            Some(name) if error.kind() != rkbs_kernel::ErrorKind::Cancelled => error.context(name),
+            _ => error,
+        })
+    })
+}

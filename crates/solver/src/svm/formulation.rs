@@ -1,0 +1,234 @@
+//! Each kind of SVM as a problem for the solver.
+
+use rkbs_kernel::{Result, check, ensure};
+
+use super::hard_margin;
+use crate::model::{Function, Method};
+use crate::smo::{Limits, Problem, Solution, Solver, Variable, Watch};
+use crate::{Solve, Status};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Formulation {
+    Svc { c: f64 },
+    HardMargin,
+    NuSvc { nu: f64 },
+    OneClass { nu: f64 },
+    Svr { c: f64, epsilon: f64 },
+    NuSvr { c: f64, nu: f64 },
+}
+
+/// The data of one solve.
+pub(crate) struct Task {
+    /// Sources of the kernel.
+    pub rows: Vec<u32>,
+    /// +1 or −1 for a class, or the value to regress on.
+    pub targets: Vec<f64>,
+    pub weights: Vec<f64>,
+}
+
+impl Task {
+    /// One variable per row, from zero to `bound` × weight with the sign of the class.
+    pub(super) fn signed(&self, bound: f64, margin: f64) -> Vec<Variable> {
+        let rows = self.targets.iter().zip(&self.weights);
+        rows.map(|(sign, weight)| Variable::up_to(sign * bound * weight, -sign * margin)).collect()
+    }
+
+    /// A rising and a falling variable per row.
+    fn twins(&self, c: f64, epsilon: f64) -> Vec<Variable> {
+        let half = |sign: f64| {
+            let rows = self.targets.iter().zip(&self.weights);
+            rows.map(move |(target, weight)| {
+                Variable::up_to(sign * c * weight, sign * epsilon - target)
+            })
+        };
+        half(1.0).chain(half(-1.0)).collect()
+    }
+}
+
+/// Puts the variables that run below zero in a group of their own.
+pub(super) fn by_sign(mut variables: Vec<Variable>) -> Problem {
+    variables.iter_mut().for_each(|variable| variable.group = u8::from(variable.lower < 0.0));
+    Problem::new(variables)
+}
+
+/// A start whose sum has size `total` in each group, with as few non-zeros as the bounds allow.
+pub(super) fn fill(problem: &Problem, total: f64) -> Vec<f64> {
+    let mut left = [total; 2];
+    let take = |variable: &Variable| {
+        let (left, bound) =
+            (&mut left[usize::from(variable.group)], variable.lower + variable.upper);
+        let size = left.min(bound.abs());
+        *left -= size;
+        size.copysign(bound) + 0.0
+    };
+    problem.variables.iter().map(take).collect()
+}
+
+impl Formulation {
+    pub fn method(self) -> Method {
+        match self {
+            Self::Svc { .. } | Self::HardMargin => Method::Svc,
+            Self::NuSvc { .. } => Method::NuSvc,
+            Self::OneClass { .. } => Method::OneClass,
+            Self::Svr { .. } => Method::Svr,
+            Self::NuSvr { .. } => Method::NuSvr,
+        }
+    }
+
+    pub fn validate(self) -> Result<()> {
+        if let Self::Svc { c } | Self::Svr { c, .. } | Self::NuSvr { c, .. } = self {
+            check::positive("C", c)?;
+        }
+        if let Self::NuSvc { nu } | Self::OneClass { nu } | Self::NuSvr { nu, .. } = self {
+            ensure!(
+                nu > 0.0 && nu <= 1.0,
+                Parameter,
+                "nu must be above 0 and at most 1, but is {nu:?}"
+            );
+        }
+        if let Self::Svr { epsilon, .. } = self {
+            check::non_negative("epsilon", epsilon)?;
+        }
+        Ok(())
+    }
+
+    /// Solves a task on a solver made for its rows. If the solver last solved the same task with
+    /// other parameters, C-SVC and ε-SVR start from that solution, moved within the new bounds by
+    /// one common factor.
+    pub fn solve(
+        self,
+        solver: &mut Solver<'_>,
+        task: &Task,
+        limits: Limits,
+        watch: Watch<'_>,
+    ) -> Result<(Function, Solve)> {
+        let mass: f64 = task.weights.iter().sum();
+        let (mut bound, mut factor, mut implied) = (1.0, 1.0, None);
+        let (solution, offset) = match self {
+            Self::Svc { c } | Self::Svr { c, .. } => {
+                let problem = Problem::new(match self {
+                    Self::Svr { epsilon, .. } => task.twins(c, epsilon),
+                    _ => task.signed(c, 1.0),
+                });
+                bound = c;
+                let start = warm_start(solver, &problem);
+                with_offset(solver.solve(&problem, start, limits, watch)?)
+            }
+            Self::HardMargin => {
+                bound = f64::INFINITY;
+                with_offset(hard_margin::solve(solver, task, limits, watch)?)
+            }
+            Self::NuSvc { nu } => {
+                let (solution, margin) = solve_nu_svc(solver, task, nu, limits, watch)?;
+                (factor, implied) = (1.0 / margin, Some(1.0 / margin));
+                let offset = (solution.offsets[0] + solution.offsets[1]) / 2.0;
+                (solution, offset)
+            }
+            Self::OneClass { nu } => {
+                let problem = Problem::new(task.signed(1.0, 0.0));
+                // Scores shrink with the sum of the coefficients, so the tolerance must too.
+                let limits =
+                    Limits { tolerance: limits.tolerance * (nu * mass).min(1.0), ..limits };
+                let solution = solver.solve(&problem, fill(&problem, nu * mass), limits, watch)?;
+                // Of the offsets within tolerance, this one leaves only bounded vectors outside.
+                let inside = solution.offsets[0].max(solution.highest[0]);
+                let slack = 1e-3 * limits.tolerance + 1e-12 * inside.abs();
+                (solution, inside + slack)
+            }
+            Self::NuSvr { c, nu } => {
+                let problem = by_sign(task.twins(c, 0.0));
+                let solution =
+                    solver.solve(&problem, fill(&problem, c * nu * mass / 2.0), limits, watch)?;
+                let [above, below] = solution.offsets;
+                (bound, implied) = (c, Some((above - below) / 2.0));
+                (solution, (above + below) / 2.0)
+            }
+        };
+        let Solution { weights, objective, gap, steps, status, .. } = solution;
+        let on_bound = |(value, weight): &(&f64, &f64)| value.abs() >= bound * *weight;
+        let bounded = weights.iter().zip(&task.weights).filter(on_bound).count();
+        let terms = task.rows.iter().zip(weights).filter(|term| term.1 != 0.0);
+        let (support, coefficients) = terms.map(|(&row, weight)| (row, weight * factor)).unzip();
+        let solve = Solve {
+            status,
+            objective: objective * factor * factor,
+            gap,
+            iterations: steps,
+            bounded,
+            implied,
+        };
+        Ok((Function { support, coefficients, offset: offset * factor }, solve))
+    }
+}
+
+fn with_offset(solution: Solution) -> (Solution, f64) {
+    let offset = solution.offsets[0];
+    (solution, offset)
+}
+
+/// The solver's last solution, scaled until it touches the new bounds if it touched the old ones.
+fn warm_start(solver: &mut Solver<'_>, problem: &Problem) -> Vec<f64> {
+    if solver.coefficients().len() != problem.variables.len() {
+        return vec![0.0; problem.variables.len()];
+    }
+    let terms = solver.coefficients().iter().zip(&problem.variables).filter(|term| *term.0 != 0.0);
+    let rooms: Vec<f64> =
+        terms.map(|(value, variable)| (variable.lower + variable.upper) / value).collect();
+    let least = rooms.iter().copied().fold(f64::INFINITY, f64::min);
+    let tight = rooms.iter().filter(|&&room| room <= least * (1.0 + 1e-12)).count();
+    // Free coefficients hardly grow with C, and bounded ones grow in proportion.
+    if least < 1.0 || 2 * tight > rooms.len() {
+        solver.rescale(least);
+    }
+    let snap = |(&value, variable): (&f64, &Variable)| {
+        let bound = variable.lower + variable.upper;
+        if value / bound >= 1.0 - 1e-12 { bound } else { value }
+    };
+    solver.coefficients().iter().zip(&problem.variables).map(snap).collect()
+}
+
+/// Returns the solution and its margin, which divides it into the form of C-SVC.
+fn solve_nu_svc(
+    solver: &mut Solver<'_>,
+    task: &Task,
+    nu: f64,
+    mut limits: Limits,
+    watch: Watch<'_>,
+) -> Result<(Solution, f64)> {
+    let mass_of = |sign: f64| {
+        task.weights.iter().zip(&task.targets).filter(|row| *row.1 == sign).map(|row| row.0).sum()
+    };
+    let masses: [f64; 2] = [mass_of(1.0), mass_of(-1.0)];
+    let (mass, most) =
+        (masses[0] + masses[1], 2.0 * masses[0].min(masses[1]) / (masses[0] + masses[1]));
+    ensure!(
+        nu <= most * (1.0 + 1e-12),
+        Parameter,
+        "nu = {nu} is infeasible: classes of these sizes allow at most {most:.6}"
+    );
+    let problem = by_sign(task.signed(1.0, 0.0));
+    let (mut start, mut steps) = (fill(&problem, nu * mass / 2.0), 0);
+    loop {
+        let mut solution = solver.solve(
+            &problem,
+            start,
+            Limits { steps: limits.steps - steps, ..limits },
+            watch,
+        )?;
+        steps += solution.steps;
+        solution.steps = steps;
+        let margin = (solution.offsets[1] - solution.offsets[0]) / 2.0;
+        // Dividing by a margin near the tolerance would blow the error up, so that takes a closer solve.
+        let is_final = solution.status != Status::Converged
+            || limits.tolerance < 1e-11 * solver.kernel_scale();
+        if margin >= 10.0 * limits.tolerance || is_final {
+            ensure!(
+                margin > 1e-11 * solver.kernel_scale(),
+                Parameter,
+                "nu = {nu} leaves no margin, because the classes overlap more than it allows; raise nu"
+            );
+            return Ok((solution, margin));
+        }
+        (limits.tolerance, start) = (limits.tolerance / 30.0, solution.weights);
+    }
+}

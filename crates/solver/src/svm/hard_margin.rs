@@ -1,0 +1,57 @@
+//! The SVM that allows no error.
+//!
+//! Its dual is unbounded when the classes overlap, and SMO would climb it for ever. So the nearest
+//! points of the two convex hulls come first: that problem is bounded, and tells which case this is.
+
+use rkbs_kernel::{Result, ensure};
+
+use super::formulation::{Task, by_sign, fill};
+use crate::Status;
+use crate::smo::{Limits, Problem, Solution, Solver, Watch};
+
+/// Hulls whose squared distance is below this share of K(x, x) count as touching.
+const TOUCHING: f64 = 1e-12;
+
+pub(super) fn solve(
+    solver: &mut Solver<'_>,
+    task: &Task,
+    limits: Limits,
+    watch: Watch<'_>,
+) -> Result<Solution> {
+    let hulls = by_sign(task.signed(f64::INFINITY, 0.0));
+    let (mut start, mut tolerance, mut steps) = (fill(&hulls, 1.0), solver.kernel_scale(), 0);
+    let squared_distance = loop {
+        let nearest = solver.solve(
+            &hulls,
+            start,
+            Limits { tolerance, steps: limits.steps - steps },
+            watch,
+        )?;
+        steps += nearest.steps;
+        let squared_distance = 2.0 * nearest.objective;
+        // Each class lies within the gap of its hull's point, along the line between the two.
+        if squared_distance > 4.0 * nearest.gap
+            && squared_distance > TOUCHING * solver.kernel_scale()
+        {
+            break squared_distance;
+        }
+        ensure!(
+            squared_distance > TOUCHING * solver.kernel_scale(),
+            NotSeparable,
+            "the classes cannot be separated with this kernel; use a finite C"
+        );
+        ensure!(
+            nearest.status == Status::Converged,
+            NotSeparable,
+            "the classes could not be separated with this kernel: any margin is below {:.1e}; use a finite C",
+            squared_distance.sqrt() / 2.0
+        );
+        (start, tolerance) = (nearest.weights, squared_distance / 8.0);
+    };
+    solver.rescale(2.0 / squared_distance);
+    let (problem, start) =
+        (Problem::new(task.signed(f64::INFINITY, 1.0)), solver.coefficients().to_vec());
+    let solution =
+        solver.solve(&problem, start, Limits { steps: limits.steps - steps, ..limits }, watch)?;
+    Ok(Solution { steps: steps + solution.steps, ..solution })
+}

@@ -1,0 +1,12 @@
+//! Support vector machines in Hilbert spaces: thin formulations over the one solver.
+
+mod classify;
+mod fit;
+pub(crate) mod formulation;
+mod hard_margin;
+mod one_class;
+mod regress;
+
+pub use classify::{NuSvc, Svc};
+pub use one_class::OneClassSvm;
+pub use regress::{NuSvr, Svr};

@@ -1,0 +1,64 @@
+//! The one-class SVM.
+
+use std::sync::Arc;
+
+use rkbs_kernel::{Batch, Input, Kernel, Point, Result, Samples, SharedKernel};
+
+use super::fit::{Bound, Whole};
+use super::formulation::Formulation;
+use crate::Detector;
+use crate::training::{Options, Training, row_weights, solver_methods};
+
+/// Learns the region that holds most of the inputs, in order to flag outliers.
+///
+/// At most the share nu of the training rows is flagged: rows on the boundary count as inside.
+#[derive(Clone)]
+pub struct OneClassSvm<T: Input = Point> {
+    kernel: SharedKernel<T>,
+    options: Options,
+    nu: f64,
+}
+
+impl<T: Input> OneClassSvm<T> {
+    /// An estimator with the given kernel and default settings.
+    pub fn new(kernel: impl Kernel<T>) -> Self {
+        Self { kernel: Arc::new(kernel), options: Options::default(), nu: 0.5 }
+    }
+
+    /// Sets nu, above 0 and at most 1. The default is 0.5.
+    pub fn nu(self, nu: f64) -> Self {
+        Self { nu, ..self }
+    }
+
+    solver_methods!();
+
+    /// Learns from inputs `x`.
+    pub fn fit(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Detector<T>> {
+        self.fit_batch(x.batch(), None)
+    }
+
+    /// Like [`fit`](Self::fit), with each row counting as often as its weight says.
+    pub fn fit_weighted(
+        &self,
+        x: &(impl Samples<T> + ?Sized),
+        weights: &[f64],
+    ) -> Result<Detector<T>> {
+        self.fit_batch(x.batch(), Some(weights))
+    }
+
+    fn fit_batch(&self, x: Batch<T>, weights: Option<&[f64]>) -> Result<Detector<T>> {
+        let (formulation, options) = (Formulation::OneClass { nu: self.nu }, &self.options);
+        formulation.validate().and(options.validate()).and(self.kernel.validate())?;
+        let weights = row_weights(x.len(), x.len(), weights)?;
+        options.control.run(|| {
+            let bound = Bound::new(&self.kernel, Training::new(x, weights, options.scaling)?)?;
+            let weights = &bound.training.weights;
+            let solved = bound.solve(
+                formulation,
+                &Whole { targets: vec![1.0; weights.len()], weights },
+                options,
+            )?;
+            Ok(Detector::new(bound.into_core(formulation, solved)))
+        })
+    }
+}

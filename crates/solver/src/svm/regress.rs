@@ -1,0 +1,113 @@
+//! ε-SVR and ν-SVR.
+
+use std::sync::Arc;
+
+use rkbs_kernel::{Batch, Input, Kernel, Point, Result, Samples, SharedKernel, error};
+
+use super::fit::{Bound, Whole};
+use super::formulation::Formulation;
+use crate::training::{Options, Training, row_weights, solver_methods};
+use crate::{Regressor, Warning, WarningKind};
+
+/// Support vector regression, which ignores errors up to epsilon and penalises the rest by C.
+#[derive(Clone)]
+pub struct Svr<T: Input = Point> {
+    pub(crate) kernel: SharedKernel<T>,
+    pub(crate) options: Options,
+    c: f64,
+    epsilon: f64,
+}
+
+/// Support vector regression that finds its own epsilon, such that at most the share nu of the
+/// rows has a larger error.
+#[derive(Clone)]
+pub struct NuSvr<T: Input = Point> {
+    pub(crate) kernel: SharedKernel<T>,
+    pub(crate) options: Options,
+    c: f64,
+    nu: f64,
+}
+
+macro_rules! regressor_methods {
+    ($parameter:ident: $default:expr, $formulation:ident) => {
+        /// An estimator with the given kernel and default settings.
+        pub fn new(kernel: impl Kernel<T>) -> Self {
+            Self {
+                kernel: Arc::new(kernel),
+                options: Options::default(),
+                c: 1.0,
+                $parameter: $default,
+            }
+        }
+
+        /// Sets the penalty on errors. The default is 1.
+        pub fn c(self, c: f64) -> Self {
+            Self { c, ..self }
+        }
+
+        solver_methods!();
+
+        /// Learns from inputs `x` with targets `y`.
+        pub fn fit(&self, x: &(impl Samples<T> + ?Sized), y: &[f64]) -> Result<Regressor<T>> {
+            fit(&self.kernel, self.formulation(), &self.options, x.batch(), y, None)
+        }
+
+        /// Like [`fit`](Self::fit), with each row counting as often as its weight says.
+        pub fn fit_weighted(
+            &self,
+            x: &(impl Samples<T> + ?Sized),
+            y: &[f64],
+            weights: &[f64],
+        ) -> Result<Regressor<T>> {
+            fit(&self.kernel, self.formulation(), &self.options, x.batch(), y, Some(weights))
+        }
+
+        pub(crate) fn formulation(&self) -> Formulation {
+            Formulation::$formulation { c: self.c, $parameter: self.$parameter }
+        }
+    };
+}
+
+impl<T: Input> Svr<T> {
+    regressor_methods!(epsilon: 0.1, Svr);
+
+    /// Sets the error that costs nothing, in the units of the target. The default is 0.1.
+    pub fn epsilon(self, epsilon: f64) -> Self {
+        Self { epsilon, ..self }
+    }
+}
+
+impl<T: Input> NuSvr<T> {
+    regressor_methods!(nu: 0.5, NuSvr);
+
+    /// Sets nu, above 0 and at most 1. The default is 0.5.
+    pub fn nu(self, nu: f64) -> Self {
+        Self { nu, ..self }
+    }
+}
+
+fn fit<T: Input>(
+    kernel: &SharedKernel<T>,
+    formulation: Formulation,
+    options: &Options,
+    x: Batch<T>,
+    y: &[f64],
+    weights: Option<&[f64]>,
+) -> Result<Regressor<T>> {
+    formulation.validate().and(options.validate()).and(kernel.validate())?;
+    let weights = row_weights(x.len(), y.len(), weights)?;
+    if let Some(row) = y.iter().position(|target| !target.is_finite()) {
+        return Err(error!(Data, "targets must be finite, but row {row} has {}", y[row]));
+    }
+    options.control.run(|| {
+        let mut bound = Bound::new(kernel, Training::new(x, weights, options.scaling)?)?;
+        let task = Whole { targets: bound.training.kept(y), weights: &bound.training.weights };
+        let solved = bound.solve(formulation, &task, options)?;
+        if solved[0].0.support.is_empty() {
+            let message = "the model is constant, because all targets lie within epsilon and the tolerance of one \
+                           value; lower epsilon or scale the targets up";
+            bound.training.warnings.push(Warning::new(WarningKind::ConstantModel, message));
+        }
+        Ok(Regressor::new(bound.into_core(formulation, solved)))
+    })
+}

@@ -1,0 +1,121 @@
+//! Turning labels into class numbers and weights.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Debug;
+
+use rkbs_kernel::{Result, check, ensure};
+
+use super::row_weights;
+use crate::{Warning, WarningKind};
+
+/// Any ordered type can label a class: integers, strings, booleans or your own enum.
+pub trait Class: Ord + Clone + Debug + Send + Sync + 'static {}
+
+impl<L: Ord + Clone + Debug + Send + Sync + 'static> Class for L {}
+
+/// The most classes that a classifier may have. Their pairs number two million.
+pub(crate) const MAX_CLASSES: usize = 2000;
+
+/// The pairs of classes, in the order of a model's functions.
+pub(crate) fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
+    (0..classes).flat_map(move |first| (first + 1..classes).map(move |second| (first, second)))
+}
+
+/// Factors on the weights of whole classes.
+#[derive(Clone)]
+pub(crate) struct ClassWeights<L> {
+    pub balanced: bool,
+    pub factors: BTreeMap<L, f64>,
+}
+
+impl<L> Default for ClassWeights<L> {
+    fn default() -> Self {
+        Self { balanced: false, factors: BTreeMap::new() }
+    }
+}
+
+/// The builder methods for a struct with a `class_weights` field.
+macro_rules! class_weight_methods {
+    () => {
+        /// Multiplies the weight of every row of one class. A class of weight zero is left out.
+        pub fn class_weight(mut self, class: L, weight: f64) -> Self {
+            self.class_weights.factors.insert(class, weight);
+            self
+        }
+
+        /// Whether to weight the classes so that each has the same total, before any
+        /// [`class_weight`](Self::class_weight). The default is not to.
+        pub fn balanced(mut self, balanced: bool) -> Self {
+            self.class_weights.balanced = balanced;
+            self
+        }
+    };
+}
+
+pub(crate) use class_weight_methods;
+
+/// The classes that have weight, sorted, and each row's class and weight.
+pub(crate) struct Classes<L> {
+    pub labels: Vec<L>,
+    /// Meaningless for a row of weight zero.
+    pub of_row: Vec<u32>,
+    pub weights: Vec<f64>,
+    pub warnings: Vec<Warning>,
+}
+
+impl<L: Class> Classes<L> {
+    pub fn new(
+        rows: usize,
+        y: &[L],
+        weights: Option<&[f64]>,
+        by_class: &ClassWeights<L>,
+    ) -> Result<Self> {
+        let mut weights = row_weights(rows, y.len(), weights)?;
+        let mut totals: BTreeMap<&L, f64> = BTreeMap::new();
+        for (label, weight) in y.iter().zip(&weights) {
+            *totals.entry(label).or_default() += weight;
+            ensure!(
+                totals.len() <= MAX_CLASSES,
+                Limit,
+                "the labels are past the limit of {MAX_CLASSES} classes; if they are quantities, use regression"
+            );
+        }
+        let mut warnings = Vec::new();
+        let mut warn = |message| warnings.push(Warning::new(WarningKind::Classes, message));
+        for (label, &factor) in &by_class.factors {
+            check::non_negative(&format!("the weight of class {label:?}"), factor)?;
+            if !totals.contains_key(label) {
+                warn(format!("class {label:?} has a weight but no rows; check its spelling"));
+            }
+        }
+        let factor_of = |label: &L| by_class.factors.get(label).copied().unwrap_or(1.0);
+        let (kept, weightless): (BTreeSet<&L>, _) =
+            totals.keys().partition(|&&label| totals[label] * factor_of(label) > 0.0);
+        for label in weightless {
+            warn(format!(
+                "class {label:?} has weight zero and is left out; give it weight to predict it"
+            ));
+        }
+        let labels: Vec<L> = kept.into_iter().cloned().collect();
+        ensure!(
+            labels.len() >= 2,
+            Data,
+            "classification needs at least two classes, but there is {}",
+            labels
+                .first()
+                .map_or("none with weight".into(), |only| format!("only one class, {only:?}"))
+        );
+        let even_share =
+            labels.iter().map(|label| totals[label]).sum::<f64>() / labels.len() as f64;
+        let balance = |label| if by_class.balanced { even_share / totals[label] } else { 1.0 };
+        let factors: Vec<f64> =
+            labels.iter().map(|label| balance(label) * factor_of(label)).collect();
+        let classify = |(label, weight): (&L, &mut f64)| {
+            let class = labels.binary_search(label);
+            *weight *= class.map_or(0.0, |class| factors[class]);
+            class.unwrap_or(0) as u32
+        };
+        let of_row = y.iter().zip(&mut weights).map(classify).collect();
+        Ok(Self { labels, of_row, weights, warnings })
+    }
+}

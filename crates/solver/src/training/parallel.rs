@@ -1,0 +1,53 @@
+//! Running independent solves side by side, under one memory budget.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use rkbs_kernel::{ErrorKind, Result, ensure};
+
+use crate::control::Control;
+use crate::smo::Watch;
+
+/// Runs `job(index, bytes, watch)` for each of the `sizes`, largest first, and returns the results
+/// in order. Each job may use `bytes`, which is what the neediest one `needs` if the `budget` allows,
+/// whatever the number of threads. Only as many run at once as the budget then holds.
+pub(crate) fn run_jobs<R: Send + Sync>(
+    sizes: &[usize],
+    needs: usize,
+    budget: usize,
+    control: &Control,
+    job: impl Fn(usize, usize, Watch<'_>) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let mut queue: Vec<usize> = (0..sizes.len()).collect();
+    queue.sort_by_key(|&index| std::cmp::Reverse(sizes[index]));
+    let room = budget.checked_div(needs).unwrap_or(usize::MAX).max(1);
+    let results: Vec<OnceLock<Result<R>>> = sizes.iter().map(|_| OnceLock::new()).collect();
+    let (next, done, failed) = (AtomicUsize::new(0), AtomicUsize::new(0), AtomicBool::new(false));
+    let watch = |gap| {
+        ensure!(!failed.load(Relaxed), Cancelled, "cancelled");
+        control.report(done.load(Relaxed), sizes.len(), gap)
+    };
+    let work = || {
+        while let Some(&index) = queue.get(next.fetch_add(1, Relaxed)) {
+            let result = watch(None).and_then(|()| job(index, needs.min(budget), &watch));
+            let is_failure = results[index].get_or_init(|| result).is_err();
+            if is_failure {
+                return failed.store(true, Relaxed);
+            }
+            done.fetch_add(1, Relaxed);
+        }
+    };
+    match room.min(sizes.len()).min(rayon::current_num_threads()) {
+        0 | 1 => work(),
+        workers => rayon::scope(|scope| (0..workers).for_each(|_| scope.spawn(|_| work()))),
+    }
+    // A failure cancels the other jobs, and it is the cause that the caller should hear.
+    let results: Vec<Result<R>> = results.into_iter().filter_map(OnceLock::into_inner).collect();
+    let mut errors = results.iter().filter_map(|result| result.as_ref().err());
+    if let Some(cause) = errors.find(|error| error.kind() != ErrorKind::Cancelled) {
+        return Err(cause.clone());
+    }
+    let results = results.into_iter().collect::<Result<Vec<R>>>()?;
+    control.report(sizes.len(), sizes.len(), None)?;
+    Ok(results)
+}
