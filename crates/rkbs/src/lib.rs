@@ -35,3 +35,8 @@ pub mod data {
     pub use rkbs_data::generate::Generator;
     pub use rkbs_data::{Chunks, Dataset, Label, Labels, Reader, Source, Writer};
 }
+
+/// Judging and choosing models: folds, metrics, cross-validation and grid search.
+pub mod selection {
+    pub use rkbs_solver::selection::{Confusion, Folds, Residuals, auc, weighted_auc};
+}

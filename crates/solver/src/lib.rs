@@ -4,6 +4,7 @@ mod control;
 mod model;
 mod report;
 mod scale;
+pub mod selection;
 mod smo;
 mod svm;
 mod training;

@@ -1,0 +1,62 @@
+//! The expected values are those of scikit-learn 1.9, without and then with the weights.
+
+use rkbs_solver::selection::{Confusion, Residuals, auc, weighted_auc};
+
+use crate::{assert_near, assert_refused};
+
+const TRUTH: [u8; 12] = [0, 0, 0, 0, 1, 1, 1, 2, 2, 2, 2, 2];
+const PREDICTED: [u8; 12] = [0, 0, 1, 2, 1, 1, 0, 2, 2, 3, 2, 1];
+const SCORES: [f64; 12] = [0.1, 0.4, 0.4, -1.0, 0.4, 2.0, 0.3, 0.9, 0.0, 0.1, 3.0, 0.8];
+const WEIGHTS: [[f64; 12]; 2] =
+    [[1.0; 12], [1.0, 2.0, 0.5, 1.0, 3.0, 1.0, 0.0, 2.0, 1.0, 1.0, 0.25, 1.0]];
+
+#[test]
+fn a_confusion_matrix_built_in_chunks_matches_scikit_learn() {
+    let expected = [
+        [0.5833333333, 0.5888888889, 0.4523809524, 0.5, 0.6, 0.5714285714],
+        [0.7454545455, 0.7619047619, 0.5815789474, 0.7272727273, 0.6190476190, 0.8],
+    ];
+    for (weights, expected) in WEIGHTS.iter().zip(expected) {
+        let mut matrix = Confusion::default();
+        for rows in [0..6, 6..6, 6..7, 7..12] {
+            let (truth, predicted) = (&TRUTH[rows.clone()], &PREDICTED[rows.clone()]);
+            matrix.add_weighted(truth, predicted, &weights[rows]).unwrap();
+        }
+        let overall = [matrix.accuracy(), matrix.balanced_accuracy(), matrix.macro_f1()];
+        let by_class = [matrix.precision(&1).unwrap(), matrix.recall(&2).unwrap(), matrix.f1(&0)];
+        assert_near(&[overall, by_class].concat(), &expected, 1e-9);
+        assert_eq!((matrix.count(&2, &3), matrix.recall(&3)), (1.0, None));
+    }
+}
+
+#[test]
+fn auc_with_ties_matches_scikit_learn() {
+    let score = |cell: usize| {
+        let (row, class) = (cell / 3, cell % 3);
+        ((row * 7 + class * 5) % 9 + 3 * usize::from(class == usize::from(TRUTH[row]))) as f64
+    };
+    let by_class = Vec::from_iter((0..36).map(score));
+    let expected = [[0.734375, 0.7992063492], [0.7537537538, 0.8869784458]];
+    for (weights, expected) in WEIGHTS.iter().zip(expected) {
+        let two = weighted_auc(&TRUTH.map(|class| class > 0), &[false, true], &SCORES, weights);
+        let three = weighted_auc(&TRUTH, &[0, 1, 2], &by_class, weights);
+        assert_near(&[two.unwrap(), three.unwrap()], &expected, 1e-9);
+    }
+    assert_refused(auc(&[1, 1], &[0, 1], &[0.5, 0.7]), "two classes");
+}
+
+#[test]
+fn residuals_match_scikit_learn_even_far_from_zero() {
+    let expected = [[1.2033333333, -0.6194392523], [1.1061818182, -0.5665730337]];
+    for (weights, expected) in WEIGHTS.iter().zip(expected) {
+        let mut residuals = Residuals::default();
+        for row in 0..12 {
+            let (truth, predicted) = (f64::from(TRUTH[row]) + 1e8, SCORES[row] + 1e8);
+            residuals.add_weighted(&[truth], &[predicted], &[weights[row]]).unwrap();
+        }
+        assert_near(&[residuals.mse(), residuals.r2()], &expected, 1e-7);
+    }
+    assert_eq!(Residuals::new(&[0.1; 3], &[0.1; 3]).unwrap().r2(), 1.0);
+    assert_eq!(Residuals::new(&[0.1; 3], &[0.2; 3]).unwrap().r2(), 0.0);
+    assert_refused(Residuals::new(&[1.0], &[]), "0 predictions for 1");
+}
