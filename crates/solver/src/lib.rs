@@ -2,6 +2,7 @@
 
 mod control;
 mod model;
+mod probability;
 mod report;
 mod scale;
 pub mod selection;
@@ -14,6 +15,7 @@ pub use control::{Observer, Progress, with_threads};
 pub use model::{
     Classifier, Detector, Expansion, Function, Method, Model, Regressor, write_atomically,
 };
+pub use probability::Calibration;
 pub use report::{Report, Solve, Status, Warning, WarningKind};
 pub use scale::{Scaler, Scaling};
 pub use svm::{NuSvc, NuSvr, OneClassSvm, Svc, Svr};

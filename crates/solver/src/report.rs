@@ -43,6 +43,8 @@ pub enum WarningKind {
     ConstantModel,
     /// A class has no weight, or a weight has no class.
     Classes,
+    /// The rows are too few, or the scores too poor, for sound probabilities.
+    Probabilities,
 }
 
 /// A doubt about a fit. It prints as a sentence that names the remedy.

@@ -1,12 +1,13 @@
 //! A fitted classifier.
 
-use rkbs_kernel::{Batch, Input, Point, Result, Samples, ensure};
+use rkbs_kernel::{Batch, Input, Point, Result, Samples, ensure, error};
 use serde::{Deserialize, Serialize};
 
 use super::core::model_methods;
 use super::{Core, Method, votes};
-use crate::Class;
+use crate::probability::couple;
 use crate::training::MAX_CLASSES;
+use crate::{Calibration, Class};
 
 /// A fitted classifier of inputs `T` into labels `L`.
 ///
@@ -23,11 +24,18 @@ pub struct Classifier<L, T: Input = Point> {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Head<L> {
     pub classes: Vec<L>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calibrations: Option<Vec<Calibration>>,
 }
 
 impl<L: Class, T: Input> Classifier<L, T> {
     pub(crate) fn new(core: Core<T>, classes: Vec<L>) -> Self {
-        Self { core, head: Head { classes } }
+        Self { core, head: Head { classes, calibrations: None } }
+    }
+
+    pub(crate) fn calibrated(mut self, calibrations: Option<Vec<Calibration>>) -> Self {
+        self.head.calibrations = calibrations;
+        self
     }
 
     model_methods!();
@@ -70,7 +78,53 @@ impl<L: Class, T: Input> Classifier<L, T> {
         self.core.values(x.batch())
     }
 
-    pub(super) fn validate(&mut self) -> Result<()> {
+    /// Whether the model has [`probabilities`](Self::probabilities).
+    pub fn has_probabilities(&self) -> bool {
+        self.calibrations().is_some()
+    }
+
+    /// The sigmoid of each pair of classes, in the order of [`pair_scores`](Self::pair_scores).
+    pub fn calibrations(&self) -> Option<&[Calibration]> {
+        self.head.calibrations.as_deref()
+    }
+
+    /// For each input in turn, the probability of each class. They sum to one.
+    ///
+    /// Near a boundary the most probable class can differ from the one that [`predict`](Self::predict)
+    /// votes for; [`predict_with_probabilities`](Self::predict_with_probabilities) gives the former.
+    pub fn probabilities(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<f64>> {
+        self.coupled(x.batch(), 1e-10)
+    }
+
+    /// The most probable label of each input (the first, in a tie), and the
+    /// [`probabilities`](Self::probabilities).
+    pub fn predict_with_probabilities(
+        &self,
+        x: &(impl Samples<T> + ?Sized),
+    ) -> Result<(Vec<L>, Vec<f64>)> {
+        let (classes, probabilities) = (self.classes(), self.probabilities(x)?);
+        let rows = probabilities.chunks_exact(classes.len());
+        Ok((rows.map(|row| classes[votes::best(row)].clone()).collect(), probabilities))
+    }
+
+    pub(crate) fn coupled(&self, x: Batch<T>, tolerance: f64) -> Result<Vec<f64>> {
+        let calibrations =
+            self.calibrations().ok_or_else(|| error!(Model, "{}", super::NO_PROBABILITIES))?;
+        self.core.functions.map_rows(
+            &self.core.prepare(x)?,
+            self.classes().len(),
+            &|values, out| {
+                let pairs = calibrations.iter().zip(values);
+                couple(
+                    pairs.map(|(calibration, &value)| calibration.probability(value)),
+                    tolerance,
+                    out,
+                );
+            },
+        )
+    }
+
+    pub(crate) fn validate(&mut self) -> Result<()> {
         let classes = self.classes().len();
         ensure!(
             (2..=MAX_CLASSES).contains(&classes),
@@ -79,8 +133,15 @@ impl<L: Class, T: Input> Classifier<L, T> {
         );
         let distinct: std::collections::BTreeSet<&L> = self.classes().iter().collect();
         ensure!(distinct.len() == classes, Model, "two classes have the same label");
+        let pairs = classes * (classes - 1) / 2;
+        let sigmoids = self.calibrations().map_or(pairs, <[_]>::len);
+        ensure!(
+            sigmoids == pairs,
+            Model,
+            "there are {sigmoids} calibrations for {pairs} pairs of classes"
+        );
         let methods = [Method::Svc, Method::NuSvc, Method::Parzen, Method::ParzenDensity];
-        self.core.validate(&methods, classes * (classes - 1) / 2)
+        self.core.validate(&methods, pairs)
     }
 }
 

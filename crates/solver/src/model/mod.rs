@@ -20,3 +20,5 @@ pub use regressor::Regressor;
 
 pub(crate) use self::core::Core;
 pub use self::core::Method;
+
+const NO_PROBABILITIES: &str = "the model has no probabilities; train it with probabilities on";

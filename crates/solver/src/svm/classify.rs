@@ -6,6 +6,7 @@ use rkbs_kernel::{Batch, Input, Kernel, Point, Result, Samples, SharedKernel};
 
 use super::fit::{Bound, Tasks};
 use super::formulation::{Formulation, Task};
+use crate::probability::{Calibrator, probability_methods};
 use crate::training::{
     ClassWeights, Classes, Options, Training, class_weight_methods, pairs, solver_methods,
 };
@@ -43,6 +44,7 @@ macro_rules! classifier_methods {
 
         class_weight_methods!();
         solver_methods!();
+        probability_methods!("Whether to calibrate [`Classifier::probabilities`].");
 
         /// Learns from inputs `x` with labels `y`.
         pub fn fit(&self, x: &(impl Samples<T> + ?Sized), y: &[L]) -> Result<Classifier<L, T>> {
@@ -69,7 +71,7 @@ macro_rules! classifier_methods {
             let classes = Classes::new(x.len(), y, weights, &self.class_weights)?;
             self.options
                 .control
-                .run(|| fit(&self.kernel, self.formulation, &self.options, x, classes))
+                .run(|| fit(&self.kernel, self.formulation, &self.options, x, classes, weights))
         }
     };
 }
@@ -104,14 +106,26 @@ fn fit<L: Class, T: Input>(
     options: &Options,
     x: Batch<T>,
     classes: Classes<L>,
+    row_weights: Option<&[f64]>,
 ) -> Result<Classifier<L, T>> {
     let Classes { labels, of_row, weights, warnings } = classes;
     let mut training = Training::new(x, weights, options.scaling)?;
     training.warnings.extend(warnings);
-    let bound = Bound::new(kernel, training)?;
-    let tasks = ClassPairs::new(&labels, &bound.training.kept(&of_row), &bound.training.weights);
+    let mut bound = Bound::new(kernel, training)?;
+    let class_of_row = &bound.training.kept(&of_row);
+    let tasks = ClassPairs::new(&labels, class_of_row, &bound.training.weights);
     let solved = bound.solve(formulation, &tasks, options)?;
-    Ok(Classifier::new(bound.into_core(formulation, solved), labels))
+    let mut calibrations = None;
+    if options.probability {
+        let row_weights = &bound.training.kept_weights(row_weights);
+        let (fitted, warning) = Calibrator { pairs: &tasks, class_of_row, row_weights, options }
+            .run(bound.cache_need(&tasks), |fold, bytes, watch| {
+                bound.score_fold(formulation, options, fold, bytes, watch)
+            })?;
+        bound.training.warnings.extend(warning);
+        calibrations = Some(fitted);
+    }
+    Ok(Classifier::new(bound.into_core(formulation, solved), labels).calibrated(calibrations))
 }
 
 /// One task for each pair of classes, positive for the later class.

@@ -27,6 +27,33 @@ pub(crate) struct Task {
 }
 
 impl Task {
+    /// The same task on the rows that `keep` accepts.
+    pub fn filter(&self, keep: impl Fn(u32) -> bool) -> Self {
+        let kept = |values: &[f64]| {
+            values.iter().zip(&self.rows).filter(|row| keep(*row.1)).map(|row| *row.0).collect()
+        };
+        let rows = self.rows.iter().copied().filter(|&row| keep(row)).collect();
+        Self { rows, targets: kept(&self.targets), weights: kept(&self.weights) }
+    }
+
+    pub fn has_both_classes(&self) -> bool {
+        self.targets.contains(&1.0) && self.targets.contains(&-1.0)
+    }
+
+    /// The largest nu that classes of these weights allow.
+    pub fn largest_nu(&self) -> f64 {
+        let mass_of = |sign: f64| -> f64 {
+            self.weights
+                .iter()
+                .zip(&self.targets)
+                .filter(|row| *row.1 == sign)
+                .map(|row| row.0)
+                .sum()
+        };
+        let (above, below) = (mass_of(1.0), mass_of(-1.0));
+        2.0 * above.min(below) / (above + below)
+    }
+
     /// One variable per row, from zero to `bound` × weight with the sign of the class.
     pub(super) fn signed(&self, bound: f64, margin: f64) -> Vec<Variable> {
         let rows = self.targets.iter().zip(&self.weights);
@@ -195,12 +222,7 @@ fn solve_nu_svc(
     mut limits: Limits,
     watch: Watch<'_>,
 ) -> Result<(Solution, f64)> {
-    let mass_of = |sign: f64| {
-        task.weights.iter().zip(&task.targets).filter(|row| *row.1 == sign).map(|row| row.0).sum()
-    };
-    let masses: [f64; 2] = [mass_of(1.0), mass_of(-1.0)];
-    let (mass, most) =
-        (masses[0] + masses[1], 2.0 * masses[0].min(masses[1]) / (masses[0] + masses[1]));
+    let (mass, most) = (task.weights.iter().sum::<f64>(), task.largest_nu());
     ensure!(
         nu <= most * (1.0 + 1e-12),
         Parameter,

@@ -1,9 +1,10 @@
 //! Support vector machines in Hilbert spaces: thin formulations over the one solver.
 
 mod classify;
-mod fit;
+pub(crate) mod fit;
 pub(crate) mod formulation;
 mod hard_margin;
+mod held_out;
 mod one_class;
 mod regress;
 

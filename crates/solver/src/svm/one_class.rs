@@ -6,8 +6,9 @@ use rkbs_kernel::{Batch, Input, Kernel, Point, Result, Samples, SharedKernel};
 
 use super::fit::{Bound, Whole};
 use super::formulation::Formulation;
-use crate::Detector;
+use crate::probability::Marks;
 use crate::training::{Options, Training, row_weights, solver_methods};
+use crate::{Detector, Warning, WarningKind};
 
 /// Learns the region that holds most of the inputs, in order to flag outliers.
 ///
@@ -28,6 +29,13 @@ impl<T: Input> OneClassSvm<T> {
     /// Sets nu, above 0 and at most 1. The default is 0.5.
     pub fn nu(self, nu: f64) -> Self {
         Self { nu, ..self }
+    }
+
+    /// Whether to prepare [`Detector::probabilities`], from the scores of the training rows. The
+    /// default is not to.
+    pub fn probability(mut self, probability: bool) -> Self {
+        self.options.probability = probability;
+        self
     }
 
     solver_methods!();
@@ -51,14 +59,26 @@ impl<T: Input> OneClassSvm<T> {
         formulation.validate().and(options.validate()).and(self.kernel.validate())?;
         let weights = row_weights(x.len(), x.len(), weights)?;
         options.control.run(|| {
-            let bound = Bound::new(&self.kernel, Training::new(x, weights, options.scaling)?)?;
+            let mut bound = Bound::new(&self.kernel, Training::new(x, weights, options.scaling)?)?;
             let weights = &bound.training.weights;
             let solved = bound.solve(
                 formulation,
                 &Whole { targets: vec![1.0; weights.len()], weights },
                 options,
             )?;
-            Ok(Detector::new(bound.into_core(formulation, solved)))
+            let mut marks = None;
+            if options.probability {
+                let rows = Vec::from_iter(0..weights.len() as u32);
+                let watch = |gap| options.control.report(1, 1, gap);
+                let scores = bound.values(&solved[0].0, &rows, &watch)?;
+                marks = Marks::fit(scores.into_iter().zip(weights.iter().copied()).collect());
+                if marks.is_none() {
+                    let message = "the model has no probabilities, because they need five training rows on \
+                                   each side of the boundary; move nu towards 0.5, or add rows";
+                    bound.training.warnings.push(Warning::new(WarningKind::Probabilities, message));
+                }
+            }
+            Ok(Detector::new(bound.into_core(formulation, solved), marks))
         })
     }
 }

@@ -6,6 +6,7 @@ use rkbs_kernel::{Batch, Input, Kernel, Point, Result, Samples, SharedKernel, er
 
 use super::fit::{Bound, Whole};
 use super::formulation::Formulation;
+use crate::probability::probability_methods;
 use crate::training::{Options, Training, row_weights, solver_methods};
 use crate::{Regressor, Warning, WarningKind};
 
@@ -46,6 +47,7 @@ macro_rules! regressor_methods {
         }
 
         solver_methods!();
+        probability_methods!("Whether to estimate the [`Regressor::noise_scale`].");
 
         /// Learns from inputs `x` with targets `y`.
         pub fn fit(&self, x: &(impl Samples<T> + ?Sized), y: &[f64]) -> Result<Regressor<T>> {
@@ -103,11 +105,12 @@ fn fit<T: Input>(
         let mut bound = Bound::new(kernel, Training::new(x, weights, options.scaling)?)?;
         let task = Whole { targets: bound.training.kept(y), weights: &bound.training.weights };
         let solved = bound.solve(formulation, &task, options)?;
+        let noise_scale = options.probability.then(|| bound.noise_scale(formulation, &task, options)).transpose()?;
         if solved[0].0.support.is_empty() {
             let message = "the model is constant, because all targets lie within epsilon and the tolerance of one \
                            value; lower epsilon or scale the targets up";
             bound.training.warnings.push(Warning::new(WarningKind::ConstantModel, message));
         }
-        Ok(Regressor::new(bound.into_core(formulation, solved)))
+        Ok(Regressor::new(bound.into_core(formulation, solved), noise_scale))
     })
 }

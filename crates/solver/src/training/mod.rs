@@ -66,6 +66,11 @@ impl<T: Input> Training<T> {
         Ok(Self { inputs, rows, weights, scaler, warnings })
     }
 
+    /// The caller's own weights of the kept rows, before any class weight.
+    pub fn kept_weights(&self, weights: Option<&[f64]>) -> Vec<f64> {
+        weights.map_or_else(|| vec![1.0; self.rows.len()], |weights| self.kept(weights))
+    }
+
     /// The entries of a per-row slice that belong to the kept rows.
     pub fn kept<V: Copy>(&self, values: &[V]) -> Vec<V> {
         self.rows.iter().map(|&row| values[row]).collect()

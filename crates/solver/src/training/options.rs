@@ -13,12 +13,22 @@ pub(crate) struct Options {
     pub tolerance: f64,
     pub max_iterations: Option<u64>,
     pub cache_mb: f64,
+    pub probability: bool,
+    pub seed: u64,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        let (scaling, control) = Default::default();
-        Self { scaling, control, tolerance: 1e-3, max_iterations: None, cache_mb: 1000.0 }
+        let (scaling, control, probability, seed) = Default::default();
+        Self {
+            scaling,
+            control,
+            tolerance: 1e-3,
+            max_iterations: None,
+            cache_mb: 1000.0,
+            probability,
+            seed,
+        }
     }
 }
 

@@ -1,0 +1,114 @@
+//! Cross-validated scores for each pair of classes, and the sigmoids fitted to them.
+
+use std::sync::Mutex;
+
+use rkbs_kernel::Result;
+
+use super::sigmoid::{Calibration, Scored};
+use crate::selection::Folds;
+use crate::smo::Watch;
+use crate::svm::fit::Tasks;
+use crate::svm::formulation::Task;
+use crate::training::{Options, run_jobs};
+use crate::{Warning, WarningKind};
+
+pub(crate) const FOLDS: usize = 5;
+
+/// The fold of each row. The rows of a class are spread evenly over the folds.
+pub(crate) fn fold_numbers(classes: &[u32], seed: u64) -> Result<Vec<u32>> {
+    let (folds, mut numbers) = (Folds::stratified(classes, FOLDS, seed)?, vec![0; classes.len()]);
+    for fold in 0..folds.count() {
+        folds.held_out(fold).iter().for_each(|&row| numbers[row] = fold as u32);
+    }
+    Ok(numbers)
+}
+
+/// A task cut in two: rows to learn from, and rows to score.
+pub(crate) struct Fold {
+    pub learn: Task,
+    pub held: Task,
+}
+
+impl Fold {
+    /// Holds out the rows whose number in `folds` is `fold`.
+    pub fn new(task: &Task, folds: &[u32], fold: usize) -> Self {
+        let is_held = |row: u32| folds[row as usize] as usize == fold;
+        Self { learn: task.filter(|row| !is_held(row)), held: task.filter(is_held) }
+    }
+}
+
+/// The training rows of a classifier, as its calibration needs them.
+pub(crate) struct Calibrator<'a> {
+    /// One task for each pair of classes.
+    pub pairs: &'a dyn Tasks,
+    pub class_of_row: &'a [u32],
+    /// Without the class weights, which are costs and say nothing of how common a class is.
+    pub row_weights: &'a [f64],
+    pub options: &'a Options,
+}
+
+impl Calibrator<'_> {
+    /// Fits one sigmoid per pair. `score(fold, bytes, watch)` learns from `fold.learn`, which has
+    /// both classes, and returns the values at `fold.held`. It `needs` so many bytes at most.
+    pub fn run(
+        &self,
+        needs: usize,
+        score: impl Fn(&Fold, usize, Watch<'_>) -> Result<Vec<f64>> + Sync,
+    ) -> Result<(Vec<Calibration>, Option<Warning>)> {
+        let Self { pairs, options, .. } = self;
+        let (folds, sizes) = (fold_numbers(self.class_of_row, options.seed)?, pairs.sizes());
+        // The fold that ends last fits the sigmoid, so only the pairs under way hold scores.
+        let pending = Vec::from_iter(sizes.iter().map(|_| Mutex::new(Vec::new())));
+        let jobs: Vec<usize> = sizes.iter().flat_map(|&size| [size; FOLDS]).collect();
+        let job = |index: usize, bytes, watch: Watch<'_>| {
+            let mut fold = Fold::new(&pairs.task(index / FOLDS), &folds, index % FOLDS);
+            // A class of one row cannot be held out, so that row is scored by a fit that saw it.
+            let lacks_class = !fold.learn.has_both_classes();
+            if lacks_class {
+                fold.learn = pairs.task(index / FOLDS);
+            }
+            let scores = match fold.held.rows.is_empty() {
+                true => Vec::new(),
+                false => score(&fold, bytes, watch)?,
+            };
+            let mut done = pending[index / FOLDS].lock().unwrap_or_else(|lock| lock.into_inner());
+            done.push((index, self.scored(&fold.held, scores)));
+            let fitted = (done.len() == FOLDS).then(|| {
+                done.sort_by_key(|part| part.0);
+                let parts = std::mem::take(&mut *done).into_iter();
+                Calibration::fit(&parts.flat_map(|part| part.1).collect::<Vec<_>>())
+            });
+            Ok((fitted, lacks_class))
+        };
+        let results = run_jobs(&jobs, needs, options.cache_bytes(), &options.control, job)?;
+        let calibrations: Vec<Calibration> = results.iter().filter_map(|result| result.0).collect();
+        let scarce = results.iter().position(|result| result.1).map(|index| index / FOLDS);
+        let flat = calibrations.iter().position(|calibration| calibration.a == 0.0);
+        Ok((calibrations, self.warning(scarce, flat)))
+    }
+
+    fn scored(&self, held: &Task, scores: Vec<f64>) -> Vec<Scored> {
+        let rows = held.rows.iter().zip(&held.targets).zip(scores);
+        rows.map(|((&row, &target), score)| Scored {
+            score,
+            is_later: target > 0.0,
+            weight: self.row_weights[row as usize],
+        })
+        .collect()
+    }
+
+    fn warning(&self, scarce: Option<usize>, flat: Option<usize>) -> Option<Warning> {
+        let name = self.pairs.name(scarce.or(flat)?)?;
+        let message = match scarce {
+            Some(_) => format!(
+                "one of the {name} has a single row, too few to cross-validate, so their \
+                 probabilities are guesses; add rows"
+            ),
+            None => format!(
+                "scores do not tell the {name} apart on held-out rows, so their probabilities \
+                 only reflect the class sizes; tune the kernel and C, or add rows"
+            ),
+        };
+        Some(Warning::new(WarningKind::Probabilities, message))
+    }
+}
