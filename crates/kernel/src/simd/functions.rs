@@ -84,11 +84,12 @@ pub fn sinc<F: Float, S: Simd>(simd: S, x: Vector<F, S>) -> Vector<F, S> {
     Vector::<F, S>::from_bits(value.to_bits() ^ (shifted.to_bits() << (F::BITS as u32 - 1)))
 }
 
-/// sin πx and cos πx, to a few roundings of 1.
+/// Replaces each x, of a multiple of four vectors, by cos πx, and writes sin πx beside it. Both
+/// are good to a few roundings of 1.
 #[inline(always)]
-pub fn sin_cos_pi<S: Simd>(simd: S, x: Vector<f64, S>) -> (Vector<f64, S>, Vector<f64, S>) {
+pub fn cos_sin_pi<S: Simd>(simd: S, values: &mut [f64], sines: &mut [f64]) {
     /// cos πx on [−1/2, 1/2] in powers of x², from a Chebyshev fit of (cos πx − 1) / x².
-    const COS: &[f64] = &[
+    const COS: [f64; f64::SINC.len()] = [
         4.166399462726949e-06,
         -0.00010458286368326585,
         0.001929562652479866,
@@ -99,14 +100,32 @@ pub fn sin_cos_pi<S: Simd>(simd: S, x: Vector<f64, S>) -> (Vector<f64, S>, Vecto
         -4.934802200544679,
         1.0,
     ];
-    let whole = x.round_ties_even();
-    let (rest, sign) = (x - whole, (whole + integer_shift::<f64>()).to_bits() << 63_u32);
-    let sine = polynomial(simd, f64::SINC, rest * rest) * (rest * PI);
-    let cosine = polynomial(simd, COS, rest * rest);
-    (
-        Vector::<f64, S>::from_bits(sine.to_bits() ^ sign),
-        Vector::<f64, S>::from_bits(cosine.to_bits() ^ sign),
-    )
+    let (lanes, zero) = (Vector::<f64, S>::LEN, splat::<f64, S>(simd, 0.0));
+    let fours = values.chunks_exact_mut(4 * lanes).zip(sines.chunks_exact_mut(4 * lanes));
+    for (values, sines) in fours {
+        let (mut squares, mut rests, mut signs) = ([zero; 4], [zero; 4], [zero.to_bits(); 4]);
+        for k in 0..4 {
+            let x = load(simd, &values[k * lanes..]);
+            let whole = x.round_ties_even();
+            signs[k] = (whole + integer_shift::<f64>()).to_bits() << 63_u32;
+            rests[k] = x - whole;
+            squares[k] = rests[k] * rests[k];
+        }
+        // Eight chains in step hide the latency that one Horner's rule after another would show.
+        let mut sinc = [splat::<f64, S>(simd, PI * f64::SINC[0]); 4];
+        let mut cos = [splat::<f64, S>(simd, COS[0]); 4];
+        for power in 1..COS.len() {
+            for k in 0..4 {
+                sinc[k] = sinc[k].mul_add(squares[k], PI * f64::SINC[power]);
+                cos[k] = cos[k].mul_add(squares[k], COS[power]);
+            }
+        }
+        for k in 0..4 {
+            let (span, sine) = (k * lanes..(k + 1) * lanes, (sinc[k] * rests[k]).to_bits());
+            Vector::<f64, S>::from_bits(sine ^ signs[k]).store_slice(&mut sines[span.clone()]);
+            Vector::<f64, S>::from_bits(cos[k].to_bits() ^ signs[k]).store_slice(&mut values[span]);
+        }
+    }
 }
 
 /// tanh x, to a few roundings of 1.

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 pub use aligned::Aligned;
 pub use fearless_simd::{Level, dispatch, prelude::*};
 pub use float::{Float, Vector};
-pub use functions::{dot, exp2, load, polynomial, sin_cos_pi, sinc, splat, tanh, transform};
+pub use functions::{cos_sin_pi, dot, exp2, load, polynomial, sinc, splat, tanh, transform};
 
 /// The levels that this processor runs, by name, best first.
 pub fn levels() -> Vec<(&'static str, Level)> {

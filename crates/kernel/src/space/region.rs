@@ -82,6 +82,11 @@ impl Region {
         low + (high - low) / 2.0
     }
 
+    pub(super) fn nearest_to_zero(&self, feature: usize) -> f64 {
+        let (low, high) = self.bounds(feature);
+        0f64.clamp(low, high)
+    }
+
     pub(super) fn extent(&self, feature: usize) -> f64 {
         let (low, high) = self.bounds(feature);
         high - low

@@ -59,7 +59,7 @@ impl NodeRequest {
     }
 
     /// Whether norms are to come with an error, as they do by default. Without one, a grid has
-    /// fewer nodes and sampled nodes are spread more evenly.
+    /// fewer nodes, and sampled Fourier nodes are spread more evenly and weigh the same.
     pub fn with_error_estimate(self, error_estimate: bool) -> Self {
         Self { error_estimate, ..self }
     }

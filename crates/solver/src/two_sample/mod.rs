@@ -3,6 +3,7 @@
 mod closed_form;
 mod distance;
 mod form;
+mod metric;
 mod mmd;
 mod pair;
 mod permuted;

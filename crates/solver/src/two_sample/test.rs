@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use rkbs_kernel::space::{AnySpace, Discretisation, Exponent, Feature, Space};
+use rkbs_kernel::space::{AnySpace, Discretisation, Space};
 use rkbs_kernel::{ErrorKind, Input, Kernel, Point, Result, Samples, SharedKernel, ensure};
 
 use super::closed_form::ClosedForm;
 use super::distance::Settings;
 use super::form::Tick;
+use super::metric::{Metric, groups};
 use super::mmd::KernelForm;
 use super::pair::Pair;
 use super::ranks::{self, Statistics};
@@ -33,12 +34,6 @@ pub struct TwoSampleTest<T: Input = Point> {
     alpha: f64,
     settings: Settings,
     control: Control,
-}
-
-#[derive(Clone)]
-enum Metric<T: Input> {
-    Kernel(SharedKernel<T>),
-    Space(Arc<dyn Space>),
 }
 
 impl TwoSampleTest {
@@ -185,14 +180,7 @@ impl<T: Input> TwoSampleTest<T> {
     /// The metrics to try, with the scales of spaces filled in.
     fn resolved(&self, pair: &Pair<T>) -> Result<Vec<Metric<T>>> {
         if self.metrics.is_empty() {
-            let median = pair.median_distance(self.settings.seed)?;
-            let grid =
-                [0.125, 0.25, 0.5, 1.0, 2.0].map(|factor| [2.0, 4.0, 16.0].map(|q| (factor, q)));
-            let space = |&(factor, q): &(f64, f64)| {
-                let space = AnySpace::rbf(Exponent::from_q(q)?).with_scale(factor * median)?;
-                Ok(Metric::Space(Arc::new(space)))
-            };
-            return grid.as_flattened().iter().map(space).collect();
+            return Metric::defaults(pair.median_distance(self.settings.seed)?);
         }
         let resolve = |metric: &Metric<T>| match metric.space() {
             Some(space) => self.settings.with_median_scale(space, pair).map(Metric::Space),
@@ -295,35 +283,4 @@ impl<T: Input> TwoSampleTest<T> {
             });
         too_few.into_iter().chain(blind).collect()
     }
-}
-
-impl<T: Input> Metric<T> {
-    fn space(&self) -> Option<&Arc<dyn Space>> {
-        match self {
-            Self::Space(space) => Some(space),
-            Self::Kernel(_) => None,
-        }
-    }
-}
-
-/// Groups the Fourier spaces that differ in the exponent alone, by rising q, because their
-/// embeddings are the same. Any other metric stands alone.
-fn groups<T: Input>(metrics: &[Metric<T>]) -> Vec<Vec<usize>> {
-    let key = |at: usize| {
-        let space = metrics[at]
-            .space()?
-            .as_builtin()
-            .filter(|space| space.feature() == Feature::FOURIER)?;
-        Some(space.clone().with_exponent(Exponent::HILBERT))
-    };
-    let mut groups: Vec<Vec<usize>> = Vec::new();
-    for at in 0..metrics.len() {
-        match groups.iter_mut().find(|group| key(at).is_some() && key(group[0]) == key(at)) {
-            Some(group) => group.push(at),
-            None => groups.push(vec![at]),
-        }
-    }
-    let q = |at: &usize| metrics[*at].space().map_or(2.0, |space| space.exponent().q());
-    groups.iter_mut().for_each(|group| group.sort_by(|a, b| q(a).total_cmp(&q(b))));
-    groups
 }

@@ -137,6 +137,22 @@ fn reported_errors_cover_the_closed_form() {
 }
 
 #[test]
+fn a_narrow_peak_is_not_missed() {
+    // The embeddings differ only at frequencies near zero, where one plain node in 10,000 falls.
+    let (a, b) = (normal(1500, 6, 0.0, 3.0, 1), normal(1500, 6, 3.0, 3.0, 2));
+    for spec in ["rbf:sigma=1", "matern:sigma=1", "sinc:width=3", "mgf:width=2"] {
+        let exact = by(Method::ClosedForm, spec, &a, &b).unwrap().distance();
+        let sampled = Distance::new(space(&format!("{spec},nodes=1024")));
+        let covers = |&seed: &u64| {
+            let found = sampled.clone().seed(seed).between(&a, &b).unwrap();
+            assert!(found.error() < 0.05 * exact, "{spec}: {found:?}");
+            (found.distance() - exact).abs() <= 3.0 * found.error()
+        };
+        assert!((0..20).filter(covers).count() >= 19, "{spec}");
+    }
+}
+
+#[test]
 fn far_tails_and_offsets_lose_no_accuracy() {
     // The integrand peaks at t = 48, where the normal density is below the smallest f64.
     let (a, b) = (column(&[3.0, 1.0]), column(&[2.5, 0.0]));

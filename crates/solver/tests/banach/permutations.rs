@@ -90,7 +90,7 @@ fn threads_change_no_digit() {
 
 #[test]
 fn the_combined_test_keeps_its_level() {
-    let test = TwoSampleTest::combined().permutations(39).alpha(0.2);
+    let test = TwoSampleTest::combined().permutations(39).alpha(0.2).threads(1);
     let rejects = |&seed: &u64| {
         let (a, b) = (normal(12, 1, 0.0, 1.0, 2 * seed), normal(20, 1, 0.0, 1.0, 2 * seed + 1));
         test.clone().seed(seed).run(&a, &b).unwrap().reject()

@@ -16,7 +16,7 @@ use crate::{Points, Result, ensure};
 /// The rows that one task evaluates.
 const TILE_ROWS: usize = 48;
 /// The nodes whose features a task holds at a time.
-const TILE_NODES: usize = 8 * PANEL;
+const TILE_NODES: usize = 4 * PANEL;
 
 /// The inner crates' access, which trusts its indices and lengths.
 #[doc(hidden)]

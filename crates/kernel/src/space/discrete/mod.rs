@@ -67,8 +67,7 @@ impl Discretisation {
         let centre = match (&stored.feature.0, &stored.region) {
             (Form::Fourier | Form::Twinpeak, Some(region)) => {
                 // The point nearest to zero makes no input larger, and keeps sparse rows sparse.
-                let centre = |k| 0f64.clamp(region.bounds(k).0, region.bounds(k).1);
-                (0..stored.features).map(centre).collect()
+                (0..stored.features).map(|k| region.nearest_to_zero(k)).collect()
             }
             _ => Vec::new(),
         };

@@ -7,7 +7,7 @@ use crate::space::{Exponent, Nodes};
 use crate::{Points, Result, ensure};
 
 /// Below this many effective nodes, the spread of replicates says little about a peaked integral.
-const LEAST_EFFECTIVE_NODES: f64 = 100.0;
+const LEAST_EFFECTIVE_NODES: f64 = 160.0;
 
 /// A number with the size of its error.
 #[derive(Clone, Copy, Debug, PartialEq)]

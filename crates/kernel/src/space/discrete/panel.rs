@@ -9,10 +9,14 @@ use crate::simd::{self, *};
 use crate::space::feature::Form;
 
 /// The nodes in one panel.
-pub(super) const PANEL: usize = 32;
+pub(super) const PANEL: usize = 64;
 
 /// One number for each node of a panel.
 type Lanes = [f64; PANEL];
+
+/// Real and imaginary parts, placed so that no vector straddles two cache lines.
+#[repr(align(64))]
+struct Parts([Lanes; 2]);
 
 /// The nodes of a space in panels. Each holds a line of offsets, then one line per feature.
 pub(super) struct Panels<'a> {
@@ -49,7 +53,7 @@ impl<'a> Panels<'a> {
 
     /// Adds weight × feature to a panel's real and imaginary sums, one input after another.
     pub fn accumulate(&self, x: &Inputs, weights: &[f64], panel: usize, out: &mut [&mut [f64]; 2]) {
-        let mut sums = [[0.0; PANEL]; 2];
+        let Parts(sums) = &mut Parts([[0.0; PANEL]; 2]);
         for (sums, out) in sums.iter_mut().zip(&*out) {
             sums[..out.len()].copy_from_slice(out);
         }
@@ -83,16 +87,22 @@ impl<'a> Panels<'a> {
     ) {
         let (form, height) = (&self.space.feature().0, 1 + self.space.input_features());
         let lines = self.lines.get(panel * height..(panel + 1) * height).unwrap_or_default();
-        let mut values = [[0.0; PANEL]; 2];
+        let mut values = Parts([[0.0; PANEL]; 2]);
         for row in 0..inputs.len() {
-            let (features, x) = inputs.row(row);
+            let ((features, x), [real, imaginary]) = (inputs.row(row), &mut values.0);
             match form {
-                Form::Fourier => fourier(simd, lines, features, x, &mut values),
-                Form::Exponential => exponential(simd, lines, features, x, &mut values[0]),
-                Form::Twinpeak => twinpeak(simd, lines, x, &mut values[0]),
-                Form::Custom { .. } | Form::Coordinate => self.custom(panel, x, &mut values),
+                Form::Fourier => {
+                    phases(simd, lines, features, x, real);
+                    cos_sin_pi(simd, real, imaginary);
+                }
+                Form::Exponential => {
+                    phases(simd, lines, features, x, real);
+                    exponential(simd, real);
+                }
+                Form::Twinpeak => twinpeak(simd, lines, x, real),
+                Form::Custom { .. } | Form::Coordinate => self.custom(panel, x, &mut values.0),
             }
-            take(row, &values);
+            take(row, &values.0);
         }
     }
 
@@ -129,56 +139,37 @@ fn pack(space: &Discretisation) -> Aligned<f64> {
     packed
 }
 
-/// offset + ⟨x, t⟩ for the four vectors of nodes from `start`.
+/// offset + ⟨x, t⟩ at each node.
 #[inline(always)]
-fn phases<S: Simd>(
-    simd: S,
-    lines: &[Lanes],
-    features: &[u32],
-    x: &[f64],
-    start: usize,
-) -> [Vector<f64, S>; 4] {
+fn phases<S: Simd>(simd: S, lines: &[Lanes], features: &[u32], x: &[f64], out: &mut Lanes) {
     let lanes = Vector::<f64, S>::LEN;
-    let mut sums = [splat::<f64, S>(simd, 0.0); 4];
-    for k in 0..4 {
-        sums[k] = load(simd, &lines[0][start + k * lanes..]);
-    }
-    for (&feature, &x) in features.iter().zip(x) {
-        let (line, x) = (&lines[1 + feature as usize], splat::<f64, S>(simd, x));
-        for k in 0..4 {
-            sums[k] = load(simd, &line[start + k * lanes..]).mul_add(x, sums[k]);
+    for group in 0..PANEL / (8 * lanes) {
+        let (start, mut sums) = (8 * group * lanes, [splat::<f64, S>(simd, 0.0); 8]);
+        for k in 0..8 {
+            sums[k] = load(simd, &lines[0][start + k * lanes..]);
         }
-    }
-    sums
-}
-
-#[inline(always)]
-fn fourier<S: Simd>(simd: S, lines: &[Lanes], features: &[u32], x: &[f64], out: &mut [Lanes; 2]) {
-    let lanes = Vector::<f64, S>::LEN;
-    for group in 0..PANEL / (4 * lanes) {
-        let phases = phases(simd, lines, features, x, 4 * group * lanes);
-        for k in 0..4 {
-            let at = (4 * group + k) * lanes;
-            let (sine, cosine) = sin_cos_pi(simd, phases[k]);
-            cosine.store_slice(&mut out[0][at..at + lanes]);
-            sine.store_slice(&mut out[1][at..at + lanes]);
+        for (&feature, &x) in features.iter().zip(x) {
+            let (line, x) = (&lines[1 + feature as usize], splat::<f64, S>(simd, x));
+            for k in 0..8 {
+                sums[k] = load(simd, &line[start + k * lanes..]).mul_add(x, sums[k]);
+            }
+        }
+        for k in 0..8 {
+            sums[k].store_slice(&mut out[start + k * lanes..][..lanes]);
         }
     }
 }
 
+/// 2^x, or infinity where sums of it could overflow.
 #[inline(always)]
-fn exponential<S: Simd>(simd: S, lines: &[Lanes], features: &[u32], x: &[f64], out: &mut Lanes) {
-    let lanes = Vector::<f64, S>::LEN;
-    for group in 0..PANEL / (4 * lanes) {
-        let powers = phases(simd, lines, features, x, 4 * group * lanes);
-        for k in 0..4 {
-            let at = (4 * group + k) * lanes;
-            let fits = powers[k].simd_lt(splat::<f64, S>(simd, 1000.0));
-            let value =
-                fits.select(exp2::<f64, S>(simd, powers[k]), splat::<f64, S>(simd, f64::INFINITY));
-            value.store_slice(&mut out[at..at + lanes]);
-        }
-    }
+fn exponential<S: Simd>(simd: S, values: &mut Lanes) {
+    let (limit, infinity) = (splat::<f64, S>(simd, 1000.0), splat::<f64, S>(simd, f64::INFINITY));
+    transform(
+        simd,
+        values,
+        #[inline(always)]
+        |x| x.simd_lt(limit).select(exp2::<f64, S>(simd, x), infinity),
+    );
 }
 
 #[inline(always)]

@@ -2,6 +2,7 @@
 
 mod grid;
 mod legendre;
+mod peak;
 mod sampled;
 mod sobol;
 mod tilted;

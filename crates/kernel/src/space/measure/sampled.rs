@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use rayon::prelude::*;
 
 use super::Integral;
+use super::peak::Peak;
 use super::sobol::{LENGTH, Sobol, normal_quantile};
 use super::tilted::Mixture;
 use crate::space::builtin::Family;
@@ -40,7 +41,10 @@ pub(super) fn nodes(integral: &Integral, region: Option<&Region>, count: f64) ->
         _ => {
             // By this distance the kernel is smaller than the noise of sampling it.
             reach = Reach::Sampled(if family == Family::Sinc { 32.0 } else { 8.0 });
-            Law::Fourier(family)
+            match replicated.then(|| Peak::new(integral)).flatten() {
+                Some(peak) => Law::Peaked(family, peak),
+                None => Law::Fourier(family),
+            }
         }
     };
 
@@ -63,7 +67,11 @@ pub(super) fn nodes(integral: &Integral, region: Option<&Region>, count: f64) ->
     };
     // Each sequence has the same total weight, also when their lengths differ by one.
     let length = |index: usize| (count - index % sequences).div_ceil(sequences);
-    let weights = (0..count).map(|index| mass / (sequences * length(index)) as f64).collect();
+    let weight = |(index, node): (usize, &[f64])| {
+        let ratio = if let Law::Peaked(_, peak) = &law { peak.weight(node) } else { mass };
+        ratio / (sequences * length(index)) as f64
+    };
+    let weights = values.par_chunks(features).enumerate().map(weight).collect();
     let nodes = Nodes::new(Points::from_vec(values, features)?, weights)?;
     let check = if replicated { Check::Replicates(sequences) } else { Check::Unknown };
     Ok(Nodes { offsets, check, reach, ..nodes })
@@ -71,6 +79,7 @@ pub(super) fn nodes(integral: &Integral, region: Option<&Region>, count: f64) ->
 
 enum Law {
     Fourier(Family),
+    Peaked(Family, Peak),
     Tilted(Mixture),
     Box(Region),
 }
@@ -81,6 +90,7 @@ impl Law {
         match self {
             Self::Fourier(Family::Matern { nu }) => features + (2.0 * nu) as usize,
             Self::Fourier(Family::SparseRbf { order }) => 1 + 2 * features.min(*order),
+            Self::Peaked(family, _) => 1 + Self::Fourier(*family).dimensions(features),
             Self::Tilted(_) => features + 1,
             _ => features,
         }
@@ -89,6 +99,13 @@ impl Law {
     fn draw(&self, uniform: &mut [f64], node: &mut [f64]) {
         let family = match self {
             Self::Fourier(family) => *family,
+            Self::Peaked(family, peak) => {
+                let (choice, rest) = (2.0 * uniform[0], &mut uniform[1..]);
+                return match choice < 1.0 {
+                    true => peak.draw(choice, rest, node),
+                    false => Self::Fourier(*family).draw(rest, node),
+                };
+            }
             Self::Tilted(mixture) => return mixture.draw(uniform, node),
             Self::Box(cover) => {
                 for (feature, (value, uniform)) in node.iter_mut().zip(uniform).enumerate() {
