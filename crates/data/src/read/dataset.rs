@@ -56,6 +56,11 @@ impl Dataset {
         self.dropped
     }
 
+    /// Whether the file was a table, and not svmlight.
+    pub fn is_table(&self) -> bool {
+        self.is_table
+    }
+
     fn required_labels(&self) -> Result<&Labels> {
         let remedy = match self.is_table {
             true => "name their column with --label",

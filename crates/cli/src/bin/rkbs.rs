@@ -1,0 +1,5 @@
+//! The `rkbs` program.
+
+fn main() -> std::process::ExitCode {
+    rkbs_cli::main()
+}

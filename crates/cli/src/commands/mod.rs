@@ -1,0 +1,50 @@
+//! The commands of the `rkbs` program, one to a file.
+
+mod info;
+mod predict;
+mod train;
+
+use std::any::TypeId;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Arg, CommandFactory, FromArgMatches, Parser};
+use rkbs::Result;
+
+use crate::console::exit;
+
+/// Support vector machines and Parzen classifiers in Hilbert and Banach spaces.
+#[derive(Parser)]
+#[command(name = "rkbs", version, max_term_width = 100)]
+enum Command {
+    Train(train::Train),
+    Predict(predict::Predict),
+    Info(info::Info),
+}
+
+impl Command {
+    fn run(self) -> Result<()> {
+        match self {
+            Self::Train(command) => command.run(),
+            Self::Predict(command) => command.run(),
+            Self::Info(command) => command.run(),
+        }
+    }
+}
+
+/// The grammar of the `rkbs` program.
+pub fn command() -> clap::Command {
+    // `-C -inf` and `--class-weight -1=3` must reach our own checks as values.
+    let allow_minus = |arg: Arg| {
+        let is_path = arg.get_value_parser().type_id() == TypeId::of::<PathBuf>();
+        let is_value = arg.get_action().takes_values() && !arg.is_positional() && !is_path;
+        arg.allow_hyphen_values(is_value)
+    };
+    Command::command().mut_subcommands(|command| command.mut_args(allow_minus))
+}
+
+/// Runs the `rkbs` program.
+pub fn main() -> ExitCode {
+    let parsed = Command::from_arg_matches(&command().get_matches());
+    exit::run(|| parsed.unwrap_or_else(|error| error.exit()).run())
+}

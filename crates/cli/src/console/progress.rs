@@ -1,0 +1,64 @@
+//! A progress bar for long jobs.
+
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressStyle;
+use rkbs::{Observer, Progress};
+
+const DELAY: Duration = Duration::from_millis(500);
+const PERIOD: Duration = Duration::from_millis(100);
+const STEPS: f64 = 1000.0;
+
+/// A bar on stderr, if that is a terminal and the job takes a while. Dropping it clears the line.
+pub struct ProgressBar {
+    bar: indicatif::ProgressBar,
+    tolerance: Option<f64>,
+}
+
+impl ProgressBar {
+    /// A bar that counts finished parts. `job` is a word such as "tuning".
+    pub fn new(job: &str) -> Self {
+        let template = format!("{job} {{elapsed_precise}} [{{bar:30}}] {{wide_msg}}");
+        let style = ProgressStyle::with_template(&template).expect("the template is sound");
+        let bar = indicatif::ProgressBar::new(STEPS as u64).with_style(style.progress_chars("=> "));
+        Self { bar, tolerance: None }
+    }
+
+    /// Fills the bar of a job in one part as its gap falls towards this tolerance.
+    pub fn towards(mut self, tolerance: f64) -> Self {
+        self.tolerance = Some(tolerance);
+        self
+    }
+
+    /// What to hand to the library's job.
+    pub fn observer(&self) -> impl Observer {
+        let (bar, tolerance) = (self.bar.clone(), self.tolerance);
+        let (is_hidden, next) = (bar.is_hidden(), Mutex::new(Instant::now() + DELAY));
+        move |Progress { done, total, gap, .. }| {
+            if !is_hidden
+                && let Ok(mut next) = next.try_lock()
+                && Instant::now() >= *next
+            {
+                *next = Instant::now() + PERIOD;
+                let (share, message) = match gap.zip(tolerance).filter(|_| total == 1) {
+                    // A fit starts at a gap of about 2, and gains digits at a fairly even pace.
+                    Some((gap, goal)) => {
+                        ((2.0 / gap).log(2.0 / goal), format!("gap {gap:.1e}, goal {goal:.0e}"))
+                    }
+                    None => (done as f64 / total as f64, format!("{done} of {total}")),
+                };
+                bar.set_position(bar.position().max((share.min(1.0) * STEPS) as u64));
+                bar.set_message(message);
+            }
+            ControlFlow::Continue(())
+        }
+    }
+}
+
+impl Drop for ProgressBar {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,46 @@
+//! Text that is safe and tidy in a terminal.
+
+use unicode_width::UnicodeWidthStr;
+
+/// Whether a terminal would act on the character, or reorder the line around it.
+pub(super) fn is_active(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text, with what a terminal would act on spelled out.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_active(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown
+}
+
+/// A number rounded to six significant digits.
+pub fn number(value: f64) -> String {
+    let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
+    match rounded == 0.0 || (1e-4..1e9).contains(&rounded.abs()) {
+        true => (rounded + 0.0).to_string(),
+        false => format!("{rounded:e}"),
+    }
+}
+
+/// Lines up printable cells: the first `left` columns to the left, the others to the right.
+pub fn table(rows: &[Vec<String>], left: usize) -> String {
+    let rows: Vec<Vec<String>> =
+        rows.iter().map(|row| row.iter().map(|cell| printable(cell)).collect()).collect();
+    let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
+    for row in &rows {
+        widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.width().max(*width));
+    }
+    let mut text = String::new();
+    for row in &rows {
+        let pad = |(column, cell): (usize, &String)| {
+            let room = " ".repeat(widths[column] - cell.width());
+            if column < left { format!("{cell}{room}") } else { format!("{room}{cell}") }
+        };
+        text += row.iter().enumerate().map(pad).collect::<Vec<_>>().join("  ").trim_end();
+        text.push('\n');
+    }
+    text
+}

@@ -1,0 +1,8 @@
+//! The programs of rkbs. Their command lines are stable; this library is not.
+
+mod commands;
+mod console;
+mod model;
+mod options;
+
+pub use commands::{command, main};

@@ -1,0 +1,35 @@
+//! What commands do with a fitted model.
+
+mod answers;
+mod describe;
+mod evaluate;
+mod quality;
+
+use std::io::Read;
+use std::path::Path;
+
+pub use answers::Extra;
+pub use describe::describe;
+pub use evaluate::evaluate;
+use rkbs::data::Label;
+use rkbs::{Model, Result};
+
+/// Reads a model file, or for `-` the standard input.
+pub fn load(path: &Path) -> Result<Model<Label>> {
+    let read = || {
+        let mut content = Vec::new();
+        match path == "-" {
+            true => std::io::stdin().read_to_end(&mut content)?,
+            false => std::fs::File::open(path)?.read_to_end(&mut content)?,
+        };
+        Model::from_json(content)
+    };
+    read().map_err(|error| error.context(format_args!("{path:?}")))
+}
+
+/// A classifier's labels in the order that commands show: as numbers if all are, else as text.
+fn sorted(classes: &[Label]) -> Vec<Label> {
+    let mut classes = classes.to_vec();
+    Label::sort(&mut classes);
+    classes
+}

@@ -1,0 +1,65 @@
+//! How data files are read.
+
+use std::path::Path;
+
+use clap::Args;
+use rkbs::Result;
+use rkbs::data::{Dataset, Reader, Source};
+
+use crate::console;
+
+/// The options of every command that reads data.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Reading data")]
+pub struct DataOptions {
+    /// The label's column in a table, by name or by position from 1 [default: the last]
+    #[arg(long, value_name = "COLUMN")]
+    pub label: Option<String>,
+    /// Read no labels: every column of a table is a feature
+    #[arg(long, conflicts_with = "label")]
+    pub no_label: bool,
+    /// Use only these columns as features, such as width,height or 2-5
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
+    pub columns: Vec<String>,
+    /// Leave out these columns
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
+    pub ignore: Vec<String>,
+    /// Drop incomplete rows, and say how many
+    #[arg(long)]
+    pub drop_missing: bool,
+    /// What separates cells: one character, tab or space [default: found from the file]
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    pub delimiter: Option<char>,
+    /// The text encoding, such as latin1 or shift_jis [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<String>,
+}
+
+impl DataOptions {
+    /// A reader with these options.
+    pub fn reader(&self) -> Reader {
+        let reader = Reader::new().columns(&self.columns).ignore(&self.ignore);
+        let reader = self.label.iter().fold(reader, Reader::label);
+        let reader = self.delimiter.into_iter().fold(reader, Reader::delimiter);
+        let reader = self.encoding.iter().fold(reader, Reader::encoding);
+        if self.no_label { reader.no_label() } else { reader }.drop_missing(self.drop_missing)
+    }
+
+    /// Reads a whole file, and passes on the reader's notes.
+    pub fn read(&self, path: &Path) -> Result<Dataset> {
+        self.reader().read(source(path)).inspect(|data| data.notes().iter().for_each(console::note))
+    }
+}
+
+/// A file, or for `-` the standard input.
+pub fn source(path: &Path) -> Source<'static> {
+    if path == "-" { Source::stream("standard input", std::io::stdin()) } else { path.into() }
+}
+
+fn delimiter(text: &str) -> Result<char, &'static str> {
+    match text {
+        "tab" | "\\t" => Ok('\t'),
+        "space" => Ok(' '),
+        _ => text.parse().map_err(|_| "give one character, or the word tab or space"),
+    }
+}

@@ -1,0 +1,79 @@
+//! Turning options into an estimator, and that into a model.
+
+use rkbs::data::Label;
+use rkbs::kernel::AnyKernel;
+use rkbs::{Method, Model, NuSvc, NuSvr, Observer, OneClassSvm, Result, Svc, Svr};
+use rkbs_kernel::error;
+
+use super::{Basis, TrainOptions, TrainingSet};
+
+/// Applies groups of options to an estimator. Estimators share these methods but no trait.
+macro_rules! configured {
+    ($options:expr, $estimator:expr; $($group:ident),*) => {{
+        let estimator = $estimator.scaling($options.scale.unwrap_or_default());
+        $(let estimator = configured!(@$group $options, estimator);)*
+        estimator
+    }};
+    (@solver $options:expr, $estimator:expr) => {{
+        let estimator = $estimator.tolerance($options.tolerance()).cache_mb($options.cache_mb);
+        $options.max_iter.into_iter().fold(estimator, |e, steps| e.max_iterations(steps))
+    }};
+    (@classes $options:expr, $estimator:expr) => {{
+        let given = || $options.class_weight.iter();
+        let estimator = $estimator.balanced(given().any(|weights| weights.balanced));
+        let factors = given().flat_map(|weights| weights.factors.clone());
+        factors.fold(estimator, |e, (label, weight)| e.class_weight(label, weight))
+    }};
+    (@$parameter:ident $options:expr, $estimator:expr) => {
+        $options.$parameter.into_iter().fold($estimator, |e, value| e.$parameter(value))
+    };
+}
+
+impl TrainOptions {
+    pub fn svc(&self, kernel: &AnyKernel) -> Svc<Label> {
+        let svc = configured!(self, Svc::new(kernel.clone()); c, solver, classes);
+        if self.hard_margin { svc.hard_margin() } else { svc }
+    }
+
+    pub fn nu_svc(&self, kernel: &AnyKernel) -> NuSvc<Label> {
+        configured!(self, NuSvc::new(kernel.clone()); nu, solver, classes)
+    }
+
+    pub fn svr(&self, kernel: &AnyKernel) -> Svr {
+        configured!(self, Svr::new(kernel.clone()); c, epsilon, solver)
+    }
+
+    pub fn nu_svr(&self, kernel: &AnyKernel) -> NuSvr {
+        configured!(self, NuSvr::new(kernel.clone()); c, nu, solver)
+    }
+
+    pub fn one_class(&self, kernel: &AnyKernel) -> OneClassSvm {
+        configured!(self, OneClassSvm::new(kernel.clone()); nu, solver)
+    }
+
+    /// Fits the chosen method. The model records the columns of the training file.
+    pub fn fit(
+        &self,
+        basis: &Basis,
+        set: &TrainingSet,
+        observer: impl Observer,
+    ) -> Result<Model<Label>> {
+        macro_rules! fit {
+            ($estimator:expr $(, $labels:ident)?) => {
+                $estimator
+                    .observer(observer)
+                    .fit_weighted(&set.points, $(&set.data.$labels()?,)? &set.weights)?
+                    .into()
+            };
+        }
+        let model: Model<Label> = match (self.method, basis) {
+            (Method::Svc, Basis::Kernel(kernel)) => fit!(self.svc(kernel), classes),
+            (Method::NuSvc, Basis::Kernel(kernel)) => fit!(self.nu_svc(kernel), classes),
+            (Method::Svr, Basis::Kernel(kernel)) => fit!(self.svr(kernel), targets),
+            (Method::NuSvr, Basis::Kernel(kernel)) => fit!(self.nu_svr(kernel), targets),
+            (Method::OneClass, Basis::Kernel(kernel)) => fit!(self.one_class(kernel)),
+            (method, _) => return Err(error!(Parameter, "{method} cannot learn with {basis}")),
+        };
+        model.with_schema(set.schema.clone())
+    }
+}
