@@ -1,7 +1,9 @@
 //! Solvers and models. The `rkbs` crate is the stable way in.
 
+mod banach;
 mod control;
 mod model;
+mod parzen;
 mod probability;
 mod report;
 mod scale;
@@ -11,10 +13,12 @@ mod svm;
 mod training;
 pub mod two_sample;
 
+pub use banach::{BanachParzen, BanachSvc, NodeExpansion};
 pub use control::{Observer, Progress, with_threads};
 pub use model::{
     Classifier, Detector, Expansion, Function, Method, Model, Regressor, write_atomically,
 };
+pub use parzen::{Parzen, ParzenDensity};
 pub use probability::Calibration;
 pub use report::{Report, Solve, Status, Warning, WarningKind};
 pub use scale::{Scaler, Scaling};

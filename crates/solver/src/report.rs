@@ -45,6 +45,8 @@ pub enum WarningKind {
     Classes,
     /// The rows are too few, or the scores too poor, for sound probabilities.
     Probabilities,
+    /// Finer nodes would still change the result by more than the tolerance.
+    Nodes,
 }
 
 /// A doubt about a fit. It prints as a sentence that names the remedy.

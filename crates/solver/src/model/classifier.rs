@@ -80,7 +80,7 @@ impl<L: Class, T: Input> Classifier<L, T> {
 
     /// Whether the model has [`probabilities`](Self::probabilities).
     pub fn has_probabilities(&self) -> bool {
-        self.calibrations().is_some()
+        self.calibrations().is_some() || self.core.functions.densities().is_some()
     }
 
     /// The sigmoid of each pair of classes, in the order of [`pair_scores`](Self::pair_scores).
@@ -108,6 +108,9 @@ impl<L: Class, T: Input> Classifier<L, T> {
     }
 
     pub(crate) fn coupled(&self, x: Batch<T>, tolerance: f64) -> Result<Vec<f64>> {
+        if let Some(densities) = self.core.functions.densities() {
+            return densities.probabilities(&self.core.prepare(x)?);
+        }
         let calibrations =
             self.calibrations().ok_or_else(|| error!(Model, "{}", super::NO_PROBABILITIES))?;
         self.core.functions.map_rows(

@@ -115,7 +115,7 @@ impl<T: Input> Core<T> {
     /// Refuses a stored core that is inconsistent, or is not one of `methods` with `functions` functions.
     pub fn validate(&mut self, methods: &[Method], functions: usize) -> Result<()> {
         ensure!(
-            methods.contains(&self.method),
+            methods.contains(&self.method) && self.functions.suit(self.method),
             Model,
             "method {} does not fit this kind of model",
             self.method
@@ -185,6 +185,16 @@ macro_rules! model_methods {
         /// The kernel, support vectors and coefficients, if the model is a sum of kernel values.
         pub fn expansion(&self) -> Option<&$crate::Expansion<T>> {
             self.core().functions.expansion()
+        }
+
+        /// The space, nodes and learned spectrum, if the model was learned in a Banach space.
+        pub fn node_expansion(&self) -> Option<&$crate::NodeExpansion> {
+            self.core().functions.node_expansion()
+        }
+
+        /// The training rows that are support vectors, in rising order, if the model is an SVM.
+        pub fn support_rows(&self) -> Option<&[usize]> {
+            self.core().functions.support_rows()
         }
     };
 }

@@ -26,7 +26,7 @@ pub struct Function {
 }
 
 /// A kernel, support vectors, and the functions that they make: one for each pair of classes, or
-/// a single one.
+/// a single one. A Parzen rule has one for each class, and keeps every training row.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Expansion<T: Input = Point> {
@@ -103,7 +103,11 @@ impl<T: Input> Expansion<T> {
         self.kernel.as_ref().expect("loading attaches the kernel")
     }
 
-    fn prepared(&self) -> (&dyn Gram, &Evaluator) {
+    pub(crate) fn support(&self) -> &Batch<T> {
+        &self.support
+    }
+
+    pub(crate) fn prepared(&self) -> (&dyn Gram, &Evaluator) {
         // Not `get_or_init`: a thread that waits there may be the one that rayon needs to finish it.
         if self.prepared.get().is_none() {
             let gram = gram::bind(self.shared_kernel(), &self.support);
@@ -168,15 +172,8 @@ impl<T: Input> Expansion<T> {
             }
             (None, Some(kernel)) => {
                 kernel.validate()?;
-                let values = fingerprint(&kernel, &self.support);
-                let size =
-                    self.fingerprint.iter().fold(0.0_f64, |most, value| most.max(value.abs()));
                 ensure!(
-                    values.len() == self.fingerprint.len()
-                        && values
-                            .iter()
-                            .zip(&self.fingerprint)
-                            .all(|(new, old)| (new - old).abs() <= 1e-9 * size),
+                    is_same_fingerprint(&fingerprint(&kernel, &self.support), &self.fingerprint),
                     Model,
                     "this kernel's values differ from those the model was trained with; give it the same \
                      parameters, and set any gamma, sigma or width explicitly"
@@ -226,4 +223,11 @@ fn fingerprint<T: Input>(kernel: &SharedKernel<T>, support: &Batch<T>) -> Vec<f6
     let some = support.gather(evenly_spaced(support.len(), 4).into_iter());
     let items = some.items();
     items.iter().flat_map(|a| items.iter().map(|b| kernel.eval(a, b))).collect()
+}
+
+/// Whether values agree with stored ones, but for rounding.
+pub(crate) fn is_same_fingerprint(values: &[f64], stored: &[f64]) -> bool {
+    let size = stored.iter().fold(0.0_f64, |most, value| most.max(value.abs()));
+    values.len() == stored.len()
+        && values.iter().zip(stored).all(|(new, old)| (new - old).abs() <= 1e-9 * size)
 }

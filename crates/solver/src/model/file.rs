@@ -6,11 +6,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use atomic_write_file::AtomicWriteFile;
-use rkbs_kernel::{Error, Input, Kernel, Point, Result, SharedKernel, ensure, error};
+use rkbs_kernel::space::Space;
+use rkbs_kernel::{Error, Input, Kernel, Point, Result, ensure, error};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::core::model_methods;
+use super::functions::HandedBack;
 use super::{Classifier, Core, Detector, Regressor, classifier, detector, regressor};
 use crate::Class;
 
@@ -86,7 +88,7 @@ fn parse<D: DeserializeOwned>(json: &[u8]) -> Result<D> {
 
 fn read<L: Class + DeserializeOwned, T: Input + DeserializeOwned>(
     json: &[u8],
-    kernel: Option<SharedKernel<T>>,
+    handed_back: HandedBack<'_, T>,
 ) -> Result<Model<L, T>> {
     let Header { format, version } = parse(json)?;
     ensure!(
@@ -115,7 +117,7 @@ fn read<L: Class + DeserializeOwned, T: Input + DeserializeOwned>(
         Model::Detector(model) => model.validate(),
     };
     checked.map_err(|cause| error!(Model, "the model is inconsistent: {cause}"))?;
-    model.core_mut().functions.attach(kernel).map_err(|cause| error!(Model, "{cause}"))?;
+    model.core_mut().functions.attach(handed_back).map_err(|cause| error!(Model, "{cause}"))?;
     Ok(model)
 }
 
@@ -153,7 +155,8 @@ macro_rules! file_methods {
         where
             T: DeserializeOwned, $($generic: DeserializeOwned)?
         {
-            from_file(path.as_ref(), |json| Self::from_model(read::<$label, T>(json, Some(Arc::new(kernel)))?))
+            let handed_back = HandedBack { kernel: Some(Arc::new(kernel)), space: None };
+            from_file(path.as_ref(), |json| Self::from_model(read::<$label, T>(json, handed_back)?))
         }
 
         /// Reads the content of a model file whose kernel is built in.
@@ -161,7 +164,7 @@ macro_rules! file_methods {
         where
             T: DeserializeOwned, $($generic: DeserializeOwned)?
         {
-            Self::from_model(read::<$label, T>(json.as_ref(), None)?)
+            Self::from_model(read::<$label, T>(json.as_ref(), HandedBack { kernel: None, space: None })?)
         }
     };
 }
@@ -203,6 +206,15 @@ macro_rules! model_kind {
             }
         }
     };
+}
+
+impl<L: Class + DeserializeOwned> Classifier<L> {
+    /// Reads a model file that was trained in this space with a feature of your own, and checks
+    /// that it was. The nodes come from the file.
+    pub fn load_with_space(path: impl AsRef<Path>, space: impl Space) -> Result<Self> {
+        let handed_back = HandedBack { kernel: None, space: Some(&space) };
+        from_file(path.as_ref(), |json| Self::from_model(read(json, handed_back)?))
+    }
 }
 
 model_kind!(Classifier, L, L);

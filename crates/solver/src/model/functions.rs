@@ -1,9 +1,12 @@
 //! The real-valued functions that a model's answers come from.
 
-use rkbs_kernel::{Batch, Input, Result, SharedKernel};
+use rkbs_kernel::space::Space;
+use rkbs_kernel::{Batch, Input, Result, SharedKernel, error};
 use serde::{Deserialize, Serialize};
 
-use super::Expansion;
+use super::{Expansion, Method};
+use crate::NodeExpansion;
+use crate::parzen::{Densities, Means};
 
 /// Turns the values of all functions at one input into that input's outputs.
 pub(crate) type Reduce<'a> = &'a (dyn Fn(&[f64], &mut [f64]) + Sync);
@@ -16,18 +19,62 @@ pub(crate) type Decide<'a> = &'a (dyn Fn(&[f64], &[f64]) -> Option<usize> + Sync
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Functions<T: Input> {
     Expansion(Expansion<T>),
+    Means(Means<T>),
+    Densities(Densities<T>),
+    Nodes(NodeExpansion),
+}
+
+/// What a model file cannot hold, and its caller has supplied.
+pub(crate) struct HandedBack<'a, T: Input> {
+    pub kernel: Option<SharedKernel<T>>,
+    pub space: Option<&'a dyn Space>,
 }
 
 impl<T: Input> Functions<T> {
     pub fn len(&self) -> usize {
         match self {
             Self::Expansion(expansion) => expansion.functions().len(),
+            Self::Means(means) => means.distances.len(),
+            Self::Densities(densities) => {
+                densities.classes() * densities.classes().saturating_sub(1) / 2
+            }
+            Self::Nodes(nodes) => nodes.offsets().len(),
+        }
+    }
+
+    /// Whether the method gives functions of this form.
+    pub fn suit(&self, method: Method) -> bool {
+        match self {
+            Self::Expansion(_) => !matches!(method, Method::Parzen | Method::ParzenDensity),
+            Self::Means(_) => method == Method::Parzen,
+            Self::Densities(_) => method == Method::ParzenDensity,
+            Self::Nodes(nodes) if nodes.support_rows.is_some() => method == Method::Svc,
+            Self::Nodes(_) => method == Method::Parzen,
         }
     }
 
     pub fn expansion(&self) -> Option<&Expansion<T>> {
         match self {
-            Self::Expansion(expansion) => Some(expansion),
+            Self::Expansion(expansion)
+            | Self::Means(Means { expansion, .. })
+            | Self::Densities(Densities { expansion }) => Some(expansion),
+            Self::Nodes(_) => None,
+        }
+    }
+
+    pub fn node_expansion(&self) -> Option<&NodeExpansion> {
+        if let Self::Nodes(nodes) = self { Some(nodes) } else { None }
+    }
+
+    pub fn densities(&self) -> Option<&Densities<T>> {
+        if let Self::Densities(densities) = self { Some(densities) } else { None }
+    }
+
+    pub fn support_rows(&self) -> Option<&[usize]> {
+        match self {
+            Self::Expansion(expansion) => Some(expansion.support_rows()),
+            Self::Nodes(nodes) => nodes.support_rows.as_deref(),
+            Self::Means(_) | Self::Densities(_) => None,
         }
     }
 
@@ -35,13 +82,22 @@ impl<T: Input> Functions<T> {
     pub fn map_rows(&self, x: &Batch<T>, width: usize, reduce: Reduce<'_>) -> Result<Vec<f64>> {
         match self {
             Self::Expansion(expansion) => expansion.map_rows(x, width, reduce),
+            Self::Means(means) => means.map_rows(x, width, reduce),
+            Self::Densities(densities) => densities.map_rows(x, width, reduce),
+            Self::Nodes(nodes) => match x.points() {
+                Some(points) => nodes.map_rows(points, width, reduce),
+                None => Err(error!(Model, "a space takes points, not this type of input")),
+            },
         }
     }
 
-    /// The classes that a fast, rough evaluation settles.
+    /// The classes that a faster evaluation settles.
     pub fn screen(&self, x: &Batch<T>, decide: Decide<'_>) -> Vec<Option<usize>> {
         match self {
             Self::Expansion(expansion) => expansion.screen(x, decide),
+            Self::Means(means) => means.screen(x),
+            Self::Densities(densities) => densities.screen(x),
+            Self::Nodes(_) => vec![None; x.len()],
         }
     }
 
@@ -49,13 +105,19 @@ impl<T: Input> Functions<T> {
     pub fn validate(&self, features: usize) -> Result<()> {
         match self {
             Self::Expansion(expansion) => expansion.validate(features),
+            Self::Means(means) => means.validate(features),
+            Self::Densities(densities) => densities.validate(features),
+            Self::Nodes(nodes) => nodes.validate(features),
         }
     }
 
-    /// Completes stored functions, with the kernel that the caller handed back, if any.
-    pub fn attach(&mut self, kernel: Option<SharedKernel<T>>) -> Result<()> {
+    /// Completes stored functions.
+    pub fn attach(&mut self, handed_back: HandedBack<'_, T>) -> Result<()> {
         match self {
-            Self::Expansion(expansion) => expansion.attach(kernel),
+            Self::Expansion(expansion)
+            | Self::Means(Means { expansion, .. })
+            | Self::Densities(Densities { expansion }) => expansion.attach(handed_back.kernel),
+            Self::Nodes(nodes) => nodes.attach(handed_back.space),
         }
     }
 }

@@ -13,10 +13,12 @@ mod votes;
 pub use classifier::Classifier;
 pub use detector::Detector;
 pub(crate) use evaluate::Evaluator;
+pub(crate) use expansion::is_same_fingerprint;
 pub use expansion::{Expansion, Function};
 pub use file::{Model, write_atomically};
-pub(crate) use functions::Functions;
+pub(crate) use functions::{Functions, Reduce};
 pub use regressor::Regressor;
+pub(crate) use votes::best;
 
 pub(crate) use self::core::Core;
 pub use self::core::Method;

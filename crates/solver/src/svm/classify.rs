@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use rkbs_kernel::{Batch, Input, Kernel, Point, Result, Samples, SharedKernel};
+use rkbs_kernel::{Batch, Input, Kernel, Point, Result, SharedKernel};
 
 use super::fit::{Bound, Tasks};
 use super::formulation::{Formulation, Task};
 use crate::probability::{Calibrator, probability_methods};
 use crate::training::{
-    ClassWeights, Classes, Options, Training, class_weight_methods, pairs, solver_methods,
+    ClassWeights, Classes, Options, class_weight_methods, fit_methods, pairs, solver_methods,
 };
 use crate::{Class, Classifier};
 
@@ -45,21 +45,7 @@ macro_rules! classifier_methods {
         class_weight_methods!();
         solver_methods!();
         probability_methods!("Whether to calibrate [`Classifier::probabilities`].");
-
-        /// Learns from inputs `x` with labels `y`.
-        pub fn fit(&self, x: &(impl Samples<T> + ?Sized), y: &[L]) -> Result<Classifier<L, T>> {
-            self.fit_batch(x.batch(), y, None)
-        }
-
-        /// Like [`fit`](Self::fit), with each row counting as often as its weight says.
-        pub fn fit_weighted(
-            &self,
-            x: &(impl Samples<T> + ?Sized),
-            y: &[L],
-            weights: &[f64],
-        ) -> Result<Classifier<L, T>> {
-            self.fit_batch(x.batch(), y, Some(weights))
-        }
+        fit_methods!(T);
 
         fn fit_batch(
             &self,
@@ -108,10 +94,8 @@ fn fit<L: Class, T: Input>(
     classes: Classes<L>,
     row_weights: Option<&[f64]>,
 ) -> Result<Classifier<L, T>> {
-    let Classes { labels, of_row, weights, warnings } = classes;
-    let mut training = Training::new(x, weights, options.scaling)?;
-    training.warnings.extend(warnings);
-    let mut bound = Bound::new(kernel, training)?;
+    let mut bound = Bound::new(kernel, classes.training(x, options.scaling)?)?;
+    let Classes { labels, of_row, .. } = classes;
     let class_of_row = &bound.training.kept(&of_row);
     let tasks = ClassPairs::new(&labels, class_of_row, &bound.training.weights);
     let solved = bound.solve(formulation, &tasks, options)?;

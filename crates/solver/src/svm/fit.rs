@@ -1,7 +1,7 @@
 //! From training data to a model's core, for every formulation.
 
 use rkbs_kernel::gram::{self, Gram};
-use rkbs_kernel::{Input, Result, SharedKernel, adapted, ensure};
+use rkbs_kernel::{Error, ErrorKind, Input, Result, SharedKernel, adapted, ensure};
 
 use super::formulation::{Formulation, Task};
 use crate::model::{Core, Expansion, Function, Functions};
@@ -27,6 +27,14 @@ pub(crate) trait Tasks: Sync {
     fn name(&self, _index: usize) -> Option<String> {
         None
     }
+
+    /// The error with the name of the task that it came from.
+    fn blame(&self, index: usize, error: Error) -> Error {
+        match self.name(index) {
+            Some(name) if error.kind() != ErrorKind::Cancelled => error.context(name),
+            _ => error,
+        }
+    }
 }
 
 /// One solve on all rows.
@@ -47,7 +55,16 @@ impl Tasks for Whole<'_> {
 }
 
 impl<T: Input> Bound<T> {
-    pub fn new(kernel: &SharedKernel<T>, mut training: Training<T>) -> Result<Self> {
+    pub fn new(kernel: &SharedKernel<T>, training: Training<T>) -> Result<Self> {
+        let mut bound = Self::unchecked(kernel, training)?;
+        let Training { inputs, warnings, .. } = &mut bound.training;
+        let claim = bound.kernel.definiteness(inputs.features());
+        warnings.extend(check_symmetric_kernel(claim, &*bound.gram, inputs.len())?);
+        Ok(bound)
+    }
+
+    /// For a method that needs the kernel neither symmetric nor definite.
+    pub fn unchecked(kernel: &SharedKernel<T>, mut training: Training<T>) -> Result<Self> {
         if kernel.spec().as_deref() == Some("precomputed") {
             let scaling = training.scaler.scaling();
             ensure!(
@@ -59,8 +76,6 @@ impl<T: Input> Bound<T> {
         }
         let kernel = adapted(kernel, &training.inputs)?;
         let gram = gram::bind(&kernel, &training.inputs);
-        let claim = kernel.definiteness(training.inputs.features());
-        training.warnings.extend(check_symmetric_kernel(claim, &*gram, training.inputs.len())?);
         Ok(Self { training, kernel, gram })
     }
 
@@ -99,9 +114,6 @@ fn solve_all(
         let task = tasks.task(index);
         let mut solver = Solver::new(gram, &task.rows, bytes)?;
         let solved = formulation.solve(&mut solver, &task, options.limits(task.rows.len()), watch);
-        solved.map_err(|error| match tasks.name(index) {
-            Some(name) if error.kind() != rkbs_kernel::ErrorKind::Cancelled => error.context(name),
-            _ => error,
-        })
+        solved.map_err(|error| tasks.blame(index, error))
     })
 }

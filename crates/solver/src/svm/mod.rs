@@ -8,6 +8,7 @@ mod held_out;
 mod one_class;
 mod regress;
 
+pub(crate) use classify::ClassPairs;
 pub use classify::{NuSvc, Svc};
 pub use one_class::OneClassSvm;
 pub use regress::{NuSvr, Svr};

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
-use rkbs_kernel::{Result, check, ensure};
+use rkbs_kernel::{Batch, Input, Result, check, ensure};
 
-use super::row_weights;
-use crate::{Warning, WarningKind};
+use super::{Training, row_weights};
+use crate::{Function, Scaling, Warning, WarningKind};
 
 /// Any ordered type can label a class: integers, strings, booleans or your own enum.
 pub trait Class: Ord + Clone + Debug + Send + Sync + 'static {}
@@ -52,7 +52,31 @@ macro_rules! class_weight_methods {
     };
 }
 
-pub(crate) use class_weight_methods;
+/// The ways to fit a classifier of these inputs, for a struct with a `fit_batch` method.
+macro_rules! fit_methods {
+    ($input:ty) => {
+        /// Learns from inputs `x` with labels `y`.
+        pub fn fit(
+            &self,
+            x: &(impl rkbs_kernel::Samples<$input> + ?Sized),
+            y: &[L],
+        ) -> Result<Classifier<L, $input>> {
+            self.fit_batch(x.batch(), y, None)
+        }
+
+        /// Like [`fit`](Self::fit), with each row counting as often as its weight says.
+        pub fn fit_weighted(
+            &self,
+            x: &(impl rkbs_kernel::Samples<$input> + ?Sized),
+            y: &[L],
+            weights: &[f64],
+        ) -> Result<Classifier<L, $input>> {
+            self.fit_batch(x.batch(), y, Some(weights))
+        }
+    };
+}
+
+pub(crate) use {class_weight_methods, fit_methods};
 
 /// The classes that have weight, sorted, and each row's class and weight.
 pub(crate) struct Classes<L> {
@@ -117,5 +141,29 @@ impl<L: Class> Classes<L> {
         };
         let of_row = y.iter().zip(&mut weights).map(classify).collect();
         Ok(Self { labels, of_row, weights, warnings })
+    }
+
+    /// The inputs of the rows that have weight.
+    pub fn training<T: Input>(&self, x: Batch<T>, scaling: Scaling) -> Result<Training<T>> {
+        let mut training = Training::new(x, self.weights.clone(), scaling)?;
+        training.warnings.extend_from_slice(&self.warnings);
+        Ok(training)
+    }
+
+    /// Each class's weighted mean, as a sum over the [`training`](Self::training) inputs.
+    pub fn means(&self) -> Vec<Function> {
+        let empty = Function { support: Vec::new(), coefficients: Vec::new(), offset: 0.0 };
+        let mut means = vec![empty; self.labels.len()];
+        let kept = self.of_row.iter().zip(&self.weights).filter(|row| *row.1 > 0.0);
+        for ((&class, &weight), input) in kept.zip(0..) {
+            means[class as usize].support.push(input);
+            means[class as usize].coefficients.push(weight);
+        }
+        for Function { coefficients, .. } in &mut means {
+            let most = coefficients.iter().copied().fold(0.0, f64::max);
+            let total: f64 = coefficients.iter().map(|weight| weight / most).sum();
+            coefficients.iter_mut().for_each(|weight| *weight = *weight / most / total);
+        }
+        means
     }
 }

@@ -6,11 +6,13 @@ mod options;
 mod parallel;
 
 pub use classes::Class;
-pub(crate) use classes::{ClassWeights, Classes, MAX_CLASSES, class_weight_methods, pairs};
+pub(crate) use classes::{
+    ClassWeights, Classes, MAX_CLASSES, class_weight_methods, fit_methods, pairs,
+};
 pub(crate) use diagnose::{check_symmetric_kernel, narrow_kernel_warning};
 pub(crate) use options::{Options, common_methods, solver_methods};
 pub(crate) use parallel::run_jobs;
-use rkbs_kernel::{Batch, Input, Result, ensure};
+use rkbs_kernel::{Batch, Input, Point, Points, Result, ensure};
 
 use crate::{Scaler, Scaling, Warning};
 
@@ -74,5 +76,11 @@ impl<T: Input> Training<T> {
     /// The entries of a per-row slice that belong to the kept rows.
     pub fn kept<V: Copy>(&self, values: &[V]) -> Vec<V> {
         self.rows.iter().map(|&row| values[row]).collect()
+    }
+}
+
+impl Training<Point> {
+    pub fn points(&self) -> &Points {
+        self.inputs.points().expect("a batch of points holds points")
     }
 }

@@ -34,3 +34,10 @@ pub fn spec(case: &Value) -> String {
     let scale = case.get("scale").unwrap_or(&1.into()).clone();
     format!("{name}:{exponent}={},{key}={scale}", case[exponent])
 }
+
+/// Both samples of a case, with `a` labelled true.
+pub fn labelled(case: &Value) -> (Points, Vec<bool>) {
+    let [a, b, _] = samples(case);
+    let points = Points::collect(a.rows().chain(b.rows()), a.features(), false);
+    (points, (0..a.len() + b.len()).map(|row| row < a.len()).collect())
+}

@@ -3,6 +3,8 @@
 //! Every number comes from one fixed sequence of operations, so neither threads nor the size of a
 //! batch change a digit.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::inputs::Inputs;
@@ -25,16 +27,27 @@ impl Discretisation {
     /// every node, then any imaginary parts. No weights are applied. Fourier features are those of
     /// x less a fixed centre, which turns each node's phase and changes no norm or function.
     pub fn features<T: Float>(&self, points: &Points, rows: &[usize], out: &mut [T]) -> Result<()> {
+        self.features_at(points, rows, 0..self.nodes().len(), out)
+    }
+
+    /// The same for some of the nodes, from a multiple of 256. The coordinate feature takes all.
+    pub fn features_at<T: Float>(
+        &self,
+        points: &Points,
+        rows: &[usize],
+        nodes: Range<usize>,
+        out: &mut [T],
+    ) -> Result<()> {
         self.check_has_feature()?;
-        let (count, width) = (self.nodes().len(), self.width());
-        assert_eq!(out.len(), rows.len() * width);
+        let width = nodes.len() * self.feature().components();
+        assert_eq!((out.len(), nodes.start % PANEL), (rows.len() * width, 0));
         let tiles = out.par_chunks_mut(TILE_ROWS * width).zip(rows.par_chunks(TILE_ROWS));
         tiles.try_for_each(|(out, rows)| {
             if self.feature().0 == Form::Coordinate {
                 linear::features(self, points, rows, out);
             } else {
                 let inputs = Inputs::new(self, points, rows.iter().copied(), None);
-                Panels::of(self).write(&inputs, 0..count, out);
+                Panels::of(self).write(&inputs, nodes.clone(), out);
             }
             self.check_finite(out.iter().map(|value| value.get()))
         })

@@ -1,0 +1,88 @@
+//! The nodes of one fit, and their refinement.
+
+use std::sync::Arc;
+
+use rkbs_kernel::space::{Discretisation, NodeRequest, Space};
+use rkbs_kernel::{ErrorKind, Points, Result, ensure};
+
+use crate::{Warning, WarningKind};
+
+/// A larger first grid gives way to sampled nodes.
+const LARGEST_FIRST_GRID: usize = 1 << 13;
+
+/// The most coefficients that a model may have, over all its pairs of classes.
+const MOST_COEFFICIENTS: usize = 1 << 26;
+
+/// A user's space may claim to be refinable for ever.
+const MOST_LEVELS: u32 = 16;
+
+/// A space with its scale settled, on the nodes of one level after another.
+pub(super) struct Ladder {
+    pub space: Arc<dyn Space>,
+    pub nodes: Discretisation,
+    /// Set if the refinement had to stop before the result settled.
+    pub warning: Option<Warning>,
+    request: NodeRequest,
+    pairs: usize,
+}
+
+impl Ladder {
+    pub fn new(space: &Arc<dyn Space>, inputs: &Points, classes: usize, seed: u64) -> Result<Self> {
+        let space: Arc<dyn Space> = match space.as_builtin() {
+            Some(built_in) => Arc::new(built_in.scaled_to(inputs)),
+            None => space.clone(),
+        };
+        let request = NodeRequest::for_data(inputs)?
+            .with_seed(seed)
+            .with_error_estimate(false)
+            .with_grid_limit(LARGEST_FIRST_GRID);
+        let (nodes, pairs) = (Discretisation::new(&space, &request)?, classes * (classes - 1) / 2);
+        ensure!(
+            pairs * nodes.width() <= MOST_COEFFICIENTS,
+            Limit,
+            "{classes} classes on {} nodes are past the limit of {MOST_COEFFICIENTS} coefficients; \
+             ask for fewer with nodes=, or use a kernel",
+            nodes.nodes().len()
+        );
+        Ok(Self { space, nodes, warning: None, request, pairs })
+    }
+
+    /// Moves to the next finer grid and says so, if the relative `change` that it makes is above
+    /// the tolerance and it has at most `most_nodes`. Sampled nodes are part of the model, and stay.
+    pub fn climb(
+        &mut self,
+        tolerance: f64,
+        most_nodes: f64,
+        change: impl FnOnce(&Discretisation) -> Result<f64>,
+    ) -> Result<bool> {
+        if !self.nodes.is_refinable() || self.nodes.is_sampled() {
+            return Ok(false);
+        }
+        let request = self.request.clone().with_level(self.request.level() + 1);
+        let doubt = match Discretisation::new(&self.space, &request) {
+            Err(error) if error.kind() == ErrorKind::Limit => "are past the limit".into(),
+            Err(error) => return Err(error),
+            Ok(finer) => {
+                let change = change(&finer)?;
+                if change <= tolerance {
+                    return Ok(false);
+                }
+                if finer.nodes().len() as f64 <= most_nodes.min(f64::from(1 << 20))
+                    && self.pairs * finer.width() <= MOST_COEFFICIENTS
+                    && request.level() <= MOST_LEVELS
+                {
+                    (self.nodes, self.request) = (finer, request);
+                    return Ok(true);
+                }
+                format!("would change it by {change:.1e} of its size, and cost too much")
+            }
+        };
+        let message = format!(
+            "the result holds for these {} nodes only, since finer ones {doubt}; \
+             bring p nearer to 2, or choose the nodes with nodes=",
+            self.nodes.nodes().len()
+        );
+        self.warning = Some(Warning::new(WarningKind::Nodes, message));
+        Ok(false)
+    }
+}

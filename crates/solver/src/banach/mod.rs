@@ -1,0 +1,20 @@
+//! Classifiers in Banach spaces. Each pair of classes gets one function on shared nodes.
+
+mod block;
+mod curvature;
+mod descent;
+mod expansion;
+mod gap;
+mod ladder;
+mod parzen;
+mod select;
+mod sums;
+mod svc;
+
+pub use expansion::NodeExpansion;
+pub use parzen::BanachParzen;
+pub use svc::BanachSvc;
+
+pub(crate) fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(format!("B_{name}")).map_or(default, |v| v.parse().unwrap())
+}

@@ -1,0 +1,135 @@
+//! The nearest class mean in a Banach space.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rkbs_kernel::conformance::evenly_spaced;
+use rkbs_kernel::simd::dot;
+use rkbs_kernel::space::{Discretisation, Space};
+use rkbs_kernel::{Batch, Point, Result};
+
+use super::NodeExpansion;
+use super::ladder::Ladder;
+use super::sums::Embedder;
+use crate::model::{Core, Functions};
+use crate::parzen::{same_means_warning, unused_class_weights};
+use crate::training::{
+    ClassWeights, Classes, Options, class_weight_methods, common_methods, fit_methods, pairs,
+};
+use crate::{Class, Classifier, Function, Method, Report};
+
+/// At the default tolerance, no finer grid takes more than this many rows × nodes.
+const MOST_WORK: f64 = 1e9;
+
+/// The Parzen classifier of a Banach space.
+///
+/// The score of two classes is the function of norm one that best separates their mean embeddings,
+/// shifted to be zero midway. More classes vote in pairs. A fit takes time linear in the rows. As
+/// in [`Parzen`](crate::Parzen), class weights only leave out a class of weight zero.
+#[derive(Clone)]
+pub struct BanachParzen<L> {
+    pub(crate) space: Arc<dyn Space>,
+    pub(crate) class_weights: ClassWeights<L>,
+    pub(crate) options: Options,
+}
+
+/// The score of one pair of classes on one set of nodes.
+struct Rule {
+    u: Vec<f64>,
+    offset: f64,
+    distance: f64,
+    /// The score at a few training rows.
+    probes: Vec<f64>,
+}
+
+impl<L: Class> BanachParzen<L> {
+    /// An estimator in the given space, with default settings.
+    pub fn new(space: impl Space + 'static) -> Self {
+        let (class_weights, options) = Default::default();
+        Self { space: Arc::new(space), class_weights, options }
+    }
+
+    /// Sets the change in the scores, relative to the distance between the classes, below which a
+    /// grid of nodes is not refined further. The default is 1e-3.
+    pub fn tolerance(mut self, tolerance: f64) -> Self {
+        self.options.tolerance = tolerance;
+        self
+    }
+
+    /// Sets the seed of sampled nodes. The default is 0.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.options.seed = seed;
+        self
+    }
+
+    class_weight_methods!();
+    common_methods!();
+    fit_methods!(Point);
+
+    fn fit_batch(&self, x: Batch, y: &[L], weights: Option<&[f64]>) -> Result<Classifier<L>> {
+        self.options.validate()?;
+        let classes = Classes::new(x.len(), y, weights, &self.class_weights)?;
+        self.options.control.run(|| self.fit_classes(x, classes))
+    }
+
+    fn fit_classes(&self, x: Batch, classes: Classes<L>) -> Result<Classifier<L>> {
+        let Options { scaling, control, tolerance, seed, .. } = &self.options;
+        let mut training = classes.training(x, *scaling)?;
+        let (inputs, means) = (training.points(), classes.means());
+        let mut ladder = Ladder::new(&self.space, inputs, means.len(), *seed)?;
+        let rules_on = |nodes: &Discretisation| {
+            rules(Embedder { nodes, inputs, watch: &|_| control.report(0, 1, None) }, &means)
+        };
+        let most_nodes = MOST_WORK / inputs.len() as f64 * (1e-3 / tolerance).max(1.0);
+        let (mut rules, mut finer) = (rules_on(&ladder.nodes)?, Vec::new());
+        while ladder.climb(*tolerance, most_nodes, |nodes| {
+            finer = rules_on(nodes)?;
+            Ok(rules.iter().zip(&finer).map(|(old, new)| new.change_from(old)).fold(0.0, f64::max))
+        })? {
+            rules = std::mem::take(&mut finer);
+        }
+        let any_same = rules.iter().any(|rule| rule.distance == 0.0);
+        let functions = rules.into_iter().map(|rule| (rule.u, rule.offset));
+        let expansion = NodeExpansion::new(&ladder.space, &ladder.nodes, functions, inputs)?;
+        let mut warnings = std::mem::take(&mut training.warnings);
+        warnings.extend(ladder.warning.into_iter().chain(any_same.then(same_means_warning)));
+        warnings.extend(unused_class_weights(&self.class_weights));
+        control.report(1, 1, None)?;
+        let (functions, report) = (Functions::Nodes(expansion), Report::new(Vec::new(), warnings));
+        Ok(Classifier::new(Core::new(Method::Parzen, training, functions, report), classes.labels))
+    }
+}
+
+fn rules(embedder: Embedder<'_>, means: &[Function]) -> Result<Vec<Rule>> {
+    let Embedder { nodes, inputs, watch } = embedder;
+    let embed = |mean: &Function| {
+        let rows = mean.support.iter().map(|&row| row as usize);
+        embedder.embed(rows.zip(mean.coefficients.iter().copied()))
+    };
+    let means = means.iter().map(embed).collect::<Result<Vec<_>>>()?;
+    let is_refined = nodes.is_refinable() && !nodes.is_sampled();
+    let probes = if is_refined { evenly_spaced(inputs.len(), 48) } else { Vec::new() };
+    let rule = |(first, second): (usize, usize)| {
+        watch(None)?;
+        let (difference, middle): (Vec<f64>, Vec<f64>) =
+            means[first].iter().zip(&means[second]).map(|(a, b)| (b - a, a.midpoint(*b))).unzip();
+        let (mut distance, mut u) = nodes.dual_map(&difference);
+        // A difference this small is what rounding leaves of equal means.
+        if distance <= 1e-15 * (inputs.len() as f64).sqrt() * nodes.norm(&middle) {
+            distance = 0.0;
+        }
+        u.iter_mut().for_each(|u| *u = if distance > 0.0 { *u / distance } else { 0.0 });
+        let offset = -dot(&u, &middle);
+        let probes = embedder.evaluate(&probes, &u)?.iter().map(|value| value + offset).collect();
+        Ok(Rule { u, offset, distance, probes })
+    };
+    Vec::from_iter(pairs(means.len())).into_par_iter().map(rule).collect()
+}
+
+impl Rule {
+    fn change_from(&self, old: &Self) -> f64 {
+        let changes = self.probes.iter().zip(&old.probes).map(|(new, old)| (new - old).abs());
+        let most = changes.fold((self.distance - old.distance).abs(), f64::max);
+        most / self.distance.max(old.distance).max(f64::MIN_POSITIVE)
+    }
+}
