@@ -1,5 +1,7 @@
 //! What must hold for any input, shared by the targets that read data files.
 
+pub mod models;
+
 use std::fmt::Display;
 
 use rkbs_data::{Dataset, Reader, Source, Writer};

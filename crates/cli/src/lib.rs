@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+pub mod libsvm;
 mod model;
 mod options;
 

@@ -15,8 +15,8 @@
 #[cfg(feature = "plot")]
 pub use rkbs_data::plot;
 pub use rkbs_kernel::{Error, ErrorKind, Input, Kernel, Point, Points, Result, Samples, Schema};
-pub use rkbs_solver::Calibration;
 pub use rkbs_solver::{BanachParzen, BanachSvc, NodeExpansion, Parzen, ParzenDensity};
+pub use rkbs_solver::{Calibration, libsvm::LibsvmModel};
 pub use rkbs_solver::{Class, Classifier, Detector, Expansion, Function, Method, Model, Regressor};
 pub use rkbs_solver::{NuSvc, NuSvr, OneClassSvm, Svc, Svr};
 pub use rkbs_solver::{Observer, Progress, with_threads};

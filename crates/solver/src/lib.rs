@@ -2,6 +2,7 @@
 
 mod banach;
 mod control;
+pub mod libsvm;
 mod model;
 mod parzen;
 mod probability;

@@ -120,6 +120,11 @@ impl Report {
         report
     }
 
+    /// Puts the solves in a new order, given by their old places.
+    pub(crate) fn rearrange(&mut self, places: impl Iterator<Item = usize>) {
+        self.solves = places.filter_map(|place| self.solves.get(place).copied()).collect();
+    }
+
     /// Converged only if every solve did.
     pub fn status(&self) -> Status {
         let mut statuses = self.solves.iter().map(|solve| solve.status);

@@ -1,5 +1,6 @@
 //! The commands of the `rkbs` program, one to a file.
 
+mod export;
 mod info;
 mod predict;
 mod train;
@@ -20,6 +21,7 @@ enum Command {
     Train(train::Train),
     Predict(predict::Predict),
     Info(info::Info),
+    Export(export::Export),
 }
 
 impl Command {
@@ -28,6 +30,7 @@ impl Command {
             Self::Train(command) => command.run(),
             Self::Predict(command) => command.run(),
             Self::Info(command) => command.run(),
+            Self::Export(command) => command.run(),
         }
     }
 }

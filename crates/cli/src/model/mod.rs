@@ -12,17 +12,25 @@ pub use answers::Extra;
 pub use describe::describe;
 pub use evaluate::evaluate;
 use rkbs::data::Label;
-use rkbs::{Model, Result};
+use rkbs::{LibsvmModel, Model, Result};
 
-/// Reads a model file, or for `-` the standard input.
+/// Reads a model file of rkbs or LIBSVM.
 pub fn load(path: &Path) -> Result<Model<Label>> {
+    read_whole(path, |content| match LibsvmModel::recognises(content) {
+        true => LibsvmModel::from_text(content)?.to_model(|label| Label::new(&label.to_string())),
+        false => Model::from_json(content),
+    })
+}
+
+/// Parses a file, or for `-` the standard input.
+pub fn read_whole<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
     let read = || {
         let mut content = Vec::new();
         match path == "-" {
             true => std::io::stdin().read_to_end(&mut content)?,
             false => std::fs::File::open(path)?.read_to_end(&mut content)?,
         };
-        Model::from_json(content)
+        parse(&content)
     };
     read().map_err(|error| error.context(format_args!("{path:?}")))
 }

@@ -56,7 +56,12 @@ impl<L: Class, T: Input> Classifier<L, T> {
 
     /// The position of each input's label in [`classes`](Self::classes).
     pub fn predict_indices(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<usize>> {
-        winners(&self.core, self.classes().len(), x.batch())
+        self.winners(x.batch(), votes::scores)
+    }
+
+    /// The classes that score highest by a rule that only differs from others in breaking ties.
+    pub(crate) fn winners(&self, x: Batch<T>, rule: fn(&[f64], &mut [f64])) -> Result<Vec<usize>> {
+        winners(&self.core, self.classes().len(), x, rule)
     }
 
     /// With two classes, one value per input, positive for the last label. With more, one value per
@@ -149,7 +154,12 @@ impl<L: Class, T: Input> Classifier<L, T> {
 }
 
 /// Screens in `f32`, and redoes in `f64` the inputs that rounding leaves in doubt.
-fn winners<T: Input>(core: &Core<T>, classes: usize, x: Batch<T>) -> Result<Vec<usize>> {
+fn winners<T: Input>(
+    core: &Core<T>,
+    classes: usize,
+    x: Batch<T>,
+    rule: fn(&[f64], &mut [f64]),
+) -> Result<Vec<usize>> {
     let x = core.prepare(x)?;
     let mut winners =
         core.functions.screen(&x, &|values, errors| votes::sure_winner(classes, values, errors));
@@ -157,7 +167,7 @@ fn winners<T: Input>(core: &Core<T>, classes: usize, x: Batch<T>) -> Result<Vec<
     let rest = if doubtful.len() < x.len() { x.gather(doubtful.iter().copied()) } else { x };
     let exact = core.functions.map_rows(&rest, 1, &|values, winner| {
         let mut scores = vec![0.0; classes];
-        votes::scores(values, &mut scores);
+        rule(values, &mut scores);
         winner[0] = votes::best(&scores) as f64;
     })?;
     doubtful.into_iter().zip(exact).for_each(|(row, class)| winners[row] = Some(class as usize));

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use rkbs_kernel::{Batch, Error, Input, Result, Schema, ensure, error};
+use rkbs_kernel::{Batch, Error, Input, Points, Result, Schema, ensure, error};
 use serde::{Deserialize, Serialize};
 
 use super::Functions;
@@ -88,6 +88,10 @@ impl<T: Input> Core<T> {
     pub fn prepare(&self, x: Batch<T>) -> Result<Batch<T>> {
         x.map_points(|points| {
             let (given, known) = (points.features(), self.features);
+            // A LIBSVM file tells neither the rows nor the true width of its training data.
+            if self.rows == 0 && given > known && !points.is_sparse() {
+                return self.scaler.transform(&Points::collect(points.rows(), given, true));
+            }
             let fits = points.is_sparse() || points.is_empty() || given == known;
             ensure!(
                 fits,

@@ -169,7 +169,7 @@ macro_rules! file_methods {
     };
 }
 
-fn from_file<M>(path: &Path, read: impl FnOnce(&[u8]) -> Result<M>) -> Result<M> {
+pub(crate) fn from_file<M>(path: &Path, read: impl FnOnce(&[u8]) -> Result<M>) -> Result<M> {
     let model = std::fs::read(path).map_err(Error::from).and_then(|json| read(&json));
     model.map_err(|error| error.context(format_args!("{path:?}")))
 }

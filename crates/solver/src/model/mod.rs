@@ -8,13 +8,14 @@ mod expansion;
 mod file;
 mod functions;
 mod regressor;
-mod votes;
+pub(crate) mod votes;
 
 pub use classifier::Classifier;
 pub use detector::Detector;
 pub(crate) use evaluate::Evaluator;
 pub(crate) use expansion::is_same_fingerprint;
 pub use expansion::{Expansion, Function};
+pub(crate) use file::from_file;
 pub use file::{Model, write_atomically};
 pub(crate) use functions::{Functions, Reduce};
 pub use regressor::Regressor;
@@ -23,4 +24,5 @@ pub(crate) use votes::best;
 pub(crate) use self::core::Core;
 pub use self::core::Method;
 
-const NO_PROBABILITIES: &str = "the model has no probabilities; train it with probabilities on";
+pub(crate) const NO_PROBABILITIES: &str =
+    "the model has no probabilities; train it with probabilities on";

@@ -7,9 +7,11 @@ const SIDE: usize = 5;
 
 /// The scores at which the probability of being ordinary steps up by a tenth.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Marks(pub [f64; 2 * SIDE]);
+pub(crate) struct Marks(pub [f64; Marks::COUNT]);
 
 impl Marks {
+    pub const COUNT: usize = 2 * SIDE;
+
     /// Takes (score, weight) pairs, and needs five of them on each side of zero.
     pub fn fit(mut rows: Vec<(f64, f64)>) -> Option<Self> {
         rows.sort_by(|a, b| a.0.total_cmp(&b.0));

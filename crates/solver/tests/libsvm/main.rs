@@ -1,5 +1,7 @@
 //! Probabilities, and LIBSVM's model files.
 
+mod files;
+mod mutations;
 mod probabilities;
 
 use rand::SeedableRng;

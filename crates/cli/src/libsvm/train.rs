@@ -1,0 +1,209 @@
+//! `rkbs-svm-train`.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use rkbs::kernel::AnyKernel;
+use rkbs::selection::Folds;
+use rkbs::{LibsvmModel, Method, Model, Points, Result, WarningKind};
+use rkbs_kernel::error;
+
+use super::arguments::Arguments;
+use super::learner::Learner;
+use super::results::Tally;
+use super::{Data, say};
+use crate::console::{self, Paths};
+
+const USAGE: &str = "\
+Usage: rkbs-svm-train [OPTIONS] DATA [MODEL]
+
+Trains an SVM and writes it in LIBSVM's format, by default to DATA's name plus .model.
+
+  -s TYPE     0 C-SVC, 1 nu-SVC, 2 one-class, 3 epsilon-SVR, 4 nu-SVR [default: 0]
+  -t KERNEL   0 linear, 1 polynomial, 2 rbf, 3 sigmoid, 4 precomputed [default: 2]
+  -d DEGREE   The polynomial's degree [default: 3]
+  -g GAMMA    The kernel's gamma [default: 1 / the largest index]
+  -r COEF0    The constant term of the polynomial and the sigmoid [default: 0]
+  -c C        The penalty on errors, for types 0, 3 and 4 [default: 1]
+  -n NU       Nu, for types 1, 2 and 4 [default: 0.5]
+  -p EPSILON  The error that costs nothing, for type 3 [default: 0.1]
+  -wLABEL W   Multiply C by W for one class, as in -w-1 5, for type 0
+  -b 0|1      Whether to prepare probabilities [default: 0]
+  -v FOLDS    Cross-validate, and write no model
+  -e GAP      The tolerance at which to stop [default: 0.001]
+  -m MB       The most memory for kernel values [default: 100]
+  -h 0|1      No effect: the solver shrinks whenever that pays
+  -q          Print only warnings and the result of -v
+";
+
+/// Runs the program.
+pub fn main() -> ExitCode {
+    Arguments::run(USAGE, train)
+}
+
+fn train(mut arguments: Arguments) -> Result<()> {
+    let (mut learner, mut folds, mut is_quiet) = (Learner::default(), None, false);
+    while let Some(flag) = arguments.flag() {
+        match flag.as_str() {
+            "-q" => is_quiet = true,
+            "-v" => folds = Some(arguments.whole(2..=u32::MAX)?),
+            _ => learner.set(&flag, &mut arguments)?,
+        }
+    }
+    let files = arguments.files(1..=2)?;
+    let mut paths = Paths::reading(&files[..1])?;
+    let model_path = files.get(1).cloned().unwrap_or_else(|| default_model_path(&files[0]));
+    let output = paths.optional(folds.is_none().then_some(&model_path))?;
+
+    let data = Data::read(&files[0])?;
+    if learner.is_classifier() {
+        check_classes(&data.labels)?;
+    }
+    if learner.method != Method::Svc && !learner.class_weights.is_empty() {
+        console::warn("-w has no effect, because only C-SVC (-s 0) weights its classes");
+    }
+    let (kernel, is_quiet) = (learner.kernel(&data)?, is_quiet || paths.uses_stdout());
+    let mut run = Run { learner, kernel, is_quiet, warned: HashSet::new() };
+    if let Some(output) = output {
+        let model = run.fit(&data.points, &data.labels, &data)?;
+        if let [only] = model.labels() {
+            console::warn(format_args!(
+                "the data has one class, so the model always predicts {only}"
+            ));
+        }
+        output.write(|out| model.write(out))?;
+        return run.log(&model, &data.labels);
+    }
+    folds.map_or(Ok(()), |folds| run.cross_validate(&data, folds))
+}
+
+fn default_model_path(data: &Path) -> PathBuf {
+    let mut name = data.file_name().unwrap_or_default().to_owned();
+    name.push(".model");
+    name.into()
+}
+
+fn check_classes(labels: &[f64]) -> Result<()> {
+    if let Some(label) = labels.iter().find(|label| f64::from(**label as i32) != label.trunc()) {
+        return Err(error!(Data, "the class label {label:?} does not fit in 32 bits"));
+    }
+    if let Some(label) = labels.iter().find(|label| label.fract() != 0.0) {
+        let class = *label as i32;
+        console::warn(format_args!(
+            "class labels lose their fractions, so {label:?} counts as {class}; for regression use -s 3"
+        ));
+    }
+    Ok(())
+}
+
+struct Run {
+    learner: Learner,
+    kernel: AnyKernel,
+    is_quiet: bool,
+    /// Folds would repeat one another's warnings.
+    warned: HashSet<WarningKind>,
+}
+
+impl Run {
+    /// Fits some rows of the data, and passes on the warnings.
+    fn fit(&mut self, x: &Points, y: &[f64], data: &Data) -> Result<LibsvmModel> {
+        let model = self.learner.fit(&self.kernel, x, y, &data.schema, self.is_quiet)?;
+        let warnings = model.model().map_or(&[][..], |model| model.report().warnings());
+        for warning in warnings.iter().filter(|warning| !self.warned.contains(&warning.kind())) {
+            match warning.kind() {
+                WarningKind::Scaling | WarningKind::Indefinite if self.is_quiet => {}
+                WarningKind::Scaling => {
+                    console::warn(format_args!("{warning} (rkbs-svm-scale scales a file)"))
+                }
+                _ => console::warn(warning),
+            }
+        }
+        self.warned.extend(warnings.iter().map(|warning| warning.kind()));
+        Ok(model)
+    }
+
+    fn cross_validate(&mut self, data: &Data, count: usize) -> Result<()> {
+        let Data { points, labels, .. } = data;
+        let folds = match self.learner.is_classifier() {
+            true => Folds::stratified(
+                &Vec::from_iter(labels.iter().map(|&label| label as i32)),
+                count,
+                0,
+            ),
+            false => Folds::shuffled(labels.len(), count, 0),
+        }?;
+        if folds.count() < count {
+            console::warn("there are more folds than rows, so each row is a fold of its own");
+        }
+        // Only a classifier's predictions depend on its probabilities.
+        self.learner.probability &= self.learner.is_classifier();
+        let labels_of = |rows: &[usize]| Vec::from_iter(rows.iter().map(|&row| labels[row]));
+        let mut tally = Tally::new(self.learner.method);
+        for fold in 0..folds.count() {
+            let (training, held_out) = (folds.training(fold), folds.held_out(fold));
+            let (y, queries) = (labels_of(&training), points.select(held_out)?);
+            let model = self.fit(&points.select(&training)?, &y, data);
+            let model = model.map_err(|error| error.context(format_args!("fold {}", fold + 1)))?;
+            self.log(&model, &y)?;
+            let predicted = match self.learner.probability {
+                true => model.predict_with_probabilities(&queries)?.0,
+                false => model.predict(&queries)?,
+            };
+            tally.add(&labels_of(held_out), &predicted)?;
+        }
+        say(tally.lines(true))
+    }
+
+    /// Prints LIBSVM's lines about each solve of a model that learned from labels `y`.
+    fn log(&self, file: &LibsvmModel, y: &[f64]) -> Result<()> {
+        if self.is_quiet {
+            return Ok(());
+        }
+        let (labels, expansion) = (file.labels(), file.model().and_then(Model::expansion));
+        let solves = file.model().map_or(&[][..], |model| model.report().solves());
+        let functions = expansion.map_or(&[][..], |expansion| expansion.functions());
+        let mut text = String::new();
+        for ((solve, function), capacity) in
+            solves.iter().zip(functions).zip(self.capacities(labels, y))
+        {
+            text += &format!("optimization finished, #iter = {}\n", solve.iterations);
+            let size: f64 = function.coefficients.iter().map(|value| value.abs()).sum();
+            let implied = match file.method() {
+                Method::NuSvc => solve.implied.map(|c| ("C", c)),
+                Method::NuSvr => solve.implied.map(|epsilon| ("epsilon", epsilon)),
+                Method::OneClass => None,
+                _ => capacity.map(|capacity| ("nu", size / capacity)),
+            };
+            text.extend(implied.map(|(name, value)| format!("{name} = {value:.6}\n")));
+            let rho = if labels.is_empty() { -function.offset } else { function.offset };
+            text += &format!("obj = {:.6}, rho = {rho:.6}\n", solve.objective);
+            text += &format!("nSV = {}, nBSV = {}\n", function.support.len(), solve.bounded);
+        }
+        if !labels.is_empty() {
+            text += &format!(
+                "Total nSV = {}\n",
+                expansion.map_or(0, |expansion| expansion.support_count())
+            );
+        }
+        say(text)
+    }
+
+    /// For each solve, C × its rows, if they all have one C.
+    fn capacities(&self, labels: &[i32], y: &[f64]) -> Vec<Option<f64>> {
+        let Learner { c, class_weights, .. } = &self.learner;
+        if labels.is_empty() {
+            return vec![Some(c * y.len() as f64)];
+        }
+        let class = |label: &i32| {
+            let rows = y.iter().filter(|&&found| found as i32 == *label).count();
+            (c * class_weights.get(label).unwrap_or(&1.0), rows)
+        };
+        let classes = Vec::from_iter(labels.iter().map(class));
+        let pairs = classes
+            .iter()
+            .zip(1..)
+            .flat_map(|(a, next)| classes[next..].iter().map(move |b| (a, b)));
+        pairs.map(|(a, b)| (a.0 == b.0).then(|| a.0 * (a.1 + b.1) as f64)).collect()
+    }
+}

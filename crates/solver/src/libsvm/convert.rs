@@ -1,0 +1,175 @@
+//! Between rkbs models and LIBSVM's form of them.
+
+use std::fmt::Display;
+
+use rkbs_kernel::kernels::AnyKernel;
+use rkbs_kernel::{Point, Result, Samples, Spec, ensure, error};
+
+use super::{Content, KERNELS, LibsvmModel, METHODS};
+use crate::model::{Core, Functions};
+use crate::training::pairs;
+use crate::{Calibration, Class, Classifier, Expansion, Function, Method, Model, Scaling};
+
+impl LibsvmModel {
+    /// LIBSVM's form of a model, or an error that says why it has none.
+    ///
+    /// It must be an SVM in a Hilbert space, without scaling, with one of LIBSVM's five kernels and
+    /// with labels that print as whole numbers. Of two labels the later is listed first, so that
+    /// decision values keep their sign.
+    pub fn from_model<L: Class + Display>(model: &Model<L>) -> Result<Self> {
+        Self::converted(model).map_err(|error| error.context("the model has no LIBSVM form"))
+    }
+
+    fn converted<L: Class + Display>(model: &Model<L>) -> Result<Self> {
+        let (method, scaling) = (model.method(), model.scaler().scaling());
+        let is_svm = METHODS.iter().any(|known| known.1 == method);
+        ensure!(is_svm, Model, "it is a {method} rule, and LIBSVM has only SVMs");
+        let expansion = model.expansion().ok_or_else(|| {
+            error!(
+                Model,
+                "it was learned in a Banach space, and LIBSVM has only sums of kernel values"
+            )
+        })?;
+        let kernel =
+            expansion.kernel().ok_or_else(|| error!(Model, "its kernel is a custom one"))?;
+        let kernel = kernel_spec(&kernel)?;
+        ensure!(
+            scaling == Scaling::None,
+            Model,
+            "it applies {scaling} scaling, which the file cannot hold; scale the data first, as \
+             rkbs-svm-scale does, and train without scaling"
+        );
+        let largest = model.features().saturating_sub(usize::from(model.schema().zero_based));
+        ensure!(
+            i32::try_from(largest).is_ok(),
+            Model,
+            "feature index {largest} is past LIBSVM's largest, {}",
+            i32::MAX
+        );
+        let model = relabelled(model, whole_number, |labels| match labels.len() {
+            2 => vec![1, 0],
+            classes => (0..classes).collect(),
+        })?;
+        Ok(Self { method, kernel, content: Content::Model(Box::new(model)) })
+    }
+
+    /// The model under the rules of rkbs, with `label` making each of its labels. The classes are
+    /// then sorted, and tied votes fall as for any [`Classifier`].
+    ///
+    /// The file does not record the training data. So the model has zero [`rows`](Model::rows), its
+    /// features end with the last that a support vector uses, and it takes wider points too.
+    pub fn to_model<L: Class>(&self, label: impl Fn(i32) -> L) -> Result<Model<L>> {
+        let model = self.model().ok_or_else(|| {
+            let only = self.labels()[0];
+            error!(Model, "the model has only one class, {only}; rkbs-svm-predict can apply it")
+        })?;
+        relabelled(
+            model,
+            |&number| Ok(label(number)),
+            |labels| order_by(labels, |label| label.clone()),
+        )
+    }
+
+    /// The same model with its labels in the order in which they appear in `order`.
+    #[doc(hidden)]
+    pub fn with_label_order(self, order: &[i32]) -> Result<Self> {
+        let Some(model) = self.model() else { return Ok(self) };
+        let place = |label: &i32| order.iter().position(|listed| listed == label);
+        let model = relabelled(model, |&label| Ok(label), |labels| order_by(labels, place))?;
+        Ok(Self { content: Content::Model(Box::new(model)), ..self })
+    }
+
+    /// The classifier of data with a single class.
+    #[doc(hidden)]
+    pub fn one_label(
+        method: Method,
+        kernel: &AnyKernel,
+        label: i32,
+        has_probabilities: bool,
+    ) -> Result<Self> {
+        let content = Content::OneLabel { label, has_probabilities };
+        Ok(Self { method, kernel: kernel_spec(kernel)?, content })
+    }
+}
+
+fn kernel_spec(kernel: &AnyKernel) -> Result<Spec> {
+    let is_known = |spec: &Spec| KERNELS.iter().any(|known| known.1 == spec.name());
+    let spec = kernel.simple_spec().filter(is_known).ok_or_else(|| {
+        let names = KERNELS.map(|known| known.1).join(", ");
+        error!(Model, "its kernel is {kernel}, and LIBSVM has only {names}")
+    })?;
+    // A kernel whose gamma was never set is evaluated with gamma = 1.
+    let gamma = spec.get("gamma").or(spec.get("sigma").map(|sigma| 0.5 / (sigma * sigma)));
+    Ok(spec.with("sigma", None).with("gamma", gamma.unwrap_or(1.0)))
+}
+
+fn whole_number(label: &impl Display) -> Result<i32> {
+    let text = label.to_string();
+    let value: f64 = text.parse().unwrap_or(f64::NAN);
+    ensure!(
+        f64::from(value as i32) == value,
+        Model,
+        "its label {text:?} is not a whole number of 32 bits; number the classes and train again"
+    );
+    Ok(value as i32)
+}
+
+fn order_by<L, K: Ord>(labels: &[L], key: impl Fn(&L) -> K) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..labels.len());
+    order.sort_by_cached_key(|&class| key(&labels[class]));
+    order
+}
+
+/// The same model with new labels, in the order that `arrange` gives for them.
+fn relabelled<L: Class, M: Class>(
+    model: &Model<L>,
+    label: impl Fn(&L) -> Result<M>,
+    arrange: impl FnOnce(&[M]) -> Vec<usize>,
+) -> Result<Model<M>> {
+    Ok(match model {
+        Model::Regressor(model) => model.clone().into(),
+        Model::Detector(model) => model.clone().into(),
+        Model::Classifier(model) => {
+            let labels = model.classes().iter().map(label).collect::<Result<Vec<M>>>()?;
+            let order = arrange(&labels);
+            let (core, calibrations) = reordered(&model.core, model.calibrations(), &order);
+            let labels = order.iter().map(|&class| labels[class].clone()).collect();
+            let mut model = Classifier::new(core, labels).calibrated(calibrations);
+            model.validate()?;
+            model.into()
+        }
+    })
+}
+
+/// Puts the old class `order[k]` in place `k`. A pair whose classes change sides changes its sign.
+fn reordered(
+    core: &Core<Point>,
+    calibrations: Option<&[Calibration]>,
+    order: &[usize],
+) -> (Core<Point>, Option<Vec<Calibration>>) {
+    let origin = |(first, second): (usize, usize)| {
+        let (low, high) = (order[first].min(order[second]), order[first].max(order[second]));
+        let pair = low * (2 * order.len() - low - 1) / 2 + high - low - 1;
+        (pair, if order[first] == low { 1.0 } else { -1.0 })
+    };
+    let origins = || pairs(order.len()).map(origin);
+    let mut core = core.clone();
+    if let Some(expansion) = core.functions.expansion() {
+        let function = |(pair, sign): (usize, f64)| {
+            let Function { support, coefficients, offset } = &expansion.functions()[pair];
+            let coefficients = coefficients.iter().map(|value| sign * value).collect();
+            Function { support: support.clone(), coefficients, offset: sign * offset }
+        };
+        core.functions = Functions::Expansion(Expansion::new(
+            expansion.shared_kernel().clone(),
+            &expansion.support_vectors().batch(),
+            expansion.support_rows(),
+            origins().map(function).collect(),
+        ));
+    }
+    core.report.rearrange(origins().map(|origin| origin.0));
+    let calibrations = calibrations.map(|old| {
+        origins().map(|(pair, sign)| Calibration { b: sign * old[pair].b, ..old[pair] }).collect()
+    });
+    (core, calibrations)
+}

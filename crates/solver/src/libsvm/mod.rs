@@ -1,0 +1,179 @@
+//! LIBSVM's model and range files, and the rules by which it predicts.
+
+mod convert;
+mod correlation;
+mod ranges;
+mod read;
+mod text;
+mod write;
+
+use std::io::Write;
+use std::path::Path;
+
+pub use correlation::Correlation;
+pub use ranges::{Range, Ranges};
+use rkbs_kernel::{Points, Result, Samples, Spec, ensure};
+
+use crate::model::{NO_PROBABILITIES, from_file, votes};
+use crate::training::pairs;
+use crate::{Method, Model, write_atomically};
+
+/// The methods that LIBSVM has, by their names in its files.
+const METHODS: [(&str, Method); 5] = [
+    ("c_svc", Method::Svc),
+    ("nu_svc", Method::NuSvc),
+    ("one_class", Method::OneClass),
+    ("epsilon_svr", Method::Svr),
+    ("nu_svr", Method::NuSvr),
+];
+
+/// The kernels that LIBSVM has: the name in its files, the name in a SPEC, and the parameters.
+const KERNELS: [(&str, &str, &[&str]); 5] = [
+    ("linear", "linear", &[]),
+    ("polynomial", "poly", &["degree", "gamma", "coef0"]),
+    ("rbf", "rbf", &["gamma"]),
+    ("sigmoid", "sigmoid", &["gamma", "coef0"]),
+    ("precomputed", "precomputed", &[]),
+];
+
+/// Where LIBSVM stops coupling, well short of the optimum.
+const COUPLING_TOLERANCE: f64 = 0.005;
+
+/// A model in the form that LIBSVM's files hold.
+///
+/// ```
+/// use rkbs_kernel::{Points, kernels::Linear};
+/// use rkbs_solver::{Model, Svc, libsvm::LibsvmModel};
+///
+/// let x = Points::from_rows(&[[0.0], [2.0]])?;
+/// let model = Model::from(Svc::new(Linear).fit(&x, &[3, 7])?);
+/// let mut text = Vec::new();
+/// LibsvmModel::from_model(&model)?.write(&mut text)?;
+/// assert!(text.starts_with(b"svm_type c_svc\nkernel_type linear\n"));
+/// assert_eq!(LibsvmModel::from_text(text)?.predict(&x)?, [3.0, 7.0]);
+/// # Ok::<(), rkbs_kernel::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct LibsvmModel {
+    method: Method,
+    /// One of [`KERNELS`], with all its parameters.
+    kernel: Spec,
+    content: Content,
+}
+
+#[derive(Clone, Debug)]
+enum Content {
+    /// A classifier's classes are in the order of the file.
+    Model(Box<Model<i32>>),
+    /// What LIBSVM learns from a single class.
+    OneLabel { label: i32, has_probabilities: bool },
+}
+
+impl LibsvmModel {
+    /// Whether the content of a file starts as that of a LIBSVM model does.
+    pub fn recognises(content: &[u8]) -> bool {
+        read::recognises(content)
+    }
+
+    /// Reads the content of a model file.
+    pub fn from_text(content: impl AsRef<[u8]>) -> Result<Self> {
+        read::model(content.as_ref())
+    }
+
+    /// Reads a model file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        from_file(path.as_ref(), read::model)
+    }
+
+    /// Writes the content of a model file. Every number reads back exactly.
+    pub fn write(&self, mut out: impl Write) -> Result<()> {
+        Ok(write::model(self, &mut out)?)
+    }
+
+    /// Writes a model file atomically.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        write_atomically(path.as_ref(), |out| self.write(out))
+    }
+
+    /// The way the model was learned.
+    pub fn method(&self) -> Method {
+        self.method
+    }
+
+    /// A classifier's labels in the order of the file. Other models have none.
+    pub fn labels(&self) -> &[i32] {
+        match (&self.content, self.model()) {
+            (Content::OneLabel { label, .. }, _) => std::slice::from_ref(label),
+            (_, Some(Model::Classifier(model))) => model.classes(),
+            _ => &[],
+        }
+    }
+
+    /// Predicts as LIBSVM does: a label, with tied votes going to the earliest in the file; a
+    /// regression's value; or 1 for an ordinary point and −1 for an outlier.
+    pub fn predict(&self, x: &Points) -> Result<Vec<f64>> {
+        let labels = self.labels();
+        Ok(match self.model() {
+            None => vec![f64::from(labels[0]); x.len()],
+            Some(Model::Classifier(model)) => {
+                let winners = model.winners(x.batch(), count_votes)?;
+                winners.into_iter().map(|class| f64::from(labels[class])).collect()
+            }
+            Some(Model::Regressor(model)) => model.predict(x)?,
+            Some(Model::Detector(model)) => model
+                .predict(x)?
+                .into_iter()
+                .map(|inside| if inside { 1.0 } else { -1.0 })
+                .collect(),
+        })
+    }
+
+    /// The model itself, with classes in the order of the file, unless it knows a single label.
+    #[doc(hidden)]
+    pub fn model(&self) -> Option<&Model<i32>> {
+        match &self.content {
+            Content::Model(model) => Some(model),
+            Content::OneLabel { .. } => None,
+        }
+    }
+
+    /// Whether the model was trained with probabilities on.
+    #[doc(hidden)]
+    pub fn has_probabilities(&self) -> bool {
+        match self.model() {
+            None => matches!(self.content, Content::OneLabel { has_probabilities: true, .. }),
+            Some(Model::Classifier(model)) => model.has_probabilities(),
+            Some(Model::Regressor(model)) => model.noise_scale().is_some(),
+            Some(Model::Detector(model)) => model.has_probabilities(),
+        }
+    }
+
+    /// The predictions of `svm-predict -b 1`, and for each in turn the probabilities: of each label,
+    /// of being ordinary and an outlier, or none for a regression.
+    #[doc(hidden)]
+    pub fn predict_with_probabilities(&self, x: &Points) -> Result<(Vec<f64>, Vec<f64>)> {
+        ensure!(self.has_probabilities(), Model, "{NO_PROBABILITIES}");
+        let probabilities = match self.model() {
+            None => vec![1.0; x.len()],
+            Some(Model::Classifier(model)) => {
+                let (labels, all) = (self.labels(), model.coupled(x.batch(), COUPLING_TOLERANCE)?);
+                let best =
+                    all.chunks_exact(labels.len()).map(|row| f64::from(labels[votes::best(row)]));
+                return Ok((best.collect(), all));
+            }
+            Some(Model::Regressor(_)) => Vec::new(),
+            Some(Model::Detector(model)) => {
+                model.probabilities(x)?.into_iter().flat_map(|p| [p, 1.0 - p]).collect()
+            }
+        };
+        Ok((self.predict(x)?, probabilities))
+    }
+}
+
+/// Plain votes, in which a value of zero goes to the later class.
+fn count_votes(values: &[f64], votes: &mut [f64]) {
+    votes.fill(0.0);
+    for ((first, second), &value) in pairs(votes.len()).zip(values) {
+        votes[if value < 0.0 { first } else { second }] += 1.0;
+    }
+}

@@ -1,0 +1,263 @@
+//! Reading a model file. No count in it is trusted until that many values have been read.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rkbs_kernel::kernels::AnyKernel;
+use rkbs_kernel::{Error, Point, Points, Result, Samples, Schema, Spec, ensure, error};
+
+use super::text::{finite, lines, shown, whole};
+use super::{Content, KERNELS, LibsvmModel, METHODS};
+use crate::model::{Core, Functions};
+use crate::probability::Marks;
+use crate::training::{MAX_CLASSES, pairs};
+use crate::{Calibration, Classifier, Detector, Expansion, Function, Method, Model, Regressor};
+
+const KEYS: &str = "svm_type kernel_type degree gamma coef0 nr_class total_sv rho label probA probB prob_density_marks nr_sv";
+
+pub(super) fn recognises(content: &[u8]) -> bool {
+    let content = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content);
+    let first = content.trim_ascii_start().split(u8::is_ascii_whitespace).next();
+    KEYS.split(' ').any(|key| first == Some(key.as_bytes()))
+}
+
+/// The rest of the line after each key.
+struct Header<'a>(BTreeMap<&'a str, &'a str>);
+
+impl<'a> Header<'a> {
+    fn read(lines: &mut impl Iterator<Item = (usize, &'a str)>) -> Result<Self> {
+        let mut entries = BTreeMap::new();
+        for (number, line) in lines {
+            let (key, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
+            if line == "SV" {
+                return Ok(Self(entries));
+            }
+            let is_known = KEYS.split(' ').any(|known| known == key);
+            ensure!(is_known, Model, "line {number}: {} is no word of the header", shown(key));
+            ensure!(
+                entries.insert(key, rest).is_none(),
+                Model,
+                "line {number}: {key} is given twice"
+            );
+        }
+        Err(error!(Model, "the file is cut short: it ends before the line \"SV\""))
+    }
+
+    fn optional<V>(
+        &self,
+        key: &str,
+        count: usize,
+        parse: impl Fn(&'a str) -> Result<V>,
+    ) -> Result<Option<Vec<V>>> {
+        let Some(words) = self.0.get(key).map(|rest| rest.split_ascii_whitespace()) else {
+            return Ok(None);
+        };
+        let given = words.clone().count();
+        ensure!(given == count, Model, "{key} has {given} values where {count} are needed");
+        words.map(parse).collect::<Result<_>>().map(Some).map_err(|error| error.context(key))
+    }
+
+    fn list<V>(
+        &self,
+        key: &str,
+        count: usize,
+        parse: impl Fn(&'a str) -> Result<V>,
+    ) -> Result<Vec<V>> {
+        self.optional(key, count, parse)?.ok_or_else(|| error!(Model, "the header lacks {key}"))
+    }
+
+    fn one<V>(&self, key: &str, parse: impl Fn(&'a str) -> Result<V>) -> Result<V> {
+        Ok(self.list(key, 1, parse)?.remove(0))
+    }
+
+    fn kernel(&self) -> Result<Spec> {
+        let (_, name, keys) = self.one("kernel_type", |word| {
+            KERNELS.iter().find(|known| known.0 == word).ok_or_else(|| unknown(word))
+        })?;
+        keys.iter()
+            .try_fold(Spec::new(name), |spec, key| Ok(spec.with(key, self.one(key, finite)?)))
+    }
+
+    fn calibrations(&self, pairs: usize) -> Result<Option<Vec<Calibration>>> {
+        if !self.0.contains_key("probA") && !self.0.contains_key("probB") {
+            return Ok(None);
+        }
+        let (a, b) = (self.list("probA", pairs, finite)?, self.list("probB", pairs, finite)?);
+        Ok(Some(a.into_iter().zip(b).map(|(a, b)| Calibration { a, b: -b }).collect()))
+    }
+}
+
+fn unknown(word: &str) -> Error {
+    error!(Model, "{} is not one that LIBSVM has", shown(word))
+}
+
+/// The lines after the header.
+struct Body {
+    /// Row after row.
+    coefficients: Vec<f64>,
+    vectors: Points,
+    zero_based: bool,
+}
+
+impl Body {
+    fn read<'a>(lines: impl Iterator<Item = (usize, &'a str)>, columns: usize) -> Result<Self> {
+        let (mut coefficients, mut offsets, mut entries) = (Vec::new(), vec![0], Vec::new());
+        let (mut zero_based, mut largest) = (false, 0);
+        let mut read_row = |line: &str| {
+            let mut words = line.split_ascii_whitespace();
+            for _ in 0..columns {
+                let word = words.next().filter(|word| !word.contains(':'));
+                let lacking = || error!(Model, "a support vector needs {columns} coefficients");
+                coefficients.push(finite(word.ok_or_else(lacking)?)?);
+            }
+            let mut last = None;
+            for word in words {
+                let pair = word.split_once(':');
+                let (index, value) =
+                    pair.ok_or_else(|| error!(Model, "{} is not index:value", shown(word)))?;
+                let (index, value) = (whole::<u32>(index)?, finite(value)?);
+                ensure!(last < Some(index), Model, "index {index} is out of order");
+                (last, zero_based, largest) =
+                    (Some(index), zero_based || index == 0, largest.max(index));
+                entries.extend((value != 0.0).then_some((index, value)));
+            }
+            offsets.push(entries.len());
+            Ok(())
+        };
+        for (number, line) in lines {
+            read_row(line).map_err(|error| error.context(format_args!("line {number}")))?;
+        }
+        let base = u32::from(!zero_based);
+        let (indices, values) =
+            entries.into_iter().map(|(index, value)| (index - base, value)).unzip();
+        let features = (largest as usize + usize::from(zero_based)).max(1);
+        let vectors = Points::from_csr_parts(offsets, indices, values, features)?;
+        let vectors = if vectors.is_mostly_filled() && !vectors.is_empty() {
+            vectors.to_dense()
+        } else {
+            vectors
+        };
+        Ok(Self { coefficients, vectors, zero_based })
+    }
+
+    /// sign × (Σ coefficient × K − rho), over the (row, column) places of its terms.
+    fn function(
+        &self,
+        places: impl Iterator<Item = (usize, usize)>,
+        rho: f64,
+        sign: f64,
+    ) -> Function {
+        let columns = self.coefficients.len() / self.vectors.len().max(1);
+        let terms = places
+            .map(|(row, column)| (row as u32, sign * self.coefficients[row * columns + column]));
+        let (support, coefficients) = terms.filter(|term| term.1 != 0.0).unzip();
+        Function { support, coefficients, offset: -sign * rho }
+    }
+
+    /// The function of each pair, turned to favour the later class.
+    fn pair_functions(&self, sizes: &[u32], rho: &[f64]) -> Result<Vec<Function>> {
+        let mut starts = vec![0];
+        sizes.iter().for_each(|&size| starts.push(starts[starts.len() - 1] + size as usize));
+        let (sum, total) = (starts[sizes.len()], self.vectors.len());
+        ensure!(sum == total, Model, "nr_sv adds up to {sum}, but total_sv is {total}");
+        let places =
+            |class: usize, column| (starts[class]..starts[class + 1]).map(move |row| (row, column));
+        let function = |((first, second), &rho): ((usize, usize), _)| {
+            self.function(places(first, second - 1).chain(places(second, first)), rho, -1.0)
+        };
+        Ok(pairs(sizes.len()).zip(rho).map(function).collect())
+    }
+
+    /// The columns that a query needs, if the vectors are serial numbers of a precomputed kernel.
+    fn precomputed_features(&self) -> Result<usize> {
+        self.vectors.rows().zip(1..).try_fold(1, |features: usize, (row, number): (_, usize)| {
+            let serial = row.get(0);
+            ensure!(
+                self.zero_based && serial >= 1.0 && f64::from(serial as i32) == serial,
+                Model,
+                "support vector {number} of a precomputed kernel lacks its serial number, such as 0:1"
+            );
+            Ok(features.max(serial as usize + 1))
+        })
+    }
+
+    fn core(
+        &self,
+        method: Method,
+        kernel: AnyKernel,
+        functions: Vec<Function>,
+    ) -> Result<Core<Point>> {
+        let is_precomputed = kernel.to_string() == "precomputed";
+        let features =
+            if is_precomputed { self.precomputed_features()? } else { self.vectors.features() };
+        let mut schema = Schema::default();
+        schema.zero_based = self.zero_based || is_precomputed;
+        let rows = Vec::from_iter(0..self.vectors.len());
+        let expansion = Expansion::new(Arc::new(kernel), &self.vectors.batch(), &rows, functions);
+        let (report, scaler) = Default::default();
+        Ok(Core {
+            method,
+            rows: 0,
+            features,
+            schema,
+            report,
+            scaler,
+            functions: Functions::Expansion(expansion),
+        })
+    }
+}
+
+pub(super) fn model(content: &[u8]) -> Result<LibsvmModel> {
+    ensure!(recognises(content), Model, "this is no LIBSVM model: it does not start with svm_type");
+    parse(content).map_err(|cause| error!(Model, "this is no sound LIBSVM model: {cause}"))
+}
+
+fn parse(content: &[u8]) -> Result<LibsvmModel> {
+    let mut lines = lines(content)?;
+    let header = Header::read(&mut lines)?;
+    let &(_, method) = header.one("svm_type", |word| {
+        METHODS.iter().find(|known| known.0 == word).ok_or_else(|| unknown(word))
+    })?;
+    let spec = header.kernel()?;
+    let kernel: AnyKernel = spec.to_string().parse()?;
+    let classes: usize = header.one("nr_class", whole)?;
+    let is_classifier = matches!(method, Method::Svc | Method::NuSvc);
+    let allowed = if is_classifier { 1..=MAX_CLASSES } else { 2..=2 };
+    ensure!(allowed.contains(&classes), Model, "nr_class cannot be {classes}");
+    let rho = header.list("rho", classes * (classes - 1) / 2, finite)?;
+
+    let (total, body) = (header.one("total_sv", whole::<usize>)?, Body::read(lines, classes - 1)?);
+    let found = body.vectors.len();
+    ensure!(
+        found >= total,
+        Model,
+        "the file is cut short after {found} of {total} support vectors"
+    );
+    ensure!(found == total, Model, "there are {found} support vectors, but total_sv is {total}");
+
+    let model: Model<i32> = if is_classifier {
+        let (labels, calibrations) =
+            (header.list("label", classes, whole)?, header.calibrations(rho.len())?);
+        let functions = body.pair_functions(&header.list("nr_sv", classes, whole)?, &rho)?;
+        if let [label] = labels[..] {
+            return LibsvmModel::one_label(method, &kernel, label, calibrations.is_some());
+        }
+        let core = body.core(method, kernel, functions)?;
+        let mut model = Classifier::new(core, labels).calibrated(calibrations);
+        model.validate().map(|()| model.into())?
+    } else {
+        let function = body.function((0..total).map(|row| (row, 0)), rho[0], 1.0);
+        let core = body.core(method, kernel, vec![function])?;
+        if method == Method::OneClass {
+            let marks = header.optional("prob_density_marks", Marks::COUNT, finite)?;
+            let mut model =
+                Detector::new(core, marks.and_then(|marks| marks.try_into().ok()).map(Marks));
+            model.validate().map(|()| model.into())?
+        } else {
+            let mut model =
+                Regressor::new(core, header.optional("probA", 1, finite)?.map(|scale| scale[0]));
+            model.validate().map(|()| model.into())?
+        }
+    };
+    Ok(LibsvmModel { method, kernel: spec, content: Content::Model(Box::new(model)) })
+}
