@@ -40,5 +40,8 @@ pub mod data {
 
 /// Judging and choosing models: folds, metrics, cross-validation and grid search.
 pub mod selection {
-    pub use rkbs_solver::selection::{Confusion, Folds, Residuals, auc, weighted_auc};
+    pub use rkbs_solver::selection::{
+        Candidate, Confusion, CrossValidation, Estimator, FoldScore, Folds, GridSearch, Metric,
+        Residuals, Scores, Tuned, auc, weighted_auc,
+    };
 }

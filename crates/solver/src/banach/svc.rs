@@ -167,6 +167,11 @@ impl Fit<'_> {
 
     /// What the largest solve may hold.
     fn bytes(&self) -> usize {
-        block::bytes(self.tasks.sizes().into_iter().max().unwrap_or(0).min(select::LARGEST_BLOCK))
+        solve_bytes(self.tasks.sizes().into_iter().max().unwrap_or(0))
     }
+}
+
+/// What a solve on this many rows may hold.
+pub(crate) fn solve_bytes(rows: usize) -> usize {
+    block::bytes(rows.min(select::LARGEST_BLOCK))
 }

@@ -6,7 +6,7 @@ fn by_first(classes: usize, mut values: &[f64]) -> impl Iterator<Item = &[f64]> 
 }
 
 /// Each class's votes, plus a tie-breaker below 1/3 in size that rises with the sum of its values.
-pub(super) fn scores(values: &[f64], scores: &mut [f64]) {
+pub(crate) fn scores(values: &[f64], scores: &mut [f64]) {
     scores.fill(0.0);
     let mut totals = vec![0.0; scores.len()];
     for (first, values) in by_first(scores.len(), values).enumerate() {

@@ -1,37 +1,19 @@
 //! Judging and choosing models: folds, metrics, cross-validation and grid search.
 
-mod auc;
-mod confusion;
+mod defaults;
+mod estimators;
 mod folds;
-mod residuals;
+mod grid;
+mod judge;
+mod metrics;
+mod scores;
+mod search;
+mod trials;
+mod validate;
 
-pub use auc::{auc, weighted_auc};
-pub use confusion::Confusion;
+pub use estimators::Estimator;
 pub use folds::Folds;
-pub use residuals::Residuals;
-use rkbs_kernel::{Result, ensure};
-
-use crate::training::row_weights;
-
-/// Checks that each true value has one prediction, and gives each its weight.
-fn scoring_weights(truths: usize, predictions: usize, weights: Option<&[f64]>) -> Result<Vec<f64>> {
-    ensure!(
-        truths == predictions,
-        Data,
-        "there are {predictions} predictions for {truths} true values"
-    );
-    match weights {
-        // One chunk of a stream may well be empty or weightless.
-        Some(weights) if weights.len() != truths || weights.iter().any(|&weight| weight != 0.0) => {
-            row_weights(truths, truths, Some(weights))
-        }
-        Some(weights) => Ok(weights.to_vec()),
-        None => Ok(vec![1.0; truths]),
-    }
-}
-
-/// NaN if there are no values.
-fn mean(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / count
-}
+pub use metrics::{Confusion, Metric, Residuals, auc, weighted_auc};
+pub use scores::{FoldScore, Scores};
+pub use search::{Candidate, GridSearch, Tuned};
+pub use validate::CrossValidation;

@@ -11,4 +11,5 @@ mod regress;
 pub(crate) use classify::ClassPairs;
 pub use classify::{NuSvc, Svc};
 pub use one_class::OneClassSvm;
+pub(crate) use regress::check_targets;
 pub use regress::{NuSvr, Svr};

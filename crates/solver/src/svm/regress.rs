@@ -88,6 +88,13 @@ impl<T: Input> NuSvr<T> {
     }
 }
 
+pub(crate) fn check_targets(y: &[f64]) -> Result<()> {
+    match y.iter().position(|target| !target.is_finite()) {
+        Some(row) => Err(error!(Data, "targets must be finite, but row {row} has {}", y[row])),
+        None => Ok(()),
+    }
+}
+
 fn fit<T: Input>(
     kernel: &SharedKernel<T>,
     formulation: Formulation,
@@ -98,9 +105,7 @@ fn fit<T: Input>(
 ) -> Result<Regressor<T>> {
     formulation.validate().and(options.validate()).and(kernel.validate())?;
     let weights = row_weights(x.len(), y.len(), weights)?;
-    if let Some(row) = y.iter().position(|target| !target.is_finite()) {
-        return Err(error!(Data, "targets must be finite, but row {row} has {}", y[row]));
-    }
+    check_targets(y)?;
     options.control.run(|| {
         let mut bound = Bound::new(kernel, Training::new(x, weights, options.scaling)?)?;
         let task = Whole { targets: bound.training.kept(y), weights: &bound.training.weights };

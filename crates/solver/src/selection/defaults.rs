@@ -1,0 +1,86 @@
+//! The values to search when the user names none.
+
+use std::collections::BTreeMap;
+
+use rkbs_kernel::conformance::evenly_spaced;
+use rkbs_kernel::space::Space;
+use rkbs_kernel::{Batch, Input, Result, SharedKernel, Spec, adapted};
+
+use super::Residuals;
+use super::grid::Grid;
+use super::metrics::mean;
+
+pub(super) const PENALTIES: [f64; 5] = [0.1, 1.0, 10.0, 100.0, 1000.0];
+
+/// From an eighth to four times a length. Data with few features wants the short end.
+pub(super) const LENGTHS: [f64; 6] = [4.0, 2.0, 1.0, 0.5, 0.25, 0.125];
+
+/// A Parzen rule only averages, so it needs a narrower kernel to follow a boundary.
+pub(super) const PARZEN_LENGTHS: [f64; 6] = [1.0, 0.5, 0.25, 0.125, 0.0625, 0.03125];
+
+/// Multiples of a unit, to two significant digits.
+pub(super) fn multiples(unit: f64, factors: &[f64]) -> Vec<f64> {
+    let rounded = |value: f64| format!("{value:.1e}").parse().unwrap_or(value);
+    factors.iter().map(|factor| rounded(unit * factor)).collect()
+}
+
+/// Adds the kernel's scale, if that was left to the data. The smoothest model comes first.
+pub(super) fn with_kernel_scale<T: Input>(
+    grid: Grid,
+    kernel: &SharedKernel<T>,
+    x: &Batch<T>,
+    lengths: &[f64; 6],
+) -> Result<Grid> {
+    let spec = |kernel: &SharedKernel<T>| kernel.spec()?.parse::<Spec>().ok();
+    let Some((given, filled)) = spec(kernel).zip(spec(&adapted(kernel, x)?)) else {
+        return Ok(grid);
+    };
+    let chosen = |name| Some((name, filled.get(name).filter(|_| given.get(name).is_none())?));
+    let Some((name, unit)) = ["gamma", "sigma", "width"].into_iter().find_map(chosen) else {
+        return Ok(grid);
+    };
+    let gammas = lengths.map(|length| length.powi(-2));
+    let factors = match (filled.name(), name) {
+        ("rbf", _) => &gammas,
+        // Past the default, a polynomial explodes and a sigmoid saturates.
+        (_, "gamma") => &[0.0625, 0.25, 1.0][..],
+        _ => lengths,
+    };
+    Ok(grid.with(name, multiples(unit, factors)))
+}
+
+/// Adds a built-in space's scale if that was left to the data, and p if it was left at 2.
+pub(super) fn with_space_parameters(mut grid: Grid, space: &dyn Space, x: &Batch) -> Grid {
+    let Some((space, points)) = space.as_builtin().zip(x.points()) else { return grid };
+    if space.needs_scale() {
+        // Short lengths take many nodes.
+        let lengths = multiples(space.scaled_to(points).scale(), &LENGTHS[1..5]);
+        grid = grid.with(space.scale_name(), lengths);
+    }
+    if space.exponent().p() == 2.0 { grid.with("p", [2.0, 1.5, 1.2]) } else { grid }
+}
+
+/// The power of ten that is to this kernel what C = 1 is to one with K(x, x) = 1.
+pub(super) fn penalty_unit<T: Input>(kernel: &SharedKernel<T>, x: &Batch<T>) -> Result<f64> {
+    let (kernel, sample) = (adapted(kernel, x)?, x.gather(evenly_spaced(x.len(), 200).into_iter()));
+    let size = mean(sample.items().iter().map(|item| kernel.eval(item, item).abs()));
+    Ok(if size.is_normal() { 10_f64.powf(-size.log10().round()) } else { 1.0 })
+}
+
+/// The standard deviation of the targets, or 1 if they are constant.
+pub(super) fn target_unit(y: &[f64], weights: &[f64]) -> Result<f64> {
+    let mut residuals = Residuals::default();
+    residuals.add_weighted(y, y, weights)?;
+    Ok(Some(residuals.variance().sqrt()).filter(|unit| unit.is_normal()).unwrap_or(1.0))
+}
+
+/// The largest nu that every pair of classes allows.
+pub(super) fn largest_nu(class_of_row: &[u32], weights: &[f64]) -> f64 {
+    let mut masses = BTreeMap::new();
+    for (class, weight) in class_of_row.iter().zip(weights) {
+        *masses.entry(class).or_insert(0.0) += weight;
+    }
+    let [least, most] =
+        [f64::min, f64::max].map(|end| masses.values().copied().fold(f64::NAN, end));
+    2.0 * least / (least + most)
+}

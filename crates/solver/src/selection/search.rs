@@ -1,0 +1,230 @@
+//! Grid search.
+
+use std::sync::Arc;
+
+use rkbs_kernel::{Batch, Error, Result, Samples, error};
+
+use super::grid::{Grid, key};
+use super::trials::{Rows, Tracker};
+use super::validate::{Plan, plan_methods};
+use super::{Estimator, Folds, Scores};
+use crate::training::Training;
+
+type Setter<E> = Arc<dyn Fn(E, f64) -> E + Send + Sync>;
+
+/// Cross-validates every combination of some parameters' values, and refits the best on all rows.
+///
+/// Without any [`grid`](Self::grid) it searches a default one that is scaled to the data. The
+/// estimator's threads, observer and cache size apply to the whole search. A grid has at most 10,000
+/// candidates, and a search at most 1,000,000 fits.
+#[derive(Clone)]
+#[must_use]
+pub struct GridSearch<E> {
+    estimator: E,
+    plan: Plan,
+    grid: Grid,
+    /// By axis of the grid, for those that are not set by name.
+    setters: Vec<(usize, Setter<E>)>,
+    fixed: Vec<String>,
+    refit: bool,
+}
+
+impl<E: Estimator> GridSearch<E> {
+    /// A search that starts from this estimator's settings.
+    pub fn new(estimator: E) -> Self {
+        let (plan, grid, setters, fixed) = Default::default();
+        Self { estimator, plan, grid, setters, fixed, refit: true }
+    }
+
+    /// Adds a parameter to search, named as for [`Estimator::with_parameter`].
+    pub fn grid(mut self, name: &str, values: impl IntoIterator<Item = f64>) -> Self {
+        self.grid = self.grid.with(name, values);
+        self
+    }
+
+    /// Adds a parameter that `set` applies, such as one of your own kernel. Named ones apply after it.
+    pub fn grid_with(
+        mut self,
+        name: &str,
+        values: impl IntoIterator<Item = f64>,
+        set: impl Fn(E, f64) -> E + Send + Sync + 'static,
+    ) -> Self {
+        self.setters.push((self.grid.0.len(), Arc::new(set)));
+        self.grid(name, values)
+    }
+
+    /// Leaves a parameter out of the default grid, so that the estimator's own value holds.
+    pub fn fix(mut self, name: &str) -> Self {
+        self.fixed.push(key(name));
+        self
+    }
+
+    /// Whether to fit the best candidate on all rows. The default is to do so.
+    pub fn refit(self, refit: bool) -> Self {
+        Self { refit, ..self }
+    }
+
+    plan_methods!();
+
+    /// Searches on inputs `x` with labels or targets `y`. A candidate whose fit fails is reported
+    /// in its [`Scores`]; the search fails only if all do.
+    pub fn fit(&self, x: &(impl Samples<E::Input> + ?Sized), y: &[E::Target]) -> Result<Tuned<E>> {
+        self.fit_batch(x.batch(), y, None)
+    }
+
+    /// Like [`fit`](Self::fit), with each row counting as its weight says, in fits and in scores.
+    pub fn fit_weighted(
+        &self,
+        x: &(impl Samples<E::Input> + ?Sized),
+        y: &[E::Target],
+        weights: &[f64],
+    ) -> Result<Tuned<E>> {
+        self.fit_batch(x.batch(), y, Some(weights))
+    }
+
+    fn fit_batch(
+        &self,
+        x: Batch<E::Input>,
+        y: &[E::Target],
+        weights: Option<&[f64]>,
+    ) -> Result<Tuned<E>> {
+        self.estimator.validate()?;
+        let trials = self.plan.trials::<E::Model, _, _>(x, y, weights)?;
+        let control = &self.estimator.options().control;
+        control.run(|| {
+            let grid = self.grid_for(&trials.rows)?;
+            let size = grid.size()?;
+            let tracker = Tracker::new(control, trials.fits(size)? + usize::from(self.refit));
+            let estimators = (0..size).map(|candidate| self.candidate(&grid, candidate));
+            let mut estimators = estimators.collect::<Result<Vec<E>>>()?;
+            let is_path = |&axis: &usize| key(&grid.0[axis].0) == E::PATH && self.is_named(axis);
+            let paths = grid.paths(size, (0..grid.0.len()).find(is_path));
+            let scores = trials.run(&estimators, &paths, &tracker)?;
+            let best = best(&scores)?;
+            let estimator = estimators.swap_remove(best);
+            let mut model = None;
+            if self.refit {
+                let mut watched = estimator.clone();
+                watched.options_mut().control = tracker.control();
+                model = Some(watched.fit_rows(&trials.rows)?);
+                tracker.advance(1)?;
+            }
+            let candidate = |(number, scores)| {
+                let names = grid.0.iter().map(|axis| axis.0.clone());
+                Candidate { parameters: names.zip(grid.values(number)).collect(), scores }
+            };
+            let candidates = scores.into_iter().enumerate().map(candidate).collect();
+            Ok(Tuned { grid, folds: trials.folds.clone(), candidates, best, estimator, model })
+        })
+    }
+
+    fn grid_for(&self, rows: &Rows<E::Input, E::Target>) -> Result<Grid> {
+        if !self.grid.0.is_empty() {
+            return Ok(self.grid.clone());
+        }
+        let scaling = self.estimator.options().scaling;
+        let scaled = Training::new(rows.x.clone(), rows.weights.clone(), scaling)?.inputs;
+        let mut grid = self.estimator.default_grid(&scaled, rows)?;
+        grid.0.retain(|axis| !self.fixed.contains(&key(&axis.0)));
+        Ok(grid)
+    }
+
+    fn is_named(&self, axis: usize) -> bool {
+        self.setters.iter().all(|setter| setter.0 != axis)
+    }
+
+    fn candidate(&self, grid: &Grid, number: usize) -> Result<E> {
+        let (values, mut estimator) = (grid.values(number), self.estimator.clone());
+        for (axis, set) in &self.setters {
+            estimator = set(estimator, values[*axis]);
+        }
+        for axis in (0..values.len()).filter(|&axis| self.is_named(axis)) {
+            estimator = estimator.with_parameter(&grid.0[axis].0, values[axis])?;
+        }
+        estimator.validate().map(|()| estimator)
+    }
+}
+
+/// The first candidate that no other beats.
+fn best(scores: &[Scores]) -> Result<usize> {
+    let sound = (0..scores.len()).filter(|&candidate| scores[candidate].error().is_none());
+    let best = sound.reduce(|best, other| {
+        let is_better = scores[best].metric().prefers(scores[other].mean(), scores[best].mean());
+        if is_better { other } else { best }
+    });
+    best.ok_or_else(|| {
+        let cause: Option<Error> = scores.iter().find_map(Scores::error).cloned();
+        cause.unwrap_or_else(|| error!(Data, "there is none")).context("every candidate failed")
+    })
+}
+
+/// One combination of values, and how it did.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Candidate {
+    parameters: Vec<(String, f64)>,
+    scores: Scores,
+}
+
+impl Candidate {
+    /// Each parameter's name and value, in the order of the grid.
+    pub fn parameters(&self) -> &[(String, f64)] {
+        &self.parameters
+    }
+
+    /// The outcome of each fold, with their mean and spread.
+    pub fn scores(&self) -> &Scores {
+        &self.scores
+    }
+}
+
+/// What a [`GridSearch`] found.
+pub struct Tuned<E: Estimator> {
+    grid: Grid,
+    folds: Folds,
+    candidates: Vec<Candidate>,
+    best: usize,
+    estimator: E,
+    model: Option<E::Model>,
+}
+
+impl<E: Estimator> Tuned<E> {
+    /// The parameters that were searched, each with its values.
+    pub fn grid(&self) -> &[(String, Vec<f64>)] {
+        &self.grid.0
+    }
+
+    /// The folds that were used.
+    pub fn folds(&self) -> &Folds {
+        &self.folds
+    }
+
+    /// Every combination, with the last parameter of the grid changing fastest.
+    pub fn candidates(&self) -> &[Candidate] {
+        &self.candidates
+    }
+
+    /// The position of the candidate with the best mean score. A tie goes to the first.
+    pub fn best_index(&self) -> usize {
+        self.best
+    }
+
+    /// The candidate with the best mean score.
+    pub fn best(&self) -> &Candidate {
+        &self.candidates[self.best]
+    }
+
+    /// The estimator with the best parameters.
+    pub fn estimator(&self) -> &E {
+        &self.estimator
+    }
+
+    /// The best candidate fitted on all rows, unless refitting was turned off.
+    pub fn model(&self) -> Option<&E::Model> {
+        self.model.as_ref()
+    }
+
+    /// Like [`model`](Self::model), by value.
+    pub fn into_model(self) -> Option<E::Model> {
+        self.model
+    }
+}
