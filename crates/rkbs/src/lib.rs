@@ -15,6 +15,7 @@
 #[cfg(feature = "plot")]
 pub use rkbs_data::plot;
 pub use rkbs_kernel::{Error, ErrorKind, Input, Kernel, Point, Points, Result, Samples, Schema};
+pub use rkbs_solver::two_sample;
 pub use rkbs_solver::{BanachParzen, BanachSvc, NodeExpansion, Parzen, ParzenDensity};
 pub use rkbs_solver::{Calibration, libsvm::LibsvmModel};
 pub use rkbs_solver::{Class, Classifier, Detector, Expansion, Function, Method, Model, Regressor};
@@ -26,10 +27,18 @@ pub use rkbs_solver::{Scaler, Scaling};
 /// The built-in kernels, ways to combine them, and a check for your own.
 pub mod kernel {
     pub use rkbs_kernel::kernels::{
-        AnyKernel, FeatureMap, Laplacian, Linear, Matern, Polynomial, Precomputed, Product,
-        RadialSinc, Rbf, Scaled, Sigmoid, Sinc, Sum, Symmetrised,
+        AnyKernel, FeatureMap, Laplacian, Linear, Matern, Mgf, Polynomial, Precomputed, Product,
+        RadialSinc, Rbf, Scaled, Sigmoid, Sinc, Sum, Symmetrised, Twinpeak,
     };
     pub use rkbs_kernel::{Definiteness, check_kernel};
+}
+
+/// Banach spaces, built in or your own, and embeddings of samples in them.
+pub mod space {
+    pub use rkbs_kernel::space::{
+        AnySpace, CustomSpace, Discretisation, DualFunction, Embedding, Estimate, Exponent,
+        Feature, NodeRequest, Nodes, Region, Space,
+    };
 }
 
 /// Reading, writing and generating data.

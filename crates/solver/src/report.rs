@@ -35,6 +35,8 @@ impl fmt::Display for Status {
 pub enum WarningKind {
     /// The gap is above the tolerance.
     NotConverged,
+    /// A two-sample test cannot reject, or is blind to some differences.
+    LowPower,
     /// The kernel is indefinite, so the solution may be a stationary point only.
     Indefinite,
     /// The scale of the features does not suit the kernel.

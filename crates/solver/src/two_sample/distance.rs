@@ -10,7 +10,6 @@ use super::closed_form::{self, ClosedForm};
 use super::form::Tick;
 use super::pair::Pair;
 use super::quadrature::{DEFAULT_TOLERANCE, Level, Quadrature};
-use crate::Observer;
 use crate::control::Control;
 
 /// Up to this cost the closed form is about as quick as quadrature.
@@ -109,17 +108,7 @@ impl Distance {
         self
     }
 
-    /// The most threads to use. The default of 0 uses rayon's current pool.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.control.threads = threads;
-        self
-    }
-
-    /// Reports the progress of each pass in thousandths, and lets the observer cancel.
-    pub fn observer(mut self, observer: impl Observer) -> Self {
-        self.control.observer = Some(Arc::new(observer));
-        self
-    }
+    control_methods!("thousandths of each pass");
 
     /// The distance between the samples.
     pub fn between(

@@ -13,7 +13,6 @@ use rkbs_kernel::{
 use super::form::{self, Form, Tick, Values};
 use super::pair::Pair;
 use super::{Measurement, Method, Witness};
-use crate::Observer;
 use crate::control::Control;
 
 /// The distance between the means of two samples in the Hilbert space of a kernel.
@@ -32,17 +31,7 @@ impl<T: Input> Mmd<T> {
         Self { kernel: Arc::new(kernel), control: Control::default() }
     }
 
-    /// The most threads to use. The default of 0 uses rayon's current pool.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.control.threads = threads;
-        self
-    }
-
-    /// Reports progress in thousandths, and lets the observer cancel.
-    pub fn observer(mut self, observer: impl Observer) -> Self {
-        self.control.observer = Some(Arc::new(observer));
-        self
-    }
+    control_methods!("thousandths of each pass");
 
     /// The distance between the samples, with the unbiased estimate of its square.
     pub fn between(

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rkbs_kernel::{Input, Point, Result};
 
 use super::{Measurement, Witness};
+use crate::Warning;
 
 /// The outcome of a [`TwoSampleTest`](super::TwoSampleTest).
 #[derive(Clone, Debug)]
@@ -14,7 +15,7 @@ pub struct TwoSampleResult<T = Point> {
     pub(super) most_significant: usize,
     pub(super) p_value: f64,
     pub(super) alpha: f64,
-    pub(super) warnings: Vec<String>,
+    pub(super) warnings: Vec<Warning>,
 }
 
 /// One kernel or space of a test.
@@ -65,7 +66,7 @@ impl<T: Input> TwoSampleResult<T> {
     }
 
     /// What may make the result misleading, each with its remedy.
-    pub fn warnings(&self) -> &[String] {
+    pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
 }

@@ -14,8 +14,8 @@ use super::pair::Pair;
 use super::ranks::{self, Statistics};
 use super::relabel::Labellings;
 use super::{Method, Part, TwoSampleResult, permuted};
-use crate::Observer;
 use crate::control::Control;
+use crate::{Warning, WarningKind};
 
 const MAX_PERMUTATIONS: usize = 1_000_000;
 const MAX_PARTS: usize = 256;
@@ -103,17 +103,7 @@ impl<T: Input> TwoSampleTest<T> {
         self
     }
 
-    /// The most threads to use. The default of 0 uses rayon's current pool.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.control.threads = threads;
-        self
-    }
-
-    /// Reports progress in permutations, and lets the observer cancel.
-    pub fn observer(mut self, observer: impl Observer) -> Self {
-        self.control.observer = Some(Arc::new(observer));
-        self
-    }
+    control_methods!("permutations");
 
     /// Runs the test.
     pub fn run(
@@ -268,7 +258,7 @@ impl<T: Input> TwoSampleTest<T> {
         }
     }
 
-    fn warnings(&self, parts: &[Part<T>]) -> Vec<String> {
+    fn warnings(&self, parts: &[Part<T>]) -> Vec<Warning> {
         let (alpha, count) = (self.alpha, self.permutations);
         let too_few = (1.0 / (count + 1) as f64 > alpha).then(|| {
             let least = (1.0 / alpha).ceil() - 1.0;
@@ -281,6 +271,7 @@ impl<T: Input> TwoSampleTest<T> {
                 "no space in this test is injective, so some differences cannot be seen; add rbf"
                     .into()
             });
-        too_few.into_iter().chain(blind).collect()
+        let messages = too_few.into_iter().chain(blind);
+        messages.map(|message| Warning::new(WarningKind::LowPower, message)).collect()
     }
 }

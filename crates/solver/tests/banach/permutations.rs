@@ -50,7 +50,7 @@ fn equal_and_mostly_equal_samples_give_one() {
         .run(&column(&values), &column(&[0.0; 9]))
         .unwrap();
     assert_eq!(result.most_significant().name(), "rbf:sigma=3,q=4");
-    assert!(result.warnings()[0].contains("at least 19"));
+    assert!(result.warnings()[0].to_string().contains("at least 19"));
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn the_p_value_approaches_the_exact_one() {
     let test = TwoSampleTest::new(space("linear:q=3")).permutations(20_000);
     let result = test.run(&column(&[1.0, 2.0]), &column(&[3.0, 4.0, 5.0])).unwrap();
     assert_near(result.p_value(), 0.2, 0.01, "exact");
-    assert!(result.warnings()[0].contains("injective"));
+    assert!(result.warnings()[0].to_string().contains("injective"));
 }
 
 #[test]
