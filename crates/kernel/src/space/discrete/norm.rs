@@ -130,6 +130,7 @@ impl Discretisation {
             return Ok(Estimate::new(0.0, 0.0));
         }
         let terms = || sizes.terms(q, weights).1;
+        let mut least_error = 1e-13 * value;
         let sampled = matches!(check, Check::Replicates(_));
         if sampled && matches!(self.feature().0, Form::Exponential | Form::Twinpeak) {
             let total: f64 = terms().sum();
@@ -141,6 +142,8 @@ impl Discretisation {
                  use a larger width, a smaller q or more nodes",
                 weights.len()
             );
+            // Replicates can agree by all missing an event as rare as one node.
+            least_error = value / q / effective;
         }
         let error = match check {
             Check::Exact => 0.0,
@@ -156,6 +159,6 @@ impl Discretisation {
                 value / q * (spread / (count * (count - 1.0))).sqrt()
             }
         };
-        Ok(Estimate::new(value, error.max(1e-13 * value)))
+        Ok(Estimate::new(value, error.max(least_error)))
     }
 }
