@@ -12,8 +12,10 @@ use super::pair::Pair;
 use super::quadrature::{DEFAULT_TOLERANCE, Level, Quadrature};
 use crate::control::Control;
 
-/// Up to this cost the closed form is about as quick as quadrature.
-const CHEAP: f64 = 1e8;
+/// The cost up to which the closed form is preferred. In few dimensions quadrature is very quick.
+fn cheap(features: usize) -> f64 {
+    if features <= 3 { 3e6 } else { 1e8 }
+}
 
 /// How a distance is computed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -209,8 +211,10 @@ impl Settings {
         if self.method == Method::ClosedForm {
             return spaces.iter().map(exact).collect();
         }
-        let found =
-            spaces.iter().map(|space| accurate(space, CHEAP)).collect::<Result<Vec<_>>>()?;
+        let found = spaces
+            .iter()
+            .map(|space| accurate(space, cheap(pair.features())))
+            .collect::<Result<Vec<_>>>()?;
         let open: Vec<_> =
             spaces.iter().zip(&found).filter(|part| part.1.is_none()).map(|part| *part.0).collect();
         let level = (!open.is_empty()).then(|| self.integrate(&open, pair, false, tick));

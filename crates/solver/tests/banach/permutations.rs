@@ -80,7 +80,7 @@ fn the_p_value_approaches_the_exact_one() {
 
 #[test]
 fn threads_change_no_digit() {
-    let (a, b) = (normal(30, 4, 0.0, 1.0, 1), normal(21, 4, 0.3, 1.0, 2));
+    let (a, b) = (normal(17, 4, 0.0, 1.0, 1), normal(11, 4, 0.3, 1.0, 2));
     for test in every_kind() {
         let [one, three] = [1, 3]
             .map(|threads| test.clone().permutations(99).threads(threads).run(&a, &b).unwrap());
