@@ -1,9 +1,12 @@
 //! The commands of the `rkbs` program, one to a file.
 
 mod export;
+mod generate;
 mod info;
+mod plot;
 mod predict;
 mod train;
+mod two_sample;
 
 use std::any::TypeId;
 use std::path::PathBuf;
@@ -20,6 +23,9 @@ use crate::console::exit;
 enum Command {
     Train(train::Train),
     Predict(predict::Predict),
+    TwoSample(two_sample::TwoSample),
+    Generate(generate::Generate),
+    Plot(plot::Plot),
     Info(info::Info),
     Export(export::Export),
 }
@@ -29,6 +35,9 @@ impl Command {
         match self {
             Self::Train(command) => command.run(),
             Self::Predict(command) => command.run(),
+            Self::TwoSample(command) => command.run(),
+            Self::Generate(command) => command.run(),
+            Self::Plot(command) => command.run(),
             Self::Info(command) => command.run(),
             Self::Export(command) => command.run(),
         }

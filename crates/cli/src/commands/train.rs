@@ -7,8 +7,10 @@ use clap::Args;
 use rkbs::Result;
 
 use crate::console::{Paths, ProgressBar};
-use crate::model::{self, Extra};
-use crate::options::{BasisOptions, DataOptions, RunOptions, TrainOptions, TrainingSet};
+use crate::model::{self, Extra, Picture};
+use crate::options::{
+    Basis, BasisOptions, DataOptions, PictureOptions, RunOptions, TrainOptions, TrainingSet,
+};
 
 /// Learn a model from data
 #[derive(Args)]
@@ -21,12 +23,17 @@ pub struct Train {
     /// Score the model on this file
     #[arg(long, value_name = "DATA")]
     test: Option<PathBuf>,
+    /// Draw the model over its training data, as a .png or .svg file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
     #[command(flatten)]
     basis: BasisOptions,
     #[command(flatten)]
     options: TrainOptions,
     #[command(flatten)]
     reading: DataOptions,
+    #[command(flatten)]
+    drawing: PictureOptions,
     #[command(flatten)]
     running: RunOptions,
 }
@@ -41,7 +48,13 @@ impl Train {
         options.check(&basis)?;
         let mut paths = Paths::reading([&self.data].into_iter().chain(&self.test))?;
         let output = paths.optional(self.output.as_deref())?;
+        let plot = paths.picture(self.plot.as_deref())?;
+        if let (Some(_), Basis::Kernel(kernel)) = (&plot, &basis) {
+            model::check_drawable(kernel)?;
+        }
         let set = TrainingSet::read(&self.data, &self.reading, options)?;
+        let view = self.drawing.view(&set.schema, set.points.features())?;
+        self.try_test_file(&set)?;
 
         let (bar, start) =
             (ProgressBar::new("training").towards(options.tolerance()), Instant::now());
@@ -56,8 +69,25 @@ impl Train {
         }
         if let Some(test) = &self.test {
             let tested = model::evaluate(&model, test, &self.reading, Extra::Nothing, None)?;
+            for key in ["accuracy", "mse"] {
+                tested.get(key).map(|score| summary.field(key, score.clone()));
+            }
             summary.section("test", "On the test data", tested);
         }
+        if let Some(plot) = plot {
+            let picture = Picture { model: &model, view };
+            plot.draw(&picture.over(self.drawing.figure(), &set.points, set.data.labels())?)?;
+        }
         summary.print(self.running.json, &paths)
+    }
+
+    /// Finds out before a long fit whether the test file starts as it should. A pipe can be read
+    /// only once, so it must wait.
+    fn try_test_file(&self, set: &TrainingSet) -> Result<()> {
+        if let Some(test) = self.test.as_ref().filter(|test| *test != "-" && test.is_file()) {
+            let reader = self.reading.reader().for_model(&set.schema, set.points.features());
+            reader.chunks(test)?.next().transpose()?;
+        }
+        Ok(())
     }
 }

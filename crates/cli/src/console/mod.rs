@@ -12,7 +12,7 @@ use std::io::Write;
 pub use output::{Output, Paths};
 pub use progress::ProgressBar;
 pub use summary::Summary;
-pub use text::{number, printable, table};
+pub use text::{name, number, printable, rounded, table};
 
 /// Prints one line on stderr. If that is closed, there is nobody left to tell.
 fn tell(kind: &str, message: impl Display) {

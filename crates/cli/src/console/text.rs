@@ -1,5 +1,7 @@
 //! Text that is safe and tidy in a terminal.
 
+use std::path::Path;
+
 use unicode_width::UnicodeWidthStr;
 
 /// Whether a terminal would act on the character, or reorder the line around it.
@@ -16,6 +18,12 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// What to call an input in a picture.
+pub fn name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if path == "-" { "standard input".into() } else { name.into() }
+}
+
 /// A number rounded to six significant digits.
 pub fn number(value: f64) -> String {
     let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
@@ -23,6 +31,15 @@ pub fn number(value: f64) -> String {
         true => (rounded + 0.0).to_string(),
         false => format!("{rounded:e}"),
     }
+}
+
+/// A SPEC with its parameters rounded, for a caption or a table.
+pub fn rounded(spec: &str) -> String {
+    let round = |piece: &str| {
+        let (value, separator) = piece.split_at(piece.trim_end_matches([',', ' ', ')']).len());
+        value.parse().map_or_else(|_| piece.into(), |value| number(value) + separator)
+    };
+    spec.split_inclusive(['=', ',', ' ']).map(round).collect()
 }
 
 /// Lines up printable cells: the first `left` columns to the left, the others to the right.

@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use rkbs::data::Label;
-use rkbs::{Classifier, Model, Points, Result};
+use rkbs::{Classifier, Method, Model, Points, Result};
 use rkbs_kernel::{ensure, error};
 
-use super::sorted;
+use super::{has_probabilities, sorted};
 use crate::console::printable;
 
 /// What follows the label on each line.
@@ -43,14 +43,16 @@ impl<'a> Oracle<'a> {
             _ => Vec::new(),
         };
         ensure!(
-            extra != Extra::Scores || !own.is_empty(),
+            extra == Extra::Nothing || !own.is_empty(),
             Parameter,
-            "--scores does not apply to a model of method {method}, whose prediction is its score"
+            "{} does not apply to a model of method {method}, which predicts a number",
+            if extra == Extra::Scores { "--scores" } else { "--probability" }
         );
         ensure!(
-            extra != Extra::Probabilities || matches!(model, Model::Classifier(_)),
+            extra != Extra::Probabilities || has_probabilities(model),
             Parameter,
-            "--probability does not apply to a model of method {method}, which has no classes"
+            "the model has no probabilities; train it with {}",
+            if method == Method::Parzen { "--method parzen-density" } else { "--probability" }
         );
         let classes = sorted(&own);
         let places = own.iter().filter_map(|label| classes.iter().position(|c| c == label));
@@ -65,9 +67,15 @@ impl<'a> Oracle<'a> {
                 Ok(Answers { classes: Vec::new(), numbers: regressor.predict(x)? })
             }
             Model::Detector(detector) => {
-                let mut answers = by_sign(detector.scores(x)?);
-                answers.numbers.retain(|_| self.extra == Extra::Scores);
-                Ok(answers)
+                let Answers { classes, numbers: scores } = by_sign(detector.scores(x)?);
+                let numbers = match self.extra {
+                    Extra::Nothing => Vec::new(),
+                    Extra::Scores => scores,
+                    Extra::Probabilities => {
+                        detector.probabilities(x)?.into_iter().flat_map(|p| [1.0 - p, p]).collect()
+                    }
+                };
+                Ok(Answers { classes, numbers })
             }
             other => Err(error!(Model, "cannot predict with method {}", other.method())),
         }
@@ -89,7 +97,7 @@ impl<'a> Oracle<'a> {
                 })
             }
             Extra::Scores => Ok(self.by_highest(classifier.scores(x)?)),
-            Extra::Probabilities => Err(error!(Parameter, "the model has no probabilities")),
+            Extra::Probabilities => Ok(self.by_highest(classifier.probabilities(x)?)),
         }
     }
 

@@ -3,21 +3,35 @@
 use rkbs::Model;
 use rkbs::data::Label;
 
-use super::sorted;
-use crate::console::Summary;
+use super::{has_probabilities, sorted};
+use crate::console::{Summary, rounded};
+
+/// The word "kernel" or "space", and its SPEC.
+pub(super) fn basis(model: &Model<Label>) -> Option<(&'static str, String)> {
+    Some(("kernel", model.expansion()?.kernel()?.to_string()))
+}
 
 /// What the model is and how its fit went. Its warnings go to stderr.
 pub fn describe(model: &Model<Label>) -> Summary {
     let mut summary = Summary::default();
     summary.fact("method", model.method().to_string());
-    if let Some(kernel) = model.expansion().and_then(|expansion| expansion.kernel()) {
-        summary.fact("kernel", kernel.to_string());
+    if let Some((kind, spec)) = basis(model) {
+        summary.line(kind, rounded(&spec)).field(kind, spec);
     }
     summary.fact("scale", model.scaler().scaling().to_string());
     summary.fact("rows", model.rows()).fact("features", model.features());
     if let Model::Classifier(classifier) = model {
         let classes = sorted(classifier.classes());
         summary.fact("classes", Vec::from_iter(classes.iter().map(Label::as_str)));
+    }
+    summary.field("probability", has_probabilities(model));
+    if has_probabilities(model) {
+        summary.line("probabilities", "yes");
+    }
+    if let Model::Regressor(regressor) = model
+        && let Some(scale) = regressor.noise_scale()
+    {
+        summary.fact("noise_scale", scale);
     }
     let report = model.report();
     if let Some(expansion) = model.expansion() {

@@ -3,6 +3,7 @@
 mod answers;
 mod describe;
 mod evaluate;
+mod picture;
 mod quality;
 
 use std::io::Read;
@@ -11,6 +12,7 @@ use std::path::Path;
 pub use answers::Extra;
 pub use describe::describe;
 pub use evaluate::evaluate;
+pub use picture::{Picture, check_drawable};
 use rkbs::data::Label;
 use rkbs::{LibsvmModel, Model, Result};
 
@@ -33,6 +35,14 @@ pub fn read_whole<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Res
         parse(&content)
     };
     read().map_err(|error| error.context(format_args!("{path:?}")))
+}
+
+fn has_probabilities(model: &Model<Label>) -> bool {
+    match model {
+        Model::Classifier(classifier) => classifier.has_probabilities(),
+        Model::Detector(detector) => detector.has_probabilities(),
+        _ => false,
+    }
 }
 
 /// A classifier's labels in the order that commands show: as numbers if all are, else as text.

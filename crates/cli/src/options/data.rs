@@ -47,8 +47,13 @@ impl DataOptions {
 
     /// Reads a whole file, and passes on the reader's notes.
     pub fn read(&self, path: &Path) -> Result<Dataset> {
-        self.reader().read(source(path)).inspect(|data| data.notes().iter().for_each(console::note))
+        self.reader().read(source(path)).inspect(pass_on_notes)
     }
+}
+
+/// Tells what the reader left out, dropped or assumed.
+pub fn pass_on_notes(data: &Dataset) {
+    data.notes().iter().for_each(console::note);
 }
 
 /// A file, or for `-` the standard input.

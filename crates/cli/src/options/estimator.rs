@@ -24,6 +24,12 @@ macro_rules! configured {
         let factors = given().flat_map(|weights| weights.factors.clone());
         factors.fold(estimator, |e, (label, weight)| e.class_weight(label, weight))
     }};
+    (@probability $options:expr, $estimator:expr) => {
+        $estimator.probability($options.probability)
+    };
+    (@calibration $options:expr, $estimator:expr) => {
+        $estimator.probability($options.probability).seed($options.seed)
+    };
     (@$parameter:ident $options:expr, $estimator:expr) => {
         $options.$parameter.into_iter().fold($estimator, |e, value| e.$parameter(value))
     };
@@ -31,24 +37,24 @@ macro_rules! configured {
 
 impl TrainOptions {
     pub fn svc(&self, kernel: &AnyKernel) -> Svc<Label> {
-        let svc = configured!(self, Svc::new(kernel.clone()); c, solver, classes);
+        let svc = configured!(self, Svc::new(kernel.clone()); c, solver, classes, calibration);
         if self.hard_margin { svc.hard_margin() } else { svc }
     }
 
     pub fn nu_svc(&self, kernel: &AnyKernel) -> NuSvc<Label> {
-        configured!(self, NuSvc::new(kernel.clone()); nu, solver, classes)
+        configured!(self, NuSvc::new(kernel.clone()); nu, solver, classes, calibration)
     }
 
     pub fn svr(&self, kernel: &AnyKernel) -> Svr {
-        configured!(self, Svr::new(kernel.clone()); c, epsilon, solver)
+        configured!(self, Svr::new(kernel.clone()); c, epsilon, solver, calibration)
     }
 
     pub fn nu_svr(&self, kernel: &AnyKernel) -> NuSvr {
-        configured!(self, NuSvr::new(kernel.clone()); c, nu, solver)
+        configured!(self, NuSvr::new(kernel.clone()); c, nu, solver, calibration)
     }
 
     pub fn one_class(&self, kernel: &AnyKernel) -> OneClassSvm {
-        configured!(self, OneClassSvm::new(kernel.clone()); nu, solver)
+        configured!(self, OneClassSvm::new(kernel.clone()); nu, solver, probability)
     }
 
     /// Fits the chosen method. The model records the columns of the training file.

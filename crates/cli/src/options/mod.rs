@@ -2,11 +2,13 @@
 
 mod data;
 mod estimator;
+mod picture;
 mod train;
 mod training_set;
 
 use clap::Args;
-pub use data::{DataOptions, source};
+pub use data::{DataOptions, pass_on_notes, source};
+pub use picture::PictureOptions;
 use rkbs::Result;
 pub use train::{Basis, BasisOptions, TrainOptions};
 pub use training_set::TrainingSet;

@@ -71,7 +71,7 @@ pub struct TrainOptions {
     /// none, standard or minmax; kept in the model [default: none, but standard in tune and compare]
     #[arg(long, value_name = "SCALING")]
     pub scale: Option<Scaling>,
-    /// Calibrate class probabilities, for predict --probability
+    /// Calibrate probabilities for predict --probability, or find the noise scale of a regression
     #[arg(long)]
     pub probability: bool,
     /// balanced, or LABEL=WEIGHT; repeat it, or separate with commas
@@ -111,7 +111,7 @@ impl TrainOptions {
             ("--hard-margin", self.hard_margin, &[Svc]),
             ("--nu", self.nu.is_some(), &[NuSvc, NuSvr, OneClass]),
             ("--epsilon", self.epsilon.is_some(), &[Svr]),
-            ("--probability", self.probability, &[Svc, NuSvc, ParzenDensity]),
+            ("--probability", self.probability, &[Svc, NuSvc, Svr, NuSvr, OneClass, ParzenDensity]),
             ("--class-weight", !self.class_weight.is_empty(), &[Svc, NuSvc, Parzen, ParzenDensity]),
             ("--tol", self.tol.is_some(), solvers),
             ("--max-iter", self.max_iter.is_some(), solvers),

@@ -1,0 +1,75 @@
+//! `rkbs plot`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use rkbs::Result;
+use rkbs::data::Label;
+use rkbs::plot::{Figure, Regions};
+
+use crate::console::{self, Paths, Summary};
+use crate::model::{self, Picture};
+use crate::options::{DataOptions, PictureOptions, RunOptions, pass_on_notes, source};
+
+/// Draw data, a model over data, or the spectrum that a Banach model learned
+#[derive(Args)]
+#[command(override_usage = "rkbs plot [OPTIONS] -o <FILE> [MODEL] <DATA>
+       rkbs plot [OPTIONS] -o <FILE> --spectrum <MODEL>")]
+pub struct Plot {
+    /// A model file; or, if nothing follows, the data
+    #[arg(value_name = "MODEL")]
+    first: PathBuf,
+    /// A table or an svmlight file, perhaps compressed; - is the standard input
+    data: Option<PathBuf>,
+    /// The picture, a .png or .svg file
+    #[arg(short, long = "output", id = "plot", value_name = "FILE")]
+    output: PathBuf,
+    /// Draw only the weight that a Banach model gives to each of its nodes
+    #[arg(long, conflicts_with_all = ["data", "DataOptions"])]
+    spectrum: bool,
+    #[command(flatten)]
+    drawing: PictureOptions,
+    #[command(flatten)]
+    reading: DataOptions,
+    #[command(flatten)]
+    running: RunOptions,
+}
+
+impl Plot {
+    pub fn run(&self) -> Result<()> {
+        let mut paths = Paths::reading([&self.first].into_iter().chain(&self.data))?;
+        Figure::check_path(&self.output)?;
+        let output = paths.output(&self.output)?;
+        let figure = self.running.run(|| match self.data.is_some() || self.spectrum {
+            true => self.of_model(),
+            false => self.of_data(&self.first),
+        })?;
+        output.draw(&figure)?;
+        let mut summary = Summary::default();
+        summary.fact("picture", self.output.to_string_lossy());
+        summary.print(self.running.json, &paths)
+    }
+
+    fn of_model(&self) -> Result<Figure> {
+        let model = model::load(&self.first)?;
+        let (schema, features) = (model.schema(), model.features());
+        let picture = Picture { model: &model, view: self.drawing.view(schema, features)? };
+        let Some(data) = &self.data else { return picture.spectrum(self.drawing.figure()) };
+        let reader = self.reading.reader().for_model(schema, features);
+        let data = reader.read(source(data)).inspect(pass_on_notes)?;
+        picture.over(self.drawing.figure(), data.points(), data.labels())
+    }
+
+    fn of_data(&self, path: &Path) -> Result<Figure> {
+        let data = self.reading.read(path)?;
+        let labels = data.classes().unwrap_or_else(|_| {
+            if data.labels().is_some() {
+                console::note("the labels are not classes, so they are not shown; add a model");
+            }
+            vec![Label::new("rows"); data.points().len()]
+        });
+        let view = self.drawing.view(data.schema(), data.points().features())?;
+        let scatter = Regions::new(data.points(), &labels).view(view).title(console::name(path));
+        self.drawing.figure().panel(scatter)
+    }
+}

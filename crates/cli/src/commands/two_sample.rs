@@ -1,0 +1,170 @@
+//! `rkbs two-sample`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::Args;
+use rkbs::kernel::AnyKernel;
+use rkbs::plot::{Field, Figure, View};
+use rkbs::space::AnySpace;
+use rkbs::two_sample::{Part, TwoSampleResult, TwoSampleTest};
+use rkbs::{Points, Result, Scaler, Scaling};
+use serde_json::{Value, json};
+
+use crate::console::{self, Paths, ProgressBar, Summary, number, rounded};
+use crate::options::{DataOptions, PictureOptions, RunOptions, pass_on_notes, source};
+
+/// Test whether two samples come from one distribution
+///
+/// With no kernel or space, it combines the rbf space at q = 2, 4 and 16 and five widths.
+#[derive(Args)]
+#[command(mut_arg("label", |arg| arg.help("A column to leave out as a label [default: none]")))]
+pub struct TwoSample {
+    /// The first sample: a table or an svmlight file; - is the standard input
+    a: PathBuf,
+    /// The second sample, whose columns are matched by name
+    b: PathBuf,
+    /// Test the MMD of a kernel, such as rbf:sigma=1; repeat it to combine several
+    #[arg(long, value_name = "SPEC")]
+    kernel: Vec<AnyKernel>,
+    /// Test the distance in a Banach space, such as rbf:q=4; repeat it to combine several
+    #[arg(long, value_name = "SPEC")]
+    space: Vec<AnySpace>,
+    /// The number of random permutations; with 0, only the distance means anything
+    #[arg(long, value_name = "N", default_value_t = 999)]
+    permutations: usize,
+    /// The level at which to reject
+    #[arg(long, default_value_t = 0.05)]
+    alpha: f64,
+    /// none, standard or minmax, fitted on both samples together
+    #[arg(long, value_name = "SCALING", default_value_t = Scaling::None)]
+    scale: Scaling,
+    /// Refine the nodes of spaces until three errors are within this share of the distance
+    #[arg(long)]
+    tol: Option<f64>,
+    /// The seed of the permutations and of sampled nodes
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Draw the function that separates the samples, as a .png or .svg file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+    #[command(flatten)]
+    reading: DataOptions,
+    #[command(flatten)]
+    drawing: PictureOptions,
+    #[command(flatten)]
+    running: RunOptions,
+}
+
+impl TwoSample {
+    pub fn run(&self) -> Result<()> {
+        self.running.run(|| self.compare())
+    }
+
+    fn compare(&self) -> Result<()> {
+        rkbs_kernel::ensure!(
+            self.tol.is_none() || self.kernel.is_empty() || !self.space.is_empty(),
+            Parameter,
+            "--tol does not apply to --kernel, whose distance is exact; it is for --space"
+        );
+        let mut paths = Paths::reading([&self.a, &self.b])?;
+        let plot = paths.picture(self.plot.as_deref())?;
+        let (a, b) = self.reading.reader().read_pair(source(&self.a), source(&self.b))?;
+        [&a, &b].into_iter().for_each(pass_on_notes);
+        let samples = [a.points(), b.points()];
+        let view = self.drawing.view(a.schema(), a.points().features())?;
+
+        let (bar, start) = (ProgressBar::new("testing"), Instant::now());
+        let scaler = self.scaler(samples)?;
+        let test = self.test().observer(bar.observer());
+        let result = test.run(&scaler.transform(samples[0])?, &scaler.transform(samples[1])?)?;
+        let seconds = start.elapsed().as_secs_f64();
+        drop(bar);
+
+        let mut summary = Summary::default();
+        summary.warnings(result.warnings());
+        summary.fact("rows", samples.map(Points::len)).fact("features", a.points().features());
+        summary.field("dropped_rows", a.dropped() + b.dropped());
+        self.report(&result, seconds, &mut summary);
+        if let Some(plot) = plot {
+            plot.draw(&self.picture(&result, samples, &scaler, view)?)?;
+        }
+        summary.print(self.running.json, &paths)
+    }
+
+    fn test(&self) -> TwoSampleTest {
+        let test = TwoSampleTest::combined().permutations(self.permutations).alpha(self.alpha);
+        let test = self.kernel.iter().cloned().fold(test, TwoSampleTest::kernel);
+        let test = self.space.iter().cloned().fold(test, TwoSampleTest::space);
+        self.tol.into_iter().fold(test, TwoSampleTest::tolerance).seed(self.seed)
+    }
+
+    /// A scaler fitted on either sample alone would hide or invent a difference.
+    fn scaler(&self, [a, b]: [&Points; 2]) -> Result<Scaler> {
+        if self.scale == Scaling::None {
+            return Ok(Scaler::default());
+        }
+        let is_sparse = a.is_sparse() || b.is_sparse();
+        Scaler::fit(self.scale, &Points::collect(a.rows().chain(b.rows()), a.features(), is_sparse))
+    }
+
+    fn report(&self, result: &TwoSampleResult, seconds: f64, summary: &mut Summary) {
+        let (best, parts) = (result.most_significant(), result.parts());
+        let heading = if parts.len() > 1 { "most significant" } else { kind(best) };
+        summary.line(heading, rounded(best.name())).field(kind(best), best.name());
+        summary.fact("distance", result.distance());
+        summary
+            .line("error", format_args!("{:.1e}", result.error()))
+            .field("error", result.error());
+        summary.fact("permutations", self.permutations).fact("p_value", result.p_value());
+        let verdict = if result.reject() { "the samples differ" } else { "no difference found" };
+        summary.line("verdict", format_args!("{verdict} at level {}", self.alpha));
+        summary.field("reject", result.reject()).field("alpha", self.alpha);
+        summary.seconds("seconds", seconds).field("parts", Vec::from_iter(parts.iter().map(entry)));
+        if parts.len() > 1 {
+            let header = ["part", "", "distance", "error", "p value alone"].map(String::from);
+            let rows = parts.iter().map(|part| {
+                let (distance, error) = (part.measurement().distance(), part.measurement().error());
+                let (name, error) = (rounded(part.name()), format!("{error:.1e}"));
+                vec![kind(part).into(), name, number(distance), error, number(part.p_value())]
+            });
+            summary.table(&Vec::from_iter([header.to_vec()].into_iter().chain(rows)), 2);
+        }
+    }
+
+    fn picture(
+        &self,
+        result: &TwoSampleResult,
+        [a, b]: [&Points; 2],
+        scaler: &Scaler,
+        view: View,
+    ) -> Result<Figure> {
+        let witness = result.witness()?;
+        let mut names = [&self.a, &self.b].map(|path| console::name(path));
+        if names[0] == names[1] {
+            names = ["first", "second"].map(String::from);
+        }
+        let (part, p) = (rounded(result.most_significant().name()), number(result.p_value()));
+        let field = Field::new("witness", |x| witness.scores(&scaler.transform(x)?)).view(view);
+        let field = field.signed().sample(&names[0], a).sample(&names[1], b);
+        let field = field.title(format!("Positive where {} is denser", names[0]));
+        self.drawing.figure().panel(field.subtitle(format!("{part}; p-value {p}")))
+    }
+}
+
+fn kind(part: &Part) -> &'static str {
+    if part.is_space() { "space" } else { "kernel" }
+}
+
+fn entry(part: &Part) -> Value {
+    let measurement = part.measurement();
+    json!({
+        kind(part): part.name(),
+        "distance": measurement.distance(),
+        "error": measurement.error(),
+        "p_value": part.p_value(),
+        "nodes": measurement.nodes(),
+        "unbiased_square": measurement.unbiased_square(),
+        "injective": part.is_injective(),
+    })
+}

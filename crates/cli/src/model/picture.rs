@@ -1,0 +1,123 @@
+//! Pictures of a model.
+
+use std::collections::HashSet;
+
+use rkbs::data::{Label, Labels};
+use rkbs::kernel::AnyKernel;
+use rkbs::plot::{Axis, Field, Figure, Lines, Regions, Series, View, Weights};
+use rkbs::{Classifier, Method, Model, Point, Points, Regressor, Result};
+use rkbs_kernel::{ensure, error};
+
+use super::describe::basis;
+use crate::console::rounded;
+
+/// A model, and the plane in which to show it.
+pub struct Picture<'a> {
+    pub model: &'a Model<Label>,
+    pub view: View,
+}
+
+/// Refuses a kernel whose rows are not points in a space.
+pub fn check_drawable(kernel: &AnyKernel) -> Result<()> {
+    let is_precomputed = kernel.to_string() == "precomputed";
+    ensure!(!is_precomputed, Parameter, "a precomputed kernel has no space of points to plot");
+    Ok(())
+}
+
+impl Picture<'_> {
+    /// Adds the model over these rows, and what else there is to see of its kind.
+    pub fn over(&self, figure: Figure, x: &Points, labels: Option<&Labels>) -> Result<Figure> {
+        let kernel = self.model.expansion().and_then(|expansion| expansion.kernel());
+        kernel.as_ref().map_or(Ok(()), check_drawable)?;
+        match self.model {
+            Model::Classifier(classifier) => {
+                let figure = self.classes(figure, classifier, x, labels)?;
+                if self.has_spectrum() { self.spectrum(figure) } else { Ok(figure) }
+            }
+            Model::Regressor(regressor) => self.values(figure, regressor, x, labels),
+            Model::Detector(detector) => {
+                let name = |inside| if inside { "ordinary" } else { "outlier" };
+                let verdicts =
+                    |x: &Points| Ok(Vec::from_iter(detector.predict(x)?.into_iter().map(name)));
+                let verdict_of_row = verdicts(x)?;
+                let regions = Regions::new(x, &verdict_of_row).predict(verdicts);
+                figure.panel(
+                    regions.view(self.view.clone()).title("Outliers").subtitle(self.subtitle()),
+                )
+            }
+            other => Err(error!(Model, "cannot draw a model of method {}", other.method())),
+        }
+    }
+
+    fn classes(
+        &self,
+        figure: Figure,
+        classifier: &Classifier<Label>,
+        x: &Points,
+        labels: Option<&Labels>,
+    ) -> Result<Figure> {
+        let (labels, title) = match labels {
+            Some(labels) => (labels.to_vec(), "Decision regions"),
+            None => (classifier.predict(x)?, "Decision regions and predicted labels"),
+        };
+        let regions = Regions::new(x, &labels).view(self.view.clone()).title(title);
+        let mut regions = regions.subtitle(self.subtitle()).predict(|x| classifier.predict(x));
+        if matches!(classifier.method(), Method::Svc | Method::NuSvc) {
+            regions = regions.support(&self.support_among(x)?);
+            if classifier.classes().len() == 2 {
+                regions = regions.margins(|x| classifier.scores(x));
+            }
+        }
+        figure.panel(regions)
+    }
+
+    fn values(
+        &self,
+        figure: Figure,
+        regressor: &Regressor,
+        x: &Points,
+        labels: Option<&Labels>,
+    ) -> Result<Figure> {
+        let name = regressor.schema().label_name.as_deref().unwrap_or("target");
+        let field = Field::new(name, |x| regressor.predict(x)).view(self.view.clone());
+        let field = field.title("Regression").subtitle(self.subtitle());
+        let Some(targets) = labels.map(Labels::targets).transpose()? else {
+            return figure.panel(field.sample("rows", x));
+        };
+        let span = [f64::min, f64::max].map(|pick| targets.iter().copied().fold(f64::NAN, pick));
+        let [across, up] =
+            ["observed", "predicted"].map(|kind| Axis::new(format!("{kind} {name}")));
+        let agreement = Lines::new(across, up)
+            .title("Predicted against observed")
+            .series(Series::new("rows", &targets, &regressor.predict(x)?).dots())
+            .series(Series::new("no error", &span, &span).dashed());
+        figure.panel(field.targets(x, &targets))?.panel(agreement)
+    }
+
+    /// The rows that are support vectors. They are found by value, since the file need not be the
+    /// one that the model learned from.
+    fn support_among(&self, x: &Points) -> Result<Vec<usize>> {
+        let Some(expansion) = self.model.expansion() else { return Ok(Vec::new()) };
+        let key = |point: Point| {
+            Vec::from_iter(point.entries().map(|(feature, value)| (feature, value.to_bits())))
+        };
+        let support: HashSet<_> = expansion.support_vectors().iter().map(key).collect();
+        let scaled = self.model.scaler().transform(x)?;
+        let is_support = scaled.iter().map(|point| support.contains(&key(point)));
+        Ok(is_support.enumerate().filter_map(|(row, is)| is.then_some(row)).collect())
+    }
+
+    fn has_spectrum(&self) -> bool {
+        false
+    }
+
+    /// Adds the weight that a Banach model gives to each of its nodes.
+    pub fn spectrum(&self, figure: Figure) -> Result<Figure> {
+        Ok(figure)
+    }
+
+    fn subtitle(&self) -> String {
+        let spec = basis(self.model).map(|(_, spec)| rounded(&spec)).unwrap_or_default();
+        format!("{}, {spec}", self.model.method())
+    }
+}

@@ -1,0 +1,51 @@
+//! How a picture shows the data.
+
+use clap::Args;
+use rkbs::plot::{Figure, View};
+use rkbs::{Result, Schema};
+use rkbs_kernel::{ensure, error};
+
+/// The options of a picture of points. They require an argument with the id `plot`.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Drawing")]
+pub struct PictureOptions {
+    /// The two features to draw, by name or by position among the features [default: the first
+    /// two principal components, if there are more than two]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "plot")]
+    axes: Vec<String>,
+    /// A title above the picture
+    #[arg(long, value_name = "TEXT", requires = "plot")]
+    title: Option<String>,
+}
+
+impl PictureOptions {
+    /// A figure with no panel yet.
+    pub fn figure(&self) -> Figure {
+        Figure::new().title(self.title.clone().unwrap_or_default())
+    }
+
+    /// The plane to show of data with these columns.
+    pub fn view(&self, schema: &Schema, features: usize) -> Result<View> {
+        let names = schema.feature_names.as_deref().unwrap_or_default();
+        let find = |axis: &String| {
+            let position = axis.parse::<usize>().ok().filter(|at| (1..=features).contains(at));
+            let found = names.iter().position(|name| name == axis).or(position.map(|at| at - 1));
+            found.ok_or_else(|| {
+                error!(
+                    Parameter,
+                    "--axes {axis:?} is neither a feature's name nor a position from 1 to {features}"
+                )
+            })
+        };
+        let view = View::new().names(names);
+        match &self.axes[..] {
+            [] => Ok(view),
+            [across, up] => {
+                let columns = (find(across)?, find(up)?);
+                ensure!(columns.0 != columns.1, Parameter, "--axes names {up:?} twice");
+                Ok(view.columns(columns.0, columns.1))
+            }
+            axes => Err(error!(Parameter, "--axes takes two features, but has {axes:?}")),
+        }
+    }
+}
