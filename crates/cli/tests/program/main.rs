@@ -1,0 +1,13 @@
+//! The `rkbs` program, run as a user runs it.
+
+mod files;
+mod flags;
+mod generate;
+mod harness;
+mod pictures;
+mod predict;
+#[cfg(unix)]
+mod process;
+mod refusals;
+mod train;
+mod two_sample;

@@ -1,0 +1,136 @@
+//! `rkbs predict`.
+
+use serde_json::json;
+
+use crate::harness::{Folder, assert_has, assert_near, number};
+
+#[test]
+fn one_score_is_positive_for_the_last_label() {
+    // Numbers sort by value, unless a word is among them.
+    for (first, last) in [("2", "7"), ("9", "10"), ("a", "b"), ("#x", "1"), ("10a", "9")] {
+        for rows in [format!("-1,{first}\n1,{last}"), format!("1,{last}\n-1,{first}")] {
+            let folder = Folder::new().with("d", format!("x,y\n{rows}\n")).with("q", "x\n3\n-2\n");
+            assert_eq!(
+                folder.json("train d --kernel linear -o m")["classes"],
+                json!([first, last])
+            );
+            let lines = folder.predictions("m q --scores");
+            assert_eq!(lines, [(last.into(), vec![3.0]), (first.into(), vec![-2.0])]);
+            assert_eq!(folder.ok("predict m q -o -").out, format!("{last}\n{first}\n"));
+        }
+    }
+}
+
+#[test]
+fn columns_follow_sorted_labels_and_the_label_is_the_highest() {
+    for classes in [["2", "9", "10"], ["10", "9", "other"]] {
+        let row = |at: usize| format!("{},{}\n", at as f64 / 10.0, classes[[1, 2, 0][at / 20]]);
+        let folder = Folder::new().with("d", String::from_iter((0..60).map(row)));
+        assert_eq!(folder.json("train d --probability -o m")["classes"], json!(classes));
+        for flag in ["--scores", "--probability"] {
+            let lines = folder.predictions(&format!("m d {flag}"));
+            assert_eq!([10, 30, 50].map(|at| &lines[at].0), [1, 2, 0].map(|at| classes[at]));
+            for (label, numbers) in lines {
+                let highest = (0..3).max_by(|&a, &b| numbers[a].total_cmp(&numbers[b])).unwrap();
+                assert_eq!((label.as_str(), numbers.len()), (classes[highest], 3));
+                if flag == "--probability" {
+                    assert_near(numbers.iter().sum(), 1.0, 1e-9);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_summary_counts_what_was_confused() {
+    let test = "x,y\n-1,a\n-1,a\n1,a\n1,b\n1,c\n";
+    let folder = Folder::new().with("d", "x,y\n-1,a\n1,b\n").with("t", test);
+    folder.ok("train d -o m");
+    let result = folder.json("predict m t");
+    assert_eq!([&result["rows"], &result["accuracy"]], [5.0, 0.6]);
+    assert!(number(&result["predict_seconds"]) > 0.0);
+    assert_eq!(result["confusion"], json!([[2, 1, 0], [0, 1, 0], [0, 1, 0]]));
+    let b = json!({ "label": "b", "rows": 1, "precision": 1.0 / 3.0, "recall": 1.0 });
+    assert_eq!(result["per_class"][1], b);
+    assert_has(&folder.ok("predict m t").err, &["1 of 5 rows", "\"c\""]);
+    assert_eq!(folder.json("predict m t --no-label").get("accuracy"), None);
+}
+
+#[test]
+fn a_row_scores_the_same_in_any_chunk() {
+    let folder = Folder::new();
+    folder.ok("train @moons -o m");
+    let all = folder.ok("generate moons --rows 40000 --seed 3").out;
+    folder.write("all", &all);
+    folder.write("last", format!("x1,x2,label\n{}\n", all.lines().last().unwrap()));
+    let lines = folder.predictions("m all --scores");
+    assert_eq!(lines[39_999..], folder.predictions("m last --scores"));
+    let right = all
+        .lines()
+        .skip(1)
+        .zip(&lines)
+        .filter(|(row, line)| row.ends_with(&format!(",{}", line.0)));
+    assert_eq!(folder.json("predict m all")["accuracy"], right.count() as f64 / 40_000.0);
+}
+
+#[test]
+fn a_narrower_or_wider_svmlight_file_counts_every_feature() {
+    let folder = Folder::new().with("d", "1 1:1 2:1\n-1 1:-1 2:-1\n");
+    folder.ok("train d --kernel rbf:gamma=0.5 -C 100 --tol 1e-9 -o m");
+    let score =
+        |near: f64, far: f64| ((-near / 2.0).exp() - (-far / 2.0).exp()) / (1.0 - (-4.0_f64).exp());
+    for (row, expected) in [("1 1:1\n", score(1.0, 5.0)), ("1 1:1 2:1 3:2\n", score(4.0, 12.0))] {
+        folder.write("t", row);
+        assert_near(folder.predictions("m t --scores")[0].1[0], expected, 1e-7);
+        for options in ["", "--scale standard", "--method parzen", "--space rbf:p=1.5"] {
+            assert_eq!(folder.json(&format!("train d --test t {options}"))["accuracy"], 1.0);
+        }
+        folder.ok("plot m t -o p.svg");
+    }
+}
+
+#[test]
+fn close_large_values_survive_saving() {
+    let folder = Folder::new().with("d", "x,y\n100000001,a\n100000002,b\n");
+    assert_eq!(folder.json("train d --kernel rbf:gamma=1 --test d -o m")["accuracy"], 1.0);
+    assert_eq!(folder.ok("predict m d -o -").out, "a\nb\n");
+}
+
+#[test]
+fn the_density_rule_ranks_classes_far_from_the_data() {
+    let folder = Folder::new().with("d", "x,y\n0,zero\n1,one\n").with("q", "x\n50\n");
+    folder.ok("train d --method parzen-density --kernel rbf:sigma=0.01 -o m");
+    assert_eq!(folder.predictions("m q --probability"), [("one".into(), vec![1.0, 0.0])]);
+}
+
+#[test]
+fn a_libsvm_model_predicts_with_sorted_columns() {
+    let model = "svm_type c_svc\nkernel_type linear\nnr_class 2\ntotal_sv 2\nrho 0\nlabel 7 2\n\
+                 nr_sv 1 1\nSV\n0.5 1:1\n-0.5 1:-1\n";
+    let folder = Folder::new().with("m", model).with("t", "7 1:3 2:5\n2 1:-2\n");
+    assert_eq!(
+        folder.predictions("m t --scores"),
+        [("7".into(), vec![3.0]), ("2".into(), vec![-2.0])]
+    );
+    let info = folder.json("info m");
+    assert_eq!((&info["classes"], &info["support_vectors"]), (&json!(["2", "7"]), &json!(2)));
+}
+
+#[test]
+fn text_from_files_never_acts_on_the_terminal() {
+    let folder = Folder::new().with("d", "x\u{1b}[2J,y\u{9b}1m\n-1,a\u{202e}\n1,b\n");
+    let trained = folder.ok("train d --max-iter 1 -o m");
+    let model = folder.read("m").replace("\"b\"", r#""b\u001b]0;\n""#);
+    folder.write(
+        "m",
+        model.replace("\"warnings\":[]", r#""warnings":[{"kind":"scaling","message":"\u001b[H"}]"#),
+    );
+    let lines =
+        ["info m", "info m --json", "predict m d", "predict m d -o -", "train d --label \u{1b}c"];
+    for outcome in lines.map(|line| folder.run(line)).iter().chain([&trained]) {
+        let text = format!("{}{}", outcome.out, outcome.err);
+        assert!(!text.is_empty() && !text.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{text:?}");
+    }
+    assert_eq!(folder.ok("predict m d -o -").out.lines().count(), 2);
+    assert_eq!(folder.json("info m")["label_name"], "y\u{9b}1m");
+}

@@ -1,0 +1,90 @@
+//! Signals, pipes and special files.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command};
+use std::time::Duration;
+
+use crate::harness::{Folder, Outcome, assert_has};
+
+/// Sends a signal, and gives the one that the program died of.
+fn signal(mut child: Child, name: &str) -> Option<i32> {
+    // Waiting would close the input, and so let the program finish.
+    let _open = child.stdin.take();
+    let kill = format!("kill -s {name} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    child.wait().unwrap().signal()
+}
+
+#[test]
+fn ctrl_c_in_a_long_fit_leaves_the_old_model() {
+    let folder = Folder::new().with("m", "old");
+    let rows = folder.ok("generate erratic --rows 50000").out;
+    folder.write("d", rows + ",,1\n");
+    let mut child = folder.spawn("train d --drop-missing -C 1e6 --threads 1 -o m");
+    // The note on the dropped row comes when reading is over.
+    BufReader::new(child.stderr.take().unwrap()).read_line(&mut String::new()).unwrap();
+    std::thread::sleep(Duration::from_millis(100));
+    assert_eq!(signal(child, "INT"), Some(2));
+    assert_eq!((folder.read("m"), folder.names()), ("old".into(), vec!["d".into(), "m".into()]));
+}
+
+#[test]
+fn a_signal_amid_writing_leaves_no_temporary_file() {
+    let folder = Folder::new().with("p", "old");
+    folder.ok("train @moons -o m");
+    for (name, number) in [("INT", 2), ("TERM", 15)] {
+        let mut child = folder.spawn("predict m - -o p");
+        // More than a pipe holds, so the program is at work when this returns.
+        child.stdin.as_mut().unwrap().write_all("1 1:1\n".repeat(200_000).as_bytes()).unwrap();
+        assert_eq!(folder.names().len(), 3);
+        assert_eq!(signal(child, name), Some(number));
+        assert_eq!((folder.read("p"), folder.names().len()), ("old".into(), 2));
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let folder = Folder::new();
+    folder.ok("train @moons -o m");
+    for line in ["generate rings", "predict m @moons -o /dev/stdout", "info m", "train @moons -o n"]
+    {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let outcome = Outcome::from(folder.command(line).stdout(writer).output().unwrap());
+        assert_eq!((outcome.code, outcome.err.as_str()), (Some(0), ""), "{line}");
+    }
+    assert_eq!(folder.read("n"), folder.read("m"));
+}
+
+#[test]
+fn devices_are_written_and_not_replaced() {
+    let folder = Folder::new().with("log", "before\n").with("d", "1 1:1\n2 1:2\n");
+    assert_eq!(folder.json("train d -o /dev/null")["rows"], 2);
+    let model = folder.ok("train d -o /dev/stdout");
+    assert_has(&model.err, &["converged"]);
+    assert_eq!(folder.pipe(&model.out, "predict - d -o -").out, "1\n2\n");
+    folder.write("m", model.out);
+    let log = File::options().append(true).open(folder.path("log")).unwrap();
+    folder.command("predict m d -o /dev/stdout").stdout(log).output().unwrap();
+    assert_eq!(folder.read("log"), "before\n1\n2\n");
+    #[cfg(target_os = "linux")]
+    folder.refuses("predict m d -o /dev/full", &["cannot write \"/dev/full\"", "space"]);
+}
+
+#[test]
+fn links_are_followed_and_permissions_kept() {
+    let folder = Folder::new().with("d", "1 1:1\n2 1:2\n").with("m", "old");
+    fs::set_permissions(folder.path("m"), fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("m", folder.path("to-m")).unwrap();
+    symlink("d", folder.path("to-d")).unwrap();
+    folder.ok("train d -o to-m");
+    assert_eq!(folder.json("info m")["rows"], 2);
+    assert_eq!(fs::metadata(folder.path("m")).unwrap().permissions().mode() & 0o777, 0o640);
+    folder.refuses("train d -o to-d", &["also an input"]);
+    let redirected =
+        folder.command("train - -o d").stdin(File::open(folder.path("d")).unwrap()).output();
+    assert_has(&Outcome::from(redirected.unwrap()).err, &["also an input"]);
+}
