@@ -52,12 +52,13 @@ impl Plot {
 
     fn of_model(&self) -> Result<Figure> {
         let model = model::load(&self.first)?;
-        let (schema, features) = (model.schema(), model.features());
-        let picture = Picture { model: &model, view: self.drawing.view(schema, features)? };
-        let Some(data) = &self.data else { return picture.spectrum(self.drawing.figure()) };
-        let reader = self.reading.reader().for_model(schema, features);
+        let Some(data) = &self.data else {
+            return model::spectrum(self.drawing.figure(), &model, &self.drawing);
+        };
+        let picture = Picture::new(&model, &self.drawing)?;
+        let reader = self.reading.reader().for_model(model.schema(), model.features());
         let data = reader.read(source(data)).inspect(pass_on_notes)?;
-        picture.over(self.drawing.figure(), data.points(), data.labels())
+        picture.over(data.points(), data.labels())
     }
 
     fn of_data(&self, path: &Path) -> Result<Figure> {

@@ -53,7 +53,7 @@ impl Train {
             model::check_drawable(kernel)?;
         }
         let set = TrainingSet::read(&self.data, &self.reading, options)?;
-        let view = self.drawing.view(&set.schema, set.points.features())?;
+        self.drawing.axes(&set.schema, set.points.features())?;
         self.try_test_file(&set)?;
 
         let (bar, start) =
@@ -70,13 +70,15 @@ impl Train {
         if let Some(test) = &self.test {
             let tested = model::evaluate(&model, test, &self.reading, Extra::Nothing, None)?;
             for key in ["accuracy", "mse"] {
-                tested.get(key).map(|score| summary.field(key, score.clone()));
+                if let Some(score) = tested.get(key) {
+                    summary.field(key, score.clone());
+                }
             }
             summary.section("test", "On the test data", tested);
         }
         if let Some(plot) = plot {
-            let picture = Picture { model: &model, view };
-            plot.draw(&picture.over(self.drawing.figure(), &set.points, set.data.labels())?)?;
+            let picture = Picture::new(&model, &self.drawing)?.of_training();
+            plot.draw(&picture.over(&set.points, set.data.labels())?)?;
         }
         summary.print(self.running.json, &paths)
     }

@@ -8,7 +8,10 @@ use crate::console::{Summary, rounded};
 
 /// The word "kernel" or "space", and its SPEC.
 pub(super) fn basis(model: &Model<Label>) -> Option<(&'static str, String)> {
-    Some(("kernel", model.expansion()?.kernel()?.to_string()))
+    match model.node_expansion() {
+        Some(learned) => Some(("space", learned.space()?.to_string())),
+        None => Some(("kernel", model.expansion()?.kernel()?.to_string())),
+    }
 }
 
 /// What the model is and how its fit went. Its warnings go to stderr.
@@ -19,7 +22,11 @@ pub fn describe(model: &Model<Label>) -> Summary {
         summary.line(kind, rounded(&spec)).field(kind, spec);
     }
     summary.fact("scale", model.scaler().scaling().to_string());
-    summary.fact("rows", model.rows()).fact("features", model.features());
+    // A LIBSVM file does not record its training data.
+    if model.rows() > 0 {
+        summary.fact("rows", model.rows());
+    }
+    summary.fact("features", model.features());
     if let Model::Classifier(classifier) = model {
         let classes = sorted(classifier.classes());
         summary.fact("classes", Vec::from_iter(classes.iter().map(Label::as_str)));
@@ -34,8 +41,11 @@ pub fn describe(model: &Model<Label>) -> Summary {
         summary.fact("noise_scale", scale);
     }
     let report = model.report();
-    if let Some(expansion) = model.expansion() {
-        summary.fact("support_vectors", expansion.support_count());
+    if let Some(learned) = model.node_expansion() {
+        summary.fact("nodes", learned.nodes().len());
+    }
+    if let Some(rows) = model.support_rows() {
+        summary.fact("support_vectors", rows.len());
     }
     if !report.solves().is_empty() {
         summary.fact("status", report.status().to_string()).fact("objective", report.objective());

@@ -5,6 +5,7 @@ mod describe;
 mod evaluate;
 mod picture;
 mod quality;
+mod spectrum;
 
 use std::io::Read;
 use std::path::Path;
@@ -15,6 +16,7 @@ pub use evaluate::evaluate;
 pub use picture::{Picture, check_drawable};
 use rkbs::data::Label;
 use rkbs::{LibsvmModel, Model, Result};
+pub use spectrum::spectrum;
 
 /// Reads a model file of rkbs or LIBSVM.
 pub fn load(path: &Path) -> Result<Model<Label>> {

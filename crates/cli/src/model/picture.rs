@@ -9,12 +9,16 @@ use rkbs::{Classifier, Method, Model, Point, Points, Regressor, Result};
 use rkbs_kernel::{ensure, error};
 
 use super::describe::basis;
+use super::spectrum;
 use crate::console::rounded;
+use crate::options::PictureOptions;
 
 /// A model, and the plane in which to show it.
 pub struct Picture<'a> {
-    pub model: &'a Model<Label>,
-    pub view: View,
+    model: &'a Model<Label>,
+    options: &'a PictureOptions,
+    view: View,
+    support: Option<&'a [usize]>,
 }
 
 /// Refuses a kernel whose rows are not points in a space.
@@ -24,15 +28,29 @@ pub fn check_drawable(kernel: &AnyKernel) -> Result<()> {
     Ok(())
 }
 
-impl Picture<'_> {
-    /// Adds the model over these rows, and what else there is to see of its kind.
-    pub fn over(&self, figure: Figure, x: &Points, labels: Option<&Labels>) -> Result<Figure> {
+impl<'a> Picture<'a> {
+    pub fn new(model: &'a Model<Label>, options: &'a PictureOptions) -> Result<Self> {
+        let view = options.view(model.schema(), model.features())?;
+        Ok(Self { model, options, view, support: None })
+    }
+
+    /// Says that the rows to draw are those that the model learned from.
+    pub fn of_training(self) -> Self {
+        Self { support: self.model.support_rows(), ..self }
+    }
+
+    /// The model over these rows, and what else there is to see of its kind.
+    pub fn over(&self, x: &Points, labels: Option<&Labels>) -> Result<Figure> {
+        let figure = self.options.figure();
         let kernel = self.model.expansion().and_then(|expansion| expansion.kernel());
         kernel.as_ref().map_or(Ok(()), check_drawable)?;
         match self.model {
             Model::Classifier(classifier) => {
                 let figure = self.classes(figure, classifier, x, labels)?;
-                if self.has_spectrum() { self.spectrum(figure) } else { Ok(figure) }
+                match classifier.node_expansion() {
+                    Some(_) => spectrum(figure, self.model, self.options),
+                    None => Ok(figure),
+                }
             }
             Model::Regressor(regressor) => self.values(figure, regressor, x, labels),
             Model::Detector(detector) => {
@@ -94,9 +112,12 @@ impl Picture<'_> {
         figure.panel(field.targets(x, &targets))?.panel(agreement)
     }
 
-    /// The rows that are support vectors. They are found by value, since the file need not be the
-    /// one that the model learned from.
+    /// The rows that are support vectors. In a file that need not be the training file, they are
+    /// found by value.
     fn support_among(&self, x: &Points) -> Result<Vec<usize>> {
+        if let Some(rows) = self.support {
+            return Ok(rows.into());
+        }
         let Some(expansion) = self.model.expansion() else { return Ok(Vec::new()) };
         let key = |point: Point| {
             Vec::from_iter(point.entries().map(|(feature, value)| (feature, value.to_bits())))
@@ -105,15 +126,6 @@ impl Picture<'_> {
         let scaled = self.model.scaler().transform(x)?;
         let is_support = scaled.iter().map(|point| support.contains(&key(point)));
         Ok(is_support.enumerate().filter_map(|(row, is)| is.then_some(row)).collect())
-    }
-
-    fn has_spectrum(&self) -> bool {
-        false
-    }
-
-    /// Adds the weight that a Banach model gives to each of its nodes.
-    pub fn spectrum(&self, figure: Figure) -> Result<Figure> {
-        Ok(figure)
     }
 
     fn subtitle(&self) -> String {

@@ -2,7 +2,11 @@
 
 use rkbs::data::Label;
 use rkbs::kernel::AnyKernel;
-use rkbs::{Method, Model, NuSvc, NuSvr, Observer, OneClassSvm, Result, Svc, Svr};
+use rkbs::space::AnySpace;
+use rkbs::{
+    BanachParzen, BanachSvc, Method, Model, NuSvc, NuSvr, Observer, OneClassSvm, Parzen,
+    ParzenDensity, Result, Svc, Svr,
+};
 use rkbs_kernel::error;
 
 use super::{Basis, TrainOptions, TrainingSet};
@@ -57,6 +61,23 @@ impl TrainOptions {
         configured!(self, OneClassSvm::new(kernel.clone()); nu, solver, probability)
     }
 
+    pub fn parzen(&self, kernel: &AnyKernel) -> Parzen<Label> {
+        configured!(self, Parzen::new(kernel.clone()); classes)
+    }
+
+    pub fn parzen_density(&self, kernel: &AnyKernel) -> ParzenDensity<Label> {
+        configured!(self, ParzenDensity::new(kernel.clone()); classes)
+    }
+
+    pub fn banach_svc(&self, space: &AnySpace) -> BanachSvc<Label> {
+        configured!(self, BanachSvc::new(space.clone()); c, solver, classes, calibration)
+    }
+
+    pub fn banach_parzen(&self, space: &AnySpace) -> BanachParzen<Label> {
+        let parzen = configured!(self, BanachParzen::new(space.clone()); classes);
+        parzen.tolerance(self.tolerance()).seed(self.seed)
+    }
+
     /// Fits the chosen method. The model records the columns of the training file.
     pub fn fit(
         &self,
@@ -78,6 +99,12 @@ impl TrainOptions {
             (Method::Svr, Basis::Kernel(kernel)) => fit!(self.svr(kernel), targets),
             (Method::NuSvr, Basis::Kernel(kernel)) => fit!(self.nu_svr(kernel), targets),
             (Method::OneClass, Basis::Kernel(kernel)) => fit!(self.one_class(kernel)),
+            (Method::Parzen, Basis::Kernel(kernel)) => fit!(self.parzen(kernel), classes),
+            (Method::ParzenDensity, Basis::Kernel(kernel)) => {
+                fit!(self.parzen_density(kernel), classes)
+            }
+            (Method::Svc, Basis::Space(space)) => fit!(self.banach_svc(space), classes),
+            (Method::Parzen, Basis::Space(space)) => fit!(self.banach_parzen(space), classes),
             (method, _) => return Err(error!(Parameter, "{method} cannot learn with {basis}")),
         };
         model.with_schema(set.schema.clone())

@@ -26,6 +26,12 @@ impl PictureOptions {
 
     /// The plane to show of data with these columns.
     pub fn view(&self, schema: &Schema, features: usize) -> Result<View> {
+        let view = View::new().names(schema.feature_names.as_deref().unwrap_or_default());
+        Ok(self.axes(schema, features)?.into_iter().fold(view, |view, [a, b]| view.columns(a, b)))
+    }
+
+    /// The two features that were asked for, counted from zero.
+    pub fn axes(&self, schema: &Schema, features: usize) -> Result<Option<[usize; 2]>> {
         let names = schema.feature_names.as_deref().unwrap_or_default();
         let find = |axis: &String| {
             let position = axis.parse::<usize>().ok().filter(|at| (1..=features).contains(at));
@@ -37,13 +43,12 @@ impl PictureOptions {
                 )
             })
         };
-        let view = View::new().names(names);
         match &self.axes[..] {
-            [] => Ok(view),
+            [] => Ok(None),
             [across, up] => {
-                let columns = (find(across)?, find(up)?);
-                ensure!(columns.0 != columns.1, Parameter, "--axes names {up:?} twice");
-                Ok(view.columns(columns.0, columns.1))
+                let axes = [find(across)?, find(up)?];
+                ensure!(axes[0] != axes[1], Parameter, "--axes names {up:?} twice");
+                Ok(Some(axes))
             }
             axes => Err(error!(Parameter, "--axes takes two features, but has {axes:?}")),
         }

@@ -5,8 +5,8 @@ use std::fmt;
 use clap::Args;
 use rkbs::data::Label;
 use rkbs::kernel::AnyKernel;
+use rkbs::space::AnySpace;
 use rkbs::{Method, Result, Scaling};
-use rkbs_kernel::space::AnySpace;
 use rkbs_kernel::{check, ensure};
 
 /// What a model is built on.
@@ -105,15 +105,16 @@ impl TrainOptions {
     pub fn check(&self, basis: &Basis) -> Result<()> {
         use Method::{NuSvc, NuSvr, OneClass, Parzen, ParzenDensity, Svc, Svr};
         let (method, solvers) = (self.method, &[Svc, NuSvc, Svr, NuSvr, OneClass]);
+        let is_banach = matches!(basis, Basis::Space(_));
         let options: [(&str, bool, &[Method]); 9] = [
-            ("--space", matches!(basis, Basis::Space(_)), &[Svc, Parzen]),
+            ("--space", is_banach, &[Svc, Parzen]),
             ("-C", self.c.is_some(), &[Svc, Svr, NuSvr]),
             ("--hard-margin", self.hard_margin, &[Svc]),
             ("--nu", self.nu.is_some(), &[NuSvc, NuSvr, OneClass]),
             ("--epsilon", self.epsilon.is_some(), &[Svr]),
             ("--probability", self.probability, &[Svc, NuSvc, Svr, NuSvr, OneClass, ParzenDensity]),
-            ("--class-weight", !self.class_weight.is_empty(), &[Svc, NuSvc, Parzen, ParzenDensity]),
-            ("--tol", self.tol.is_some(), solvers),
+            ("--class-weight", !self.class_weight.is_empty(), &[Svc, NuSvc, ParzenDensity]),
+            ("--tol", self.tol.is_some() && !is_banach, solvers),
             ("--max-iter", self.max_iter.is_some(), solvers),
         ];
         for (option, is_given, methods) in options {
@@ -124,6 +125,11 @@ impl TrainOptions {
                 Vec::from_iter(methods.iter().map(Method::to_string)).join(", ")
             );
         }
+        ensure!(
+            !(self.hard_margin && is_banach),
+            Parameter,
+            "--hard-margin does not apply to --space; use a large -C"
+        );
         if let Some(nu) = self.nu {
             let holds = nu > 0.0 && nu <= 1.0;
             ensure!(holds, Parameter, "--nu must be above 0 and at most 1, but is {nu:?}");
