@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use rkbs::data::{Label, Labels};
 use rkbs::kernel::AnyKernel;
-use rkbs::plot::{Axis, Field, Figure, Lines, Regions, Series, View, Weights};
+use rkbs::plot::{Axis, Field, Figure, Lines, Regions, Series, View};
 use rkbs::{Classifier, Method, Model, Point, Points, Regressor, Result};
 use rkbs_kernel::{ensure, error};
 
