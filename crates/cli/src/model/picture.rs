@@ -13,6 +13,8 @@ use super::spectrum;
 use crate::console::rounded;
 use crate::options::PictureOptions;
 
+const MOST_DOTS: usize = 2000;
+
 /// A model, and the plane in which to show it.
 pub struct Picture<'a> {
     model: &'a Model<Label>,
@@ -42,6 +44,9 @@ impl<'a> Picture<'a> {
     /// The model over these rows, and what else there is to see of its kind.
     pub fn over(&self, x: &Points, labels: Option<&Labels>) -> Result<Figure> {
         let figure = self.options.figure();
+        // A model takes points of another width, as a wider svmlight file gives, only if sparse.
+        let is_wider = x.features() != self.model.features();
+        let x = &if is_wider { Points::collect(x.rows(), x.features(), true) } else { x.clone() };
         let kernel = self.model.expansion().and_then(|expansion| expansion.kernel());
         kernel.as_ref().map_or(Ok(()), check_drawable)?;
         match self.model {
@@ -105,9 +110,13 @@ impl<'a> Picture<'a> {
         let span = [f64::min, f64::max].map(|pick| targets.iter().copied().fold(f64::NAN, pick));
         let [across, up] =
             ["observed", "predicted"].map(|kind| Axis::new(format!("{kind} {name}")));
+        let rows = Vec::from_iter((0..x.len()).step_by(x.len().div_ceil(MOST_DOTS)));
+        let observed = Vec::from_iter(rows.iter().map(|&row| targets[row]));
+        let predicted = regressor.predict(&x.select(&rows)?)?;
         let agreement = Lines::new(across, up)
             .title("Predicted against observed")
-            .series(Series::new("rows", &targets, &regressor.predict(x)?).dots())
+            .subtitle(format!("{} of {} rows", rows.len(), x.len()))
+            .series(Series::new("rows", &observed, &predicted).dots())
             .series(Series::new("no error", &span, &span).dashed());
         figure.panel(field.targets(x, &targets))?.panel(agreement)
     }

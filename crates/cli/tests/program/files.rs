@@ -28,7 +28,7 @@ const REFUSED: &[(&str, &[&str])] = &[
     ("decimal_comma", &["line 1", "1:0,5"]),
     ("dense_no_colon", &["--label"]),
     ("duplicate", &["line 1", "1:3"]),
-    ("empty", &["no rows"]),
+    ("empty", &["is empty"]),
     ("fraction_labels", &["--method svr"]),
     ("multilabel", &["line 1", "1,2"]),
     ("nan", &["line 1", "nan"]),

@@ -120,7 +120,7 @@ fn a_libsvm_model_predicts_with_sorted_columns() {
 fn text_from_files_never_acts_on_the_terminal() {
     let folder = Folder::new().with("d", "x\u{1b}[2J,y\u{9b}1m\n-1,a\u{202e}\n1,b\n");
     let trained = folder.ok("train d --max-iter 1 -o m");
-    let model = folder.read("m").replace("\"b\"", r#""b\u001b]0;\n""#);
+    let model = folder.read("m").replace("\"b\"", r#""b\u001b]0;\u009b\n""#);
     folder.write(
         "m",
         model.replace("\"warnings\":[]", r#""warnings":[{"kind":"scaling","message":"\u001b[H"}]"#),
@@ -132,5 +132,5 @@ fn text_from_files_never_acts_on_the_terminal() {
         assert!(!text.is_empty() && !text.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{text:?}");
     }
     assert_eq!(folder.ok("predict m d -o -").out.lines().count(), 2);
-    assert_eq!(folder.json("info m")["label_name"], "y\u{9b}1m");
+    assert_eq!(folder.json("info m")["classes"][1], "b\u{1b}]0;\u{9b}\n");
 }

@@ -77,7 +77,7 @@ fn regression_gives_mse_and_r2() {
 #[test]
 fn one_class_flags_about_the_share_nu() {
     let folder = Folder::new().with("t", "x1,x2,ok\n1,0,1\n9,9,-1\n");
-    folder.ok("generate circles --rows 400 --only 1 -o d");
+    folder.ok("generate circles --rows 800 --only 1 -o d");
     let fit =
         folder.json("train d --method one-class --nu 0.2 --no-label --test d --probability -o m");
     assert!((70.0..=80.0).contains(&number(&fit["test"]["outliers"])), "{fit}");

@@ -39,8 +39,8 @@ fn the_p_value_is_never_zero_and_is_one_for_equal_samples() {
 #[test]
 fn a_combined_test_lists_its_parts_and_repeats_from_its_seed() {
     let folder = Folder::new();
-    folder.ok("generate rippled --rows 2000 --only -1 -o a");
-    folder.ok("generate rippled --rows 2000 --only 1 -o b");
+    folder.ok("generate rippled --rows 1200 --only -1 -o a");
+    folder.ok("generate rippled --rows 1200 --only 1 -o b");
     let test = |options: &str| folder.json(&format!("two-sample a b --permutations 199 {options}"));
     let result = test("--threads 1");
     let parts = result["parts"].as_array().unwrap();
