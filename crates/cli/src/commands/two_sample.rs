@@ -6,9 +6,9 @@ use std::time::Instant;
 use clap::Args;
 use rkbs::kernel::AnyKernel;
 use rkbs::plot::{Field, Figure, View};
+use rkbs::space::AnySpace;
+use rkbs::two_sample::{Part, TwoSampleResult, TwoSampleTest};
 use rkbs::{Points, Result, Scaler, Scaling};
-use rkbs_kernel::space::AnySpace;
-use rkbs_solver::two_sample::{Part, TwoSampleResult, TwoSampleTest};
 use serde_json::{Value, json};
 
 use crate::console::{self, Paths, ProgressBar, Summary, number, rounded};

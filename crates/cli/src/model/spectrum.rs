@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rkbs::data::Label;
 use rkbs::plot::{Figure, View, Weights};
+use rkbs::space::{Feature, Space};
 use rkbs::{Model, Points, Result};
 use rkbs_kernel::error;
-use rkbs_kernel::space::{Feature, Space};
 
 use crate::console::rounded;
 use crate::options::PictureOptions;

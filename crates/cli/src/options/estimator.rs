@@ -2,12 +2,12 @@
 
 use rkbs::data::Label;
 use rkbs::kernel::AnyKernel;
+use rkbs::space::AnySpace;
 use rkbs::{
     BanachParzen, BanachSvc, Method, Model, NuSvc, NuSvr, Observer, OneClassSvm, Parzen,
     ParzenDensity, Result, Svc, Svr,
 };
 use rkbs_kernel::error;
-use rkbs_kernel::space::AnySpace;
 
 use super::{Basis, TrainOptions, TrainingSet};
 

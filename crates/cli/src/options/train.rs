@@ -5,8 +5,8 @@ use std::fmt;
 use clap::Args;
 use rkbs::data::Label;
 use rkbs::kernel::AnyKernel;
+use rkbs::space::AnySpace;
 use rkbs::{Method, Result, Scaling};
-use rkbs_kernel::space::AnySpace;
 use rkbs_kernel::{check, ensure};
 
 /// What a model is built on.
