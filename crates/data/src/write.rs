@@ -1,12 +1,16 @@
 //! Writing points and labels as svmlight or CSV.
 
+use std::collections::HashSet;
 use std::fmt::{self, Display};
 use std::io::{BufWriter, Write};
+use std::sync::Arc;
 
 use rkbs_kernel::{Points, Result, Schema, ensure};
 
 use crate::read::limits::MAX_COLUMNS;
 use crate::text::{Printable, finite, quoted};
+
+const MOST_SHARED_LABELS: usize = 2000;
 
 /// Writes points as svmlight or CSV. Every value reads back exactly.
 ///
@@ -23,7 +27,7 @@ use crate::text::{Printable, finite, quoted};
 #[derive(Clone, Debug)]
 pub struct Writer {
     points: Points,
-    labels: Option<Vec<String>>,
+    labels: Option<Vec<Arc<str>>>,
     schema: Schema,
 }
 
@@ -35,7 +39,16 @@ impl Writer {
 
     /// Adds one label to each row.
     pub fn labels(mut self, labels: impl IntoIterator<Item = impl Display>) -> Self {
-        self.labels = Some(labels.into_iter().map(|label| label.to_string()).collect());
+        // Rows share their class's text, or millions of them would take more room than the points.
+        let mut known: HashSet<Arc<str>> = HashSet::new();
+        let share = |text: String| {
+            known.get(&*text).cloned().unwrap_or_else(|| {
+                let text = Arc::<str>::from(text);
+                known.extend((known.len() < MOST_SHARED_LABELS).then(|| text.clone()));
+                text
+            })
+        };
+        self.labels = Some(labels.into_iter().map(|label| label.to_string()).map(share).collect());
         self
     }
 
@@ -104,7 +117,7 @@ impl Writer {
         Ok(out.flush()?)
     }
 
-    fn checked_labels(&self) -> Result<Option<&[String]>> {
+    fn checked_labels(&self) -> Result<Option<&[Arc<str>]>> {
         let rows = self.points.len();
         let count = self.labels.as_ref().map_or(rows, Vec::len);
         ensure!(count == rows, Data, "there are {count} labels for {rows} rows");

@@ -1,10 +1,12 @@
 //! The facts about a model.
 
+use std::collections::HashMap;
+
 use rkbs::Model;
 use rkbs::data::Label;
 
 use super::{has_probabilities, sorted};
-use crate::console::{Summary, rounded};
+use crate::console::{Summary, note, rounded};
 
 /// The word "kernel" or "space", and its SPEC.
 pub(super) fn basis(model: &Model<Label>) -> Option<(&'static str, String)> {
@@ -30,6 +32,11 @@ pub fn describe(model: &Model<Label>) -> Summary {
     if let Model::Classifier(classifier) = model {
         let classes = sorted(classifier.classes());
         summary.fact("classes", Vec::from_iter(classes.iter().map(Label::as_str)));
+        if let Some([first, second]) = lookalikes(&classes) {
+            note(format_args!(
+                "{first:?} and {second:?} are two classes; if they are one, spell them alike"
+            ));
+        }
     }
     summary.field("probability", has_probabilities(model));
     if has_probabilities(model) {
@@ -53,4 +60,13 @@ pub fn describe(model: &Model<Label>) -> Summary {
     }
     summary.warnings(report.warnings());
     summary
+}
+
+/// Two labels that differ only in letter case or a final full stop.
+fn lookalikes(classes: &[Label]) -> Option<[&Label; 2]> {
+    let mut seen = HashMap::new();
+    classes.iter().find_map(|label| {
+        let plain = label.as_str().trim_end_matches('.').to_lowercase();
+        seen.insert(plain, label).map(|earlier| [earlier, label])
+    })
 }

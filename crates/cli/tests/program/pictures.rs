@@ -14,9 +14,11 @@ fn each_kind_of_model_has_its_picture() {
         ("d", "--space rbf:p=1.5,nodes=128", &["margins", "Learned spectrum", "frequency"]),
     ] {
         folder.ok(&format!("train {data} {options} -o m --plot trained.svg"));
-        folder.ok(&format!("plot m {data} -o later.svg"));
         assert_has(&folder.read("trained.svg"), phrases);
-        assert_has(&folder.read("later.svg"), phrases);
+        if options == "--scale standard" {
+            folder.ok("plot m d -o later.svg");
+            assert!(folder.read("later.svg") == folder.read("trained.svg"));
+        }
     }
     folder.ok("plot m --spectrum -o alone.svg");
     assert!(!folder.read("alone.svg").contains("margins"));

@@ -144,10 +144,12 @@ fn wide_interleaved_points_end_with_an_answer_or_advice() {
 fn warnings_name_the_remedy() {
     let folder = Folder::new()
         .with("far", "x,y\n0,a\n1000,b\n2000,a\n3000,b\n")
+        .with("typo", "x,y\n0,yes\n1,Yes.\n2,no\n")
         .with("small", "x,y\n1,0.01\n2,0.02\n3,0.03\n4,0.04\n")
         .with("indefinite", "1 0:1 1:1 2:2\n-1 0:2 1:2 2:1\n");
     for (line, phrases) in [
         ("train far --kernel rbf:gamma=1", ["warning", "scaling"]),
+        ("train typo", ["\"Yes.\" and \"yes\"", "spell them alike"]),
         ("train @wine", ["warning", "scaling"]),
         ("train small --method svr", ["constant", "lower epsilon"]),
         ("train indefinite --kernel precomputed", ["warning", "indefinite"]),
