@@ -11,7 +11,20 @@
 //! assert_eq!(model.report().status(), Status::Converged);
 //! # Ok::<(), rkbs::Error>(())
 //! ```
+//!
+//! No feature is on by default.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `plot` | Pictures as PNG and SVG, in `rkbs::plot` |
+//! | `linfa-08` | linfa's `Fit` and `Predict`, on the types in `rkbs::linfa` |
+//! | `ndarray-016`, `ndarray-017`, `nalgebra-035`, `sprs-011` | [`ToPoints`] for their matrices |
 
+mod convert;
+#[cfg(feature = "linfa-08")]
+pub mod linfa;
+
+pub use convert::ToPoints;
 #[cfg(feature = "plot")]
 pub use rkbs_data::plot;
 pub use rkbs_kernel::{Error, ErrorKind, Input, Kernel, Point, Points, Result, Samples, Schema};

@@ -1,0 +1,4 @@
+//! The bridges to ndarray, nalgebra, sprs and linfa.
+
+mod conversions;
+mod wrappers;
