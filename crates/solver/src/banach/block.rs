@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rkbs_kernel::gram::{self, Gram, Packed, Panel, Targets, padded};
+use rkbs_kernel::gram::{self, Factored, Gram, Packed, Panel, Targets, padded};
 use rkbs_kernel::kernels::Linear;
 use rkbs_kernel::simd::{Aligned, Float};
 use rkbs_kernel::space::{Feature, Rows, add_dots};
@@ -57,6 +57,10 @@ impl Block {
         }
         embedder.nodes.check_finite(values.iter().copied())?;
         Ok(Self { len, values })
+    }
+
+    fn row(&self, source: u32) -> &[f64] {
+        &self.values[source as usize * self.len..][..self.len]
     }
 }
 
@@ -152,19 +156,36 @@ fn linear_products(embedder: Embedder<'_>, bends: &[Bend], rows: &[usize]) -> Re
 
 impl Gram for Block {
     fn diagonal(&self, source: u32) -> f64 {
-        self.values[source as usize * (self.len + 1)]
+        self.row(source)[source as usize]
     }
 
     fn cost(&self) -> f64 {
         0.5
     }
 
-    fn panel_width(&self) -> usize {
-        2 * self.len
-    }
-
     fn pack(&self, targets: Targets<'_>) -> Box<dyn Panel<f64> + '_> {
         Box::new(Columns { block: self, columns: targets.rows.to_vec() })
+    }
+
+    fn factored(&self) -> Option<&dyn Factored> {
+        Some(self)
+    }
+}
+
+/// Sums of whole rows, which need no gathering until the end.
+impl Factored for Block {
+    fn combine(&self, sources: &[u32], coefficients: &[f64]) -> Vec<f64> {
+        let mut sums = vec![0.0; self.len];
+        for (&source, coefficient) in sources.iter().zip(coefficients) {
+            sums.iter_mut()
+                .zip(self.row(source))
+                .for_each(|(sum, value)| *sum += coefficient * value);
+        }
+        sums
+    }
+
+    fn add_products(&self, weights: &[f64], targets: Targets<'_>, sums: &mut [f64]) {
+        sums.iter_mut().zip(targets.rows).for_each(|(sum, &row)| *sum += weights[row as usize]);
     }
 }
 
@@ -175,10 +196,9 @@ struct Columns<'a> {
 
 impl Panel<f64> for Columns<'_> {
     fn fill(&self, sources: &[u32], tile: &mut [f64]) {
-        let Block { len, values } = self.block;
         for (out, &source) in tile.chunks_exact_mut(padded::<f64>(self.columns.len())).zip(sources)
         {
-            let row = &values[source as usize * len..][..*len];
+            let row = self.block.row(source);
             out.iter_mut()
                 .zip(&self.columns)
                 .for_each(|(out, &column)| *out = row[column as usize]);

@@ -8,16 +8,25 @@ use rkbs_kernel::simd::dot;
 use rkbs_kernel::{Result, ensure};
 
 use super::block::Block;
-use super::curvature::{Curvature, Norm, function_norm};
-use super::gap::{Candidate, Term, best_offset};
+use super::curvature::{Curvature, Norm};
+use super::gap::Term;
+use super::select;
 use super::sums::Embedder;
-use super::{knob, select};
+use super::survey::Survey;
 use crate::smo::{Limits, Problem, Solver, Variable};
 use crate::svm::formulation::Task;
 use crate::{Solve, Status};
 
 /// Rounds without progress after which the descent has stalled.
 const PATIENCE: u32 = 40;
+
+/// Rounds between looks at all rows.
+const REVIEW: u32 = 5;
+
+/// The SMO steps that a round may take for each row of its block, and at least. More would perfect
+/// a model that is about to change.
+const STEPS_PER_ROW: u64 = 40;
+const LEAST_STEPS: u64 = 20_000;
 
 /// One pair of classes, solved.
 #[derive(Default)]
@@ -44,21 +53,6 @@ struct Descent<'a> {
     smoothing: f64,
     damping: f64,
     steps: u64,
-    /// The SMO steps that one round may take for each row of its block.
-    allowance: u64,
-}
-
-/// What one look at some rows found.
-struct Survey {
-    terms: Vec<Term>,
-    /// The gradient's function, and its errors y − f(x) − offset.
-    values: Vec<f64>,
-    errors: Vec<f64>,
-    dual: f64,
-    /// The better of the two functions, its offset, and its objective if all rows were seen.
-    u: Vec<f64>,
-    offset: f64,
-    primal: f64,
 }
 
 /// Solves one pair of classes, from zero or from its solution on other nodes.
@@ -74,20 +68,21 @@ pub(super) fn solve(
     let (mut in_play, mut since_all) = (all.clone(), 0);
     let (mut best, mut primal) = (Fitted::default(), f64::INFINITY);
     let (mut record, mut idle, mut rounds) = ([f64::INFINITY; 2], 0, 0);
+    let most_rounds = (limits.steps / LEAST_STEPS).max(2000) + all.len() as u64 / 8;
     loop {
-        let is_spent = descent.steps >= limits.steps || rounds >= 2000 + all.len() / 8;
+        let is_spent = descent.steps >= limits.steps || rounds >= most_rounds;
         let (norm, curvature) = descent.model();
+        let look = |positions: &[usize]| {
+            let functions = [curvature.gradient.as_slice(), &descent.predicted];
+            Survey::new(embedder, &descent.terms, positions, &descent.v, functions)
+        };
         let mut survey = None;
-        if in_play.len() < all.len()
-            && since_all < knob("SINCE", 5.0) as usize
-            && !is_spent
-            && idle < PATIENCE
-        {
-            let partial = descent.survey(&curvature, &in_play)?;
+        if in_play.len() < all.len() && since_all < REVIEW && !is_spent && idle < PATIENCE {
+            let partial = look(&in_play)?;
             survey = (partial.gap(partial.primal) > limits.tolerance).then_some(partial);
         }
         let is_whole = survey.is_none();
-        let mut survey = survey.map_or_else(|| descent.survey(&curvature, &all), Ok)?;
+        let mut survey = survey.map_or_else(|| look(&all), Ok)?;
         if is_whole && survey.primal < primal {
             (primal, best.u, best.offset) =
                 (survey.primal, std::mem::take(&mut survey.u), survey.offset);
@@ -95,24 +90,6 @@ pub(super) fn solve(
         let gap = survey.gap(primal);
         ensure!(gap.is_finite(), Data, "the objective is not finite; scale the data or lower C");
         (embedder.watch)(Some(gap))?;
-        if knob("TRACE", 0.0) > 0.0 {
-            eprintln!(
-                "{rounds} {:?} whole {is_whole} play {} free {} D {:.6} gap {gap:.2e} now {:.2e} q {} damp {:.1e} sm {:.1e} steps {}",
-                std::time::SystemTime::now()
-                    .duration_since(std::time::UNIX_EPOCH)
-                    .unwrap()
-                    .as_millis()
-                    % 100000,
-                survey.terms.len(),
-                survey.terms.iter().filter(|t| t.is_free()).count(),
-                survey.dual,
-                survey.gap(survey.primal),
-                descent.exponent,
-                descent.damping,
-                descent.smoothing,
-                descent.steps
-            );
-        }
         let status = match () {
             () if gap <= limits.tolerance => Some(Status::Converged),
             () if is_spent => Some(Status::IterationLimit),
@@ -127,23 +104,12 @@ pub(super) fn solve(
         }
         let seen = if is_whole { &all } else { &in_play };
         descent.advance(norm, &curvature, &survey, seen)?;
-        descent.smoothing = descent.smoothing.min(
-            knob("SMOOTH", 0.2)
-                * survey.gap(survey.primal.min(primal)).max(limits.tolerance).max(1e-12),
-        );
+        descent.sharpen(&survey, primal.min(survey.primal));
         if is_whole {
             let kept = select::in_play(&survey.terms, &survey.errors);
             (in_play, since_all) = (if 2 * kept.len() < all.len() { kept } else { all.clone() }, 0);
         }
         (since_all, idle, rounds) = (since_all + 1, idle + 1, rounds + 1);
-    }
-}
-
-impl Survey {
-    /// The relative gap to a function of this objective.
-    fn gap(&self, primal: f64) -> f64 {
-        let gap = (primal + self.dual) / primal;
-        if gap < 0.0 { 0.0 } else { gap }
     }
 }
 
@@ -170,10 +136,9 @@ impl<'a> Descent<'a> {
             predicted: embedder.nodes.dual_map(&v).1,
             v,
             exponent: if start.is_some() { embedder.nodes.exponent().q() } else { 2.0 },
-            smoothing: if start.is_some() { 1e-2 } else { 0.2 },
+            smoothing: if start.is_some() { 0.02 } else { 0.3 },
             damping: 0.0,
             steps: start.map_or(0, |start| start.solve.iterations),
-            allowance: knob("ALLOW", 20.0) as u64,
         })
     }
 
@@ -187,32 +152,14 @@ impl<'a> Descent<'a> {
         (norm, Curvature::new(norm, &self.v, &self.predicted, self.damping))
     }
 
-    /// Evaluates the gradient and the predicted one at some rows, and finds their gaps.
-    fn survey(&self, curvature: &Curvature, positions: &[usize]) -> Result<Survey> {
-        let nodes = self.embedder.nodes;
-        let terms: Vec<Term> = positions.iter().map(|&position| self.terms[position]).collect();
-        let rows: Vec<usize> = terms.iter().map(|term| term.row).collect();
-        let (functions, dual_norm) = ([&curvature.gradient, &self.predicted], nodes.norm(&self.v));
-        let both = match dual_norm == 0.0 && self.predicted.iter().all(|&u| u == 0.0) {
-            true => vec![0.0; 2 * rows.len()],
-            false => self.embedder.evaluate(&rows, &functions.map(Vec::as_slice).concat())?,
-        };
-        let [first, second] = [0, 1].map(|index| {
-            let values = Vec::from_iter(both[index..].iter().step_by(2).copied());
-            let (u, offset) = (functions[index], best_offset(&terms, &values));
-            let norm = function_norm(u, nodes.nodes().weights(), nodes.exponent().p());
-            let candidate = Candidate { values: &values, offset, norm, pairing: dot(u, &self.v) };
-            let (factor, gap) = candidate.best_multiple(&terms, dual_norm);
-            (gap, factor, u, offset, values)
-        });
-        let &(gap, factor, u, offset, _) = if second.0 < first.0 { &second } else { &first };
-        let (_, _, _, own_offset, values) = first;
-        let error = |(term, value): (&Term, &f64)| term.target() - value - own_offset;
-        let errors = terms.iter().zip(&values).map(error).collect();
-        let total: f64 = self.terms.iter().map(|term| term.value.abs()).sum();
-        let dual = dual_norm * dual_norm / 2.0 - total;
-        let (u, offset) = (u.iter().map(|u| factor * u).collect(), factor * offset);
-        Ok(Survey { terms, values, errors, dual, u, offset, primal: gap - dual })
+    /// Smooths less once that accounts for a good part of the gap. Until then, smoothing keeps the
+    /// quadratic models well conditioned.
+    fn sharpen(&mut self, survey: &Survey, primal: f64) {
+        let allowed = 0.25 * primal * survey.gap(primal).max(self.limits.tolerance);
+        if survey.mismatch > allowed {
+            let factor = (allowed / survey.mismatch).sqrt().clamp(0.25, 0.8);
+            self.smoothing = (self.smoothing * factor).max(1e-12);
+        }
     }
 
     /// One Newton step on a block of the surveyed rows, which lie at `positions`.
@@ -239,12 +186,9 @@ impl<'a> Descent<'a> {
         let length = (0..40).map(|halvings| 0.5_f64.powi(halvings)).find(|&length| {
             let (old, new) = (curvature.norm, norm.of(&moved(length)));
             let fall = length * gain - (new - old) * (new + old) / 2.0;
-            fall >= knob("ARMIJO", 0.1) * length * promised - 1e-14 * old * old
+            fall >= 0.1 * length * promised - 1e-14 * old * old
         });
         let length = length.unwrap_or(0.0);
-        if knob("TRACE", 0.0) > 0.0 {
-            eprintln!("   block {} length {length}", chosen.len());
-        }
         self.v = moved(length);
         for (&index, change) in chosen.iter().zip(changes) {
             let term = &mut self.terms[positions[index]];
@@ -256,13 +200,11 @@ impl<'a> Descent<'a> {
             };
         }
         if length < 1.0 {
-            self.damping = (self.damping.max(knob("DAMP0", 1e-3)) * knob("UP", 2.0)
-                / length.max(0.1))
-            .min(1e3);
+            self.damping = (2.0 * self.damping.max(1e-3) / length.max(0.1)).min(1e3);
         } else {
-            self.damping *= knob("DOWN", 0.25);
+            self.damping /= 4.0;
             let q = self.embedder.nodes.exponent().q();
-            self.exponent = q.min(1.0 + knob("GROW", 2.0) * (self.exponent - 1.0));
+            self.exponent = q.min(1.0 + 2.0 * (self.exponent - 1.0));
         }
         Ok(())
     }
@@ -287,19 +229,15 @@ impl<'a> Descent<'a> {
             violation[1] = violation[1].max(if lower < 0.0 { -error } else { f64::MIN });
         }
         let block = Block::new(self.embedder, curvature, &rows, &slopes, bound)?;
+        let allowance = (STEPS_PER_ROW * rows.len() as u64).max(LEAST_STEPS);
         let limits = Limits {
-            tolerance: (knob("INNER", 0.03) * (violation[0] + violation[1]).min(knob("VMAX", 2.0)))
-                .max(1e-15),
-            steps: (self.allowance * rows.len().max(100) as u64)
-                .min(self.limits.steps - self.steps),
+            tolerance: (0.05 * (violation[0] + violation[1])).clamp(1e-15, 0.2),
+            steps: allowance.min(self.limits.steps - self.steps),
         };
         let mut solver = Solver::new(&block, &Vec::from_iter(0..rows.len() as u32), 0)?;
         let (problem, watch) = (Problem::new(variables), self.embedder.watch);
         let solution = solver.solve(&problem, vec![0.0; rows.len()], limits, &|_| watch(None))?;
         self.steps += solution.steps;
-        if solution.status == Status::IterationLimit {
-            self.allowance = (2 * self.allowance).min(1 << 32);
-        }
         Ok(solution.weights)
     }
 

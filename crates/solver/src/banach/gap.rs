@@ -51,31 +51,37 @@ pub(super) fn best_offset(terms: &[Term], values: &[f64]) -> f64 {
 }
 
 /// A function, as the gap sees it.
-pub(super) struct Candidate<'a> {
+pub(super) struct Candidate {
     /// At the rows in play.
-    pub values: &'a [f64],
+    pub values: Vec<f64>,
     pub offset: f64,
     pub norm: f64,
     /// ⟨u, v⟩.
     pub pairing: f64,
 }
 
-impl Candidate<'_> {
+impl Candidate {
+    /// The part of the gap that vanishes when `factor` × the function is the dual function of v.
+    pub fn mismatch(&self, factor: f64, dual_norm: f64) -> f64 {
+        let gap = ((factor * self.norm).powi(2) + dual_norm.powi(2)) / 2.0 - factor * self.pairing;
+        // Unlike `max`, this lets an overflow show.
+        if gap < 0.0 { 0.0 } else { gap }
+    }
+
     /// The best factor on the function and its offset, and the gap that it leaves. With a large C,
     /// a factor just above 1 clears margins that the solver left a little short.
     pub fn best_multiple(&self, terms: &[Term], dual_norm: f64) -> (f64, f64) {
         let rows =
-            || terms.iter().zip(self.values).map(|(term, value)| (term, value + self.offset));
+            || terms.iter().zip(&self.values).map(|(term, value)| (term, value + self.offset));
         let gap = |factor: f64| {
-            let norms = ((factor * self.norm).powi(2) + dual_norm.powi(2)) / 2.0;
             let loss = rows().map(|(term, value)| {
                 let error = term.target() - factor * value;
                 term.room_towards(error) * error
             });
-            (norms - factor * self.pairing).max(0.0) + loss.sum::<f64>()
+            self.mismatch(factor, dual_norm) + loss.sum::<f64>()
         };
         let [mut low, mut high] = [0.0, 2.0];
-        for _ in 0..32 {
+        for _ in 0..30 {
             let factor = f64::midpoint(low, high);
             let relief = rows()
                 .map(|(term, value)| term.room_towards(term.target() - factor * value) * value);

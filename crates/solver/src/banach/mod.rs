@@ -9,13 +9,10 @@ mod ladder;
 mod parzen;
 mod select;
 mod sums;
+mod survey;
 mod svc;
 
 pub use expansion::NodeExpansion;
 pub use parzen::BanachParzen;
 pub use svc::BanachSvc;
 pub(crate) use svc::solve_bytes;
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(format!("B_{name}")).map_or(default, |v| v.parse().unwrap())
-}

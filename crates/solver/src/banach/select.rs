@@ -1,10 +1,12 @@
 //! Choosing the rows that a round may move, and those that stay in play.
 
 use super::gap::Term;
-use super::knob;
 
 /// The most rows in a block, whose matrix is the only one held.
 pub(super) const LARGEST_BLOCK: usize = 3072;
+
+/// The most bounded rows that a block takes from each end.
+const INTAKE: usize = 384;
 
 /// The `count` rows of highest priority.
 fn foremost(mut rows: Vec<(f64, usize)>, count: usize) -> impl Iterator<Item = usize> {
@@ -45,12 +47,10 @@ fn choose(
 
 /// The next block, from each row's error y − f(x) − offset.
 pub(super) fn block(terms: &[Term], errors: &[f64]) -> Vec<usize> {
-    let most = knob("INTAKE", 384.0) as usize;
-    choose(terms, errors, LARGEST_BLOCK - 2 * most, |violators| (violators + 64).min(most))
+    choose(terms, errors, LARGEST_BLOCK - 2 * INTAKE, |violators| (violators + 64).min(INTAKE))
 }
 
 /// The rows worth watching until the next look at all of them.
 pub(super) fn in_play(terms: &[Term], errors: &[f64]) -> Vec<usize> {
-    let (extra, most) = (knob("EXTRA", 1000.0) as usize, knob("PLAY", 4000.0) as usize);
-    choose(terms, errors, usize::MAX, |violators| (violators + extra).min(most))
+    choose(terms, errors, usize::MAX, |violators| (violators + 2 * INTAKE).min(5 * INTAKE))
 }

@@ -150,7 +150,7 @@ fn banach_scores_match_the_reference() {
         let ((x, y), [_, _, queries]) = (labelled(case), samples(case));
         let expected: Vec<f64> = serde_json::from_value(case["scores"].clone()).unwrap();
         let estimator = BanachParzen::new(space(&spec(case)));
-        for (estimator, share) in [(estimator.clone(), 2e-3), (estimator.tolerance(5e-5), 1e-4)] {
+        for (estimator, share) in [(estimator.clone(), 2e-3), (estimator.tolerance(1e-4), 1e-4)] {
             let scores = estimator.fit(&x, &y).unwrap().scores(&queries).unwrap();
             let tolerance = share * number(case, "distance") + number(case, "scores_error");
             assert_all_near(&scores, &expected, tolerance, case);

@@ -14,7 +14,7 @@ use crate::*;
 fn assert_objective(estimator: BanachSvc<bool>, case: &serde_json::Value) {
     let ((x, y), expected) = (labelled(case), number(case, "objective"));
     let estimator = estimator.c(number(case, "C"));
-    for (estimator, share) in [(estimator.clone(), 2e-3), (estimator.tolerance(5e-5), 1e-4)] {
+    for (estimator, share) in [(estimator.clone(), 2e-3), (estimator.tolerance(1e-4), 1e-4)] {
         let model = estimator.fit(&x, &y).unwrap();
         assert_eq!(model.report().warnings(), [], "{case}");
         let tolerance = (share + number(case, "error")) * expected.abs();
@@ -72,7 +72,7 @@ fn gap_of(model: &Classifier<usize>, x: &Points, y: &[usize], p: f64, c: f64) ->
 #[test]
 fn the_saved_function_has_the_reported_gap_for_every_p() {
     let spaces = ["rbf:sigma=1,nodes=96,", "linear:", "mgf:width=2,nodes=64,"];
-    for (seed, p) in (0..).zip([1.01, 1.05, 1.3, 2.0, 3.0, 6.0, 20.0]) {
+    for (seed, p) in (0..).zip([1.01, 1.05, 1.3, 2.0, 3.0, 6.0, 20.0, 101.0]) {
         for (name, c) in spaces.into_iter().flat_map(|name| [(name, 0.1), (name, 100.0)]) {
             let ((x, y), case) = (blobs(80, 5, 2, seed), format!("{name}p={p}"));
             let model = BanachSvc::new(space(&case)).c(c).tolerance(1e-5).fit(&x, &y).unwrap();
