@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use rkbs_kernel::space::{Discretisation, NodeRequest, Space};
-use rkbs_kernel::{ErrorKind, Points, Result, ensure};
+use rkbs_kernel::conformance::evenly_spaced;
+use rkbs_kernel::space::{Discretisation, Feature, NodeRequest, Space};
+use rkbs_kernel::{ErrorKind, Point, Points, Result, SharedKernel, ensure, gram};
 
+use crate::training::narrow_kernel_warning;
 use crate::{Warning, WarningKind};
 
 /// A larger first grid gives way to sampled nodes.
@@ -45,6 +47,18 @@ impl Ladder {
             nodes.nodes().len()
         );
         Ok(Self { space, nodes, warning: None, request, pairs })
+    }
+
+    /// Warns when a Fourier space's scale is far too small for the inputs.
+    pub fn narrow_warning(&self, inputs: &Points) -> Option<Warning> {
+        // The kernel of a space is evaluated pointwise, and on every feature.
+        let is_cheap = inputs.features() <= 256 && *self.nodes.feature() == Feature::FOURIER;
+        let space = self.space.as_builtin().filter(|_| is_cheap)?.clone();
+        let kernel: SharedKernel =
+            Arc::new(move |a: &Point, b: &Point| space.kernel(a, b).unwrap_or(0.0));
+        let some = inputs.gather(evenly_spaced(inputs.len(), 2000).into_iter());
+        let len = some.len();
+        narrow_kernel_warning(&*gram::bind(&kernel, &some.into()), len)
     }
 
     /// Moves to the next finer grid and says so, if the relative `change` that it makes is above

@@ -74,7 +74,7 @@ impl<L: Class> BanachParzen<L> {
 
     fn fit_classes(&self, x: Batch, classes: Classes<L>) -> Result<Classifier<L>> {
         let Options { scaling, control, tolerance, seed, .. } = &self.options;
-        let mut training = classes.training(x, *scaling)?;
+        let training = classes.training(x, *scaling)?;
         let (inputs, means) = (training.points(), classes.means());
         let mut ladder = Ladder::new(&self.space, inputs, means.len(), *seed)?;
         let rules_on = |nodes: &Discretisation| {
@@ -91,7 +91,8 @@ impl<L: Class> BanachParzen<L> {
         let any_same = rules.iter().any(|rule| rule.distance == 0.0);
         let functions = rules.into_iter().map(|rule| (rule.u, rule.offset));
         let expansion = NodeExpansion::new(&ladder.space, &ladder.nodes, functions, inputs)?;
-        let mut warnings = std::mem::take(&mut training.warnings);
+        let mut warnings = training.warnings.clone();
+        warnings.extend(ladder.narrow_warning(inputs));
         warnings.extend(ladder.warning.into_iter().chain(any_same.then(same_means_warning)));
         warnings.extend(unused_class_weights(&self.class_weights));
         control.report(1, 1, None)?;

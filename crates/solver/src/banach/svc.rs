@@ -102,10 +102,14 @@ impl<L: Class> BanachSvc<L> {
         let mut is_support = vec![false; inputs.len()];
         fitted.iter().flat_map(|pair| &pair.terms).for_each(|term| is_support[term.0] = true);
         let support = training.rows.iter().zip(is_support).filter(|row| row.1).map(|row| *row.0);
+        let support: Vec<usize> = support.collect();
+        if 10 * support.len() >= 9 * inputs.len() {
+            warnings.extend(ladder.narrow_warning(inputs));
+        }
         let report = Report::new(fitted.iter().map(|pair| pair.solve).collect(), warnings);
         let functions = fitted.into_iter().map(|pair| (pair.u, pair.offset));
         let mut expansion = NodeExpansion::new(&ladder.space, &ladder.nodes, functions, inputs)?;
-        expansion.support_rows = Some(support.collect());
+        expansion.support_rows = Some(support);
         let core = Core::new(Method::Svc, training, Functions::Nodes(expansion), report);
         Ok(Classifier::new(core, classes.labels).calibrated(calibrations))
     }
