@@ -53,6 +53,11 @@ pub trait Gram: Send + Sync {
         None
     }
 
+    /// The same for the values at one target, which may be far smaller.
+    fn single_rounding_at(&self, _target: u32) -> Option<Rounding> {
+        self.single_rounding()
+    }
+
     /// Packs targets for evaluation in `f32`, with the errors to expect, if `f32` can be used.
     fn pack_single(&self, _targets: Targets<'_>) -> Option<(Box<dyn Panel<f32> + '_>, Rounding)> {
         None

@@ -5,7 +5,8 @@ use std::f64::consts::{LOG2_E, PI};
 use super::{GROUP, Rounding};
 use crate::Row;
 use crate::simd::{
-    Float, Level, Simd, SimdBase, SimdFloat, dispatch, exp2, sinc, splat, tanh, transform,
+    Float, Level, Simd, SimdBase, SimdFloat, Vector, dispatch, each, exp2_each, sinc, splat, tanh,
+    transform_fours,
 };
 
 /// A function of s, the scaled dot product or squared distance.
@@ -115,44 +116,68 @@ impl Profile {
     fn apply_with<F: Float, S: Simd>(self, simd: S, scale: f64, tile: &mut [F]) {
         let (zero, one) = (splat::<F, S>(simd, 0.0), splat::<F, S>(simd, 1.0));
         let factor = F::of(scale);
+        // Closures are functions of their own, so they too must be inlined to get the instructions.
         macro_rules! each {
-            (|$s:ident| $value:expr) => {
-                transform(
+            ($vectors:expr, |$v:tt, $s:tt| $value:expr) => {
+                each(
+                    $vectors,
+                    #[inline(always)]
+                    |$v, $s: Vector<F, S>| $value,
+                )
+            };
+        }
+        macro_rules! transform {
+            (|$four:ident| $values:expr) => {
+                transform_fours(
                     simd,
                     tile,
                     #[inline(always)]
-                    |$s| $value,
+                    |$four| $values,
                 )
             };
         }
         match self {
             Self::Identity | Self::SincProduct => {}
             Self::Power { degree: 0, .. } => tile.fill(F::of(1.0)),
-            Self::Power { degree, offset } => each!(|s| {
-                let base = s.mul_add(factor, F::of(offset));
-                let mut power = base;
+            Self::Power { degree, offset } => transform!(|four| {
+                let bases = each!(four, |_, s| s.mul_add(factor, F::of(offset)));
+                let mut powers = bases;
                 for bit in (0..degree.ilog2()).rev() {
-                    power =
-                        if degree >> bit & 1 == 1 { power * power * base } else { power * power };
+                    powers = each!(powers, |_, power| power * power);
+                    if degree >> bit & 1 == 1 {
+                        powers = each!(powers, |v, power| power * bases[v]);
+                    }
                 }
-                power
+                powers
             }),
             Self::Tanh { offset } => {
-                each!(|s| tanh::<F, S>(simd, s.mul_add(factor, F::of(offset))))
+                transform!(|four| each!(four, |_, s| tanh::<F, S>(
+                    simd,
+                    s.mul_add(factor, F::of(offset))
+                )));
             }
             Self::Gaussian => {
                 let rate = F::of((-scale * LOG2_E).max(f64::MIN));
-                each!(|s| exp2::<F, S>(simd, s.max(zero) * rate));
+                transform!(|four| exp2_each::<F, S, 4>(
+                    simd,
+                    each!(four, |_, s| s.max(zero) * rate)
+                ));
             }
             Self::Matern { order } => {
                 let (linear, square) = matern_terms(order);
-                each!(|s| {
-                    let r = (s.max(zero) * factor).sqrt().min(F::of(FAR));
-                    let terms = r.mul_add(F::of(square), F::of(linear)).mul_add(r, one);
-                    terms * exp2::<F, S>(simd, r * F::of(-LOG2_E))
+                transform!(|four| {
+                    let r = each!(four, |_, s| (s.max(zero) * factor).sqrt().min(F::of(FAR)));
+                    let decays = exp2_each::<F, S, 4>(simd, each!(r, |_, r| r * F::of(-LOG2_E)));
+                    each!(r, |v, r| r.mul_add(F::of(square), F::of(linear)).mul_add(r, one)
+                        * decays[v])
                 });
             }
-            Self::RadialSinc => each!(|s| sinc::<F, S>(simd, (s.max(zero) * factor).sqrt())),
+            Self::RadialSinc => {
+                transform!(|four| each!(four, |_, s| sinc::<F, S>(
+                    simd,
+                    (s.max(zero) * factor).sqrt()
+                )));
+            }
         }
     }
 
@@ -190,7 +215,7 @@ impl Profile {
                     Geometry::Differences => 2.0 * reach.sqrt() * shift + chain * reach,
                     _ => in_s + 2.0 * unit * reach,
                 };
-                let relative = in_s.exp_m1() + fixed;
+                let relative = if in_s < 1.0 { in_s * (1.0 + in_s) + fixed } else { f64::INFINITY };
                 Rounding { relative, absolute: relative * (-reach).exp(), largest: 1.0 }
             }
             // In the distance r, every slope below is at most 1.4, and r × slope at most 1.3.

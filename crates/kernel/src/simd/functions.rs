@@ -18,28 +18,50 @@ pub fn load<F: Float, S: Simd>(simd: S, values: &[F]) -> Vector<F, S> {
     Vector::<F, S>::from_slice(simd, &values[..Vector::<F, S>::LEN])
 }
 
-/// Replaces each value, of a whole number of cache lines, by its image.
+/// Like [`transform`], with the vectors four at a time, so that the steps of a long function can
+/// interleave and hide each other's latency.
+#[inline(always)]
+pub fn transform_fours<F: Float, S: Simd>(
+    simd: S,
+    values: &mut [F],
+    image: impl Fn([Vector<F, S>; 4]) -> [Vector<F, S>; 4],
+) {
+    let (lanes, zero) = (Vector::<F, S>::LEN, splat::<F, S>(simd, 0.0));
+    let mut fours = values.chunks_exact_mut(4 * lanes);
+    for four in &mut fours {
+        let mut vectors = [zero; 4];
+        for v in 0..4 {
+            vectors[v] = load(simd, &four[v * lanes..]);
+        }
+        vectors = image(vectors);
+        for v in 0..4 {
+            vectors[v].store_slice(&mut four[v * lanes..][..lanes]);
+        }
+    }
+    for rest in fours.into_remainder().chunks_exact_mut(lanes) {
+        image([load(simd, rest), zero, zero, zero])[0].store_slice(rest);
+    }
+}
+
+/// Replaces each value, of a whole number of vectors, by its image.
 #[inline(always)]
 pub fn transform<F: Float, S: Simd>(
     simd: S,
     values: &mut [F],
     image: impl Fn(Vector<F, S>) -> Vector<F, S>,
 ) {
-    // Four independent chains hide the latency of a long polynomial.
-    let lanes = Vector::<F, S>::LEN;
-    let mut fours = values.chunks_exact_mut(4 * lanes);
-    for four in &mut fours {
-        let a = image(load(simd, four));
-        let b = image(load(simd, &four[lanes..]));
-        let c = image(load(simd, &four[2 * lanes..]));
-        let d = image(load(simd, &four[3 * lanes..]));
-        for (out, vector) in four.chunks_exact_mut(lanes).zip([a, b, c, d]) {
-            vector.store_slice(out);
-        }
+    for part in values.chunks_exact_mut(Vector::<F, S>::LEN) {
+        image(load(simd, part)).store_slice(part);
     }
-    for rest in fours.into_remainder().chunks_exact_mut(lanes) {
-        image(load(simd, rest)).store_slice(rest);
+}
+
+/// `array::map`, but sure to be inlined.
+#[inline(always)]
+pub fn each<V: Copy, const N: usize>(mut vectors: [V; N], image: impl Fn(usize, V) -> V) -> [V; N] {
+    for v in 0..N {
+        vectors[v] = image(v, vectors[v]);
     }
+    vectors
 }
 
 /// Horner's rule, highest power first.
@@ -62,14 +84,35 @@ fn integer_shift<F: Float>() -> f64 {
 /// [`Float::LOWEST_EXPONENT`] it is zero in `f64`, and stays at that power in `f32`.
 #[inline(always)]
 pub fn exp2<F: Float, S: Simd>(simd: S, x: Vector<F, S>) -> Vector<F, S> {
+    exp2_each::<F, S, 1>(simd, [x])[0]
+}
+
+/// [`exp2`] of several vectors in step.
+#[inline(always)]
+pub fn exp2_each<F: Float, S: Simd, const N: usize>(
+    simd: S,
+    x: [Vector<F, S>; N],
+) -> [Vector<F, S>; N] {
     let lowest = splat::<F, S>(simd, F::LOWEST_EXPONENT);
     let shift = splat::<F, S>(simd, integer_shift::<F>());
-    let bounded = x.max(lowest);
-    let shifted = bounded + shift;
-    let fraction = polynomial(simd, F::EXP2, bounded - (shifted - shift));
-    let bits = fraction.to_bits() + (shifted.to_bits() << F::FRACTION_BITS);
-    let power = Vector::<F, S>::from_bits(bits);
-    if F::BITS == 32 { power } else { x.simd_lt(lowest).select(splat::<F, S>(simd, 0.0), power) }
+    let (mut shifted, mut rest, mut powers) = (x, x, [Vector::<F, S>::splat(simd, F::EXP2[0]); N]);
+    for v in 0..N {
+        shifted[v] = x[v].max(lowest) + shift;
+        rest[v] = x[v].max(lowest) - (shifted[v] - shift);
+    }
+    for &coefficient in &F::EXP2[1..] {
+        for v in 0..N {
+            powers[v] = powers[v].mul_add(rest[v], coefficient);
+        }
+    }
+    for v in 0..N {
+        let bits = powers[v].to_bits() + (shifted[v].to_bits() << F::FRACTION_BITS);
+        powers[v] = Vector::<F, S>::from_bits(bits);
+        if F::BITS == 64 {
+            powers[v] = x[v].simd_lt(lowest).select(splat::<F, S>(simd, 0.0), powers[v]);
+        }
+    }
+    powers
 }
 
 /// sin(πx) / πx.

@@ -12,7 +12,10 @@ use std::sync::LazyLock;
 pub use aligned::Aligned;
 pub use fearless_simd::{Level, dispatch, prelude::*};
 pub use float::{Float, Vector};
-pub use functions::{cos_sin_pi, dot, exp2, load, polynomial, sinc, splat, tanh, transform};
+pub use functions::{
+    cos_sin_pi, dot, each, exp2, exp2_each, load, polynomial, sinc, splat, tanh, transform,
+    transform_fours,
+};
 
 /// The levels that this processor runs, by name, best first.
 pub fn levels() -> Vec<(&'static str, Level)> {

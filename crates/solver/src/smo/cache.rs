@@ -21,8 +21,9 @@ pub(super) struct Misses {
 }
 
 impl<F: Precision> Cache<F> {
-    pub fn new(bytes: usize) -> Self {
-        Self { bytes, rows: Vec::new(), last_used: Vec::new(), clock: 0, held: 0 }
+    pub fn new(bytes: usize, frame: usize) -> Self {
+        let rows = (0..frame).map(|_| None).collect();
+        Self { bytes, rows, last_used: vec![0; frame], clock: 0, held: 0 }
     }
 
     /// The rows that fit the budget.

@@ -4,8 +4,9 @@ use rkbs_kernel::gram::Sums;
 use rkbs_kernel::simd::Float;
 use rkbs_kernel::{Result, ensure};
 
-use super::engine::add_product;
+use super::inner::middle;
 use super::problem::NOT_FINITE;
+use super::product::add_product;
 use super::state::{Extremes, Openings, State};
 use super::{Problem, Solution, Watch};
 use crate::Status;
@@ -15,10 +16,13 @@ const DOUBLE_ROUNDINGS: f64 = 256.0;
 
 impl State<'_> {
     /// An upper bound on the gap over all points. Each point whose rounding bound lets it hold an
-    /// extreme score gets a fresh gradient in `f64`, unless the bound is trifling.
-    pub fn certify(&mut self, tolerance: f64, watch: Watch<'_>) -> Result<f64> {
+    /// extreme score gets a fresh gradient in `f64`, unless the bound is trifling. So does every
+    /// support vector if rounding could show in the objective, as it does when C is large.
+    pub fn certify(&mut self, problem: &Problem, tolerance: f64, watch: Watch<'_>) -> Result<f64> {
         self.settle_doubts();
         let surely_reached = self.shifted_extremes(-1.0);
+        let noise = f32::UNIT * self.kernel_scale * self.weight_norm().powi(2);
+        let blurs_objective = noise > 3e-4 * tolerance.min(1e-3) * self.objective(problem).abs();
         let is_doubtful = |&position: &usize| {
             let (sum, doubt) = (self.sums[position], self.doubts[position]);
             let may_be_extreme = |(group, &[highest, lowest]): (&Openings, &[f64; 2])| {
@@ -26,8 +30,10 @@ impl State<'_> {
                 (rise.is_finite() && rise - sum + doubt >= highest)
                     || (fall.is_finite() && fall - sum - doubt <= lowest)
             };
+            let in_objective =
+                blurs_objective && self.weights[self.order[position] as usize] != 0.0;
             doubt > 1e-4 * tolerance
-                && self.openings.iter().zip(&surely_reached.0).any(may_be_extreme)
+                && (in_objective || self.openings.iter().zip(&surely_reached.0).any(may_be_extreme))
         };
         let doubtful: Vec<usize> = (0..self.len()).filter(is_doubtful).collect();
         let terms = self.sources.iter().zip(&self.weights).filter(|term| *term.1 != 0.0);
@@ -52,11 +58,16 @@ impl State<'_> {
     /// Turns the updates since the last check into bounds on each sum's error.
     fn settle_doubts(&mut self) {
         let [single, double] = std::mem::take(&mut self.travel);
-        let rounding = self.gram.single_rounding().map_or([0.0; 2], |r| [r.relative, r.absolute]);
-        let common =
-            rounding[1] * single + DOUBLE_ROUNDINGS * f64::UNIT * self.kernel_scale * double;
-        for (doubt, mass) in self.doubts.iter_mut().zip(&mut self.masses) {
-            *doubt += rounding[0] * std::mem::take(mass).abs() + common;
+        let common = DOUBLE_ROUNDINGS * f64::UNIT * self.kernel_scale * double;
+        for ((doubt, mass), &point) in self.doubts.iter_mut().zip(&mut self.masses).zip(&self.order)
+        {
+            *doubt += common;
+            if single > 0.0
+                && let Some(rounding) = self.gram.single_rounding_at(self.sources[point as usize])
+            {
+                *doubt +=
+                    rounding.relative * std::mem::take(mass).abs() + rounding.absolute * single;
+            }
         }
     }
 
@@ -71,6 +82,15 @@ impl State<'_> {
         Extremes(self.openings.iter().map(of).collect())
     }
 
+    fn objective(&self, problem: &Problem) -> f64 {
+        let terms = problem.variables.iter().zip(&self.beta).enumerate();
+        terms
+            .map(|(index, (variable, value))| {
+                value * (self.sums[self.position_of(index)] / 2.0 + variable.linear)
+            })
+            .sum()
+    }
+
     pub fn solution(
         &self,
         problem: &Problem,
@@ -78,10 +98,9 @@ impl State<'_> {
         gap: f64,
         steps: u64,
     ) -> Result<Solution> {
-        let (mut objective, mut free) = (0.0, [(0.0, 0.0); 2]);
+        let (objective, mut free) = (self.objective(problem), [(0.0, 0.0); 2]);
         for (index, (variable, &value)) in problem.variables.iter().zip(&self.beta).enumerate() {
             let sum = self.sums[self.position_of(index)];
-            objective += value * (sum / 2.0 + variable.linear);
             if variable.is_free_at(value) {
                 let (total, count) = &mut free[usize::from(variable.group)];
                 (*total, *count) = (*total - sum - variable.linear, *count + 1.0);
@@ -91,11 +110,9 @@ impl State<'_> {
         let (mut offsets, mut highest) = ([0.0; 2], [f64::NEG_INFINITY; 2]);
         for (group, ends) in self.extremes_of_all().0.into_iter().enumerate() {
             // With no free variable, any offset between the two ends is optimal.
-            let finite_ends = ends.into_iter().filter(|end| end.is_finite());
-            let between =
-                finite_ends.fold((0.0, 0.0), |(total, count), end| (total + end, count + 1.0));
-            let (total, count) = if free[group].1 > 0.0 { free[group] } else { between };
-            (offsets[group], highest[group]) = (total / f64::max(count, 1.0), ends[0]);
+            let (total, count) = free[group];
+            offsets[group] = if count > 0.0 { total / count } else { middle(ends) };
+            highest[group] = ends[0];
         }
         Ok(Solution {
             weights: self.weights.clone(),

@@ -1,29 +1,36 @@
 //! The solver's use of kernel values in one precision: tiles, updates and the cache.
 
-use rayon::prelude::*;
 use rkbs_kernel::Result;
 use rkbs_kernel::gram::{GROUP, Gram, Packed, Precision, Sums, Targets, add_rows, padded};
-use rkbs_kernel::simd::Aligned;
 
+use super::Watch;
 use super::cache::{Cache, row_bytes};
-use super::inner::Inner;
-use super::select::{WorkingSet, knob};
-use super::state::{Extremes, State};
-use super::{Problem, Watch};
+use super::inner::{Inner, MOST_SLOTS, Rows};
+use super::product::{add_product, batch_size};
+use super::tile::Tile;
 
 /// Cycles to read a cached value. Storing one in fresh memory takes several times that.
 const READ_COST: f64 = 0.5;
 
-/// Cycles between chances to cancel: a small part of a second.
-const CYCLES_PER_WATCH: f64 = 3e8;
+/// Whether a value takes longer to compute than to fetch from main memory.
+fn is_costly(gram: &dyn Gram) -> bool {
+    gram.cost() > 6.0
+}
 
-fn is_worth_caching(gram: &dyn Gram) -> bool {
-    gram.cost() > knob("CACHE", 6.0) && gram.factored().is_none()
+/// The largest frame whose rows are worth keeping. Those of a cheap kernel must be few and short
+/// enough to stay in the processor's own cache.
+fn largest_cached_frame(gram: &dyn Gram) -> usize {
+    match gram.factored() {
+        Some(_) => 0,
+        None if is_costly(gram) => usize::MAX,
+        None => 4096,
+    }
 }
 
 /// The bytes of cache that a problem on this many points could use.
 pub(crate) fn cache_need(gram: &dyn Gram, points: usize) -> usize {
-    if is_worth_caching(gram) { points.saturating_mul(row_bytes::<f64>(points)) } else { 0 }
+    let frame = points.min(largest_cached_frame(gram));
+    frame.saturating_mul(row_bytes::<f64>(frame))
 }
 
 pub(super) struct Engine<'a, F> {
@@ -35,9 +42,10 @@ pub(super) struct Engine<'a, F> {
     /// The frame as targets, packed when first needed.
     packed: Option<Packed<'a, F>>,
     cache: Option<Cache<F>>,
+    cache_bytes: usize,
     /// Cycles spent on this frame that a smaller one would have cut in proportion.
     avoidable: f64,
-    tile: Aligned<F>,
+    tile: Tile<F>,
 }
 
 impl<'a, F: Precision> Engine<'a, F> {
@@ -47,18 +55,15 @@ impl<'a, F: Precision> Engine<'a, F> {
             cost: gram.cost() * (F::BITS / 32) as f64,
             frame: Vec::new(),
             packed: None,
-            cache: is_worth_caching(gram).then(|| Cache::new(cache_bytes)),
+            cache: None,
+            cache_bytes,
             avoidable: 0.0,
-            tile: Aligned::default(),
+            tile: Tile::default(),
         }
     }
 
     pub fn frame_len(&self) -> usize {
         self.frame.len()
-    }
-
-    pub fn is_caching(&self) -> bool {
-        self.cache.as_ref().is_some_and(|cache| cache.capacity() >= GROUP)
     }
 
     /// Whether updates carry the errors of `f32`.
@@ -82,7 +87,15 @@ impl<'a, F: Precision> Engine<'a, F> {
             return Ok(());
         }
         (self.frame, self.packed, self.avoidable) = (frame, None, 0.0);
-        let Some(cache) = &mut self.cache else { return Ok(()) };
+        let len = self.frame.len();
+        if len > largest_cached_frame(self.gram) || self.cache_bytes / row_bytes::<F>(len) < GROUP {
+            self.cache = None;
+            return Ok(());
+        }
+        let Some(cache) = &mut self.cache else {
+            self.cache = Some(Cache::new(self.cache_bytes, len));
+            return Ok(());
+        };
         let (held, newcomers) = (cache.reframe(kept, self.frame.len()), &self.frame[kept.len()..]);
         if !held.is_empty() && !newcomers.is_empty() {
             let packed = Packed::<F>::new(self.gram, Targets::sources(newcomers));
@@ -121,7 +134,7 @@ impl<'a, F: Precision> Engine<'a, F> {
             );
         }
         let mut batch = batch_size(self.frame.len(), self.cost);
-        let mut cache = self.cache.as_mut().filter(|cache| cache.capacity() >= GROUP);
+        let mut cache = self.cache.as_mut();
         if let Some(cache) = &cache {
             batch = batch.min(cache.capacity() / GROUP * GROUP);
         }
@@ -148,125 +161,51 @@ impl<'a, F: Precision> Engine<'a, F> {
         Ok(())
     }
 
-    /// Runs SMO on the working set. Returns its variables' new values, and the steps taken.
-    pub fn improve(
-        &mut self,
-        problem: &Problem,
-        state: &State<'_>,
-        set: &WorkingSet,
-        extremes: &Extremes,
-        goal: f64,
-        budget: u64,
-    ) -> (Vec<f64>, u64) {
-        let group_of = |index: usize| usize::from(problem.variables[index].group);
-        let (mut positions, mut groups, mut slots) =
-            (Vec::new(), Vec::new(), vec![0; set.variables().len()]);
-        for group in 0..problem.groups {
-            let start = positions.len();
-            for (slot, index) in
-                slots.iter_mut().zip(set.variables()).filter(|pair| group_of(pair.1) == group)
-            {
-                *slot = positions.len();
-                positions.push(state.position_of(index) as u32);
-            }
-            positions.resize(padded::<F>(positions.len()), positions.last().copied().unwrap_or(0));
-            groups.push([start, positions.len()]);
-        }
-        if positions.is_empty() {
-            return (Vec::new(), 0);
-        }
-        let mut inner = Inner::new(self.tile(&positions), groups, extremes.gap());
-        for (&slot, index) in slots.iter().zip(set.variables()) {
-            let (variable, [highest, lowest]) =
-                (&problem.variables[index], extremes.0[group_of(index)]);
-            let score = -variable.linear - state.sums[state.position_of(index)];
-            inner.set(slot, variable, state.beta[index], score - (highest + lowest) / 2.0);
-        }
-        let steps = inner.descend(
-            goal,
-            budget.min((knob("STEPS", 20.0) as u64 * positions.len() as u64).max(2000)),
-        );
-        (slots.iter().map(|&slot| inner.values[slot]).collect(), steps)
+    /// Whether SMO should run on the whole frame, fetching rows as it comes to need them. Costly
+    /// rows are better fetched once a working set has shown which of them matter.
+    pub fn suits_whole_frame(&self) -> bool {
+        let fits = self.cache.as_ref().is_some_and(|cache| cache.capacity() >= self.frame.len());
+        fits && !is_costly(self.gram) && self.frame.len() <= MOST_SLOTS / 2
     }
 
-    /// The kernel values among a whole number of cache lines of positions.
-    fn tile(&mut self, positions: &[u32]) -> &[F] {
-        let len = positions.len();
-        let tile = self.tile.scratch(len * len);
-        let Some(cache) = &self.cache else {
-            let sources = pick(&self.frame, positions);
-            Packed::new(self.gram, Targets::sources(&sources))
-                .fill_rows(&sources, tile.chunks_exact_mut(len));
-            return tile;
-        };
-        let (held, absent): (Vec<usize>, Vec<usize>) =
-            (0..len).partition(|&slot| cache.row(positions[slot]).is_some());
-        let rows = tile.par_chunks_exact_mut(len).zip(positions).with_min_len(1 + 50_000 / len);
-        rows.for_each(|(out, &position)| {
-            if let Some(row) = cache.row(position) {
-                out.iter_mut()
-                    .zip(positions)
-                    .for_each(|(out, &column)| *out = row[column as usize]);
-            }
-        });
-        let sources: Vec<u32> =
-            absent.iter().map(|&slot| self.frame[positions[slot] as usize]).collect();
-        let block = Packed::<F>::new(self.gram, Targets::sources(&sources)).block(&sources);
-        for (&slot, values) in absent.iter().zip(block.chunks_exact(absent.len().max(1))) {
-            absent
-                .iter()
-                .zip(values)
-                .for_each(|(&column, &value)| tile[slot * len + column] = value);
+    /// Runs SMO on the given positions, and returns the steps taken.
+    pub fn descend(
+        &mut self,
+        inner: &mut Inner<'_, F>,
+        positions: &[u32],
+        goal: f64,
+        budget: u64,
+    ) -> u64 {
+        let len = positions.len() as u64;
+        if self.suits_whole_frame() {
+            let steps = inner.descend(self, goal, budget.min(2 * len + 500));
+            self.avoidable += (steps * len) as f64;
+            return steps;
         }
-        // The rest of an absent row is a column of the held ones, copied a few lines at a time.
-        for columns in held.chunks(8) {
-            for &slot in &absent {
-                columns
-                    .iter()
-                    .for_each(|&column| tile[slot * len + column] = tile[column * len + slot]);
-            }
+        let mut positions = positions.to_vec();
+        positions.resize(padded::<F>(positions.len()), positions[0]);
+        let sources = pick(&self.frame, &positions);
+        match self.cache.as_ref().filter(|_| is_costly(self.gram)) {
+            Some(cache) => self.tile.gather(self.gram, &sources, &positions, cache),
+            None => self.tile.compute(self.gram, &sources),
         }
-        tile
+        inner.descend(&mut self.tile, goal, budget.min((20 * len).max(2000)))
+    }
+}
+
+impl<F: Precision> Rows<F> for Engine<'_, F> {
+    fn row(&self, slot: usize) -> Option<&[F]> {
+        self.cache.as_ref()?.row(slot as u32)
+    }
+
+    fn load(&mut self, slots: &[u32]) {
+        let Self { gram, frame, packed, cache: Some(cache), .. } = self else { return };
+        let packed = packed.get_or_insert_with(|| Packed::new(*gram, Targets::sources(frame)));
+        cache.load(slots, frame, packed);
+        self.avoidable += (slots.len() * frame.len()) as f64 * self.cost / 4.0;
     }
 }
 
 fn pick(sources: &[u32], positions: &[u32]) -> Vec<u32> {
     positions.iter().map(|&position| sources[position as usize]).collect()
-}
-
-/// How many sources to apply between chances to cancel.
-fn batch_size(targets: usize, cost: f64) -> usize {
-    ((CYCLES_PER_WATCH / (cost * targets.max(1) as f64)) as usize).max(1).next_multiple_of(GROUP)
-}
-
-/// Adds Σ coefficient × K(source, target) to the sums, packing a slice of the targets at a time.
-pub(super) fn add_product<F: Precision>(
-    gram: &dyn Gram,
-    sources: &[u32],
-    coefficients: &[f64],
-    targets: &[u32],
-    sums: &mut Sums<'_>,
-    watch: Watch<'_>,
-) -> Result<()> {
-    const SLICE: usize = 8192;
-    if sources.is_empty() || targets.is_empty() {
-        return Ok(());
-    }
-    if let Some(factored) = gram.factored() {
-        factored.add_products(
-            &factored.combine(sources, coefficients),
-            Targets::sources(targets),
-            sums.values,
-        );
-        return Ok(());
-    }
-    for (targets, mut sums) in targets.chunks(SLICE).zip(sums.split(SLICE)) {
-        let packed = Packed::<F>::new(gram, Targets::sources(targets));
-        let batch = batch_size(targets.len(), gram.cost());
-        for (sources, coefficients) in sources.chunks(batch).zip(coefficients.chunks(batch)) {
-            packed.add_product(sources, coefficients, &mut sums);
-            watch(None)?;
-        }
-    }
-    Ok(())
 }

@@ -1,148 +1,287 @@
-//! SMO within one working set, on its own square tile of kernel values.
+//! SMO among a few points, in two branch-free vector passes a step.
 
+use rkbs_kernel::gram::padded;
 use rkbs_kernel::simd::{
     Aligned, Float, Simd, SimdBase, SimdFloat, Vector, dispatch, level, load, splat,
 };
 
-use super::Variable;
+use super::Problem;
+use super::state::{Extremes, State};
 
-/// Added to the score of a variable that cannot move that way. It is finite, so that an index can
-/// still ride in its low bits.
+/// Stands for an infinite opening. It is finite, so that an index can still ride in its low bits.
 const BLOCKED: f64 = 1e18;
 
 /// Low bits of a value that carry its index through a plain maximum.
 const INDEX_BITS: u32 = 12;
 
-/// A working set, group after group. Each group is padded to whole cache lines with idle slots.
+/// The most points that the inner solver takes.
+pub(super) const MOST_SLOTS: usize = 1 << INDEX_BITS;
+
+/// The rows that are loaded along with one that is needed.
+const COMPANIONS: usize = 5;
+
+/// The kernel values among the slots, in rows of whole cache lines.
+pub(super) trait Rows<F> {
+    fn row(&self, slot: usize) -> Option<&[F]>;
+
+    /// Computes rows that are not there yet.
+    fn load(&mut self, slots: &[u32]);
+}
+
+/// Some points of the frame, one to a slot. Scores are centred and scaled to suit `f32`: a slot's
+/// score for rising is its entry in `scores` plus that in its group's `rise`, and so for falling.
 pub(super) struct Inner<'a, F> {
-    tile: &'a [F],
-    /// Where each group starts and ends.
-    groups: Vec<[usize; 2]>,
-    /// The real size of one unit of `scores`, which are centred and scaled to suit `f32`.
-    unit: f64,
+    problem: &'a Problem,
+    /// The factor from real scores to those held here.
+    per_unit: f64,
+    slots: Vec<Slot>,
     scores: Aligned<F>,
-    rise_penalties: Aligned<F>,
-    fall_penalties: Aligned<F>,
     diagonal: Aligned<F>,
-    bounds: Vec<[f64; 2]>,
-    pub values: Vec<f64>,
+    groups: Vec<Group<F>>,
+    /// Blocks the slots whose rows are loaded. It is empty until a row is found absent.
+    held: Aligned<F>,
+    /// The variables of each point.
+    copies: usize,
+}
+
+struct Slot {
+    variables: [usize; 2],
+    values: [f64; 2],
+    /// The part of the point's openings that its entry in `scores` includes.
+    base: f64,
+}
+
+struct Group<F> {
+    centre: f64,
+    rise: Aligned<F>,
+    fall: Aligned<F>,
 }
 
 impl<'a, F: Float> Inner<'a, F> {
-    /// A set whose slots are all idle.
-    pub fn new(tile: &'a [F], groups: Vec<[usize; 2]>, unit: f64) -> Self {
-        let len = groups.last().map_or(0, |group| group[1]);
-        debug_assert!(len <= 1 << INDEX_BITS);
-        let mut this = Self {
-            tile,
-            groups,
-            unit,
-            scores: Aligned::zeroed(len),
-            rise_penalties: Aligned::zeroed(len),
-            fall_penalties: Aligned::zeroed(len),
-            diagonal: Aligned::zeroed(len),
-            bounds: vec![[0.0; 2]; len],
-            values: vec![0.0; len],
+    pub fn new(
+        problem: &'a Problem,
+        state: &State<'_>,
+        positions: &[u32],
+        extremes: &Extremes,
+    ) -> Self {
+        debug_assert!(positions.len() <= MOST_SLOTS);
+        let filled = |value: f64| {
+            let mut values = Aligned::zeroed(padded::<F>(positions.len()));
+            values.fill(F::of(value));
+            values
         };
-        (0..len).for_each(|slot| this.set_value(slot, 0.0));
+        let group = |ends: &[f64; 2]| Group {
+            centre: middle(*ends),
+            rise: filled(-BLOCKED),
+            fall: filled(BLOCKED),
+        };
+        let mut this = Self {
+            problem,
+            per_unit: extremes.gap().max(1e-300).recip(),
+            slots: Vec::with_capacity(positions.len()),
+            scores: filled(0.0),
+            diagonal: filled(0.0),
+            held: Aligned::default(),
+            groups: extremes.0.iter().map(group).collect(),
+            copies: problem.variables.len() / state.len(),
+        };
+        for (slot, position) in positions.iter().map(|&position| position as usize).enumerate() {
+            let point = state.order[position] as usize;
+            let variables = [point, point + (this.copies - 1) * state.len()];
+            // The variable nearest to balance is the one whose score needs the digits.
+            let (first, last, sum) =
+                (this.opening(variables[0]), this.opening(variables[1]), state.sums[position]);
+            let base = if (first - sum).abs() <= (last - sum).abs() { first } else { last };
+            let (score, values) =
+                (base - sum, [state.beta[variables[0]], state.beta[variables[1]]]);
+            this.slots.push(Slot { variables, values, base });
+            this.scores[slot] = F::of((score * this.per_unit).clamp(-BLOCKED / 8.0, BLOCKED / 8.0));
+            this.diagonal[slot] = F::of(state.diagonal[point]);
+            this.reopen(slot);
+        }
         this
     }
 
-    /// Puts a variable in a slot, with its score less any constant of its group.
-    pub fn set(&mut self, slot: usize, variable: &Variable, value: f64, score: f64) {
-        self.bounds[slot] = [variable.lower, variable.upper];
-        self.scores[slot] = F::of(score / self.unit);
-        self.diagonal[slot] = self.row(slot)[slot];
-        self.set_value(slot, value);
+    /// Each variable of the slots, with its value.
+    pub fn values(&self) -> impl Iterator<Item = (usize, f64)> + '_ {
+        self.slots
+            .iter()
+            .flat_map(|slot| slot.variables.into_iter().zip(slot.values).take(self.copies))
     }
 
     #[inline(always)]
-    fn set_value(&mut self, slot: usize, value: f64) {
-        let [lower, upper] = self.bounds[slot];
-        self.values[slot] = value;
-        self.rise_penalties[slot] = F::of(if value < upper { 0.0 } else { -BLOCKED });
-        self.fall_penalties[slot] = F::of(if value > lower { 0.0 } else { BLOCKED });
+    fn opening(&self, index: usize) -> f64 {
+        let variable = &self.problem.variables[index];
+        -variable.linear - self.groups[usize::from(variable.group)].centre
+    }
+
+    /// The copy that a slot would move in a group, upward for sign +1 or downward for −1.
+    #[inline(always)]
+    fn mover(&self, slot: usize, group: usize, sign: f64) -> Option<usize> {
+        let (Slot { variables, values, .. }, mut best) = (&self.slots[slot], None);
+        let mut least_cost = f64::INFINITY;
+        for copy in 0..self.copies {
+            let variable = &self.problem.variables[variables[copy]];
+            let can_move = values[copy] != variable.bound_towards(sign);
+            if can_move
+                && usize::from(variable.group) == group
+                && sign * variable.linear < least_cost
+            {
+                (best, least_cost) = (Some(copy), sign * variable.linear);
+            }
+        }
+        best
     }
 
     #[inline(always)]
-    fn row(&self, slot: usize) -> &'a [F] {
-        &self.tile[slot * self.values.len()..][..self.values.len()]
+    fn reopen(&mut self, slot: usize) {
+        for group in 0..self.groups.len() {
+            self.groups[group].rise[slot] = self.entry(slot, group, 1.0);
+            self.groups[group].fall[slot] = self.entry(slot, group, -1.0);
+        }
+    }
+
+    #[inline(always)]
+    fn entry(&self, slot: usize, group: usize, sign: f64) -> F {
+        let Slot { variables, base, .. } = self.slots[slot];
+        let Some(copy) = self.mover(slot, group, sign) else { return F::of(-sign * BLOCKED) };
+        F::of(((self.opening(variables[copy]) - base) * self.per_unit).clamp(-BLOCKED, BLOCKED))
     }
 
     /// Steps until the gap is at most `goal` or the budget is spent, and returns the steps taken.
-    pub fn descend(&mut self, goal: f64, budget: u64) -> u64 {
-        dispatch!(level(), simd => self.descend_with(simd, goal / self.unit, budget))
+    pub fn descend(&mut self, rows: &mut dyn Rows<F>, goal: f64, budget: u64) -> u64 {
+        dispatch!(level(), simd => self.descend_with(simd, rows, goal * self.per_unit, budget))
     }
 
     #[inline(always)]
-    fn descend_with<S: Simd>(&mut self, simd: S, goal: f64, budget: u64) -> u64 {
+    fn descend_with<S: Simd>(
+        &mut self,
+        simd: S,
+        rows: &mut dyn Rows<F>,
+        goal: f64,
+        budget: u64,
+    ) -> u64 {
         let scale = self.diagonal.iter().fold(0.0_f64, |most, value| most.max(value.get().abs()));
         let least_curvature = (F::UNIT * scale).max(1e-24);
-        let mut risers = self.shift_scores(simd, [0, 0], 0.0);
+        let mut risers = [self.riser(simd, 0), self.riser(simd, 1)];
         for step in 0..budget {
-            let (mut gap, mut best) = (0.0_f64, (0.0, [0, 0]));
-            for (&group, i) in self.groups.iter().zip(risers) {
+            let (mut gap, mut best) = (0.0_f64, (0.0, 0, [0, 0]));
+            for (group, i) in risers.into_iter().enumerate() {
                 if let Some(i) = i {
-                    let (j, gain, violation) = self.partner(simd, group, i, least_curvature);
+                    self.require(simd, rows, i);
+                    let row = rows.row(i).unwrap_or_default();
+                    let (j, gain, violation) = self.partner(simd, group, i, row, least_curvature);
                     gap = gap.max(violation);
                     if violation > 0.0 && gain >= best.0 {
-                        best = (gain, [i, j]);
+                        best = (gain, group, [i, j]);
                     }
                 }
             }
-            let change = if gap > goal { self.step(best.1) } else { 0.0 };
-            if change == 0.0 {
+            if gap <= goal || gap.is_nan() {
                 return step;
             }
-            risers = self.shift_scores(simd, best.1, change / self.unit);
+            let (_, group, [i, j]) = best;
+            self.require(simd, rows, j);
+            let pair = [rows.row(i).unwrap_or_default(), rows.row(j).unwrap_or_default()];
+            let Some(change) = self.step(group, [i, j], pair) else { return step };
+            risers = [self.shift_scores(simd, pair, change * self.per_unit), self.riser(simd, 1)];
         }
         budget
     }
 
-    /// Raises `i` and lowers `j` by the best feasible amount, and returns it.
+    /// Loads a slot's row if it is absent. The micro-kernel takes several rows as fast as one, so
+    /// those of the worst violators come along.
     #[inline(always)]
-    fn step(&mut self, [i, j]: [usize; 2]) -> f64 {
-        let diagonals = [self.diagonal[i].get(), self.diagonal[j].get()];
-        let curvature = diagonals[0] + diagonals[1] - 2.0 * self.row(i)[j].get();
-        let least = (F::UNIT * (diagonals[0].abs() + diagonals[1].abs())).max(1e-100);
-        let slope = (self.scores[i].get() - self.scores[j].get()) * self.unit;
-        let (upper, lower) = (self.bounds[i][1], self.bounds[j][0]);
-        let rooms = [upper - self.values[i], self.values[j] - lower];
-        let change = (slope / curvature.max(least)).min(rooms[0]).min(rooms[1]).max(0.0);
-        // Landing exactly on a bound keeps dust from counting as a support vector.
-        let reaches = |room: f64| change >= room * (1.0 - 1e-13);
-        self.set_value(i, if reaches(rooms[0]) { upper } else { self.values[i] + change });
-        self.set_value(j, if reaches(rooms[1]) { lower } else { self.values[j] - change });
-        change
+    fn require<S: Simd>(&mut self, simd: S, rows: &mut dyn Rows<F>, slot: usize) {
+        if rows.row(slot).is_some() {
+            return;
+        }
+        if self.held.is_empty() {
+            self.held = Aligned::zeroed(self.scores.len());
+            let held = (0..self.slots.len()).filter(|&other| rows.row(other).is_some());
+            held.for_each(|other| self.held[other] = F::of(-BLOCKED));
+        }
+        self.held[slot] = F::of(-BLOCKED);
+        let (lanes, mut worst) = (Vector::<F, S>::LEN, Leader::<F, S>::new(simd, 0.0));
+        for at in (0..self.scores.len()).step_by(lanes) {
+            let (scores, mut violation) =
+                (load(simd, &self.scores[at..]), splat::<F, S>(simd, -BLOCKED));
+            for Group { rise, fall, .. } in &self.groups {
+                violation = violation
+                    .max(scores + load(simd, &rise[at..]))
+                    .max(-(scores + load(simd, &fall[at..])));
+            }
+            worst.offer(violation + load(simd, &self.held[at..]));
+        }
+        let mut leaders: Vec<(usize, f64)> =
+            worst.most.as_slice().iter().map(|&value| untag(value)).collect();
+        leaders.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
+        let violators = leaders.into_iter().take(COMPANIONS).filter(|leader| leader.1 > F::UNIT);
+        let slots: Vec<u32> =
+            violators.map(|leader| leader.0 as u32).chain([slot as u32]).collect();
+        slots.iter().for_each(|&slot| self.held[slot as usize] = F::of(-BLOCKED));
+        rows.load(&slots);
     }
 
-    /// Updates the scores after a step, and finds each group's highest one that may rise.
+    /// Raises `i` and lowers `j` by the best feasible amount, and returns it unless it is nothing.
+    #[inline(always)]
+    fn step(&mut self, group: usize, [i, j]: [usize; 2], [row_i, row_j]: [&[F]; 2]) -> Option<f64> {
+        let diagonals = [row_i[i].get(), row_j[j].get()];
+        let curvature = diagonals[0] + diagonals[1] - row_i[j].get() - row_j[i].get();
+        let least = (F::UNIT * (diagonals[0].abs() + diagonals[1].abs())).max(1e-100);
+        let Group { rise, fall, .. } = &self.groups[group];
+        let slope =
+            ((self.scores[i] + rise[i]).get() - (self.scores[j] + fall[j]).get()) / self.per_unit;
+        let moves = [(i, self.mover(i, group, 1.0)?, 1.0), (j, self.mover(j, group, -1.0)?, -1.0)];
+        let bound = |this: &Self, (slot, copy, sign): (usize, usize, f64)| {
+            let Slot { variables, values, .. } = &this.slots[slot];
+            let bound = this.problem.variables[variables[copy]].bound_towards(sign);
+            (bound, (bound - values[copy]).abs())
+        };
+        let ends = [bound(self, moves[0]), bound(self, moves[1])];
+        let change = (slope / curvature.max(least)).min(ends[0].1).min(ends[1].1);
+        for ((slot, copy, sign), (bound, room)) in
+            moves.into_iter().zip(ends).filter(|_| change > 0.0)
+        {
+            let value = &mut self.slots[slot].values[copy];
+            // Landing exactly on a bound keeps dust from counting as a support vector.
+            *value = if change >= room * (1.0 - 1e-13) { bound } else { *value + sign * change };
+            self.reopen(slot);
+        }
+        (change > 0.0).then_some(change)
+    }
+
+    /// Updates the scores after a step, and finds the [`riser`](Self::riser) of group 0 on the way.
     #[inline(always)]
     fn shift_scores<S: Simd>(
         &mut self,
         simd: S,
-        [i, j]: [usize; 2],
+        [row_i, row_j]: [&[F]; 2],
         change: f64,
-    ) -> [Option<usize>; 2] {
+    ) -> Option<usize> {
         let (lanes, change) = (Vector::<F, S>::LEN, splat::<F, S>(simd, change));
-        let (row_i, row_j) = (self.row(i), self.row(j));
-        let mut risers = [None; 2];
-        for (riser, &[start, end]) in risers.iter_mut().zip(&self.groups) {
-            let mut highest = Leader::<F, S>::new(simd, start, -BLOCKED);
-            let rows =
-                row_i[start..end].chunks_exact(lanes).zip(row_j[start..end].chunks_exact(lanes));
-            let scores = self.scores[start..end].chunks_exact_mut(lanes);
-            let penalties = self.rise_penalties[start..end].chunks_exact(lanes);
-            for ((scores, (row_i, row_j)), penalties) in scores.zip(rows).zip(penalties) {
-                let shifted =
-                    (load(simd, row_j) - load(simd, row_i)).mul_add(change, load(simd, scores));
-                shifted.store_slice(scores);
-                highest.offer(shifted + load(simd, penalties));
-            }
-            let (slot, score) = highest.finish();
-            *riser = (score > -BLOCKED / 2.0).then_some(slot);
+        let mut highest = Leader::<F, S>::new(simd, -BLOCKED);
+        let rows = row_i.chunks_exact(lanes).zip(row_j.chunks_exact(lanes));
+        let scores =
+            self.scores.chunks_exact_mut(lanes).zip(self.groups[0].rise.chunks_exact(lanes));
+        for ((scores, rise), (row_i, row_j)) in scores.zip(rows) {
+            let shifted =
+                (load(simd, row_j) - load(simd, row_i)).mul_add(change, load(simd, scores));
+            shifted.store_slice(scores);
+            highest.offer(shifted + load(simd, rise));
         }
-        risers
+        highest.unless_blocked()
+    }
+
+    /// The slot with the highest score that may rise, if there is such a group and slot.
+    #[inline(always)]
+    fn riser<S: Simd>(&self, simd: S, group: usize) -> Option<usize> {
+        let (lanes, rise) = (Vector::<F, S>::LEN, &self.groups.get(group)?.rise);
+        let mut highest = Leader::<F, S>::new(simd, -BLOCKED);
+        for (scores, rise) in self.scores.chunks_exact(lanes).zip(rise.chunks_exact(lanes)) {
+            highest.offer(load(simd, scores) + load(simd, rise));
+        }
+        highest.unless_blocked()
     }
 
     /// The partner of `i` that lowers the objective most, that gain, and the group's gap.
@@ -150,27 +289,35 @@ impl<'a, F: Float> Inner<'a, F> {
     fn partner<S: Simd>(
         &self,
         simd: S,
-        [start, end]: [usize; 2],
+        group: usize,
         i: usize,
+        row: &[F],
         least: f64,
     ) -> (usize, f64, f64) {
         let (lanes, zero) = (Vector::<F, S>::LEN, splat::<F, S>(simd, 0.0));
-        let (top, own) = (zero + self.scores[i], zero + self.diagonal[i]);
-        let (mut best, mut gap) = (Leader::<F, S>::new(simd, start, 0.0), zero);
-        let scores = self.scores[start..end].chunks_exact(lanes);
-        let penalties = self.fall_penalties[start..end].chunks_exact(lanes);
-        let kernels = self.row(i)[start..end].chunks_exact(lanes);
-        let diagonals = self.diagonal[start..end].chunks_exact(lanes);
-        for ((scores, penalties), (kernels, diagonals)) in
-            scores.zip(penalties).zip(kernels.zip(diagonals))
-        {
-            let slope = (top - load(simd, scores) - load(simd, penalties)).max(zero);
+        let Group { rise, fall, .. } = &self.groups[group];
+        let (top, own) = (zero + (self.scores[i] + rise[i]), zero + self.diagonal[i]);
+        let (mut best, mut gap) = (Leader::<F, S>::new(simd, 0.0), zero);
+        let scores = self.scores.chunks_exact(lanes).zip(fall.chunks_exact(lanes));
+        let kernels = row.chunks_exact(lanes).zip(self.diagonal.chunks_exact(lanes));
+        for ((scores, fall), (kernels, diagonals)) in scores.zip(kernels) {
+            let slope = (top - (load(simd, scores) + load(simd, fall))).max(zero);
             let curvature = load(simd, kernels).mul_add(F::of(-2.0), own + load(simd, diagonals));
             best.offer(slope * slope * curvature.max(F::of(least)).approximate_recip());
             gap = gap.max(slope);
         }
         let (j, gain) = best.finish();
-        (j, gain, gap.reduce_max().get())
+        (j.min(self.slots.len() - 1), gain, gap.reduce_max().get())
+    }
+}
+
+/// Halfway between two ends, or at the finite one.
+pub(super) fn middle(ends: [f64; 2]) -> f64 {
+    match ends.map(f64::is_finite) {
+        [true, true] => (ends[0] + ends[1]) / 2.0,
+        [true, false] => ends[0],
+        [false, true] => ends[1],
+        [false, false] => 0.0,
     }
 }
 
@@ -186,14 +333,10 @@ type Bits<F, S> = <Vector<F, S> as SimdFloat<S>>::Bits;
 
 impl<F: Float, S: Simd> Leader<F, S> {
     #[inline(always)]
-    fn new(simd: S, start: usize, floor: f64) -> Self {
+    fn new(simd: S, floor: f64) -> Self {
         let lanes = Vector::<F, S>::from_fn(simd, |lane| F::from_low_bits(lane as u32));
-        let integer = |value: usize| Vector::<F, S>::splat(simd, F::from_low_bits(value as u32));
-        Self {
-            most: splat::<F, S>(simd, floor),
-            slots: lanes.to_bits() + integer(start).to_bits(),
-            stride: integer(Vector::<F, S>::LEN).to_bits(),
-        }
+        let stride = Vector::<F, S>::splat(simd, F::from_low_bits(Vector::<F, S>::LEN as u32));
+        Self { most: splat::<F, S>(simd, floor), slots: lanes.to_bits(), stride: stride.to_bits() }
     }
 
     #[inline(always)]
@@ -204,8 +347,19 @@ impl<F: Float, S: Simd> Leader<F, S> {
     }
 
     #[inline(always)]
-    fn finish(self) -> (usize, f64) {
-        let most = self.most.reduce_max();
-        (most.low_bits() as usize & ((1 << INDEX_BITS) - 1), most.get())
+    fn unless_blocked(self) -> Option<usize> {
+        let (slot, most) = self.finish();
+        (most > -BLOCKED / 2.0).then_some(slot)
     }
+
+    #[inline(always)]
+    fn finish(self) -> (usize, f64) {
+        untag(self.most.reduce_max())
+    }
+}
+
+/// The slot that rides in a value, and the value.
+#[inline(always)]
+fn untag<F: Float>(value: F) -> (usize, f64) {
+    (value.low_bits() as usize & (MOST_SLOTS - 1), value.get())
 }

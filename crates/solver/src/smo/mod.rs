@@ -9,11 +9,14 @@ mod certify;
 mod engine;
 mod inner;
 mod problem;
+mod product;
 mod select;
 mod state;
+mod tile;
 
 use engine::Engine;
 pub(crate) use engine::cache_need;
+use inner::Inner;
 pub(crate) use problem::{Limits, Problem, Solution, Variable};
 use rkbs_kernel::gram::{Gram, Precision};
 use rkbs_kernel::{Result, ensure};
@@ -85,7 +88,7 @@ impl<'a> Solver<'a> {
         if double.is_none() && state.gram.single_rounding().is_some() {
             let engine = single.get_or_insert_with(|| Engine::new(state.gram, *cache_bytes));
             stop = run.descend(state, engine, start.take())?;
-            gap = state.certify(limits.tolerance, watch)?;
+            gap = state.certify(problem, limits.tolerance, watch)?;
         }
         for _ in 0..MOST_CHECKS {
             if gap <= limits.tolerance || stop == Stop::OutOfSteps {
@@ -94,7 +97,7 @@ impl<'a> Solver<'a> {
             *single = None;
             let engine = double.get_or_insert_with(|| Engine::new(state.gram, *cache_bytes));
             stop = run.descend(state, engine, start.take())?;
-            gap = state.certify(limits.tolerance, watch)?;
+            gap = state.certify(problem, limits.tolerance, watch)?;
         }
         let status = match stop {
             _ if gap <= limits.tolerance => Status::Converged,
@@ -161,14 +164,18 @@ impl Run<'_> {
                 }
             }
             state.shrink_if_it_pays(engine, &extremes, watch)?;
-            self.set.choose(problem, state, &extremes, engine.is_caching());
-            let budget = self.limits.steps - self.steps;
-            let goal = self.set.inner_goal(gap).max(0.8 * aim);
-            let (values, steps) =
-                engine.improve(problem, state, &self.set, &extremes, goal, budget);
+            // Solving a part closely is wasted, since the rest will move it again.
+            let (positions, share) = match engine.suits_whole_frame() {
+                true => ((0..state.frame as u32).collect(), 0.001),
+                false => (self.set.choose(problem, state, &extremes), 0.2),
+            };
+            let mut inner = Inner::new(problem, state, &positions, &extremes);
+            let goal = (share * gap).max(0.8 * aim);
+            let steps =
+                engine.descend(&mut inner, &positions, goal, self.limits.steps - self.steps);
             self.steps += steps.max(1);
-            let moved = state.assign(problem, self.set.variables().zip(values), engine, watch)?;
-            self.set.record(moved);
+            let moved = state.assign(problem, inner.values(), engine, watch)?;
+            self.set.record(moved, steps);
         }
     }
 }

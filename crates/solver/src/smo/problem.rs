@@ -21,6 +21,12 @@ impl Variable {
         Self { linear, lower: bound.min(0.0), upper: bound.max(0.0), group: 0 }
     }
 
+    /// The upper bound for a positive sign, else the lower.
+    #[inline(always)]
+    pub fn bound_towards(&self, sign: f64) -> f64 {
+        if sign > 0.0 { self.upper } else { self.lower }
+    }
+
     pub fn is_free_at(&self, value: f64) -> bool {
         self.lower < value && value < self.upper
     }

@@ -3,34 +3,25 @@
 use super::Problem;
 use super::state::{Extremes, State};
 
-pub(super) fn knob(name: &str, default: f64) -> f64 {
-    use std::sync::LazyLock;
-    static K: LazyLock<Vec<(String, f64)>> = LazyLock::new(|| {
-        std::env::vars()
-            .filter(|v| v.0.starts_with("K_"))
-            .map(|v| (v.0[2..].to_string(), v.1.parse().unwrap()))
-            .collect()
-    });
-    K.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
-}
+/// The fewest and the most violators that a set takes in.
+const INTAKE: [usize; 2] = [64, 1024];
 
-/// The variables that the inner solver may move, sorted, and what the last such set achieved.
+/// The most points in a set. Past this its tile leaves the processor's cache.
+const MOST_POINTS: usize = 1536;
+
+/// The points that the inner solver last had, and what it achieved on them.
 #[derive(Default)]
 pub(super) struct WorkingSet {
-    /// Oldest first.
-    variables: Vec<u32>,
-    /// How many violators the next set takes in.
+    /// The most recently violating first.
+    points: Vec<u32>,
+    /// How many violators it took in.
     intake: usize,
-    covers_frame: bool,
+    moved: usize,
+    steps: u64,
     is_stuck: bool,
-    taken: Vec<bool>,
 }
 
 impl WorkingSet {
-    pub fn variables(&self) -> impl ExactSizeIterator<Item = usize> + Clone + '_ {
-        self.variables.iter().map(|&variable| variable as usize)
-    }
-
     /// Whether the last set could move nothing.
     pub fn is_stuck(&self) -> bool {
         self.is_stuck
@@ -41,83 +32,58 @@ impl WorkingSet {
         self.is_stuck = false;
     }
 
-    /// The gap within the set at which the inner solver should stop.
-    pub fn inner_goal(&self, gap: f64) -> f64 {
-        gap * if self.covers_frame { 0.01 } else { knob("GOAL", 0.1) }
+    pub fn record(&mut self, moved: usize, steps: u64) {
+        (self.moved, self.steps, self.is_stuck) = (moved, steps, moved == 0);
     }
 
-    pub fn record(&mut self, moved: usize) {
-        self.is_stuck = moved == 0;
-    }
-
-    /// Takes the worst violators from both ends, then the free variables of the last set.
+    /// The sorted positions of the worst violators from both ends, and of free points of the last set.
     pub fn choose(
         &mut self,
         problem: &Problem,
         state: &State<'_>,
         extremes: &Extremes,
-        is_caching: bool,
-    ) {
-        let _ = is_caching;
-        let most = knob("MOST", 1024.0) as usize;
-        let cap = (state.frame / knob("DIV", 16.0) as usize)
-            .clamp(knob("MIN", 64.0) as usize, knob("CAP", 512.0) as usize);
-        self.intake = (self.intake * 2).clamp(32, cap);
-        let previous = std::mem::take(&mut self.variables);
-        self.taken.resize(problem.variables.len(), false);
+    ) -> Vec<u32> {
+        // The set starts small, and grows while its points move or its tile is cheap beside an update.
+        let wanted = (2 * self.moved).max((self.moved * state.frame / 20).isqrt());
+        let most = (state.frame / 16).max(2 * INTAKE[0]).min(4 * self.intake);
+        self.intake = wanted.min(most).clamp(INTAKE[0], INTAKE[1]);
+        let mut taken = vec![false; state.frame];
+        let mut is_new = |position: usize| {
+            position < state.frame && !std::mem::replace(&mut taken[position], true)
+        };
         let mut chosen = Vec::new();
-        let per_end = self.intake / (2 * problem.groups);
-        let mut violators = 0;
-        for (group, &[highest, lowest]) in extremes.0.iter().enumerate() {
-            let openings = &state.openings[group];
+        let groups = state
+            .openings
+            .iter()
+            .zip(&extremes.0)
+            .filter(|(_, [highest, lowest])| highest > lowest);
+        for (group, &[highest, lowest]) in groups {
             for (openings, sign, other_end) in
-                [(&openings.rise, 1.0, lowest), (&openings.fall, -1.0, highest)]
+                [(&group.rise, 1.0, lowest), (&group.fall, -1.0, highest)]
             {
-                let violation = |at: usize| {
-                    sign * (openings[at] - state.sums[at] - other_end) / (highest - lowest)
-                };
-                let worst = if highest > lowest {
-                    worst(state.frame, per_end, violation)
-                } else {
-                    Vec::new()
-                };
-                violators = violators.max(worst.len());
-                for position in worst {
-                    let is_opening = |&index: &usize| {
-                        let (variable, value) = (&problem.variables[index], state.beta[index]);
-                        usize::from(variable.group) == group
-                            && -variable.linear == openings[position]
-                            && if sign > 0.0 {
-                                value < variable.upper
-                            } else {
-                                value > variable.lower
-                            }
-                    };
-                    let variable =
-                        state.variables_of(state.order[position] as usize).find(is_opening);
-                    chosen.extend(
-                        variable.filter(|&index| self.take(index)).map(|index| index as u32),
-                    );
-                }
+                let factor = sign / (highest - lowest);
+                let violation = |at: usize| factor * (openings[at] - state.sums[at] - other_end);
+                let worst = worst(state.frame, self.intake / (2 * problem.groups), violation);
+                chosen.extend(worst.into_iter().filter(|&position| is_new(position)));
             }
         }
-        self.covers_frame = violators < per_end && state.frame <= SPREAD * per_end;
-        for index in previous.into_iter().map(|index| index as usize) {
-            let is_free = problem.variables[index].is_free_at(state.beta[index]);
-            if chosen.len() < most
-                && is_free
-                && state.position_of(index) < state.frame
-                && self.take(index)
-            {
-                chosen.push(index as u32);
-            }
-        }
-        chosen.iter().for_each(|&index| self.taken[index as usize] = false);
-        self.variables = chosen;
-    }
-
-    fn take(&mut self, variable: usize) -> bool {
-        !std::mem::replace(&mut self.taken[variable], true)
+        // Free points earn their room as far as steps came back to points that had moved already.
+        let room =
+            (2 * self.steps as usize).saturating_sub(self.moved).min(MOST_POINTS - chosen.len());
+        let is_free = |&&point: &&u32| {
+            state
+                .variables_of(point as usize)
+                .any(|index| problem.variables[index].is_free_at(state.beta[index]))
+        };
+        let free = self
+            .points
+            .iter()
+            .filter(is_free)
+            .map(|&point| state.positions[point as usize] as usize);
+        chosen.extend(free.filter(|&position| is_new(position)).take(room));
+        self.points = chosen.iter().map(|&position| state.order[position]).collect();
+        chosen.sort_unstable();
+        chosen.into_iter().map(|position| position as u32).collect()
     }
 }
 

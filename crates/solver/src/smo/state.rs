@@ -10,6 +10,7 @@ use rkbs_kernel::{Result, ensure};
 
 use super::engine::Engine;
 use super::problem::NOT_FINITE;
+use super::product::add_product;
 use super::{Problem, Watch};
 
 pub(super) struct State<'a> {
@@ -20,6 +21,7 @@ pub(super) struct State<'a> {
 
     // By point.
     pub sources: Vec<u32>,
+    pub diagonal: Vec<f64>,
     pub weights: Vec<f64>,
     pub positions: Vec<u32>,
 
@@ -69,15 +71,14 @@ impl Extremes {
 
 impl<'a> State<'a> {
     pub fn new(gram: &'a dyn Gram, sources: &[u32]) -> Result<Self> {
-        let mut kernel_scale = 0.0_f64;
-        for diagonal in sources.iter().map(|&source| gram.diagonal(source)) {
-            ensure!(diagonal.is_finite(), Data, "{NOT_FINITE}");
-            kernel_scale = kernel_scale.max(diagonal.abs());
-        }
+        let diagonal: Vec<f64> = sources.iter().map(|&source| gram.diagonal(source)).collect();
+        ensure!(diagonal.iter().all(|value| value.is_finite()), Data, "{NOT_FINITE}");
+        let kernel_scale = diagonal.iter().fold(0.0_f64, |most, value| most.max(value.abs()));
         let (len, order) = (sources.len(), Vec::from_iter(0..sources.len() as u32));
         Ok(Self {
             gram,
             kernel_scale,
+            diagonal,
             beta: Vec::new(),
             sources: sources.to_vec(),
             weights: vec![0.0; len],
@@ -324,9 +325,7 @@ impl<'a> State<'a> {
             let targets = self.sources_at(positions.clone());
             let masses = engine.rounds_to_single().then(|| &mut self.masses[positions.clone()]);
             let mut sums = Sums { values: &mut self.sums[positions], masses };
-            super::engine::add_product::<F>(
-                self.gram, &sources, &changes, &targets, &mut sums, watch,
-            )?;
+            add_product::<F>(self.gram, &sources, &changes, &targets, &mut sums, watch)?;
         }
         Ok(self.frame < self.len())
     }

@@ -140,6 +140,12 @@ impl Gram for DenseGram {
         Some(self.shape.profile.rounding(geometry, self.points.features(), [largest_norm; 2]))
     }
 
+    fn single_rounding_at(&self, target: u32) -> Option<Rounding> {
+        let single = self.single()?;
+        let norms = [single.largest_norm, single.norms[target as usize].into()];
+        Some(self.shape.profile.rounding(single.geometry, self.points.features(), norms))
+    }
+
     fn pack_single(&self, targets: Targets<'_>) -> Option<(Box<dyn Panel<f32> + '_>, Rounding)> {
         let (single, features, profile) =
             (self.single()?, self.points.features(), self.shape.profile);

@@ -117,16 +117,22 @@ impl<'a, F: Float> DensePanel<'a, F> {
     ) {
         let stride = self.starts.len();
         for (group, rows) in sources.chunks(R).zip(tile.chunks_mut(R * stride)) {
-            // A short last group repeats a source, which is cheaper than more variants of the loop.
-            let mut indices = [group[0] as usize; R];
-            indices.iter_mut().zip(group).for_each(|(index, &source)| *index = source as usize);
+            let mut chosen = ([&self.sources.values[..0]; R], [F::default(); R]);
+            for r in 0..R {
+                // A short last group repeats a source, which is cheaper than more variants of the loop.
+                let index = group[r.min(group.len() - 1)] as usize;
+                chosen.0[r] = self.sources.row(index);
+                if self.geometry == Geometry::Expanded {
+                    chosen.1[r] = self.sources.norms[index];
+                }
+            }
             let mut lane = 0;
             while lane < self.len {
                 let width = self.strip_width(lane);
                 match (width == Vector::<F, S>::LEN, vectors_per_strip::<S>()) {
-                    (true, _) => self.strip::<S, R, 1>(simd, indices, lane, rows, &step),
-                    (_, 2) => self.strip::<S, R, 2>(simd, indices, lane, rows, &step),
-                    _ => self.strip::<S, R, 4>(simd, indices, lane, rows, &step),
+                    (true, _) => self.strip::<S, R, 1>(simd, &chosen, lane, rows, &step),
+                    (_, 2) => self.strip::<S, R, 2>(simd, &chosen, lane, rows, &step),
+                    _ => self.strip::<S, R, 4>(simd, &chosen, lane, rows, &step),
                 }
                 lane += width;
             }
@@ -140,7 +146,7 @@ impl<'a, F: Float> DensePanel<'a, F> {
     fn strip<S: Simd, const R: usize, const V: usize>(
         &self,
         simd: S,
-        indices: [usize; R],
+        (rows, norms): &([&[F]; R], [F; R]),
         lane: usize,
         out: &mut [F],
         step: &impl Fn(Vector<F, S>, Vector<F, S>, Vector<F, S>) -> Vector<F, S>,
@@ -148,14 +154,12 @@ impl<'a, F: Float> DensePanel<'a, F> {
         let (lanes, features, stride) =
             (Vector::<F, S>::LEN, self.sources.features, self.starts.len());
         let zero = splat::<F, S>(simd, 0.0);
-        let (mut rows, mut sums) = ([&self.sources.values[..features]; R], [[zero; V]; R]);
+        let (mut rows, mut sums) = (*rows, [[zero; V]; R]);
         let starts = &self.starts[lane..][..V * lanes];
         for r in 0..R {
-            rows[r] = self.sources.row(indices[r]);
-            let expands = self.geometry == Geometry::Expanded;
-            let norm = if expands { self.sources.norms[indices[r]] } else { F::default() };
+            rows[r] = &rows[r][..features];
             for v in 0..V {
-                sums[r][v] = load(simd, &starts[v * lanes..]) + norm;
+                sums[r][v] = load(simd, &starts[v * lanes..]) + norms[r];
             }
         }
         let strip = self.strips[lane * features..].chunks_exact(V * lanes);
@@ -172,10 +176,10 @@ impl<'a, F: Float> DensePanel<'a, F> {
             }
         }
         for r in 0..R {
-            if let Some(row) = out.get_mut(r * stride + lane..r * stride + lane + V * lanes) {
-                for v in 0..V {
-                    sums[r][v].store_slice(&mut row[v * lanes..][..lanes]);
-                }
+            let Some(row) = out.get_mut(r * stride + lane..) else { break };
+            let Some(row) = row.get_mut(..V * lanes) else { break };
+            for v in 0..V {
+                sums[r][v].store_slice(&mut row[v * lanes..][..lanes]);
             }
         }
     }

@@ -31,6 +31,7 @@ pub(super) struct SparseGram {
     /// The largest scaled squared norm.
     largest_norm: f64,
     longest_row: usize,
+    cost: f64,
     /// The values in `f32`, scaled so that the shape's factor is 1.
     single: OnceLock<Vec<f32>>,
 }
@@ -56,7 +57,11 @@ impl SparseGram {
             bounds.push(slots.len());
         }
         let norms: Vec<f64> = points.rows().map(|row| row.squared_norm()).collect();
+        let common: usize = bounds.chunks_exact(2).map(|span| span[1] - span[0]).sum();
+        let per_row =
+            (common as f64 / 8.0 + (count - common) as f64 / 50.0) / norms.len().max(1) as f64;
         Self {
+            cost: 1.2 + per_row + 3.0 * vocabulary.rare_matches,
             largest_norm: shape.scale * largest(norms.iter().copied()),
             longest_row: bounds.windows(3).step_by(2).map(|row| row[2] - row[0]).max().unwrap_or(0),
             single: OnceLock::new(),
@@ -93,15 +98,10 @@ impl SparseGram {
         queries.map_or_else(|| self.norms[index], |queries| queries.row(index).squared_norm())
     }
 
-    fn rounding(&self, target_norm: f64) -> Rounding {
+    fn rounding(&self, terms: usize, target_norm: f64) -> Rounding {
         let profile = self.shape.profile;
         let geometry = if profile.takes_dot() { Geometry::Dot } else { Geometry::Expanded };
-        profile.rounding(geometry, self.longest_row, [self.largest_norm, target_norm])
-    }
-
-    fn mean_entries(&self, part: usize) -> f64 {
-        let spans = self.bounds[part..].chunks_exact(2);
-        spans.map(|span| span[1] - span[0]).sum::<usize>() as f64 / self.norms.len().max(1) as f64
+        profile.rounding(geometry, terms, [self.largest_norm, target_norm])
     }
 }
 
@@ -112,14 +112,12 @@ impl Gram for SparseGram {
     }
 
     fn cost(&self) -> f64 {
-        1.2 + self.mean_entries(0) / 8.0
-            + 3.0 * self.vocabulary.rare_matches
-            + self.mean_entries(1) / 50.0
+        self.cost
     }
 
     fn panel_width(&self) -> usize {
         // Each panel looks up each rare feature of each source, so many of those call for wide ones.
-        if self.vocabulary.len > 2 * self.vocabulary.common + 256 { 4096 } else { 256 }
+        if self.vocabulary.len > 2 * self.vocabulary.common + 256 { 2048 } else { 256 }
     }
 
     fn pack(&self, targets: Targets<'_>) -> Box<dyn Panel<f64> + '_> {
@@ -134,11 +132,16 @@ impl Gram for SparseGram {
     }
 
     fn single_rounding(&self) -> Option<Rounding> {
-        let rounding = self.rounding(self.largest_norm);
+        let rounding = self.rounding(self.longest_row, self.largest_norm);
         let useful = !self.shape.profile.is_rough()
             && (1e-12..1e12).contains(&rounding.largest)
             && rounding.worst() <= USEFUL_ERROR * rounding.largest;
         useful.then_some(rounding)
+    }
+
+    fn single_rounding_at(&self, target: u32) -> Option<Rounding> {
+        let terms = self.bounds[2 * target as usize + 2] - self.bounds[2 * target as usize];
+        Some(self.rounding(terms, self.norms[target as usize] * self.shape.scale))
     }
 
     fn pack_single(&self, targets: Targets<'_>) -> Option<(Box<dyn Panel<f32> + '_>, Rounding)> {
@@ -149,7 +152,7 @@ impl Gram for SparseGram {
         let norm = largest(targets.indices().map(|index| self.norm(targets.points(), index)));
         Some((
             Box::new(SparsePanel::new(self, values, self.shape.scale, targets)),
-            self.rounding(norm * self.shape.scale),
+            self.rounding(self.longest_row, norm * self.shape.scale),
         ))
     }
 

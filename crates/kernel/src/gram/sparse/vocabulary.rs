@@ -4,7 +4,7 @@ use crate::Points;
 
 /// A feature in at least one row in this many is packed densely. Reading a vector of targets
 /// costs about as much as following this share of them through an index.
-const COMMON_ONE_IN: usize = 24;
+const COMMON_ONE_IN: usize = 12;
 
 const UNUSED: u32 = u32::MAX;
 
@@ -22,7 +22,8 @@ pub(super) struct Vocabulary {
 impl Vocabulary {
     pub fn new(points: &Points) -> Self {
         let features = || points.rows().flat_map(|row| row.entries()).map(|entry| entry.0);
-        let used = (points.features() > 2 * points.non_zeros() + 4096).then(|| {
+        let entries = points.non_zeros();
+        let used = (points.features() > 2 * entries + 4096).then(|| {
             let mut used: Vec<u32> = features().map(|feature| feature as u32).collect();
             used.sort_unstable();
             used.dedup();

@@ -1,0 +1,47 @@
+//! Kernel sums at any targets, in slices that bound memory and let a fit be cancelled.
+
+use rkbs_kernel::Result;
+use rkbs_kernel::gram::{GROUP, Gram, Packed, Precision, Sums, Targets};
+
+use super::Watch;
+
+/// Cycles between chances to cancel: a small part of a second.
+const CYCLES_PER_WATCH: f64 = 3e8;
+
+/// How many sources to apply between chances to cancel.
+pub(super) fn batch_size(targets: usize, cost: f64) -> usize {
+    ((CYCLES_PER_WATCH / (cost * targets.max(1) as f64)) as usize).max(1).next_multiple_of(GROUP)
+}
+
+/// Adds Σ coefficient × K(source, target) to the sums, packing a slice of the targets at a time.
+pub(super) fn add_product<F: Precision>(
+    gram: &dyn Gram,
+    sources: &[u32],
+    coefficients: &[f64],
+    targets: &[u32],
+    sums: &mut Sums<'_>,
+    watch: Watch<'_>,
+) -> Result<()> {
+    const SLICE: usize = 8192;
+
+    if sources.is_empty() || targets.is_empty() {
+        return Ok(());
+    }
+    if let Some(factored) = gram.factored() {
+        factored.add_products(
+            &factored.combine(sources, coefficients),
+            Targets::sources(targets),
+            sums.values,
+        );
+        return Ok(());
+    }
+    for (targets, mut sums) in targets.chunks(SLICE).zip(sums.split(SLICE)) {
+        let packed = Packed::<F>::new(gram, Targets::sources(targets));
+        let batch = batch_size(targets.len(), gram.cost());
+        for (sources, coefficients) in sources.chunks(batch).zip(coefficients.chunks(batch)) {
+            packed.add_product(sources, coefficients, &mut sums);
+            watch(None)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! A working set's own square of kernel values.
+
+use rayon::prelude::*;
+use rkbs_kernel::gram::{Gram, Packed, Precision, Targets};
+use rkbs_kernel::simd::Aligned;
+
+use super::cache::Cache;
+use super::inner::Rows;
+
+#[derive(Default)]
+pub(super) struct Tile<F> {
+    values: Aligned<F>,
+    len: usize,
+}
+
+impl<F: Precision> Tile<F> {
+    fn resize(&mut self, len: usize) -> &mut [F] {
+        self.len = len;
+        self.values.scratch(len * len)
+    }
+
+    /// Computes the values among a whole number of cache lines of sources.
+    pub fn compute(&mut self, gram: &dyn Gram, sources: &[u32]) {
+        let rows = self.resize(sources.len()).chunks_exact_mut(sources.len());
+        Packed::new(gram, Targets::sources(sources)).fill_rows(sources, rows);
+    }
+
+    /// The same, but computes only what no cached row holds. The sources lie at `positions`.
+    pub fn gather(
+        &mut self,
+        gram: &dyn Gram,
+        sources: &[u32],
+        positions: &[u32],
+        cache: &Cache<F>,
+    ) {
+        let len = sources.len();
+        let tile = self.resize(len);
+        let rows = tile.par_chunks_exact_mut(len).zip(positions).with_min_len(1 + 50_000 / len);
+        rows.for_each(|(out, &position)| {
+            if let Some(row) = cache.row(position) {
+                out.iter_mut().zip(positions).for_each(|(out, &at)| *out = row[at as usize]);
+            }
+        });
+        let (held, absent): (Vec<usize>, Vec<usize>) =
+            (0..len).partition(|&slot| cache.row(positions[slot]).is_some());
+        let sources: Vec<u32> = absent.iter().map(|&slot| sources[slot]).collect();
+        let block = Packed::<F>::new(gram, Targets::sources(&sources)).block(&sources);
+        for (&slot, values) in absent.iter().zip(block.chunks_exact(absent.len().max(1))) {
+            for (&column, &value) in absent.iter().zip(values) {
+                tile[slot * len + column] = value;
+            }
+        }
+        // The rest of an absent row is a column of the held ones, copied a few lines at a time.
+        for columns in held.chunks(8) {
+            for &slot in &absent {
+                for &column in columns {
+                    tile[slot * len + column] = tile[column * len + slot];
+                }
+            }
+        }
+    }
+}
+
+impl<F> Rows<F> for Tile<F> {
+    fn row(&self, slot: usize) -> Option<&[F]> {
+        self.values.get(slot * self.len..(slot + 1) * self.len)
+    }
+
+    fn load(&mut self, _slots: &[u32]) {}
+}
