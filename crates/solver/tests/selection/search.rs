@@ -39,9 +39,9 @@ fn assert_like_cold_fits<E: Estimator<Input = Point>>(
 #[test]
 fn warm_starts_change_no_optimum() {
     let (penalties, nus) = (("C", &[100.0, 0.1, 1.0, 1000.0, 10.0][..]), ("nu", &[0.6, 0.45][..]));
-    // A sum of kernels is solved in `f64` throughout. Otherwise the objective keeps some rounding of `f32`.
-    for (spec, close) in [("rbf:gamma=0.2", 1e-4), ("rbf:gamma=5", 1e-4), ("rbf + laplacian", 1e-9)]
-    {
+    // A sum of kernels is solved in `f64` throughout.
+    for spec in ["rbf:gamma=0.2", "rbf:gamma=5", "rbf + laplacian"] {
+        let close = 1e-9;
         let (kernel, scaling) = (spec.parse::<AnyKernel>().unwrap(), Scaling::Standard);
         let svc = Svc::new(kernel.clone()).scaling(scaling).tolerance(1e-8).balanced(true);
         for metric in [Metric::Accuracy, Metric::BalancedAccuracy, Metric::F1, Metric::Auc] {

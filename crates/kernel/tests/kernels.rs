@@ -1,0 +1,145 @@
+//! The built-in kernels against closed forms, their SPECs, and the conformance check.
+
+use std::f64::consts::PI;
+
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+use rkbs_kernel::kernels::{AnyKernel, FeatureMap, RadialSinc, Rbf, Scaled, Sum};
+use rkbs_kernel::{
+    Definiteness, Kernel, Point, Points, Samples, SharedKernel, adapted, check_kernel,
+};
+
+fn parse(spec: &str) -> AnyKernel {
+    spec.parse().unwrap()
+}
+
+fn cloud(rows: usize, features: usize) -> Points {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    Points::from_vec((0..rows * features).map(|_| rng.random_range(-1.0..1.0)).collect(), features)
+        .unwrap()
+}
+
+#[test]
+fn values_match_their_formulas_and_claims_hold() {
+    // The distance is 5.
+    let [a, b] = [[1.0, 1.5], [4.0, 5.5]].map(|values| Point::from_slice(&values).unwrap());
+    let dot: f64 = 4.0 + 1.5 * 5.5;
+    let sinc = |z: f64| (PI * z).sin() / (PI * z);
+    let (r3, r5) = (3_f64.sqrt() * 2.5, 5_f64.sqrt() * 2.5);
+    let cases = [
+        ("rbf:gamma=0.1", (-2.5_f64).exp()),
+        ("rbf:sigma=2", (-25.0_f64 / 8.0).exp()),
+        ("linear", dot),
+        ("poly:degree=3,gamma=0.5,coef0=1", (dot / 2.0 + 1.0).powi(3)),
+        ("sigmoid:gamma=0.1,coef0=-1", (dot / 10.0 - 1.0).tanh()),
+        ("laplacian:sigma=2", (-2.5_f64).exp()),
+        ("matern:nu=1/2,sigma=2", (-2.5_f64).exp()),
+        ("matern:nu=1.5,sigma=2", (1.0 + r3) * (-r3).exp()),
+        ("matern:nu=2.5,sigma=2", (1.0 + r5 + r5 * r5 / 3.0) * (-r5).exp()),
+        ("sinc:width=2.5", sinc(1.2) * sinc(1.6)),
+        ("radial-sinc:width=2", sinc(2.5)),
+        ("2 * linear * rbf:gamma=1e-1 + linear", 2.0 * dot * (-2.5_f64).exp() + dot),
+        ("1e+1 * (linear + poly:degree=0,coef0=+1)", 10.0 * (dot + 1.0)),
+        ("symmetrised(linear)", dot),
+    ];
+    for (spec, expected) in cases {
+        let kernel = parse(spec);
+        assert!((kernel.eval(&a, &b) / expected - 1.0).abs() < 1e-13, "{spec}");
+        assert_eq!(parse(&kernel.to_string()).eval(&a, &b), kernel.eval(&a, &b), "{spec}");
+        for features in [1, 3, 12] {
+            check_kernel(&kernel, &cloud(60, features))
+                .unwrap_or_else(|error| panic!("{spec}: {error}"));
+        }
+    }
+    let map =
+        FeatureMap::new(|p: &Point| vec![p.get(0), p.squared_norm()]).kernel(Rbf::with_gamma(2.0));
+    check_kernel(&Sum::new(map, Scaled::new(3.0, |a: &Point, b: &Point| a.dot(b))), &cloud(40, 2))
+        .unwrap();
+}
+
+#[test]
+fn an_open_scale_comes_from_the_data() {
+    let data = Points::from_rows(&[[0.0, 4.0], [4.0, 0.0]]).unwrap().batch();
+    let fitted = |spec| {
+        adapted(&(std::sync::Arc::new(parse(spec)) as SharedKernel), &data).unwrap().spec().unwrap()
+    };
+    assert_eq!(fitted("rbf"), "rbf:gamma=0.125");
+    assert_eq!(
+        fitted("rbf:sigma=3 + 2*poly"),
+        "rbf:sigma=3 + 2 * poly:degree=3,gamma=0.125,coef0=0"
+    );
+    assert_eq!(parse("rbf:sigma=3").with_parameter("gamma", 2.0).unwrap(), parse("rbf:gamma=2"));
+}
+
+#[test]
+fn a_bad_spec_names_its_fault() {
+    let cases = [
+        ("gauss", "no kernel \"gauss\"; choose from rbf"),
+        ("rbf:gama=1", "no parameter \"gama\"; it takes gamma, sigma"),
+        ("rbf:gamma=0,5", "decimals take a point"),
+        ("rbf:gamma=x", "must be a number"),
+        ("rbf:gamma=1,gamma=2", "twice"),
+        ("rbf:gamma=1,sigma=2", "not both"),
+        ("rbf:gamma=nan", "gamma must be positive and finite, but is NaN"),
+        ("poly:degree=2.5", "whole number"),
+        ("matern:nu=1", "0.5, 1.5 or 2.5"),
+        ("-2 * rbf", "factor"),
+        ("(rbf", "brackets"),
+        ("rbf +", "not of the form"),
+        ("3", "not a kernel"),
+    ];
+    for (spec, fault) in cases {
+        let message = spec.parse::<AnyKernel>().unwrap_err().to_string();
+        assert!(message.contains(fault), "{spec}: {message}");
+    }
+}
+
+struct Boastful;
+
+impl Kernel for Boastful {
+    fn eval(&self, a: &Point, b: &Point) -> f64 {
+        RadialSinc::with_width(0.6).eval(a, b)
+    }
+
+    fn definiteness(&self, _features: usize) -> Definiteness {
+        Definiteness::PositiveDefinite
+    }
+}
+
+struct Transposed;
+
+impl Kernel for Transposed {
+    fn eval(&self, a: &Point, b: &Point) -> f64 {
+        a.dot(b)
+    }
+
+    fn block(&self, rows: &[Point], columns: &[Point]) -> Vec<f64> {
+        columns.iter().flat_map(|b| rows.iter().map(|a| a.dot(b))).collect()
+    }
+}
+
+#[test]
+fn the_check_catches_false_claims() {
+    let fault = |result: rkbs_kernel::Result<()>| result.unwrap_err().to_string();
+    check_kernel(&Boastful, &cloud(300, 3)).unwrap();
+    assert!(fault(check_kernel(&Boastful, &cloud(300, 4))).contains("negative eigenvalue"));
+    assert!(fault(check_kernel(&Transposed, &cloud(9, 2))).contains("block gives K(1, "));
+    assert!(
+        fault(check_kernel(&|a: &u8, b: &u8| f64::from(a / b), &[1, 2])).contains("asymmetric")
+    );
+}
+
+#[test]
+fn points_refuse_what_they_cannot_hold() {
+    let fault = |result: rkbs_kernel::Result<Points>| result.unwrap_err().to_string();
+    assert!(
+        fault(Points::from_slice(&[0.0, 1.0, f64::NAN, 3.0], 2))
+            .contains("row 1, feature 0 is NaN")
+    );
+    assert!(fault(Points::from_rows(&[&[1.0][..], &[1.0, 2.0]])).contains("row 1 has 2 values"));
+    assert!(fault(Points::from_csr(&[0, 2], &[1, 1], &[1.0, 2.0], 2)).contains("feature 1 twice"));
+    assert!(fault(Points::from_csr(&[0, 1], &[-1], &[1.0], 2)).contains("feature -1"));
+    assert!(fault(Points::from_csr(&[0, 2, 1], &[0], &[1.0], 2)).contains("offsets"));
+    let unsorted = Points::from_csr(&[0, 2], &[2, 0], &[3.0, 1.0], 3).unwrap();
+    assert_eq!(unsorted, Points::from_rows(&[[1.0, 0.0, 3.0]]).unwrap());
+}

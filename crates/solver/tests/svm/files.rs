@@ -1,0 +1,87 @@
+//! The model file.
+
+use rkbs_kernel::kernels::{AnyKernel, Rbf};
+use rkbs_kernel::{ErrorKind, error};
+use rkbs_solver::{Classifier, Model, OneClassSvm, Regressor, Scaling, Svc, Svr, write_atomically};
+use serde_json::{Value, json};
+
+use crate::{assert_refused, blobs, sparse};
+
+#[test]
+fn models_round_trip_exactly() {
+    let (x, y) = blobs(1, 120, 8, 3, 0.3);
+    for (kernel, x) in [("rbf", &x), ("0.3 * (matern + poly) * sinc", &x), ("linear", &sparse(&x))]
+    {
+        let svc = Svc::new(kernel.parse::<AnyKernel>().unwrap()).scaling(Scaling::MinMax);
+        let model = svc.fit(x, &y).unwrap();
+        let loaded = Classifier::<usize>::from_json(model.to_json().unwrap()).unwrap();
+        assert_eq!(
+            (loaded.to_json(), loaded.pair_scores(x)),
+            (model.to_json(), model.pair_scores(x))
+        );
+    }
+    let regressor =
+        Svr::new(Rbf::default()).fit(&x, &Vec::from_iter(x.iter().map(|p| p.get(0)))).unwrap();
+    assert_eq!(
+        Regressor::from_json(regressor.to_json().unwrap()).unwrap().predict(&x),
+        regressor.predict(&x)
+    );
+    let detector = OneClassSvm::new(Rbf::default()).fit(&x).unwrap();
+    let Ok(Model::<usize>::Detector(loaded)) = Model::from_json(detector.to_json().unwrap()) else {
+        panic!()
+    };
+    assert_eq!(loaded.scores(&x), detector.scores(&x));
+    assert_refused(
+        Classifier::<usize>::from_json(detector.to_json().unwrap()),
+        "one-class is no Classifier",
+    );
+}
+
+#[test]
+fn a_damaged_or_newer_file_is_refused_by_cause() {
+    let (x, y) = blobs(2, 30, 2, 3, 1.0);
+    let text =
+        Svc::new(Rbf::default()).scaling(Scaling::Standard).fit(&x, &y).unwrap().to_json().unwrap();
+    assert_refused(Classifier::<usize>::from_json(&text[..text.len() / 2]), "cut short");
+    let edits = [
+        ("/version", json!(2), "version 2, newer"),
+        ("/format", json!("other"), "no rkbs model"),
+        ("/kind/classifier/classes", json!([0, 1]), "3 functions where 1"),
+        ("/kind/classifier/classes", json!([0, 1, 1]), "same label"),
+        ("/model/method", json!("svr"), "does not fit"),
+        ("/model/features", json!(3), "2 features where 3"),
+        ("/model/schema/feature_names", json!(["a"]), "1 feature names for 2"),
+        ("/model/scaler/divisors/0", json!(0.0), "scaler"),
+        ("/model/functions/expansion/kernel", json!("rbf:gamma=-1"), "gamma must be positive"),
+        (
+            "/model/functions/expansion/kernel",
+            json!(format!("{}rbf{}", "(".repeat(99), ")".repeat(99))),
+            "nest past",
+        ),
+        ("/model/functions/expansion/functions/0/support/0", json!(30), "support vector 30"),
+        ("/model/functions/expansion/functions/1/coefficients", json!([]), "0 coefficients"),
+        ("/model/functions/expansion/functions/2/offset", json!(null), "null"),
+        ("/model/functions/expansion/support/dense/values", json!([1.0]), "whole rows"),
+    ];
+    for (place, value, cause) in edits {
+        let mut document: Value = serde_json::from_str(&text).unwrap();
+        *document.pointer_mut(place).unwrap() = value;
+        let loaded = Classifier::<usize>::from_json(document.to_string());
+        assert_eq!(loaded.as_ref().unwrap_err().kind(), ErrorKind::Model, "{place}");
+        assert_refused(loaded, cause);
+    }
+}
+
+#[test]
+fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.json");
+    std::fs::write(&path, "old").unwrap();
+    let result = write_atomically(&path, |out| {
+        out.write_all(&[b'x'; 100_000])?;
+        Err(error!(Io, "the disk is full"))
+    });
+    assert_refused(result, "the disk is full");
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), "old");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
