@@ -6,6 +6,7 @@ use clap::Args;
 use rkbs::Result;
 use rkbs::data::Label;
 use rkbs::plot::{Figure, Regions};
+use rkbs_kernel::error;
 
 use crate::console::{self, Paths, Summary};
 use crate::model::{self, Picture};
@@ -62,7 +63,11 @@ impl Plot {
     }
 
     fn of_data(&self, path: &Path) -> Result<Figure> {
-        let data = self.reading.read(path)?;
+        let is_model = || path.is_file() && model::load(path).is_ok();
+        let data = self.reading.read(path).map_err(|cause| match is_model() {
+            true => error!(Parameter, "{path:?} is a model; add its DATA, or --spectrum"),
+            false => cause,
+        })?;
         let labels = data.classes().unwrap_or_else(|_| {
             if data.labels().is_some() {
                 console::note("the labels are not classes, so they are not shown; add a model");
