@@ -21,6 +21,24 @@ pub fn timed<R>(job: impl FnOnce() -> R) -> (R, f64) {
     (job(), start.elapsed().as_secs_f64())
 }
 
+/// The result of a job, and its best time over up to twenty runs that start within `seconds`.
+pub fn fastest<R>(seconds: f64, mut job: impl FnMut() -> R) -> (R, f64) {
+    let (mut best, mut spent, mut runs) = (f64::INFINITY, 0.0, 0);
+    loop {
+        let (result, time) = timed(&mut job);
+        (best, spent, runs) = (best.min(time), spent + time, runs + 1);
+        if spent >= seconds || runs == 20 {
+            return (result, best);
+        }
+    }
+}
+
+/// Forgets the peak of memory so far, and returns the megabytes held now.
+pub fn reset_peak() -> std::io::Result<f64> {
+    std::fs::write("/proc/self/clear_refs", "5")?;
+    Ok(peak_megabytes())
+}
+
 /// The most megabytes that this process has held in memory, as Linux reports it, or else NaN.
 pub fn peak_megabytes() -> f64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
