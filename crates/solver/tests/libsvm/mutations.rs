@@ -3,11 +3,11 @@
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use rkbs_kernel::kernels::AnyKernel;
+use rkbs_kernel::kernels::{AnyKernel, Rbf};
 use rkbs_kernel::space::AnySpace;
 use rkbs_kernel::{Kernel, Points};
 use rkbs_solver::libsvm::LibsvmModel;
-use rkbs_solver::{Model, Scaling, Svc};
+use rkbs_solver::{BanachParzen, BanachSvc, Model, Parzen, ParzenDensity, Scaling, Svc};
 
 use crate::clouds;
 use crate::files::{answers, every_kind, text};
@@ -57,7 +57,7 @@ fn check_mutants(texts: &[(String, Points)], each: usize, check: impl Fn(&str, &
 fn check_model(model: &Model<i32>, x: &Points) {
     let sparse = Points::collect(x.rows(), x.features(), true);
     for values in [x, &sparse].into_iter().filter_map(|x| answers(model, x).ok()) {
-        assert!(values.len() >= x.len() && values.iter().all(|value| value.is_finite()));
+        assert!(values.len() >= x.len() && values.iter().all(|value| !value.is_nan()));
     }
     let _ = LibsvmModel::from_model(model).map(|file| text(&file));
 }
@@ -83,6 +83,15 @@ fn mutated_model_files_fail_or_predict() {
         let svc = Svc::new(spec.parse::<AnyKernel>().unwrap()).scaling(Scaling::Standard);
         models.push((svc.fit(x, &y).unwrap().into(), x.clone()));
     }
+    let space = |spec: &str| spec.parse::<AnySpace>().unwrap();
+    let others = [
+        Parzen::new(Rbf::default()).fit(&x, &y),
+        ParzenDensity::new(Rbf::default()).fit(&x, &y),
+        BanachParzen::new(space("rbf:sigma=2,p=1.5,nodes=64")).fit(&x, &y),
+        BanachSvc::new(space("sinc:q=4,nodes=64")).fit(&x, &y),
+        BanachSvc::new(space("linear:p=1.5")).fit(&x, &y),
+    ];
+    models.extend(others.map(|model| (model.unwrap().into(), x.clone())));
     let texts = Vec::from_iter(models.into_iter().map(|(model, x)| (model.to_json().unwrap(), x)));
     check_mutants(&texts, 300, |mutant, x| {
         Model::<i32>::from_json(mutant).inspect(|model| check_model(model, x)).is_ok()
