@@ -1,5 +1,7 @@
 //! What the benchmark programs share.
 
+pub mod program;
+
 use std::time::Instant;
 
 use rand::SeedableRng;

@@ -5,6 +5,7 @@ mod generate;
 mod info;
 mod plot;
 mod predict;
+mod selection;
 mod train;
 mod two_sample;
 
@@ -23,6 +24,8 @@ use crate::console::exit;
 enum Command {
     Train(train::Train),
     Predict(predict::Predict),
+    Tune(selection::Tune),
+    Compare(selection::Compare),
     TwoSample(two_sample::TwoSample),
     Generate(generate::Generate),
     Plot(plot::Plot),
@@ -35,6 +38,8 @@ impl Command {
         match self {
             Self::Train(command) => command.run(),
             Self::Predict(command) => command.run(),
+            Self::Tune(command) => command.run(),
+            Self::Compare(command) => command.run(),
             Self::TwoSample(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::Plot(command) => command.run(),

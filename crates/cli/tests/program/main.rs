@@ -9,5 +9,6 @@ mod predict;
 #[cfg(unix)]
 mod process;
 mod refusals;
+mod selection;
 mod train;
 mod two_sample;

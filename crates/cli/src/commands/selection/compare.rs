@@ -1,0 +1,216 @@
+//! `rkbs compare`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::Args;
+use rkbs::plot::{Axis, Dots, Figure};
+use rkbs::selection::{Metric, Residuals, Scores};
+use rkbs::{ErrorKind, Method, Result};
+use serde_json::{Map, Value};
+
+use super::entries::Entries;
+use super::folding::{FoldOptions, Folding, is_regression};
+use super::{axis_name, by_name, cells, fields, file_name, settings};
+use crate::console::{self, Paths, ProgressBar, Summary, number};
+use crate::options::{Basis, DataOptions, RunOptions, TrainOptions, TrainingSet};
+
+/// Cross-validate several kernels, spaces and methods on the same folds
+#[derive(Args)]
+pub struct Compare {
+    /// A table or an svmlight file, perhaps compressed; - is the standard input
+    data: PathBuf,
+    /// Show each entry at the best point of its default grid; that takes longer, and flatters a little
+    #[arg(long)]
+    tune: bool,
+    /// Draw the scores and times, in a .png or .svg file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+    #[command(flatten)]
+    folds: FoldOptions,
+    #[command(flatten)]
+    entries: Entries,
+    #[command(flatten)]
+    reading: DataOptions,
+    #[command(flatten)]
+    running: RunOptions,
+}
+
+/// One line of the comparison.
+struct Entry {
+    method: Method,
+    basis: Basis,
+    /// What `--tune` chose.
+    parameters: Vec<(String, f64)>,
+    scores: Result<Scores>,
+}
+
+impl Compare {
+    pub fn run(&self) -> Result<()> {
+        self.running.run(|| self.compare())
+    }
+
+    fn compare(&self) -> Result<()> {
+        let (list, mut options) = (self.entries.list()?, self.entries.options.shared.clone());
+        let metric = self.folds.check(options.method)?;
+        list.iter().try_for_each(|entry| self.folds.check(entry.0).map(drop))?;
+        let mut paths = Paths::reading([&self.data])?;
+        let picture = paths.picture(self.plot.as_deref())?;
+        let set = TrainingSet::read(&self.data, &self.reading, &options)?;
+        if !is_regression(options.method) {
+            set.data.classes()?;
+        } else if !self.tune {
+            scale_to_targets(&mut options, &set)?;
+        }
+
+        let (start, count, mut entries) = (Instant::now(), list.len(), Vec::new());
+        for (method, basis) in list {
+            let bar = ProgressBar::new(&format!("comparing {} of {count}", entries.len() + 1));
+            options.method = method;
+            let (folding, mut parameters) =
+                (Folding::new(&options, &basis, &set, &self.folds), Vec::new());
+            let scores = match self.tune {
+                false => folding.validate(bar.observer()),
+                true => folding.search(&[], false, bar.observer()).map(|searched| {
+                    let best = &searched.candidates[searched.best];
+                    parameters = best.parameters().to_vec();
+                    best.scores().clone()
+                }),
+            };
+            match scores {
+                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+                scores => entries.push(Entry { method, basis, parameters, scores }),
+            }
+        }
+        let seconds = start.elapsed().as_secs_f64();
+        let Some(sound) = entries.iter().find_map(|entry| entry.scores.as_ref().ok()) else {
+            return entries.remove(0).scores.map(drop);
+        };
+        let folds = sound.folds().len();
+
+        if let Some(picture) = picture {
+            picture.draw(&self.chart(&entries, metric, folds)?)?;
+        }
+        let mut summary = Summary::default();
+        summary.fact("rows", set.points.len()).fact("features", set.points.features());
+        summary.field("dropped_rows", set.data.dropped()).field("metric", metric.to_string());
+        summary.fact("folds", folds).seconds("seconds", seconds);
+        summary.field("results", Value::from_iter(entries.iter().map(Entry::fields)));
+        let heads = [
+            "method",
+            "kernel or space",
+            "best at",
+            &metric.to_string(),
+            "support vectors",
+            "fit s",
+            "predict s",
+        ]
+        .map(String::from);
+        let mut rows =
+            Vec::from_iter([heads.to_vec()].into_iter().chain(entries.iter().map(Entry::row)));
+        if !self.tune {
+            rows.iter_mut().for_each(|row| drop(row.remove(2)));
+        }
+        summary.table(&rows, 2 + usize::from(self.tune)).warnings(&doubts(&entries));
+        summary.print(self.running.json, &paths)
+    }
+
+    fn chart(&self, entries: &[Entry], metric: Metric, folds: usize) -> Result<Figure> {
+        let mut quality = Dots::new(Axis::new(axis_name(metric)))
+            .title("On held-out rows")
+            .error_name("± standard deviation");
+        let mut times =
+            Dots::new(Axis::new("milliseconds a fold").log()).title("Time to fit and predict");
+        for entry in entries {
+            let (name, method) = (entry.basis_name(), entry.method.to_string());
+            let figure = |of: fn(&Scores) -> f64| entry.scores.as_ref().map_or(f64::NAN, of);
+            let time =
+                figure(|scores| scores.mean_of(|fold| fold.fit_seconds + fold.predict_seconds));
+            quality =
+                quality.group(&method).dot(&name, figure(Scores::mean), figure(Scores::spread));
+            times = times.group(method).dot(name, 1000.0 * time, 0.0);
+        }
+        let tuned = if self.tune { ", each entry tuned" } else { "" };
+        let title = format!("{folds}-fold cross-validation on {}{tuned}", file_name(&self.data));
+        Figure::new().title(title).panel(quality)?.panel(times)
+    }
+}
+
+/// C and epsilon are in the targets' units, so fixed defaults would compare nothing but constants.
+fn scale_to_targets(options: &mut TrainOptions, set: &TrainingSet) -> Result<()> {
+    let targets = set.data.targets()?;
+    let spread = Residuals::new(&targets, &targets)?.variance().sqrt();
+    if spread.is_normal() && options.c.and(options.epsilon).is_none() {
+        let c = number(*options.c.get_or_insert(spread));
+        let epsilon = number(*options.epsilon.get_or_insert(spread / 10.0));
+        console::note(format_args!(
+            "using C = {c} and, for svr, epsilon = {epsilon}; unless given, they follow the spread of the targets"
+        ));
+    }
+    Ok(())
+}
+
+/// Each failure and warning once, with the entries that it concerns.
+fn doubts(entries: &[Entry]) -> Vec<String> {
+    let mut doubts: Vec<(String, Vec<String>)> = Vec::new();
+    for entry in entries {
+        let messages = match &entry.scores {
+            Ok(scores) => scores.warnings().iter().map(ToString::to_string).collect(),
+            Err(error) => vec![error.to_string()],
+        };
+        for message in messages {
+            let name = format!("{} with {}", entry.method, entry.basis_name());
+            match doubts.iter_mut().find(|doubt| doubt.0 == message) {
+                Some(doubt) => doubt.1.push(name),
+                None => doubts.push((message, vec![name])),
+            }
+        }
+    }
+    let told = |(message, names): (String, Vec<String>)| match names.len() == entries.len() {
+        true => message,
+        false => format!("{}: {message}", names.join(", ")),
+    };
+    doubts.into_iter().map(told).collect()
+}
+
+impl Entry {
+    fn basis_name(&self) -> String {
+        match &self.basis {
+            Basis::Kernel(kernel) => kernel.to_string(),
+            Basis::Space(space) => format!("space {space}"),
+        }
+    }
+
+    fn row(&self) -> Vec<String> {
+        let mut row = vec![self.method.to_string(), self.basis_name(), settings(&self.parameters)];
+        match &self.scores {
+            Ok(scores) => {
+                let seconds = [
+                    scores.mean_of(|fold| fold.fit_seconds),
+                    scores.mean_of(|fold| fold.predict_seconds),
+                ];
+                row.extend(
+                    cells(scores).into_iter().chain(seconds.map(|time| format!("{time:.4}"))),
+                );
+            }
+            Err(_) => row.push("failed".into()),
+        }
+        row
+    }
+
+    fn fields(&self) -> Value {
+        let mut all = self.scores.as_ref().map(fields).unwrap_or_else(|error| {
+            let facts = [
+                ("score", Value::Null),
+                ("status", "failed".into()),
+                ("error", error.to_string().into()),
+            ];
+            Map::from_iter(facts.map(|(key, value)| (key.into(), value)))
+        });
+        let kind = if matches!(self.basis, Basis::Space(_)) { "space" } else { "kernel" };
+        all.insert("method".into(), self.method.to_string().into());
+        all.insert(kind.into(), self.basis.to_string().into());
+        all.insert("parameters".into(), by_name(&self.parameters));
+        all.into()
+    }
+}

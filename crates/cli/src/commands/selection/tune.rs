@@ -1,0 +1,189 @@
+//! `rkbs tune`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::Args;
+use rkbs::selection::Candidate;
+use rkbs::{Result, Status, WarningKind};
+use rkbs_kernel::{ensure, error};
+use serde_json::Value;
+
+use super::folding::{FoldOptions, Folding, Searched, fixed_parameters};
+use super::{by_name, cells, fields, file_name, heat_map, settings};
+use crate::console::{self, Paths, ProgressBar, Summary, number};
+use crate::model::{self, Extra};
+use crate::options::{BasisOptions, DataOptions, RunOptions, TrainOptions, TrainingSet};
+
+/// The candidates that the summary lists. The JSON object has all.
+const LISTED: usize = 10;
+
+/// Find the best parameters by cross-validation, and learn a model with them
+#[derive(Args)]
+pub struct Tune {
+    /// A table or an svmlight file, perhaps compressed; - is the standard input
+    data: PathBuf,
+    /// Save the best model, fitted on all rows, here
+    #[arg(short, long, value_name = "MODEL")]
+    output: Option<PathBuf>,
+    /// Values to try for C, nu, epsilon or a key of the SPEC, such as gamma=0.1,1,2^3; repeat it for
+    /// each parameter [default: a grid scaled to the data, over what no other option sets]
+    #[arg(long, value_name = "NAME=V1,V2,...", value_parser = axis)]
+    grid: Vec<(String, Vec<f64>)>,
+    /// Score the best model on this file
+    #[arg(long, value_name = "DATA")]
+    test: Option<PathBuf>,
+    /// Draw the scores as a heat map, in a .png or .svg file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+    #[command(flatten)]
+    folds: FoldOptions,
+    #[command(flatten)]
+    basis: BasisOptions,
+    #[command(flatten)]
+    options: TrainOptions,
+    #[command(flatten)]
+    reading: DataOptions,
+    #[command(flatten)]
+    running: RunOptions,
+}
+
+fn axis(text: &str) -> Result<(String, Vec<f64>)> {
+    let (name, values) = text
+        .split_once('=')
+        .ok_or_else(|| error!(Parameter, "write NAME=V1,V2,..., such as C=1,10,100"))?;
+    let value = |text: &str| {
+        let (base, power) = text.split_once('^').unwrap_or((text, "1"));
+        let parts = base.trim().parse::<f64>().ok().zip(power.trim().parse::<f64>().ok());
+        let value = parts.map(|(base, power)| base.powf(power));
+        value.ok_or_else(|| {
+            error!(Parameter, "{text:?} is not a number; each parameter takes a --grid of its own")
+        })
+    };
+    Ok((name.trim().into(), values.split(',').map(value).collect::<Result<_>>()?))
+}
+
+impl Tune {
+    pub fn run(&self) -> Result<()> {
+        self.running.run(|| self.tune())
+    }
+
+    fn tune(&self) -> Result<()> {
+        let (options, basis) = (&self.options, self.basis.basis());
+        options.check(&basis)?;
+        let metric = self.folds.check(options.method)?;
+        for (name, values) in &self.grid {
+            let is_fixed = fixed_parameters(options).any(|fixed| fixed.eq_ignore_ascii_case(name));
+            ensure!(!is_fixed, Parameter, "{name} is set both by --grid and by another option");
+            self.plot.as_ref().map_or(Ok(()), |_| heat_map::check(name, values))?;
+        }
+        let mut paths = Paths::reading([&self.data].into_iter().chain(&self.test))?;
+        let output = paths.optional(self.output.as_deref())?;
+        let picture = paths.picture(self.plot.as_deref())?;
+        let set = TrainingSet::read(&self.data, &self.reading, options)?;
+
+        let (bar, start) = (ProgressBar::new("tuning"), Instant::now());
+        let folding = Folding::new(options, &basis, &set, &self.folds);
+        let mut searched = folding.search(&self.grid, true, bar.observer())?;
+        let seconds = start.elapsed().as_secs_f64();
+        drop(bar);
+
+        let model = searched.model.take().expect("the search refits");
+        if let Some(output) = output {
+            output.save(model.to_json()?)?;
+        }
+        if let Some(picture) = picture {
+            picture.draw(&heat_map::draw(&searched, &file_name(&self.data))?)?;
+        }
+        let (best, mut summary) = (&searched.candidates[searched.best], Summary::default());
+        summary.line("best", settings(best.parameters())).field("best", by_name(best.parameters()));
+        summary.line(&metric.to_string(), &cells(best.scores())[0]);
+        summary.field("metric", metric.to_string()).field("score", best.scores().mean());
+        summary.field("spread", best.scores().spread()).fact("folds", best.scores().folds().len());
+        summary.line("candidates", searched.candidates.len()).seconds("seconds", seconds);
+        summary.field("rows", set.points.len()).field("dropped_rows", set.data.dropped());
+        summary.field("grid", by_name(&searched.grid));
+        summary.field("candidates", Value::from_iter(searched.candidates.iter().map(described)));
+        summary
+            .table(&leaders(&searched), 0)
+            .warnings(&doubts(&searched, model.report().warnings()));
+        note_edges(&searched);
+        summary.section("model", "The best model, on all rows", model::describe(&model));
+        if let Some(test) = &self.test {
+            let tested = model::evaluate(&model, test, &self.reading, Extra::Nothing, None)?;
+            summary.section("test", "On the test data", tested);
+        }
+        summary.print(self.running.json, &paths)
+    }
+}
+
+fn described(candidate: &Candidate) -> Value {
+    let mut fields = fields(candidate.scores());
+    fields.insert("parameters".into(), by_name(candidate.parameters()));
+    fields.into()
+}
+
+/// The table of the best candidates.
+fn leaders(searched: &Searched) -> Vec<Vec<String>> {
+    let metric = searched.candidates[0].scores().metric();
+    let mut rest =
+        Vec::from_iter(searched.candidates.iter().filter(|c| c.scores().error().is_none()));
+    let names = searched.grid.iter().map(|axis| axis.0.clone());
+    let mut rows =
+        vec![Vec::from_iter(names.chain([metric.to_string(), "support vectors".into()]))];
+    while !rest.is_empty() && rows.len() <= LISTED {
+        let score = |at: usize| rest[at].scores().mean();
+        let better =
+            |best, other| if metric.prefers(score(other), score(best)) { other } else { best };
+        let leader = rest.remove((1..rest.len()).fold(0, better));
+        let values = leader.parameters().iter().map(|parameter| number(parameter.1));
+        rows.push(values.chain(cells(leader.scores())).collect());
+    }
+    rows
+}
+
+/// Failed and unfinished candidates, and what the best one's folds warn of that its refit does not.
+fn doubts(searched: &Searched, of_refit: &[rkbs::Warning]) -> Vec<String> {
+    let all = &searched.candidates;
+    let count = |outcome: &str, cause: &dyn Fn(&Candidate) -> Option<String>| {
+        let mut causes = all.iter().filter_map(|candidate| Some((candidate, cause(candidate)?)));
+        let (first, cause) = causes.next()?;
+        let (count, first) = (causes.count() + 1, settings(first.parameters()));
+        Some(format!("{count} of {} candidates {outcome}, such as {first}: {cause}", all.len()))
+    };
+    let failed = count("failed", &|candidate| candidate.scores().error().map(ToString::to_string));
+    let unfinished = count("did not converge", &|candidate| {
+        let status = candidate.scores().status();
+        (status != Status::Converged)
+            .then(|| format!("{status}; their scores are of unfinished fits"))
+    });
+    let is_new =
+        |kind| kind != WarningKind::NotConverged && of_refit.iter().all(|w| w.kind() != kind);
+    let of_best = all[searched.best].scores().warnings().iter().filter(|w| is_new(w.kind()));
+    failed.into_iter().chain(unfinished).chain(of_best.map(ToString::to_string)).collect()
+}
+
+/// Says where the score still improves at the end of a parameter's range.
+fn note_edges(searched: &Searched) {
+    let best = &searched.candidates[searched.best];
+    let (metric, score) = (best.scores().metric(), best.scores().mean());
+    for (axis, ((name, values), (_, value))) in
+        searched.grid.iter().zip(best.parameters()).enumerate()
+    {
+        let is_tied = |other: &Candidate| {
+            other.parameters()[axis].1 != *value
+                && other.scores().error().is_none()
+                && !metric.prefers(score, other.scores().mean())
+        };
+        let end = match [values.iter().all(|v| v <= value), values.iter().all(|v| v >= value)] {
+            [true, false] => "largest",
+            [false, true] => "smallest",
+            _ => continue,
+        };
+        if values.len() > 3 && !searched.candidates.iter().any(is_tied) {
+            console::note(format_args!(
+                "the best {name} is the {end} that was tried; a wider --grid may do better"
+            ));
+        }
+    }
+}
