@@ -120,7 +120,7 @@ impl Formulation {
     }
 
     /// Solves a task on a solver made for its rows. If the solver last solved the same task with
-    /// other parameters, C-SVC and ε-SVR start from that solution, moved within the new bounds by
+    /// other parameters, C-SVC and the regressions start from that solution, moved within the new bounds by
     /// one common factor.
     pub fn solve(
         self,
@@ -164,8 +164,8 @@ impl Formulation {
             }
             Self::NuSvr { c, nu } => {
                 let problem = by_sign(task.twins(c, 0.0));
-                let solution =
-                    solver.solve(&problem, fill(&problem, c * nu * mass / 2.0), limits, watch)?;
+                let start = warm_fill(solver, &problem, c * nu * mass / 2.0);
+                let solution = solver.solve(&problem, start, limits, watch)?;
                 let [above, below] = solution.offsets;
                 (bound, implied) = (c, Some((above - below) / 2.0));
                 (solution, (above + below) / 2.0)
@@ -207,6 +207,25 @@ fn warm_start(solver: &mut Solver<'_>, problem: &Problem) -> Vec<f64> {
     if least < 1.0 || 2 * tight > rooms.len() {
         solver.rescale(least);
     }
+    snapped(solver, problem)
+}
+
+/// Like [`fill`], but the solver's last solution scaled to that total, if it then fits the bounds.
+fn warm_fill(solver: &mut Solver<'_>, problem: &Problem, total: f64) -> Vec<f64> {
+    let last = solver.coefficients();
+    let factor = total / last.iter().filter(|&&value| value > 0.0).sum::<f64>();
+    let fits = |(value, variable): (&f64, &Variable)| {
+        factor * value / (variable.lower + variable.upper) <= 1.0 + 1e-12
+    };
+    if last.len() != problem.variables.len() || !last.iter().zip(&problem.variables).all(fits) {
+        return fill(problem, total);
+    }
+    solver.rescale(factor);
+    snapped(solver, problem)
+}
+
+/// The solver's coefficients, with those that rounding moved off a bound put back on it.
+fn snapped(solver: &Solver<'_>, problem: &Problem) -> Vec<f64> {
     let snap = |(&value, variable): (&f64, &Variable)| {
         let bound = variable.lower + variable.upper;
         if value / bound >= 1.0 - 1e-12 { bound } else { value }

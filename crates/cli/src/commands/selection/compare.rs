@@ -109,6 +109,7 @@ impl Compare {
         let mut rows =
             Vec::from_iter([heads.to_vec()].into_iter().chain(entries.iter().map(Entry::row)));
         if !self.tune {
+            summary.line("parameters", "as given or by default; --tune searches them");
             rows.iter_mut().for_each(|row| drop(row.remove(2)));
         }
         summary.table(&rows, 2 + usize::from(self.tune)).warnings(&doubts(&entries));
