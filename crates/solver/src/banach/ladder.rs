@@ -39,13 +39,7 @@ impl Ladder {
             .with_error_estimate(false)
             .with_grid_limit(LARGEST_FIRST_GRID);
         let (nodes, pairs) = (Discretisation::new(&space, &request)?, classes * (classes - 1) / 2);
-        ensure!(
-            pairs * nodes.width() <= MOST_COEFFICIENTS,
-            Limit,
-            "{classes} classes on {} nodes are past the limit of {MOST_COEFFICIENTS} coefficients; \
-             ask for fewer with nodes=, or use a kernel",
-            nodes.nodes().len()
-        );
+        check_size(classes, &nodes)?;
         Ok(Self { space, nodes, warning: None, request, pairs })
     }
 
@@ -99,4 +93,15 @@ impl Ladder {
         self.warning = Some(Warning::new(WarningKind::Nodes, message));
         Ok(false)
     }
+}
+
+pub(super) fn check_size(classes: usize, nodes: &Discretisation) -> Result<()> {
+    ensure!(
+        classes * (classes - 1) / 2 * nodes.width() <= MOST_COEFFICIENTS,
+        Limit,
+        "{classes} classes on {} nodes are past the limit of {MOST_COEFFICIENTS} coefficients; \
+         ask for fewer with nodes=, or use a kernel",
+        nodes.nodes().len()
+    );
+    Ok(())
 }

@@ -1,20 +1,22 @@
 //! The nearest class mean in a Banach space.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rkbs_kernel::conformance::evenly_spaced;
 use rkbs_kernel::simd::dot;
-use rkbs_kernel::space::{Discretisation, Space};
-use rkbs_kernel::{Batch, Point, Result};
+use rkbs_kernel::space::{AnySpace, Discretisation, Embedding, Space};
+use rkbs_kernel::{Batch, Point, Points, Result, ensure};
 
 use super::NodeExpansion;
-use super::ladder::Ladder;
+use super::ladder::{Ladder, check_size};
 use super::sums::Embedder;
 use crate::model::{Core, Functions};
 use crate::parzen::{same_means_warning, unused_class_weights};
 use crate::training::{
-    ClassWeights, Classes, Options, class_weight_methods, common_methods, fit_methods, pairs,
+    ClassWeights, Classes, MAX_CLASSES, Options, class_weight_methods, common_methods, fit_methods,
+    pairs,
 };
 use crate::{Class, Classifier, Function, Method, Report};
 
@@ -66,6 +68,47 @@ impl<L: Class> BanachParzen<L> {
     common_methods!();
     fit_methods!(Point);
 
+    /// The classifier of classes that were embedded elsewhere, on the same nodes of a built-in
+    /// space. Its count of rows is their total weight.
+    #[doc(hidden)]
+    pub fn from_embeddings(
+        space: &AnySpace,
+        classes: &BTreeMap<L, Embedding>,
+    ) -> Result<Classifier<L>> {
+        let (count, embeddings) = (classes.len(), Vec::from_iter(classes.values()));
+        ensure!(
+            (2..=MAX_CLASSES).contains(&count),
+            Data,
+            "classification needs 2 to {MAX_CLASSES} classes, but there are {count}"
+        );
+        let mut all = embeddings[0].clone();
+        embeddings[1..].iter().try_for_each(|embedding| all.merge(embedding))?;
+        let (nodes, rows) = (all.discretisation(), all.total_weight() as usize);
+        check_size(count, nodes)?;
+        let mean = |(label, embedding): (&L, &Embedding)| {
+            embedding.mean().map_err(|error| error.context(format_args!("class {label:?}")))
+        };
+        let means = classes.iter().map(mean).collect::<Result<Vec<_>>>()?;
+        let rule = |(first, second): (usize, usize)| {
+            Rule::between(nodes, means[first].values(), means[second].values(), rows)
+        };
+        let rules: Vec<Rule> = Vec::from_iter(pairs(count)).into_par_iter().map(rule).collect();
+        let warning = rules.iter().any(|rule| rule.distance == 0.0).then(same_means_warning);
+        let features = nodes.input_features();
+        let functions = rules.into_iter().map(|rule| (rule.u, rule.offset));
+        let no_inputs = Points::from_vec(Vec::new(), features)?;
+        let core = Core {
+            method: Method::Parzen,
+            rows,
+            features,
+            schema: Default::default(),
+            report: Report::new(Vec::new(), Vec::from_iter(warning)),
+            scaler: Default::default(),
+            functions: Functions::Nodes(NodeExpansion::new(space, nodes, functions, &no_inputs)?),
+        };
+        Ok(Classifier::new(core, classes.keys().cloned().collect()))
+    }
+
     fn fit_batch(&self, x: Batch, y: &[L], weights: Option<&[f64]>) -> Result<Classifier<L>> {
         self.options.validate()?;
         let classes = Classes::new(x.len(), y, weights, &self.class_weights)?;
@@ -112,22 +155,26 @@ fn rules(embedder: Embedder<'_>, means: &[Function]) -> Result<Vec<Rule>> {
     let probes = if is_refined { evenly_spaced(inputs.len(), 48) } else { Vec::new() };
     let rule = |(first, second): (usize, usize)| {
         watch(None)?;
-        let (difference, middle): (Vec<f64>, Vec<f64>) =
-            means[first].iter().zip(&means[second]).map(|(a, b)| (b - a, a.midpoint(*b))).unzip();
-        let (mut distance, mut u) = nodes.dual_map(&difference);
-        // A difference this small is what rounding leaves of equal means.
-        if distance <= 1e-15 * (inputs.len() as f64).sqrt() * nodes.norm(&middle) {
-            distance = 0.0;
-        }
-        u.iter_mut().for_each(|u| *u = if distance > 0.0 { *u / distance } else { 0.0 });
-        let offset = -dot(&u, &middle);
-        let probes = embedder.evaluate(&probes, &u)?.iter().map(|value| value + offset).collect();
-        Ok(Rule { u, offset, distance, probes })
+        let rule = Rule::between(nodes, &means[first], &means[second], inputs.len());
+        let values = embedder.evaluate(&probes, &rule.u)?;
+        Ok(Rule { probes: values.iter().map(|value| value + rule.offset).collect(), ..rule })
     };
     Vec::from_iter(pairs(means.len())).into_par_iter().map(rule).collect()
 }
 
 impl Rule {
+    fn between(nodes: &Discretisation, first: &[f64], second: &[f64], rows: usize) -> Self {
+        let (difference, middle): (Vec<f64>, Vec<f64>) =
+            first.iter().zip(second).map(|(a, b)| (b - a, a.midpoint(*b))).unzip();
+        let (mut distance, mut u) = nodes.dual_map(&difference);
+        // A difference this small is what rounding leaves of equal means.
+        if distance <= 1e-15 * (rows as f64).sqrt() * nodes.norm(&middle) {
+            distance = 0.0;
+        }
+        u.iter_mut().for_each(|u| *u = if distance > 0.0 { *u / distance } else { 0.0 });
+        Self { offset: -dot(&u, &middle), u, distance, probes: Vec::new() }
+    }
+
     fn change_from(&self, old: &Self) -> f64 {
         let changes = self.probes.iter().zip(&old.probes).map(|(new, old)| (new - old).abs());
         let most = changes.fold((self.distance - old.distance).abs(), f64::max);

@@ -15,7 +15,6 @@ pub use ranges::{Range, Ranges};
 use rkbs_kernel::{Points, Result, Samples, Spec, ensure};
 
 use crate::model::{NO_PROBABILITIES, from_file, votes};
-use crate::training::pairs;
 use crate::{Method, Model, write_atomically};
 
 /// The methods that LIBSVM has, by their names in its files.
@@ -116,7 +115,7 @@ impl LibsvmModel {
         Ok(match self.model() {
             None => vec![f64::from(labels[0]); x.len()],
             Some(Model::Classifier(model)) => {
-                let winners = model.winners(x.batch(), count_votes)?;
+                let winners = model.winners(x.batch(), votes::count)?;
                 winners.into_iter().map(|class| f64::from(labels[class])).collect()
             }
             Some(Model::Regressor(model)) => model.predict(x)?,
@@ -167,13 +166,5 @@ impl LibsvmModel {
             }
         };
         Ok((self.predict(x)?, probabilities))
-    }
-}
-
-/// Plain votes, in which a value of zero goes to the later class.
-fn count_votes(values: &[f64], votes: &mut [f64]) {
-    votes.fill(0.0);
-    for ((first, second), &value) in pairs(votes.len()).zip(values) {
-        votes[if value < 0.0 { first } else { second }] += 1.0;
     }
 }

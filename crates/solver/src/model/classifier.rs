@@ -59,6 +59,13 @@ impl<L: Class, T: Input> Classifier<L, T> {
         self.winners(x.batch(), votes::scores)
     }
 
+    /// Like [`predict_indices`](Self::predict_indices), but tied votes go to the first class, as
+    /// in scikit-learn.
+    #[doc(hidden)]
+    pub fn most_voted(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<usize>> {
+        self.winners(x.batch(), votes::count)
+    }
+
     /// The classes that score highest by a rule that only differs from others in breaking ties.
     pub(crate) fn winners(&self, x: Batch<T>, rule: fn(&[f64], &mut [f64])) -> Result<Vec<usize>> {
         winners(&self.core, self.classes().len(), x, rule)

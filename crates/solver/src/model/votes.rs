@@ -1,5 +1,7 @@
 //! From the values of pairs of classes to one class.
 
+use crate::training::pairs;
+
 /// The values of each class's pairs with later classes.
 fn by_first(classes: usize, mut values: &[f64]) -> impl Iterator<Item = &[f64]> {
     (1..classes).map(move |next| values.split_off(..classes - next).unwrap_or_default())
@@ -20,6 +22,14 @@ pub(crate) fn scores(values: &[f64], scores: &mut [f64]) {
         .iter_mut()
         .zip(totals)
         .for_each(|(score, total)| *score += total / (3.0 * (total.abs() + 1.0)));
+}
+
+/// Plain votes, in which a value of zero goes to the later class.
+pub(crate) fn count(values: &[f64], votes: &mut [f64]) {
+    votes.fill(0.0);
+    for ((first, second), &value) in pairs(votes.len()).zip(values) {
+        votes[if value < 0.0 { first } else { second }] += 1.0;
+    }
 }
 
 /// The first class with the highest score.

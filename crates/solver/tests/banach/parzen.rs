@@ -1,6 +1,9 @@
 //! The three Parzen rules.
 
+use std::collections::BTreeMap;
+
 use rkbs_kernel::kernels::{AnyKernel, Linear, Precomputed, Rbf, Sinc};
+use rkbs_kernel::space::{Discretisation, Embedding, NodeRequest};
 use rkbs_kernel::{Kernel, Point, Points};
 use rkbs_solver::{BanachParzen, Parzen, ParzenDensity, WarningKind};
 
@@ -166,4 +169,22 @@ fn the_banach_rule_at_p_2_is_the_hilbert_one() {
     let twin = Parzen::new(kernel_of_nodes(&model)).fit_weighted(&x, &y, &weights).unwrap();
     let [scores, expected] = [model, twin].map(|model| model.pair_scores(&queries).unwrap());
     assert_all_near(&scores, &expected, 1e-10, "scores");
+}
+
+#[test]
+fn embeddings_of_the_classes_give_the_rule_of_their_rows() {
+    let (x, y) = blobs(90, 3, 3, 1);
+    let space: AnySpace = "linear:p=1.5".parse().unwrap();
+    let nodes = Discretisation::new(&space, &NodeRequest::new(x.features())).unwrap();
+    let mut classes = BTreeMap::from_iter((0..3).map(|class| (class, Embedding::new(&nodes))));
+    let empty = BanachParzen::from_embeddings(&space, &classes).unwrap_err();
+    assert!(empty.to_string().starts_with("class 0: "), "{empty}");
+    for (row, class) in y.iter().enumerate() {
+        classes.get_mut(class).unwrap().add(&x.select(&[row]).unwrap()).unwrap();
+    }
+    let merged = BanachParzen::from_embeddings(&space, &classes).unwrap();
+    let fitted = BanachParzen::new(space).fit(&x, &y).unwrap();
+    let [merged_scores, scores] = [&merged, &fitted].map(|model| model.pair_scores(&x).unwrap());
+    assert!(merged_scores.iter().zip(scores).all(|(a, b)| (a - b).abs() < 1e-10));
+    assert_eq!((merged.rows(), merged.features()), (fitted.rows(), fitted.features()));
 }
