@@ -1,0 +1,42 @@
+"""Support vector machines and Parzen classifiers in Hilbert and Banach spaces.
+
+The estimators follow scikit-learn's conventions, and five of them stand in for its own:
+``from rkbs import SVC`` replaces ``from sklearn.svm import SVC``.
+"""
+
+from . import _core
+from ._banach import BanachSVC
+from ._embedding import Embedding, Estimate
+from ._parzen import ParzenClassifier
+from ._report import FitWarning, Report
+from ._search import GridSearch
+from ._svc import SVC, NuSVC
+from ._svr import SVR, NuSVR, OneClassSVM
+from ._threads import get_threads, set_threads
+from ._two_sample import TwoSamplePart, TwoSampleResult, two_sample_test
+
+__version__: str = _core.VERSION
+
+__all__ = [
+    "SVC",
+    "SVR",
+    "BanachSVC",
+    "Embedding",
+    "Estimate",
+    "FitWarning",
+    "GridSearch",
+    "NuSVC",
+    "NuSVR",
+    "OneClassSVM",
+    "ParzenClassifier",
+    "Report",
+    "TwoSamplePart",
+    "TwoSampleResult",
+    "get_threads",
+    "set_threads",
+    "two_sample_test",
+]
+
+# Pickles name a class by its module, and must outlive the layout of the private ones.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,137 @@
+"""What classifiers share: labels, votes and probabilities."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import assert_all_finite, column_or_1d
+
+from ._arrays import Floats, Matrix
+from ._estimator import Estimator
+from ._settings import RandomState, Rows, flag, require, seed_of
+from ._support import SVM
+
+ClassWeight: TypeAlias = Mapping[Any, float] | str | None
+
+
+def label_names(classes: NDArray[Any]) -> list[str]:
+    return [repr(label) for label in classes.tolist()]
+
+
+def _offers_probabilities(classifier: "Classifier") -> bool:
+    switch = classifier._probability_switch
+    value = getattr(classifier, switch)
+    if not value or value == "deprecated":
+        raise AttributeError(f"predict_proba is not available when {switch}=False")
+    return True
+
+
+class Classifier(ClassifierMixin, Estimator):
+    """A classifier whose pairs of classes vote."""
+
+    _probability_switch = "probability"
+
+    classes_: NDArray[Any]
+
+    def _targets(self, y: Any) -> tuple[Floats, list[str]]:
+        y = column_or_1d(y, warn=True)
+        assert_all_finite(y, input_name="y")
+        check_classification_targets(y)
+        self.classes_, positions = np.unique(y, return_inverse=True)
+        return positions.astype(np.float64), label_names(self.classes_)
+
+    def _finish(self, X: Matrix) -> None:
+        super()._finish(X)
+        self.classes_ = self.classes_[self._model.classes()]
+
+    def _breaks_ties(self) -> bool:
+        return True
+
+    def predict(self, X: Matrix) -> NDArray[Any]:
+        """The label that wins the most votes, for each row."""
+        points = self._query_points(X)
+        return self.classes_[self._model.winners(points, self._breaks_ties())]
+
+    def decision_function(self, X: Matrix) -> Floats:
+        """With two classes, one score per row, positive for the last. With more, one per class:
+        its votes plus a tie-breaker below 1/3 in size."""
+        points, count = self._query_points(X), len(self.classes_)
+        scores = self._model.scores(points)
+        return scores if count == 2 else scores.reshape(-1, count)
+
+    @available_if(_offers_probabilities)
+    def predict_proba(self, X: Matrix) -> Floats:
+        """The probability of each of `classes_`, for each row."""
+        points = self._query_points(X)
+        if not self._model.has_probabilities():
+            switch = self._probability_switch
+            raise NotFittedError(f"predict_proba is not available when fitted with {switch}=False")
+        return self._model.probabilities(points).reshape(-1, len(self.classes_))
+
+    @available_if(_offers_probabilities)
+    def predict_log_proba(self, X: Matrix) -> Floats:
+        """The logarithm of `predict_proba`."""
+        with np.errstate(divide="ignore"):
+            logarithms: Floats = np.log(self.predict_proba(X))
+        return logarithms
+
+
+class MarginClassifier(Classifier, SVM):
+    """A classifier with the parameters and conventions of scikit-learn's SVC."""
+
+    class_weight: ClassWeight
+    probability: bool | str
+    decision_function_shape: str
+    break_ties: bool
+    random_state: RandomState
+
+    class_weight_: Floats
+
+    def _classifier_settings(self, rows: Rows, for_folds: bool) -> dict[str, Any]:
+        shape = self.decision_function_shape
+        require(shape in ("ovr", "ovo"), "decision_function_shape", shape, "'ovr' or 'ovo'")
+        flag("break_ties", self.break_ties)
+        self.class_weight_ = np.ones(len(self.classes_))
+        if self.class_weight is not None:
+            y = self.classes_[rows.targets.astype(np.intp)]
+            self.class_weight_ = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
+        # scikit-learn balances the counts of rows and the library their weights.
+        balanced = for_folds and self.class_weight == "balanced" and (rows.weights == 1).all()
+        probability = self.probability != "deprecated" and flag("probability", self.probability)
+        return self._solver_settings() | {
+            "balanced": bool(balanced),
+            "class_weights": [] if balanced else self.class_weight_.tolist(),
+            "probability": probability and not for_folds,
+            "seed": seed_of(self.random_state),
+        }
+
+    def _finish(self, X: Matrix) -> None:
+        super()._finish(X)
+        self.class_weight_ = self.class_weight_[self._model.classes()]
+
+    def _sign(self) -> float:
+        """Past two classes, scikit-learn's functions favour the earlier class of each pair."""
+        return 1.0 if len(self._model.classes()) == 2 else -1.0
+
+    def _breaks_ties(self) -> bool:
+        if self.break_ties and self.decision_function_shape == "ovo":
+            raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
+        return bool(self.break_ties)
+
+    def decision_function(self, X: Matrix) -> Floats:
+        """With two classes, one score per row, positive for the last.
+
+        With more, ``"ovr"`` gives each class its votes plus a tie-breaker, and ``"ovo"`` gives the
+        pairs (0, 1), (0, 2), …, (1, 2), …, each positive for its earlier class.
+        """
+        if self.decision_function_shape == "ovr":
+            return super().decision_function(X)
+        points, pairs = self._query_points(X), len(self.intercept_)
+        values = self._model.values(points)
+        return values if pairs == 1 else -values.reshape(-1, pairs)

@@ -1,0 +1,116 @@
+"""What all estimators share: checking data, fitting and pickling."""
+
+from abc import ABCMeta, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from . import _core
+from ._arrays import ACCEPTED, Floats, Matrix, to_points, to_weights
+from ._report import Report, warn_all
+from ._settings import Rows, Settings
+
+
+class Estimator(BaseEstimator, metaclass=ABCMeta):
+    """An estimator around a model of the library.
+
+    A pickle holds the content of the model file. What `_attributes` reads from the model is left
+    out of it, and read again on loading.
+    """
+
+    _model: _core.Model
+    _derived: tuple[str, ...]
+
+    report_: Report
+    shape_fit_: tuple[int, ...]
+    n_features_in_: int
+
+    @abstractmethod
+    def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
+        """The parameters, checked. Folds take whatever depends on the data from their own rows."""
+
+    def _training_points(self, X: Matrix) -> _core.Points:
+        X = validate_data(self, X, **ACCEPTED)
+        self.shape_fit_ = X.shape
+        return to_points(X)
+
+    def _query_points(self, X: Matrix) -> _core.Points:
+        check_is_fitted(self)
+        return to_points(validate_data(self, X, reset=False, **ACCEPTED))
+
+    def _targets(self, y: Any) -> tuple[Floats, list[str]]:
+        """The targets, and the names of any labels."""
+        return np.array(column_or_1d(y, warn=True), dtype=np.float64), []
+
+    def _rows(self, X: Matrix, y: Any, sample_weight: ArrayLike | None) -> Rows:
+        if y is None and self.__sklearn_tags__().target_tags.required:
+            name = type(self).__name__
+            raise ValueError(f"{name} requires y to be passed, but the target y is None")
+        points = self._training_points(X)
+        return Rows(points, *self._targets(y), to_weights(sample_weight, self.shape_fit_[0]))
+
+    def fit(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from the rows of `X`, each counting as often as its `sample_weight` says.
+
+        A fit that fails or is interrupted leaves the estimator as it was.
+        """
+        before = vars(self).copy()
+        try:
+            for name in ("n_features_in_", "feature_names_in_", *before.get("_derived", ())):
+                self.__dict__.pop(name, None)
+            rows = self._rows(X, y, sample_weight)
+            self._adopt(_core.fit(self._settings(rows), rows))
+            self._finish(X)
+        except BaseException:
+            self.__dict__ = before
+            raise
+        if getattr(self, "verbose", False):
+            print(f"[rkbs] {self.report_}")
+        warn_all(self._model.warnings())
+        return self
+
+    def _finish(self, X: Matrix) -> None:
+        """Record what the model does not hold, once a fit has succeeded."""
+
+    def _adopt(self, model: _core.Model) -> None:
+        self._model = model
+        attributes = self._attributes()
+        self.__dict__.update(attributes, _derived=tuple(attributes))
+
+    def _attributes(self) -> dict[str, Any]:
+        """The fitted attributes that follow from the model."""
+        status, objective, gap, steps = self._model.report()
+        messages = tuple(message for _, message in self._model.warnings())
+        return {"report_": Report(status, objective, gap, sum(steps), messages)}
+
+    def _takes_searched(self, name: str) -> bool:
+        """Whether a number that a search can vary by itself has any effect here."""
+        return True
+
+    @abstractmethod
+    def _set_searched(self, name: str, value: float) -> None:
+        """Apply a parameter of the estimator or a key of its SPEC, as the search did."""
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in vars(self)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        left_out = ("_derived", *vars(self).get("_derived", ()))
+        state = {name: value for name, value in vars(self).items() if name not in left_out}
+        if "_model" in state:
+            state["_model"] = self._model.to_json()
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if "_model" in state:
+            self._adopt(_core.Model.from_json(state["_model"]))

@@ -1,0 +1,146 @@
+"""Estimators whose ``kernel`` is a SPEC, a function or ``"precomputed"``."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import Tags, _safe_indexing, check_array
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from . import _core
+from ._arrays import ACCEPTED, Matrix, to_points
+from ._estimator import Estimator
+from ._report import warn
+from ._settings import Rows, number, require, whole
+
+KernelFunction: TypeAlias = Callable[[Any, Any], Any]
+Kernel: TypeAlias = str | KernelFunction
+
+DEFAULTS = {"degree": 3, "gamma": "scale", "coef0": 0.0}
+
+# The parameters that each of scikit-learn's kernels reads. It ignores the others in silence.
+READS = {
+    "rbf": ("gamma",),
+    "poly": ("degree", "gamma", "coef0"),
+    "sigmoid": ("gamma", "coef0"),
+    "linear": (),
+    "precomputed": (),
+}
+
+
+def count_rows(inputs: Any) -> int:
+    return int(inputs.shape[0]) if hasattr(inputs, "shape") else len(inputs)
+
+
+def take_rows(inputs: Any, rows: Any) -> Any:
+    return _safe_indexing(inputs.tocsr() if sparse.issparse(inputs) else inputs, rows)
+
+
+def kernel_matrix(kernel: KernelFunction, left: Any, right: Any) -> Matrix:
+    matrix = check_array(kernel(left, right), input_name="the kernel's matrix", **ACCEPTED)
+    needed = (count_rows(left), count_rows(right))
+    if matrix.shape != needed:
+        raise ValueError(f"the kernel gave a matrix of shape {matrix.shape}, not {needed}")
+    return matrix.toarray() if sparse.issparse(matrix) else matrix
+
+
+class KernelEstimator(Estimator):
+    """A function is called once on the training inputs, and its matrix counts as precomputed."""
+
+    kernel: Kernel
+    degree: int
+    gamma: float | str
+    coef0: float
+
+    kernel_: str
+    # The function that the model was fitted with, and the inputs of its support vectors.
+    _function: tuple[KernelFunction, Any] | None = None
+
+    def _family(self) -> str:
+        if callable(self.kernel):
+            return "precomputed"
+        require(isinstance(self.kernel, str), "kernel", self.kernel, "a SPEC or a function")
+        return self.kernel.partition(":")[0].strip().lower()
+
+    def _kernel_spec(self, rows: Rows, for_folds: bool) -> str:
+        family = self._family()
+        spec = family if callable(self.kernel) else self.kernel
+        given: dict[str, Any] = {
+            "degree": whole("degree", self.degree),
+            "gamma": self.gamma,
+            "coef0": number("coef0", self.coef0),
+        }
+        if not isinstance(self.gamma, str):
+            given["gamma"] = number("gamma", self.gamma)
+        elif self.gamma == "auto":
+            given["gamma"] = 1 / self.shape_fit_[-1]
+        else:
+            require(self.gamma == "scale", "gamma", self.gamma, "'scale', 'auto' or a number")
+            # The library would leave rows of weight zero out of the variance.
+            if spec in READS and not for_folds and not rows.weights.all():
+                given["gamma"] = 1 / rows.points.spread()
+        for name, value in given.items():
+            if value == DEFAULTS[name]:
+                continue
+            if name in READS.get(family, ()):
+                spec = _core.kernel_with(spec, name, value)
+            elif family not in READS:
+                warn(f"{name} does not apply to the kernel {spec!r}; put parameters in the SPEC")
+        return spec
+
+    def _training_points(self, X: Matrix) -> _core.Points:
+        if callable(self.kernel):
+            matrix = kernel_matrix(self.kernel, X, X)
+            self.shape_fit_ = getattr(X, "shape", (len(matrix),))
+            return to_points(matrix, numbered=True)
+        if self._family() != "precomputed":
+            return super()._training_points(X)
+        matrix = validate_data(self, X, dtype=ACCEPTED["dtype"])
+        if matrix.shape[0] != matrix.shape[1]:
+            raise ValueError(f"a precomputed kernel must be a square matrix, not {matrix.shape}")
+        self.shape_fit_ = matrix.shape
+        return to_points(matrix, numbered=True)
+
+    def _finish(self, X: Matrix) -> None:
+        super()._finish(X)
+        self.__dict__.pop("_function", None)
+        if callable(self.kernel):
+            self._function = self.kernel, take_rows(X, self._model.support().astype(np.intp))
+
+    def _query_points(self, X: Matrix) -> _core.Points:
+        check_is_fitted(self)
+        if self._function is None:
+            if getattr(self, "kernel_", None) != "precomputed":
+                return super()._query_points(X)
+            matrix = validate_data(self, X, reset=False, dtype=ACCEPTED["dtype"])
+            return to_points(matrix, numbered=True)
+        # Only the columns of the support vectors are filled. Column 0 is for serial numbers.
+        (kernel, inputs), rows = self._function, count_rows(X)
+        columns = self._model.support().astype(np.int64) + 1
+        values = kernel_matrix(kernel, X, inputs) if len(columns) else np.empty(0)
+        return _core.Points.sparse(
+            np.arange(rows + 1, dtype=np.int64) * len(columns),
+            np.tile(columns, rows),
+            np.ravel(values).astype(np.float64, copy=False),
+            self.shape_fit_[0] + 1,
+        )
+
+    def _takes_searched(self, name: str) -> bool:
+        return name not in DEFAULTS or name in READS.get(self._family(), DEFAULTS)
+
+    def _set_searched(self, name: str, value: float) -> None:
+        is_parameter = name in self.get_params()
+        if is_parameter:
+            self.set_params(**{name: value})
+        is_in_spec = name in DEFAULTS and self._takes_searched(name) and self.kernel not in READS
+        if is_in_spec or not is_parameter:
+            key = name.removeprefix("kernel.")
+            self.kernel = _core.kernel_with(str(self.kernel), key, value)
+            self.gamma = "scale" if key == "sigma" else self.gamma
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        tags.input_tags.sparse = self.kernel != "precomputed"
+        return tags

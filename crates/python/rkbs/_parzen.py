@@ -1,0 +1,119 @@
+"""The Parzen classifiers."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._arrays import Floats, Matrix
+from ._banach import space_attributes
+from ._classifier import Classifier, label_names
+from ._embedding import Embedding
+from ._kernel import DEFAULTS, Kernel, KernelEstimator
+from ._report import warn_all
+from ._settings import RandomState, Rows, Settings, flag, number, require, seed_of, text
+
+
+class ParzenClassifier(Classifier, KernelEstimator):
+    """Picks the class whose mean embedding is nearest, or that of highest kernel density.
+
+    Parameters
+    ----------
+    kernel, degree, gamma, coef0
+        As for `SVC`.
+    space : str or None
+        The SPEC of a Banach space to learn in, in place of a kernel.
+    density : bool
+        Whether to pick the highest prior times density, which gives `predict_proba`. It needs a
+        kernel that is never negative.
+    priors : array of shape (n_classes,) or None
+        For densities, in the order of the sorted labels. The default is each class's share.
+    tol : float
+        For a space, the relative change in the scores below which its nodes are fine enough.
+    random_state : int, RandomState or None
+        For a space, the seed of sampled nodes.
+
+    Attributes
+    ----------
+    kernel_ : str
+        With a kernel, its SPEC with every parameter filled in.
+    space_, nodes_, spectrum_
+        With a space, as for `BanachSVC`.
+    classes_, report_
+        As for `SVC`.
+    """
+
+    _probability_switch = "density"
+
+    space_: str
+    nodes_: Matrix
+    spectrum_: Floats
+
+    def __init__(
+        self,
+        *,
+        kernel: Kernel = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        space: str | None = None,
+        density: bool = False,
+        priors: ArrayLike | None = None,
+        tol: float = 1e-3,
+        random_state: RandomState = 0,
+    ) -> None:
+        self.kernel = kernel
+        self.degree = degree
+        self.gamma = gamma
+        self.coef0 = coef0
+        self.space = space
+        self.density = density
+        self.priors = priors
+        self.tol = tol
+        self.random_state = random_state
+
+    @classmethod
+    def from_embeddings(cls, embeddings: Mapping[Any, Embedding]) -> Self:
+        """The fitted classifier of classes that were each embedded, by label, on the same nodes."""
+        if len(embeddings) < 2:
+            raise ValueError(f"classification needs two classes, but there are {len(embeddings)}")
+        labels = sorted(embeddings)
+        first = embeddings[labels[0]]
+        self = cls(space=first.space)
+        self.classes_, self.n_features_in_ = np.array(labels), first.n_features
+        sums = [embeddings[label]._sum for label in labels]
+        self._adopt(_core.parzen_from_embeddings(first.space, label_names(self.classes_), sums))
+        warn_all(self._model.warnings())
+        return self
+
+    def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
+        density = flag("density", self.density)
+        require(density or self.priors is None, "priors", self.priors, "None unless density=True")
+        if self.space is not None:
+            for name, default in {"kernel": "rbf", "density": False, **DEFAULTS}.items():
+                value = getattr(self, name)
+                require(value == default, name, value, f"left at {default!r} beside a space")
+            tolerance, seed = number("tol", self.tol), seed_of(self.random_state)
+            return Settings(
+                "banach-parzen", text("space", self.space), tolerance=tolerance, seed=seed
+            )
+        method = "parzen-density" if density else "parzen"
+        settings = Settings(method, self._kernel_spec(rows, for_folds))
+        if self.priors is not None:
+            priors, count = np.asarray(self.priors, dtype=np.float64), len(self.classes_)
+            require(priors.shape == (count,), "priors", self.priors, f"{count} numbers")
+            settings.balanced, settings.class_weights = True, priors.tolist()
+        return settings
+
+    def _attributes(self) -> dict[str, Any]:
+        if self._model.has_space():
+            return super()._attributes() | space_attributes(self._model)
+        return super()._attributes() | {"kernel_": self._model.spec()}
+
+    def _set_searched(self, name: str, value: float) -> None:
+        if self.space is None:
+            super()._set_searched(name, value)
+        else:
+            self.space = _core.space_with(self.space, name, value)

@@ -1,0 +1,78 @@
+"""What the compiled module is told about a fit. It checks the ranges of the values."""
+
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from . import _core
+from ._arrays import Floats
+
+RandomState: TypeAlias = int | np.random.RandomState | None
+
+
+@dataclass
+class Settings:
+    """An estimator. Its method ignores the fields that it has no use for."""
+
+    method: str
+    spec: str
+    c: float = 1.0
+    nu: float = 0.5
+    epsilon: float = 0.1
+    tolerance: float = 1e-3
+    cache_mb: float = 200.0
+    max_iterations: int | None = None
+    probability: bool = False
+    seed: int = 0
+    balanced: bool = False
+    class_weights: list[float] = field(default_factory=list)
+
+
+@dataclass
+class Rows:
+    """Training data. A classifier's targets are positions among its labels."""
+
+    points: _core.Points
+    targets: Floats
+    label_names: list[str]
+    weights: Floats
+
+
+class ParameterError(ValueError, TypeError):
+    """A value of the wrong kind. scikit-learn's error for that is both of these too."""
+
+
+def require(holds: bool, name: str, value: Any, kind: str) -> None:
+    if not holds:
+        raise ParameterError(f"{name} must be {kind}, but is {value!r}")
+
+
+def number(name: str, value: Any) -> float:
+    require(isinstance(value, Real), name, value, "a number")
+    return float(value)
+
+
+def whole(name: str, value: Any, least: int = 0, most: int = 2**63 - 1) -> int:
+    holds = isinstance(value, Integral) and least <= int(value) <= most
+    require(holds, name, value, f"a whole number from {least} to {most}")
+    return int(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    require(isinstance(value, bool | np.bool_), name, value, "True or False")
+    return bool(value)
+
+
+def text(name: str, value: Any) -> str:
+    require(isinstance(value, str), name, value, "a SPEC such as 'rbf:sigma=1'")
+    return str(value)
+
+
+def seed_of(random_state: RandomState) -> int:
+    """An integer is the seed itself, so that it means what it does in Rust and the program."""
+    if isinstance(random_state, Integral):
+        return whole("random_state", random_state, most=2**64 - 1)
+    return int(check_random_state(random_state).randint(2**31 - 1))

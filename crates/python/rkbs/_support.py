@@ -1,0 +1,79 @@
+"""What SVMs share: the solver's settings, support vectors and coefficients."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ._arrays import Floats, Matrix, csr, from_parts
+from ._estimator import Estimator
+from ._kernel import KernelEstimator
+from ._settings import number, whole
+
+
+class SVM(Estimator):
+    """An estimator that runs the solver."""
+
+    tol: float
+    cache_size: float
+    max_iter: int
+
+    support_: NDArray[np.int32]
+    intercept_: Floats
+    n_iter_: Any
+    fit_status_: int
+
+    def _solver_settings(self) -> dict[str, Any]:
+        steps = whole("max_iter", self.max_iter, least=-1)
+        return {
+            "tolerance": number("tol", self.tol),
+            "cache_mb": number("cache_size", self.cache_size),
+            "max_iterations": None if steps == -1 else max(steps, 1),
+        }
+
+    def _sign(self) -> float:
+        return 1.0
+
+    def _attributes(self) -> dict[str, Any]:
+        status, _, _, steps = self._model.report()
+        return super()._attributes() | {
+            "intercept_": self._sign() * np.array(self._model.offsets()),
+            "n_iter_": np.array(steps) if isinstance(self, ClassifierMixin) else steps[0],
+            "fit_status_": int(status != "converged"),
+        }
+
+
+class KernelSVM(KernelEstimator, SVM):
+    """Has the fitted attributes of scikit-learn's SVMs."""
+
+    support_vectors_: Matrix
+    n_support_: NDArray[np.int32]
+    dual_coef_: Matrix
+
+    def _attributes(self) -> dict[str, Any]:
+        rows, counts, coefficients, parts = self._model.layout()
+        spec = self._model.spec()
+        vectors = np.empty((0, 0)) if spec == "precomputed" else from_parts(*parts)
+        dual = self._sign() * coefficients.reshape(max(len(counts) - 1, 1), len(rows))
+        return super()._attributes() | {
+            "kernel_": spec,
+            "support_": rows.astype(np.int32),
+            "support_vectors_": vectors,
+            "n_support_": np.array(counts, dtype=np.int32),
+            "dual_coef_": csr(dual) if sparse.issparse(vectors) else dual,
+        }
+
+    @property
+    def coef_(self) -> Matrix:
+        """The weights of the features, for the linear kernel: one row for each pair of classes."""
+        check_is_fitted(self)
+        parts = self._model.linear_weights()
+        if parts is None:
+            raise AttributeError("coef_ is only available when using a linear kernel")
+        weights = self._sign() * from_parts(*parts)
+        # Writing to this copy would change nothing.
+        (weights.data if sparse.issparse(weights) else weights).flags.writeable = False
+        return weights

@@ -1,0 +1,182 @@
+"""Embeddings, distances and Parzen classifiers of Dask arrays, by map and merge.
+
+Each block of rows is embedded where it lies, and only embeddings travel. A single SVM fit stays on
+one machine; searches and ensembles spread through joblib's Dask backend.
+"""
+
+from collections.abc import Callable, Sequence
+from copy import copy
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.multiclass import check_classification_targets
+
+try:
+    import dask
+    import dask.array as da
+    from distributed import Client, Worker, WorkerPlugin
+except ImportError as error:
+    raise ImportError("rkbs.dask needs Dask: install rkbs with its extra, rkbs[dask]") from error
+
+from ._arrays import Matrix, check_sample, to_points, to_weights
+from ._embedding import Embedding, Estimate
+from ._parzen import ParzenClassifier
+from ._settings import RandomState, whole
+from ._threads import set_threads
+
+__all__ = ["distance", "embed", "limit_threads", "parzen"]
+
+_FAN_IN = 8
+
+
+class _ThreadLimit(WorkerPlugin):
+    name = "rkbs-threads"
+
+    def __init__(self, threads: int) -> None:
+        self.threads = threads
+
+    def setup(self, worker: Worker) -> None:
+        set_threads(self.threads)
+
+
+def limit_threads(client: Client, threads: int = 1) -> None:
+    """Limit the threads of each task that calls rkbs, on every present and future worker."""
+    client.register_plugin(_ThreadLimit(whole("threads", threads, most=1024)))
+
+
+def embed(
+    X: Matrix,
+    space: str,
+    *,
+    sample_weight: ArrayLike | None = None,
+    bounds: tuple[ArrayLike, ArrayLike] | None = None,
+    level: int = 0,
+    random_state: RandomState = 0,
+) -> Embedding:
+    """The `rkbs.Embedding` of the rows of `X`.
+
+    Without `bounds`, a first pass finds those of `X`. Embeddings that are to be merged or compared
+    need the same bounds.
+    """
+    X = _in_row_blocks(X)
+    empty = _empty([X], space, bounds, level, random_state)
+    return dask.compute(_embeddings(empty, X, None, sample_weight))[0][None]
+
+
+def distance(
+    a: Matrix,
+    b: Matrix,
+    space: str,
+    *,
+    bounds: tuple[ArrayLike, ArrayLike] | None = None,
+    level: int = 0,
+    random_state: RandomState = 0,
+) -> Estimate:
+    """The distance between the distributions of the rows of `a` and `b`."""
+    samples = [_in_row_blocks(a), _in_row_blocks(b)]
+    if samples[0].shape[1] != samples[1].shape[1]:
+        raise ValueError(f"a has {samples[0].shape[1]} features, but b has {samples[1].shape[1]}")
+    empty = _empty(samples, space, bounds, level, random_state)
+    first, second = dask.compute(*(_embeddings(empty, X, None, None) for X in samples))
+    return first[None].distance(second[None])
+
+
+def parzen(
+    X: Matrix,
+    y: ArrayLike,
+    space: str,
+    *,
+    sample_weight: ArrayLike | None = None,
+    bounds: tuple[ArrayLike, ArrayLike] | None = None,
+    level: int = 0,
+    random_state: RandomState = 0,
+) -> ParzenClassifier:
+    """The fitted `rkbs.ParzenClassifier` of the rows of `X` with labels `y`."""
+    X = _in_row_blocks(X)
+    empty = _empty([X], space, bounds, level, random_state)
+    return ParzenClassifier.from_embeddings(
+        dask.compute(_embeddings(empty, X, y, sample_weight))[0]
+    )
+
+
+def _in_row_blocks(X: Matrix) -> Any:
+    X = da.asarray(X)
+    if X.ndim not in (1, 2):
+        raise ValueError(f"the array must have one or two dimensions, but has {X.ndim}")
+    return X[:, None] if X.ndim == 1 else X.rechunk({1: -1})
+
+
+def _beside(X: Any, column: ArrayLike | None, name: str) -> list[Any]:
+    """The blocks of a column that go with those of `X`."""
+    if column is None:
+        return [None] * X.numblocks[0]
+    values = da.asarray(column)
+    if np.isnan(X.shape[0] + values.shape[0]):
+        if values.numblocks != X.numblocks[:1]:
+            raise ValueError(f"{name} and X have unlike blocks; call compute_chunk_sizes() on both")
+        return list(values.to_delayed())
+    if values.shape != X.shape[:1]:
+        raise ValueError(f"{name} has shape {values.shape}, but there are {X.shape[0]} rows")
+    return list(values.rechunk(X.chunks[:1]).to_delayed())
+
+
+def _empty(
+    samples: Sequence[Any], space: str, bounds: Any, level: int, random_state: RandomState
+) -> Any:
+    """The empty embedding that all blocks start from, as one node of the graph."""
+    if bounds is None:
+        blocks = [block for X in samples for block in X.to_delayed().ravel()]
+        corners = dask.compute(
+            _reduce(_corners, [dask.delayed(_corners)(block) for block in blocks])
+        )
+        if not len(corners[0]):
+            raise ValueError("there are no rows")
+        bounds = tuple(corners[0])
+    features = samples[0].shape[1]
+    return dask.delayed(
+        Embedding(space, features, bounds=bounds, level=level, random_state=random_state)
+    )
+
+
+def _corners(*blocks: Matrix) -> Any:
+    """The lowest and highest corner of the box around some rows, or no rows if there are none."""
+    block = check_sample(np.vstack(blocks) if blocks[1:] else blocks[0], "X", least_rows=0)
+    return np.array(to_points(block).bounds()) if block.shape[0] else np.empty(block.shape)
+
+
+def _embeddings(empty: Any, X: Any, y: ArrayLike | None, weights: ArrayLike | None) -> Any:
+    """The embedding of each label, which is None if there is no `y`."""
+    columns = _beside(X, y, "y"), _beside(X, weights, "sample_weight")
+    blocks = zip(X.to_delayed().ravel(), *columns, strict=True)
+    return _reduce(_merge, [dask.delayed(_embed_block)(empty, *block) for block in blocks])
+
+
+def _embed_block(empty: Embedding, X: Matrix, y: Any, weights: Any) -> dict[Any, Embedding]:
+    if y is None:
+        return {None: copy(empty).add(X, weights)}
+    X = check_sample(X, "X", least_rows=0)
+    weights = to_weights(weights, X.shape[0])
+    if y.shape != weights.shape:
+        raise ValueError(f"a block of y has shape {y.shape}, but that of X has {X.shape[0]} rows")
+    if not (weights >= 0).all():
+        raise ValueError("weights must be finite and not negative")
+    check_classification_targets(y)
+    members = {label: np.flatnonzero(y == label) for label in np.unique(y[weights > 0]).tolist()}
+    return {label: copy(empty).add(X[rows], weights[rows]) for label, rows in members.items()}
+
+
+def _merge(*parts: dict[Any, Embedding]) -> dict[Any, Embedding]:
+    merged: dict[Any, Embedding] = {}
+    for part in parts:
+        for label, embedding in part.items():
+            merged[label] = merged[label].merge(embedding) if label in merged else copy(embedding)
+    return merged
+
+
+def _reduce(combine: Callable[..., Any], parts: list[Any]) -> Any:
+    """Combine in a fixed tree, so that no digit depends on the workers."""
+    while len(parts) > 1:
+        starts = range(0, len(parts), _FAN_IN)
+        parts = [dask.delayed(combine)(*parts[start : start + _FAN_IN]) for start in starts]
+    return parts[0]

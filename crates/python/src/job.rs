@@ -1,0 +1,137 @@
+//! Running work off the interpreter's thread: without the GIL, open to Ctrl-C, and safe after a fork.
+
+use std::any::Any;
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::Duration;
+
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use rkbs_kernel::{Error, Points, Result, ensure};
+use rkbs_solver::{Observer, Progress};
+
+const MOST_THREADS: usize = 1024;
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// Zero leaves the choice to the environment.
+static THREADS: AtomicUsize = AtomicUsize::new(0);
+
+/// Pools that no call is using, each with the process that started it. Rayon's global pool is never
+/// used, because a forked child would wait for ever on threads that it does not have. Only the
+/// holder of the GIL takes this lock, so no fork finds it taken.
+static IDLE: Mutex<Vec<(u32, ThreadPool)>> = Mutex::new(Vec::new());
+
+/// Tells a job that its caller has gone.
+#[derive(Clone, Default)]
+pub struct Stop(Arc<AtomicBool>);
+
+impl Stop {
+    /// Visits the rows in order, some at a time, for work that has no observer.
+    pub fn in_batches(
+        &self,
+        points: &Points,
+        mut visit: impl FnMut(usize, &Points) -> Result<()>,
+    ) -> Result<()> {
+        const ROWS: usize = 1 << 14;
+        if points.len() <= ROWS {
+            return visit(0, points);
+        }
+        (0..points.len()).step_by(ROWS).try_for_each(|start| {
+            ensure!(!self.0.load(Relaxed), Cancelled, "cancelled");
+            visit(start, &points.gather(start..points.len().min(start + ROWS)))
+        })
+    }
+
+    /// Joins the answers for all batches of rows.
+    pub fn map_batches<V>(
+        &self,
+        points: &Points,
+        answer: impl Fn(&Points) -> Result<Vec<V>>,
+    ) -> Result<Vec<V>> {
+        let mut all = Vec::new();
+        self.in_batches(points, |_, batch| answer(batch).map(|answers| all.extend(answers)))?;
+        Ok(all)
+    }
+}
+
+impl Observer for Stop {
+    fn observe(&self, _progress: Progress) -> ControlFlow<()> {
+        if self.0.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}
+
+/// Every error of the library comes from a value that the caller gave.
+pub fn raise(error: Error) -> PyErr {
+    PyValueError::new_err(error.to_string())
+}
+
+/// Runs a job on a pool of its own, and waits for it or for a signal. An interrupted job is left to
+/// wind down alone, which is why it owns its data.
+pub fn run<R: Send + 'static>(
+    py: Python<'_>,
+    job: impl FnOnce(Stop) -> Result<R> + Send + 'static,
+) -> PyResult<R> {
+    let (pool, stop) = (take_pool(py)?, Stop::default());
+    let ((sender, mut receiver), seen) = (mpsc::channel(), stop.clone());
+    pool.spawn(move || drop(sender.send(catch_unwind(AssertUnwindSafe(|| job(seen))))));
+    loop {
+        let receiver = &mut receiver;
+        if let Ok(outcome) = py.detach(move || receiver.recv_timeout(SIGNAL_INTERVAL)) {
+            idle(py).push((std::process::id(), pool));
+            return outcome.map_err(|payload| bug(&*payload))?.map_err(raise);
+        }
+        py.check_signals().inspect_err(|_| stop.0.store(true, Relaxed))?;
+    }
+}
+
+fn bug(payload: &(dyn Any + Send)) -> PyErr {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+    PyRuntimeError::new_err(format!("rkbs has a bug, please report it: {text}"))
+}
+
+fn idle(_gil: Python<'_>) -> MutexGuard<'static, Vec<(u32, ThreadPool)>> {
+    IDLE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn take_pool(py: Python<'_>) -> PyResult<ThreadPool> {
+    let (threads, mut idle) = (get_threads(), idle(py));
+    while let Some((process, pool)) = idle.pop() {
+        if process != std::process::id() {
+            // Dropping it would take locks that the parent's threads may have held.
+            std::mem::forget(pool);
+        } else if pool.current_num_threads() == threads {
+            return Ok(pool);
+        }
+    }
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|cause| {
+        PyRuntimeError::new_err(format!("cannot start {threads} threads: {cause}"))
+    })
+}
+
+#[pyfunction]
+pub fn set_threads(threads: i64) -> PyResult<()> {
+    let known = usize::try_from(threads).ok().filter(|&threads| threads <= MOST_THREADS);
+    let refusal = || format!("threads must be from 0 to {MOST_THREADS}, but is {threads}");
+    THREADS.store(known.ok_or_else(|| PyValueError::new_err(refusal()))?, Relaxed);
+    Ok(())
+}
+
+#[pyfunction]
+pub fn get_threads() -> usize {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    // joblib and Dask tell their worker processes of their share through OMP_NUM_THREADS.
+    let given = |name| std::env::var(name).ok()?.trim().parse().ok().filter(|&count| count > 0);
+    match THREADS.load(Relaxed) {
+        0 => given("RAYON_NUM_THREADS")
+            .or_else(|| given("OMP_NUM_THREADS"))
+            .unwrap_or(*CORES)
+            .min(MOST_THREADS),
+        threads => threads,
+    }
+}

@@ -1,0 +1,172 @@
+//! A fitted model of any kind.
+
+use std::sync::Arc;
+
+use numpy::{Element, PyArray1};
+use pyo3::prelude::*;
+use rkbs_kernel::{Points, Result, error};
+use rkbs_solver::{Classifier, Expansion, Model, NodeExpansion, Warning, WarningKind};
+
+use crate::job::{raise, run};
+use crate::label::Label;
+use crate::layout::Layout;
+use crate::points::{Array, Parts, PyPoints};
+
+#[pyclass(frozen, name = "Model", module = "rkbs._core")]
+pub struct PyModel(Arc<Model<Label>>);
+
+impl From<Model<Label>> for PyModel {
+    fn from(model: Model<Label>) -> Self {
+        Self(Arc::new(model))
+    }
+}
+
+/// Whether each warning is about convergence, and its message.
+pub fn messages(warnings: &[Warning]) -> Vec<(bool, String)> {
+    let is_unfinished = |warning: &Warning| warning.kind() == WarningKind::NotConverged;
+    warnings.iter().map(|warning| (is_unfinished(warning), warning.to_string())).collect()
+}
+
+fn classifier(model: &Model<Label>) -> Result<&Classifier<Label>> {
+    match model {
+        Model::Classifier(classifier) => Ok(classifier),
+        other => Err(error!(Model, "a model of method {} has no classes", other.method())),
+    }
+}
+
+impl PyModel {
+    fn answer<'py, V: Element + 'static>(
+        &self,
+        x: &Bound<'py, PyPoints>,
+        answer: impl Fn(&Model<Label>, &Points) -> Result<Vec<V>> + Send + 'static,
+    ) -> PyResult<Array<'py, V>> {
+        let (model, points) = (self.0.clone(), x.get().0.clone());
+        let all = run(x.py(), move |stop| stop.map_batches(&points, |x| answer(&model, x)))?;
+        Ok(PyArray1::from_vec(x.py(), all))
+    }
+
+    fn expansion(&self) -> PyResult<&Expansion> {
+        self.0.expansion().ok_or_else(|| raise(error!(Model, "the model has no kernel")))
+    }
+
+    fn node_expansion(&self) -> PyResult<&NodeExpansion> {
+        self.0.node_expansion().ok_or_else(|| raise(error!(Model, "the model has no space")))
+    }
+}
+
+#[pymethods]
+impl PyModel {
+    #[staticmethod]
+    fn from_json(py: Python<'_>, json: String) -> PyResult<Self> {
+        run(py, move |_| Model::from_json(json)).map(Self::from)
+    }
+
+    fn to_json(&self, py: Python<'_>) -> PyResult<String> {
+        let model = self.0.clone();
+        run(py, move |_| model.to_json())
+    }
+
+    /// The value of every function, row after row.
+    fn values<'py>(&self, x: &Bound<'py, PyPoints>) -> PyResult<Array<'py>> {
+        self.answer(x, |model, x| match model {
+            Model::Regressor(regressor) => regressor.predict(x),
+            Model::Detector(detector) => detector.scores(x),
+            other => classifier(other)?.pair_scores(x),
+        })
+    }
+
+    fn scores<'py>(&self, x: &Bound<'py, PyPoints>) -> PyResult<Array<'py>> {
+        self.answer(x, |model, x| classifier(model)?.scores(x))
+    }
+
+    fn probabilities<'py>(&self, x: &Bound<'py, PyPoints>) -> PyResult<Array<'py>> {
+        self.answer(x, |model, x| classifier(model)?.probabilities(x))
+    }
+
+    fn winners<'py>(
+        &self,
+        x: &Bound<'py, PyPoints>,
+        break_ties: bool,
+    ) -> PyResult<Array<'py, usize>> {
+        self.answer(x, move |model, x| match classifier(model)? {
+            model if break_ties || model.classes().len() == 2 => model.predict_indices(x),
+            model => model.most_voted(x),
+        })
+    }
+
+    /// The positions of the labels that had weight.
+    fn classes(&self) -> PyResult<Vec<usize>> {
+        let labels = classifier(&self.0).map_err(raise)?.classes();
+        Ok(labels.iter().map(|label| label.position).collect())
+    }
+
+    fn has_probabilities(&self) -> bool {
+        classifier(&self.0).is_ok_and(Classifier::has_probabilities)
+    }
+
+    fn has_space(&self) -> bool {
+        self.0.node_expansion().is_some()
+    }
+
+    fn calibrations(&self) -> Vec<(f64, f64)> {
+        let all = classifier(&self.0).ok().and_then(Classifier::calibrations).unwrap_or_default();
+        all.iter().map(|sigmoid| (sigmoid.a, sigmoid.b)).collect()
+    }
+
+    /// The status, the objective, the gap, and the iterations of each solve.
+    fn report(&self) -> (String, f64, f64, Vec<u64>) {
+        let report = self.0.report();
+        let iterations = report.solves().iter().map(|solve| solve.iterations).collect();
+        (report.status().to_string(), report.objective(), report.gap(), iterations)
+    }
+
+    fn warnings(&self) -> Vec<(bool, String)> {
+        messages(self.0.report().warnings())
+    }
+
+    /// The kernel or space, with every parameter filled in.
+    fn spec(&self) -> PyResult<Option<String>> {
+        Ok(match self.0.node_expansion() {
+            Some(nodes) => nodes.space().map(ToString::to_string),
+            None => self.expansion()?.kernel().map(|kernel| kernel.to_string()),
+        })
+    }
+
+    /// The training rows that the model keeps or rests on, in rising order.
+    fn support<'py>(&self, py: Python<'py>) -> Array<'py, usize> {
+        let rows = self.0.expansion().map(Expansion::support_rows).or(self.0.support_rows());
+        PyArray1::from_slice(py, rows.unwrap_or_default())
+    }
+
+    fn offsets(&self) -> PyResult<Vec<f64>> {
+        Ok(match self.0.node_expansion() {
+            Some(nodes) => nodes.offsets().to_vec(),
+            None => self.expansion()?.functions().iter().map(|function| function.offset).collect(),
+        })
+    }
+
+    /// An SVM's support vectors by class: their rows, the count of each class, their coefficients
+    /// and the vectors themselves.
+    fn layout<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Array<'py, usize>, Vec<usize>, Array<'py>, Parts<'py>)> {
+        let classes = classifier(&self.0).ok().map(|model| model.classes().len());
+        let expansion = self.expansion()?;
+        let Layout { order, counts, coefficients } = Layout::new(expansion, classes);
+        let rows = order.iter().map(|&number| expansion.support_rows()[number]);
+        let vectors = Parts::new(py, &expansion.support_vectors().gather(order.iter().copied()));
+        Ok((PyArray1::from_iter(py, rows), counts, PyArray1::from_vec(py, coefficients), vectors))
+    }
+
+    fn linear_weights<'py>(&self, py: Python<'py>) -> PyResult<Option<Parts<'py>>> {
+        Ok(self.expansion()?.linear_weights().map(|weights| Parts::new(py, &weights)))
+    }
+
+    /// The nodes, and the spectrum of each pair of classes in turn.
+    fn spectra<'py>(&self, py: Python<'py>) -> PyResult<(Parts<'py>, Array<'py>)> {
+        let expansion = self.node_expansion()?;
+        let spectra = (0..).map_while(|pair| expansion.spectrum(pair)).flatten();
+        Ok((Parts::new(py, expansion.nodes().points()), PyArray1::from_iter(py, spectra)))
+    }
+}

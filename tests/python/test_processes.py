@@ -1,0 +1,87 @@
+"""Signals, threads and forks. Each gets an interpreter of its own, so that a hang is a failure."""
+
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+import rkbs
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="it needs signals and fork")
+
+PRELUDE = """
+import multiprocessing, os, signal, threading, time
+import numpy as np
+import rkbs
+random = np.random.default_rng(0)
+X, y = random.normal(size=(200_000, 20)), random.integers(2, size=200_000)
+"""
+
+
+def run(script, **environment):
+    command = [sys.executable, "-c", PRELUDE + textwrap.dedent(script)]
+    done = subprocess.run(
+        command, capture_output=True, text=True, timeout=120, env=os.environ | environment
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+def test_ctrl_c_stops_every_long_call():
+    """Each call would take minutes, and the thread that interrupts it needs the GIL to do so."""
+    script = """
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    small = rkbs.SVC().fit(X[:50], y[:50])
+    known = small.decision_function(X[:5])
+    calls = [
+        lambda: small.set_params(C=1000).fit(X, y),
+        lambda: rkbs.BanachSVC(C=1000).fit(X, y),
+        lambda: rkbs.GridSearch(rkbs.SVC()).fit(X, y),
+        lambda: rkbs.two_sample_test(X[::2], X[1::2], kernel="rbf"),
+    ]
+
+    def interrupt_once_busy(start):
+        while time.process_time() < start + 0.5:
+            time.sleep(0.01)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    for call in calls:
+        threading.Thread(target=interrupt_once_busy, args=[time.process_time()]).start()
+        try:
+            call()
+        except KeyboardInterrupt:
+            print("stopped")
+    # The work itself ends too, and not only the wait for it.
+    spent = -1
+    while time.process_time() - spent > 0.01:
+        spent = time.process_time()
+        time.sleep(0.2)
+    print((small.decision_function(X[:5]) == known).all())
+    """
+    assert run(script) == ["stopped"] * 4 + ["True"]
+
+
+def test_a_forked_child_can_work():
+    script = """
+    def work(_):
+        refit = rkbs.SVC().fit(X[:1500], y[:1500])
+        return np.array([refit.decision_function(X[:3000]), model.decision_function(X[:3000])])
+
+    model = rkbs.SVC().fit(X[:1500], y[:1500])
+    known = work(0)
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        print(rkbs.get_threads(), (np.array(pool.map(work, range(2))) == known).all())
+    """
+    assert run(script, RAYON_NUM_THREADS="3") == ["3", "True"]
+
+
+def test_thread_limits(monkeypatch):
+    monkeypatch.delenv("RAYON_NUM_THREADS", raising=False)
+    monkeypatch.setenv("OMP_NUM_THREADS", "5")
+    assert rkbs.get_threads() == 5
+    rkbs.set_threads(3)
+    assert rkbs.get_threads() == 3
+    with pytest.raises(ValueError, match="-1"):
+        rkbs.set_threads(-1)
