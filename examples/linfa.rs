@@ -3,7 +3,7 @@
 
 use linfa::prelude::*;
 use linfa_svm::Svm;
-use ndarray_016::{Array1, Array2, ArrayView1};
+use ndarray::{Array1, Array2, ArrayView1};
 use rkbs::Points;
 use rkbs::data::Generator;
 use rkbs::kernel::Rbf;

@@ -91,3 +91,6 @@ pub fn save(figure: &Figure, name: &str) -> Result<()> {
     println!("The picture is in {}", path.display());
     Ok(())
 }
+
+#[cfg(doctest)]
+mod manual;

@@ -26,7 +26,7 @@ impl<'a, F: Precision> Packed<'a, F> {
         // A whole number of panels for each thread, in whole strips.
         let widest = gram.panel_width() * 4 / size_of::<F>();
         let count = len.div_ceil(widest).max(1).next_multiple_of(rayon::current_num_threads());
-        let width = len.div_ceil(count).max(1).next_multiple_of(64);
+        let width = len.div_ceil(count).max(1).next_multiple_of(4 * F::LINE);
         let pack = |rows| F::pack(gram, targets.with_rows(rows));
         let panels = match is_worth_threads(len as f64 * cost * 20.0) {
             true => targets.rows.par_chunks(width).map(pack).collect(),

@@ -49,20 +49,7 @@ impl<L: Class> BanachSvc<L> {
         Self { c, ..self }
     }
 
-    /// Whether to calibrate [`Classifier::probabilities`]. That takes five more fits, each on four
-    /// fifths of the rows. The default is not to.
-    pub fn probability(mut self, probability: bool) -> Self {
-        self.options.probability = probability;
-        self
-    }
-
-    /// Sets the seed of sampled nodes, and of the folds of [`probability`](Self::probability). The
-    /// default is 0.
-    pub fn seed(mut self, seed: u64) -> Self {
-        self.options.seed = seed;
-        self
-    }
-
+    crate::probability::probability_methods!("Whether to calibrate [`Classifier::probabilities`].");
     class_weight_methods!();
     solver_methods!();
     fit_methods!(Point);

@@ -23,8 +23,8 @@ macro_rules! probability_methods {
             self
         }
 
-        /// Sets the seed that deals rows into the folds of
-        /// [`probability`](Self::probability). The default is 0.
+        /// Sets the seed of the folds of [`probability`](Self::probability), and of a space's
+        /// sampled nodes. The default is 0.
         pub fn seed(mut self, seed: u64) -> Self {
             self.options.seed = seed;
             self

@@ -1,8 +1,11 @@
 //! Rows of kernel values over the frame, kept while they fit the budget.
 
 use rayon::prelude::*;
-use rkbs_kernel::gram::{Packed, Precision, padded};
+use rkbs_kernel::Result;
+use rkbs_kernel::gram::{Gram, Packed, Precision, Targets, padded};
 use rkbs_kernel::simd::Aligned;
+
+use super::Watch;
 
 pub(super) struct Cache<F> {
     bytes: usize,
@@ -40,7 +43,12 @@ impl<F: Precision> Cache<F> {
     }
 
     /// Makes the rows at these distinct positions present. They must fit the capacity.
-    pub fn load(&mut self, positions: &[u32], frame: &[u32], packed: &Packed<'_, F>) -> Misses {
+    pub fn load<'p, 'g: 'p>(
+        &mut self,
+        positions: &[u32],
+        frame: &[u32],
+        packed: impl FnOnce() -> &'p mut Packed<'g, F>,
+    ) -> Misses {
         let missing: Vec<u32> =
             positions.iter().copied().filter(|&at| self.row(at).is_none()).collect();
         let new = missing.iter().filter(|&&at| self.last_used[at as usize] == 0).count();
@@ -56,10 +64,41 @@ impl<F: Precision> Cache<F> {
                 .map(|_| Aligned::zeroed(stride)),
         );
         let sources: Vec<u32> = missing.iter().map(|&at| frame[at as usize]).collect();
-        packed.fill_rows(&sources, buffers.iter_mut().map(|buffer| &mut **buffer));
+        if !sources.is_empty() {
+            packed().fill_rows(&sources, buffers.iter_mut().map(|buffer| &mut **buffer));
+        }
         missing.iter().zip(buffers).for_each(|(&at, buffer)| self.rows[at as usize] = Some(buffer));
         self.held += missing.len();
         Misses { new, evicted_earlier: missing.len() - new }
+    }
+
+    /// Makes every row present, computing each pair of absent points once. All must fit.
+    pub fn complete(&mut self, gram: &dyn Gram, frame: &[u32], watch: Watch<'_>) -> Result<()> {
+        const BLOCK: usize = 256;
+        let (held, absent): (Vec<usize>, Vec<usize>) =
+            (0..frame.len()).partition(|&at| self.rows[at].is_some());
+        let mut fresh: Vec<Aligned<F>> =
+            absent.par_iter().map(|_| Aligned::zeroed(padded::<F>(frame.len()))).collect();
+        fresh.par_chunks_mut(16).zip(absent.par_chunks(16)).for_each(|(rows, positions)| {
+            for (&column, known) in held.iter().zip(held.iter().flat_map(|&at| &self.rows[at])) {
+                rows.iter_mut().zip(positions).for_each(|(row, &at)| row[column] = known[at]);
+            }
+        });
+        let sources: Vec<u32> = absent.iter().map(|&at| frame[at]).collect();
+        for (start, targets) in (0..).step_by(BLOCK).zip(sources.chunks(BLOCK)) {
+            watch(None)?;
+            let block = Packed::<F>::new(gram, Targets::sources(targets))
+                .block(&sources[..start + targets.len()]);
+            for (source, values) in block.chunks_exact(targets.len()).enumerate() {
+                for (target, &value) in (start..).zip(values) {
+                    fresh[source][absent[target]] = value;
+                    fresh[target][absent[source]] = value;
+                }
+            }
+        }
+        absent.into_iter().zip(fresh).for_each(|(at, row)| self.rows[at] = Some(row));
+        self.held = frame.len();
+        Ok(())
     }
 
     /// Takes out the `count` rows that were used longest ago.

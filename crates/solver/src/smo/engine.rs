@@ -5,12 +5,16 @@ use rkbs_kernel::gram::{GROUP, Gram, Packed, Precision, Sums, Targets, add_rows,
 
 use super::Watch;
 use super::cache::{Cache, row_bytes};
-use super::inner::{Inner, MOST_SLOTS, Rows};
+use super::inner::{Inner, Rows};
+use super::leader::MOST_SLOTS;
 use super::product::{add_product, batch_size};
 use super::tile::Tile;
 
 /// Cycles to read a cached value. Storing one in fresh memory takes several times that.
 const READ_COST: f64 = 0.5;
+
+/// The cycles per value past which copying its mirror image is as good as free.
+const MIRRORING_PAYS: f64 = 40.0;
 
 /// Whether a value takes longer to compute than to fetch from main memory.
 fn is_costly(gram: &dyn Gram) -> bool {
@@ -135,15 +139,22 @@ impl<'a, F: Precision> Engine<'a, F> {
         }
         let mut batch = batch_size(self.frame.len(), self.cost);
         let mut cache = self.cache.as_mut();
-        if let Some(cache) = &cache {
+        if let Some(cache) = &mut cache {
+            // Once a third of the rows is needed, symmetry gives all the rest for less than that again.
+            let frame = self.frame.len();
+            let new = moved.iter().filter(|&&position| cache.row(position).is_none()).count();
+            let is_due = new >= GROUP && 3 * (cache.held() + new) >= frame;
+            if is_due && self.gram.cost() > MIRRORING_PAYS && cache.capacity() >= frame {
+                self.packed = None;
+                cache.complete(self.gram, &self.frame, watch)?;
+            }
             batch = batch.min(cache.capacity() / GROUP * GROUP);
         }
         for (moved, changes) in moved.chunks(batch).zip(changes.chunks(batch)) {
-            let packed = self
-                .packed
-                .get_or_insert_with(|| Packed::new(self.gram, Targets::sources(&self.frame)));
+            let pack = || Packed::new(self.gram, Targets::sources(&self.frame));
             if let Some(cache) = &mut cache {
-                let misses = cache.load(moved, &self.frame, packed);
+                let misses =
+                    cache.load(moved, &self.frame, || self.packed.get_or_insert_with(pack));
                 let rows: Vec<&[F]> =
                     moved.iter().filter_map(|&position| cache.row(position)).collect();
                 add_rows(&rows, changes, sums);
@@ -151,7 +162,11 @@ impl<'a, F: Precision> Engine<'a, F> {
                 let wasted = misses.evicted_earlier as f64 + misses.new as f64 / 4.0;
                 self.avoidable += len * (moved.len() as f64 * READ_COST + wasted * self.cost);
             } else {
-                packed.add_product(&pick(&self.frame, moved), changes, sums);
+                self.packed.get_or_insert_with(pack).add_product(
+                    &pick(&self.frame, moved),
+                    changes,
+                    sums,
+                );
                 self.avoidable += len * moved.len() as f64 * self.cost;
             }
             if moved.len() == batch {
@@ -200,8 +215,8 @@ impl<F: Precision> Rows<F> for Engine<'_, F> {
 
     fn load(&mut self, slots: &[u32]) {
         let Self { gram, frame, packed, cache: Some(cache), .. } = self else { return };
-        let packed = packed.get_or_insert_with(|| Packed::new(*gram, Targets::sources(frame)));
-        cache.load(slots, frame, packed);
+        let pack = || Packed::new(*gram, Targets::sources(frame));
+        cache.load(slots, frame, || packed.get_or_insert_with(pack));
         self.avoidable += (slots.len() * frame.len()) as f64 * self.cost / 4.0;
     }
 }

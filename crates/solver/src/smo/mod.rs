@@ -8,9 +8,11 @@ mod cache;
 mod certify;
 mod engine;
 mod inner;
+mod leader;
 mod problem;
 mod product;
 mod select;
+mod shrink;
 mod state;
 mod tile;
 

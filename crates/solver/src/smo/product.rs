@@ -22,8 +22,6 @@ pub(super) fn add_product<F: Precision>(
     sums: &mut Sums<'_>,
     watch: Watch<'_>,
 ) -> Result<()> {
-    const SLICE: usize = 8192;
-
     if sources.is_empty() || targets.is_empty() {
         return Ok(());
     }
@@ -35,7 +33,9 @@ pub(super) fn add_product<F: Precision>(
         );
         return Ok(());
     }
-    for (targets, mut sums) in targets.chunks(SLICE).zip(sums.split(SLICE)) {
+    // A few panels for each thread. No sum depends on where the slices end.
+    let slice = 4 * rayon::current_num_threads() * gram.panel_width();
+    for (targets, mut sums) in targets.chunks(slice).zip(sums.split(slice)) {
         let packed = Packed::<F>::new(gram, Targets::sources(targets));
         let batch = batch_size(targets.len(), gram.cost());
         for (sources, coefficients) in sources.chunks(batch).zip(coefficients.chunks(batch)) {

@@ -106,8 +106,12 @@ fn classifiers_meet_their_tolerance_on_random_problems() {
 
 #[test]
 fn problems_large_enough_to_shrink_and_evict_meet_it_too() {
-    let settings =
-        [(6000, 2, 1.0, 1000.0, 1e-3), (5000, 4, 1.0, 1000.0, 1e-7), (1500, 80, 1.0, 0.5, 1e-6)];
+    let settings = [
+        (6000, 2, 1.0, 1000.0, 1e-3),
+        (5000, 4, 1.0, 1000.0, 1e-7),
+        (1500, 80, 1.0, 0.5, 1e-6),
+        (600, 600, 1.0, 1000.0, 1e-3),
+    ];
     for (rows, features, density, cache, tolerance) in settings {
         let (x, y) = blobs(1, rows, features, 2, density);
         let model = Svc::new(Rbf::default())

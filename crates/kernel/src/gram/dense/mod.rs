@@ -122,6 +122,11 @@ impl Gram for DenseGram {
         1.0 + per_feature * self.points.features() as f64
     }
 
+    fn panel_width(&self) -> usize {
+        // A panel should stay in the second-level cache while the sources stream past it.
+        (65_536 / self.points.features()).clamp(64, 256)
+    }
+
     fn pack(&self, targets: Targets<'_>) -> Box<dyn Panel<f64> + '_> {
         let features = self.points.features();
         let sources = Sources { values: self.values(), norms: &self.norms, features };
