@@ -49,6 +49,7 @@ fn every_level_matches_the_plain_formula_within_its_bound() {
         (3, 5, dense),
         (17, 17, dense),
         (40, 31, dense),
+        (300, 300, dense),
         (30, 34, zipf),
         (400, 380, zipf),
     ];

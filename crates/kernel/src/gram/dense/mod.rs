@@ -4,7 +4,7 @@ mod panel;
 
 use std::sync::OnceLock;
 
-use panel::{DensePanel, Sources};
+use panel::{DensePanel, Sources, longest_chain};
 use rayon::prelude::*;
 
 use super::profile::Geometry;
@@ -51,6 +51,14 @@ impl DenseGram {
         &self.values()[index * self.points.features()..][..self.points.features()]
     }
 
+    fn rounding(&self, geometry: Geometry, norms: [f64; 2]) -> Rounding {
+        self.shape.profile.rounding(
+            geometry,
+            longest_chain(geometry, self.points.features()),
+            norms,
+        )
+    }
+
     fn single(&self) -> Option<&Single> {
         self.single.get_or_init(|| self.narrow()).as_ref()
     }
@@ -74,7 +82,7 @@ impl DenseGram {
         let largest_norm = largest(norms.iter().map(|&norm| norm.into()));
         let geometry =
             choose_geometry(profile, features, largest_norm <= LARGEST_SINGLE_EXPANDED_NORM);
-        let rounding = profile.rounding(geometry, features, [largest_norm; 2]);
+        let rounding = self.rounding(geometry, [largest_norm; 2]);
         let useful = (1e-12..1e12).contains(&rounding.largest)
             && largest_norm < 1e12
             && rounding.worst() <= USEFUL_ERROR * rounding.largest;
@@ -142,13 +150,13 @@ impl Gram for DenseGram {
 
     fn single_rounding(&self) -> Option<Rounding> {
         let Single { geometry, largest_norm, .. } = *self.single()?;
-        Some(self.shape.profile.rounding(geometry, self.points.features(), [largest_norm; 2]))
+        Some(self.rounding(geometry, [largest_norm; 2]))
     }
 
     fn single_rounding_at(&self, target: u32) -> Option<Rounding> {
         let single = self.single()?;
         let norms = [single.largest_norm, single.norms[target as usize].into()];
-        Some(self.shape.profile.rounding(single.geometry, self.points.features(), norms))
+        Some(self.rounding(single.geometry, norms))
     }
 
     fn pack_single(&self, targets: Targets<'_>) -> Option<(Box<dyn Panel<f32> + '_>, Rounding)> {
@@ -174,8 +182,7 @@ impl Gram for DenseGram {
                 panel.set(lane, sources.row(index), single.norms[index].into(), empty);
             }
         }
-        let rounding =
-            profile.rounding(single.geometry, features, [single.largest_norm, largest_norm]);
+        let rounding = self.rounding(single.geometry, [single.largest_norm, largest_norm]);
         Some((Box::new(panel), rounding))
     }
 

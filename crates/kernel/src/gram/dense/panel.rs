@@ -9,6 +9,14 @@ use crate::simd::{
 /// Sources per step. With a strip's vectors they fill 12 of 16 registers, or 24 of 32.
 const ROWS: usize = 6;
 
+/// Features per partial sum. Short sums keep the rounding bound, and so the `f64` check, small.
+const RUN: usize = 128;
+
+/// The most roundings that one feature's term passes through.
+pub(super) fn longest_chain(geometry: Geometry, features: usize) -> usize {
+    if geometry == Geometry::SincProduct { features } else { features.min(RUN) + features / RUN }
+}
+
 /// Dense sources, row after row, with their squared norms.
 #[derive(Clone, Copy)]
 pub(super) struct Sources<'a, F> {
@@ -151,36 +159,48 @@ impl<'a, F: Float> DensePanel<'a, F> {
         out: &mut [F],
         step: &impl Fn(Vector<F, S>, Vector<F, S>, Vector<F, S>) -> Vector<F, S>,
     ) {
-        let (lanes, features, stride) =
-            (Vector::<F, S>::LEN, self.sources.features, self.starts.len());
-        let zero = splat::<F, S>(simd, 0.0);
-        let (mut rows, mut sums) = (*rows, [[zero; V]; R]);
+        let (lanes, features) = (Vector::<F, S>::LEN, self.sources.features);
+        let mut sums = [[splat::<F, S>(simd, 0.0); V]; R];
         let starts = &self.starts[lane..][..V * lanes];
         for r in 0..R {
-            rows[r] = &rows[r][..features];
             for v in 0..V {
                 sums[r][v] = load(simd, &starts[v * lanes..]) + norms[r];
             }
         }
-        let strip = self.strips[lane * features..].chunks_exact(V * lanes);
-        for (feature, line) in (0..features).zip(strip) {
-            let mut targets = [zero; V];
-            for v in 0..V {
-                targets[v] = load(simd, &line[v * lanes..]);
-            }
+        let run = if self.geometry == Geometry::SincProduct { features } else { RUN };
+        let mut first = 0;
+        loop {
+            let (count, mut parts) = (run.min(features - first), *rows);
             for r in 0..R {
-                let source = Vector::<F, S>::splat(simd, rows[r][feature]);
+                parts[r] = &rows[r][first..][..count];
+            }
+            let lines = self.strips[lane * features + first * V * lanes..].chunks_exact(V * lanes);
+            for (feature, line) in (0..count).zip(lines) {
+                let mut targets = sums[0];
                 for v in 0..V {
-                    sums[r][v] = step(sums[r][v], source, targets[v]);
+                    targets[v] = load(simd, &line[v * lanes..]);
+                }
+                for r in 0..R {
+                    let source = Vector::<F, S>::splat(simd, parts[r][feature]);
+                    for v in 0..V {
+                        sums[r][v] = step(sums[r][v], source, targets[v]);
+                    }
                 }
             }
-        }
-        for r in 0..R {
-            let Some(row) = out.get_mut(r * stride + lane..) else { break };
-            let Some(row) = row.get_mut(..V * lanes) else { break };
-            for v in 0..V {
-                sums[r][v].store_slice(&mut row[v * lanes..][..lanes]);
+            for r in 0..R {
+                let Some(row) = out.get_mut(r * self.starts.len() + lane..) else { break };
+                let Some(row) = row.get_mut(..V * lanes) else { break };
+                for v in 0..V {
+                    let out = &mut row[v * lanes..][..lanes];
+                    let total = if first == 0 { sums[r][v] } else { sums[r][v] + load(simd, out) };
+                    total.store_slice(out);
+                }
             }
+            first += count;
+            if first == features {
+                return;
+            }
+            sums = [[splat::<F, S>(simd, 0.0); V]; R];
         }
     }
 }
