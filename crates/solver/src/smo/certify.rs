@@ -4,9 +4,10 @@ use rkbs_kernel::gram::Sums;
 use rkbs_kernel::simd::Float;
 use rkbs_kernel::{Result, ensure};
 
+use super::engine::is_costly;
 use super::inner::middle;
 use super::problem::NOT_FINITE;
-use super::product::add_product;
+use super::product::{add_product, add_symmetric_product};
 use super::state::{Extremes, Openings, State};
 use super::{Problem, Solution, Watch};
 use crate::Status;
@@ -35,24 +36,45 @@ impl State<'_> {
             doubt > 1e-4 * tolerance
                 && (in_objective || self.openings.iter().zip(&surely_reached.0).any(may_be_extreme))
         };
-        let doubtful: Vec<usize> = (0..self.len()).filter(is_doubtful).collect();
-        let terms = self.sources.iter().zip(&self.weights).filter(|term| *term.1 != 0.0);
-        let (sources, weights): (Vec<u32>, Vec<f64>) = terms.unzip();
+        self.refresh((0..self.len()).filter(is_doubtful).collect(), watch)?;
+        ensure!(self.sums.iter().all(|sum| sum.is_finite()), Data, "{NOT_FINITE}");
+        Ok(self.shifted_extremes(1.0).gap().max(0.0))
+    }
+
+    /// Recomputes the sums at some positions from all support vectors, in `f64`.
+    fn refresh(&mut self, positions: Vec<usize>, watch: Watch<'_>) -> Result<()> {
+        let weight_at = |position: usize| self.weights[self.order[position] as usize];
+        let terms = |positions: &[usize]| -> (Vec<u32>, Vec<f64>) {
+            let weights = positions.iter().map(|&position| weight_at(position)).collect();
+            (self.sources_at(positions.iter().copied()), weights)
+        };
+        // Points that are both sources and targets meet each other once, if that saves anything.
+        let mirrors = is_costly(self.gram);
+        let (both, targets_only): (Vec<usize>, Vec<usize>) =
+            positions.into_iter().partition(|&position| mirrors && weight_at(position) != 0.0);
+        let is_source_only =
+            |position: &usize| weight_at(*position) != 0.0 && both.binary_search(position).is_err();
+        let (sources, weights) = terms(&Vec::from_iter((0..self.len()).filter(is_source_only)));
+        let (shared, shared_weights) = terms(&both);
+        let positions = [both, targets_only].concat();
         let (targets, mut fresh) =
-            (self.sources_at(doubtful.iter().copied()), vec![0.0; doubtful.len()]);
+            (self.sources_at(positions.iter().copied()), vec![0.0; positions.len()]);
+        let gram = self.gram;
         add_product::<f64>(
-            self.gram,
+            gram,
             &sources,
             &weights,
             &targets,
             &mut Sums::plain(&mut fresh),
             watch,
         )?;
-        for (position, sum) in doubtful.into_iter().zip(fresh) {
+        let ((among, beyond), rest) = (fresh.split_at_mut(shared.len()), &targets[shared.len()..]);
+        add_symmetric_product(gram, &shared, &shared_weights, among, watch)?;
+        add_product::<f64>(gram, &shared, &shared_weights, rest, &mut Sums::plain(beyond), watch)?;
+        for (position, sum) in positions.into_iter().zip(fresh) {
             (self.sums[position], self.doubts[position]) = (sum, 0.0);
         }
-        ensure!(self.sums.iter().all(|sum| sum.is_finite()), Data, "{NOT_FINITE}");
-        Ok(self.shifted_extremes(1.0).gap().max(0.0))
+        Ok(())
     }
 
     /// Turns the updates since the last check into bounds on each sum's error.

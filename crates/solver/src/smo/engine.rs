@@ -17,8 +17,8 @@ const READ_COST: f64 = 0.5;
 const MIRRORING_PAYS: f64 = 40.0;
 
 /// Whether a value takes longer to compute than to fetch from main memory.
-fn is_costly(gram: &dyn Gram) -> bool {
-    gram.cost() > 6.0
+pub(super) fn is_costly(gram: &dyn Gram) -> bool {
+    gram.cost() > 6.0 && gram.factored().is_none()
 }
 
 /// The largest frame whose rows are worth keeping. Those of a cheap kernel must be few and short

@@ -1,7 +1,8 @@
 //! Kernel sums at any targets, in slices that bound memory and let a fit be cancelled.
 
 use rkbs_kernel::Result;
-use rkbs_kernel::gram::{GROUP, Gram, Packed, Precision, Sums, Targets};
+use rkbs_kernel::gram::{GROUP, Gram, Packed, Precision, Sums, Targets, add_rows, padded};
+use rkbs_kernel::simd::{Aligned, dot};
 
 use super::Watch;
 
@@ -41,6 +42,42 @@ pub(super) fn add_product<F: Precision>(
         for (sources, coefficients) in sources.chunks(batch).zip(coefficients.chunks(batch)) {
             packed.add_product(sources, coefficients, &mut sums);
             watch(None)?;
+        }
+    }
+    Ok(())
+}
+
+/// Like [`add_product`] in `f64` with the sources as targets, from little more than one triangle.
+pub(super) fn add_symmetric_product(
+    gram: &dyn Gram,
+    points: &[u32],
+    coefficients: &[f64],
+    sums: &mut [f64],
+    watch: Watch<'_>,
+) -> Result<()> {
+    const ROWS: usize = 8 * GROUP;
+    let width = (points.len() / 8).clamp(128, 2048).next_multiple_of(64);
+    let mut buffer = Aligned::default();
+    for (start, targets) in (0..).step_by(width).zip(points.chunks(width)) {
+        let (earlier, own) = sums[..start + targets.len()].split_at_mut(start);
+        let (mut own, own_coefficients) =
+            (Sums::plain(own), &coefficients[start..][..targets.len()]);
+        let (packed, stride) =
+            (Packed::<f64>::new(gram, Targets::sources(targets)), padded::<f64>(targets.len()));
+        for (first, earlier) in (0..).step_by(ROWS).zip(earlier.chunks_mut(ROWS)) {
+            watch(None)?;
+            let (span, block) =
+                (first..first + earlier.len(), buffer.scratch(earlier.len() * stride));
+            packed.fill_rows(&points[span.clone()], block.chunks_exact_mut(stride));
+            let rows: Vec<&[f64]> = block.chunks_exact(stride).collect();
+            add_rows(&rows, &coefficients[span], &mut own);
+            for (sum, row) in earlier.iter_mut().zip(rows) {
+                *sum += dot(&row[..targets.len()], own_coefficients);
+            }
+        }
+        for (sources, coefficients) in targets.chunks(ROWS).zip(own_coefficients.chunks(ROWS)) {
+            watch(None)?;
+            packed.add_product(sources, coefficients, &mut own);
         }
     }
     Ok(())
