@@ -39,7 +39,9 @@ def fastest(action: Callable[[], Any], seconds: float) -> tuple[float, Any]:
     return min(times), result
 
 
-def measure(case: Case, fit: Callable[[], Any], predict: Callable[[Any], Any], truth: Any) -> tuple[Any, Result]:
+def measure(
+    case: Case, fit: Callable[[], Any], predict: Callable[[Any], Any], truth: Any
+) -> tuple[Any, Result]:
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak, which parsing has raised
     before = status_mb("VmRSS")
     fit_seconds, model = fastest(fit, case["seconds"])
@@ -47,7 +49,12 @@ def measure(case: Case, fit: Callable[[], Any], predict: Callable[[Any], Any], t
     predict_seconds, answers = fastest(lambda: predict(model), case["seconds"] / 4)
     errors = np.asarray(answers, dtype=float) - truth
     score = np.mean(errors**2) if "epsilon" in case else np.mean(errors == 0)
-    return model, {"fit": fit_seconds, "predict": predict_seconds, "peak_mb": peak_mb, "score": float(score)}
+    return model, {
+        "fit": fit_seconds,
+        "predict": predict_seconds,
+        "peak_mb": peak_mb,
+        "score": float(score),
+    }
 
 
 def objective(case: Case, x: Any, y: Any, rows: Any, coefficients: Any) -> float:
@@ -60,7 +67,17 @@ def objective(case: Case, x: Any, y: Any, rows: Any, coefficients: Any) -> float
         points, beta = x[members][beta != 0], beta[beta != 0]
         parameters = {"gamma": case["gamma"]} if case["kernel"] == "rbf" else {}
         parts = (slice(start, start + 2000) for start in range(0, len(beta), 2000))
-        return sum(float(beta[p] @ pairwise_kernels(points[p], points, case["kernel"], **parameters) @ beta) for p in parts) / 2
+        return (
+            sum(
+                float(
+                    beta[p]
+                    @ pairwise_kernels(points[p], points, case["kernel"], **parameters)
+                    @ beta
+                )
+                for p in parts
+            )
+            / 2
+        )
 
     if "epsilon" in case:
         beta = coefficients[0]
@@ -80,7 +97,11 @@ def run_libsvm(case: Case, x: Any, y: Any, queries: Any, truth: Any) -> Result:
     options += f"-g {case['gamma']}" if case["kernel"] == "rbf" else "-t 0"
     options += f" -s 3 -p {case['epsilon']}" if "epsilon" in case else ""
     # Converting rows is Python's work, not LIBSVM's, so it stays outside the timings.
-    problem, parameters, tests = svm.svm_problem(y, x), svm.svm_parameter(options), svm.svm_problem(truth, queries)
+    problem, parameters, tests = (
+        svm.svm_problem(y, x),
+        svm.svm_parameter(options),
+        svm.svm_problem(truth, queries),
+    )
     rows = [tests.x[row] for row in range(tests.l)]
     model, result = measure(
         case,
@@ -90,10 +111,15 @@ def run_libsvm(case: Case, x: Any, y: Any, queries: Any, truth: Any) -> Result:
     )
     support, coefficients = np.array(model.get_sv_indices()) - 1, np.array(model.get_sv_coef()).T
     # LIBSVM has no batch prediction, so its batch time is that of single rows.
-    return result | {"objective": objective(case, x, y, support, coefficients), "one_row": result["predict"] / len(rows)}
+    return result | {
+        "objective": objective(case, x, y, support, coefficients),
+        "one_row": result["predict"] / len(rows),
+    }
 
 
-def run_estimator(module: Any, dtype: Any, case: Case, x: Any, y: Any, queries: Any, truth: Any) -> Result:
+def run_estimator(
+    module: Any, dtype: Any, case: Case, x: Any, y: Any, queries: Any, truth: Any
+) -> Result:
     """Tries the dense and the sparse form where either could be the faster, and keeps the best."""
     settings = {key: case[key] for key in ("kernel", "C", "gamma", "epsilon") if key in case}
     estimator = module.SVR if "epsilon" in case else module.SVC
@@ -109,7 +135,9 @@ def run_estimator(module: Any, dtype: Any, case: Case, x: Any, y: Any, queries: 
     if not runs or (density < 0.35 and module.__name__.startswith("sklearnex")):
         runs.append(run(lambda matrix: matrix))
     model, result = min(runs, key=lambda pair: pair[1]["fit"])
-    coefficients = model.dual_coef_.toarray() if scipy.sparse.issparse(model.dual_coef_) else model.dual_coef_
+    coefficients = (
+        model.dual_coef_.toarray() if scipy.sparse.issparse(model.dual_coef_) else model.dual_coef_
+    )
     return result | {
         "predict": min(pair[1]["predict"] for pair in runs),
         "objective": objective(case, x, y, model.support_, coefficients.astype(float)),
@@ -119,7 +147,10 @@ def run_estimator(module: Any, dtype: Any, case: Case, x: Any, y: Any, queries: 
 def main(peer: str, case: Case) -> Result:
     x, y, queries, truth = load_svmlight_files([case["train"], case["test"]])
     for matrix in (x, queries):
-        matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
+        matrix.indices, matrix.indptr = (
+            matrix.indices.astype(np.int32),
+            matrix.indptr.astype(np.int32),
+        )
     if peer == "LIBSVM":
         return run_libsvm(case, x, y, queries, truth)
     if peer == "scikit-learn":
@@ -128,7 +159,15 @@ def main(peer: str, case: Case) -> Result:
         return run_estimator(sklearn.svm, np.float64, case, x, y, queries, truth)
     import sklearnex.svm
 
-    return run_estimator(sklearnex.svm, np.float32 if peer.endswith("f32") else np.float64, case, x, y, queries, truth)
+    return run_estimator(
+        sklearnex.svm,
+        np.float32 if peer.endswith("f32") else np.float64,
+        case,
+        x,
+        y,
+        queries,
+        truth,
+    )
 
 
 if __name__ == "__main__":

@@ -29,7 +29,9 @@ def shifted(features: int, distance: float) -> Draw:
 
     def draw(rng: np.random.Generator, rows: int) -> Sample:
         y = rng.choice([-1.0, 1.0], rows)
-        return rng.normal(size=(rows, features)) + y[:, None] * distance / (2 * np.sqrt(features)), y
+        return rng.normal(size=(rows, features)) + y[:, None] * distance / (
+            2 * np.sqrt(features)
+        ), y
 
     return draw
 
@@ -57,7 +59,8 @@ KINDS: dict[str, tuple[Draw, int, dict[str, Any]]] = {
 }
 
 GROWTH: dict[str, tuple[Draw, int, dict[str, Any]]] = {
-    f"{rows:,} rings": (rings, rows, {"C": 1, "gamma": 0.5}) for rows in (10_000, 100_000, 1_000_000)
+    f"{rows:,} rings": (rings, rows, {"C": 1, "gamma": 0.5})
+    for rows in (10_000, 100_000, 1_000_000)
 }
 
 

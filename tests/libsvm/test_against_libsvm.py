@@ -51,7 +51,7 @@ def write_data(labels, precomputed=False):
         rows = [[(i, v) for i, v in enumerate(row, 1) if v] for row in x.tolist()]
     lines = [
         f"{label} " + " ".join(f"{index}:{value}" for index, value in row) + "\n"
-        for label, row in zip(y.tolist(), rows)
+        for label, row in zip(y.tolist(), rows, strict=True)
     ]
     # Precomputed rows may be a subset, in any order.
     Path("train").write_text("".join(lines[:ROWS][:: -1 if precomputed else 1][:-12]))
@@ -74,9 +74,7 @@ def libsvm_predict(model, probability=False):
     loaded = svmutil.svm_load_model(model)
     classes = loaded.get_nr_class()
     values = (c_double * (classes if probability else classes * (classes - 1) // 2))()
-    predict = (
-        libsvm.svm_predict_probability if probability else libsvm.svm_predict_values
-    )
+    predict = libsvm.svm_predict_probability if probability else libsvm.svm_predict_values
     labels, rows = [], []
     for row in x:
         nodes, _ = gen_svm_nodearray(row, isKernel=0 in row)
@@ -159,9 +157,7 @@ def test_each_side_reads_the_others_model(problem, kernel, run, capfd):
             assert f"sigma={sigma:g}\n" in summary
             continue
         right = round(accuracy * ROWS / 100)
-        assert (
-            summary == f"Accuracy = {accuracy:g}% ({right}/{ROWS}) (classification)\n"
-        )
+        assert summary == f"Accuracy = {accuracy:g}% ({right}/{ROWS}) (classification)\n"
 
         order = header(model).get("label")
         if len(labels) == 2:
@@ -176,7 +172,7 @@ def test_each_side_reads_the_others_model(problem, kernel, run, capfd):
             " ".join(["labels", *order]) if order else "label normal outlier",
             *(
                 " ".join(f"{value:g}" for value in [label, *row])
-                for label, row in zip(expected, probabilities)
+                for label, row in zip(expected, probabilities, strict=True)
             ),
         ]
 
@@ -194,9 +190,7 @@ def test_one_class_marks_are_libsvms(run, capfd):
     flags = "-s 2 -t 0 -n 0.43 -e 1e-7 -b 1"
     libsvm_train(flags, capfd)
     run(f"rkbs-svm-train {flags} train ours")
-    ours, theirs = (
-        numbers(header(m)["prob_density_marks"]) for m in ["ours", "theirs"]
-    )
+    ours, theirs = (numbers(header(m)["prob_density_marks"]) for m in ["ours", "theirs"])
     # The few rows on the boundary may count for either side.
     assert_allclose(ours, theirs, atol=0.02 * np.ptp(theirs))
 
