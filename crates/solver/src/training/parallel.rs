@@ -8,6 +8,9 @@ use rkbs_kernel::{ErrorKind, Result, ensure};
 use crate::control::Control;
 use crate::smo::Watch;
 
+/// A job on fewer rows is over before other threads could help.
+const SMALL: usize = 500;
+
 /// Runs `job(index, bytes, watch)` for each of the `sizes`, largest first, and returns the results
 /// in order. Each job may use `bytes`, which is what the neediest one `needs` if the `budget` allows,
 /// whatever the number of threads. Only as many run at once as the budget then holds.
@@ -38,8 +41,12 @@ pub(crate) fn run_jobs<R: Send + Sync>(
         }
     };
     match room.min(sizes.len()).min(rayon::current_num_threads()) {
-        0 | 1 => work(),
-        workers => rayon::scope(|scope| (0..workers).for_each(|_| scope.spawn(|_| work()))),
+        0 | 1 if sizes.iter().all(|&size| size < SMALL) => work(),
+        // Even one job runs in the pool: from outside, each of its loops would wait for two wake-ups.
+        workers => rayon::scope(|scope| {
+            (1..workers).for_each(|_| scope.spawn(|_| work()));
+            work();
+        }),
     }
     // A failure cancels the other jobs, and it is the cause that the caller should hear.
     let results: Vec<Result<R>> = results.into_iter().filter_map(OnceLock::into_inner).collect();

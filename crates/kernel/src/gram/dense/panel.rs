@@ -1,5 +1,7 @@
 //! The dense micro-kernel: a few sources against a strip of targets, held in registers.
 
+use std::ops::Range;
+
 use crate::gram::profile::Geometry;
 use crate::gram::{Panel, Shape, padded};
 use crate::simd::{
@@ -123,86 +125,103 @@ impl<'a, F: Float> DensePanel<'a, F> {
         tile: &mut [F],
         step: impl Fn(Vector<F, S>, Vector<F, S>, Vector<F, S>) -> Vector<F, S>,
     ) {
-        let stride = self.starts.len();
+        let (stride, features) = (self.starts.len(), self.sources.features);
+        let length = if self.geometry == Geometry::SincProduct { features } else { RUN };
+        let (full, end) = (self.len & !(self.widths[0] - 1), self.strips.len() / features);
         for (group, rows) in sources.chunks(R).zip(tile.chunks_mut(R * stride)) {
-            let mut chosen = ([&self.sources.values[..0]; R], [F::default(); R]);
-            for r in 0..R {
-                // A short last group repeats a source, which is cheaper than more variants of the loop.
-                let index = group[r.min(group.len() - 1)] as usize;
-                chosen.0[r] = self.sources.row(index);
-                if self.geometry == Geometry::Expanded {
-                    chosen.1[r] = self.sources.norms[index];
-                }
+            let mut outs: [&mut [F]; R] = std::array::from_fn(|_| &mut [][..]);
+            for (out, row) in outs.iter_mut().zip(rows.chunks_exact_mut(stride)) {
+                row[end..].iter_mut().for_each(|padding| *padding = F::default());
+                *out = row;
             }
-            let mut lane = 0;
-            while lane < self.len {
-                let width = self.strip_width(lane);
-                match (width == Vector::<F, S>::LEN, vectors_per_strip::<S>()) {
-                    (true, _) => self.strip::<S, R, 1>(simd, &chosen, lane, rows, &step),
-                    (_, 2) => self.strip::<S, R, 2>(simd, &chosen, lane, rows, &step),
-                    _ => self.strip::<S, R, 4>(simd, &chosen, lane, rows, &step),
+            for first in (0..features).step_by(length) {
+                let count = length.min(features - first);
+                let mut run = Run { first, count, values: [&[]; R], norms: [F::default(); R] };
+                for r in 0..R {
+                    // A short last group repeats a source, which is cheaper than more variants of the loop.
+                    let index = group[r.min(group.len() - 1)] as usize;
+                    run.values[r] = &self.sources.row(index)[first..][..count];
+                    if self.geometry == Geometry::Expanded && first == 0 {
+                        run.norms[r] = self.sources.norms[index];
+                    }
                 }
-                lane += width;
-            }
-            if lane < stride {
-                rows.chunks_exact_mut(stride).for_each(|row| row[lane..].fill(F::default()));
+                match vectors_per_strip::<S>() {
+                    2 => self.strips::<S, R, 2>(simd, &run, 0..full, &mut outs, &step),
+                    _ => self.strips::<S, R, 4>(simd, &run, 0..full, &mut outs, &step),
+                }
+                self.strips::<S, R, 1>(simd, &run, full..end, &mut outs, &step);
             }
         }
     }
 
+    /// Takes a run through the strips of `V` vectors that hold the given targets. With few features
+    /// the bookkeeping of a strip rivals its arithmetic, so all that can be is done outside the loop.
     #[inline(always)]
-    fn strip<S: Simd, const R: usize, const V: usize>(
+    fn strips<S: Simd, const R: usize, const V: usize>(
         &self,
         simd: S,
-        (rows, norms): &([&[F]; R], [F; R]),
-        lane: usize,
-        out: &mut [F],
+        run: &Run<'_, F, R>,
+        targets: Range<usize>,
+        outs: &mut [&mut [F]; R],
         step: &impl Fn(Vector<F, S>, Vector<F, S>, Vector<F, S>) -> Vector<F, S>,
     ) {
         let (lanes, features) = (Vector::<F, S>::LEN, self.sources.features);
-        let mut sums = [[splat::<F, S>(simd, 0.0); V]; R];
-        let starts = &self.starts[lane..][..V * lanes];
+        let (width, Run { first, count, mut values, norms }) = (V * lanes, *run);
         for r in 0..R {
-            for v in 0..V {
-                sums[r][v] = load(simd, &starts[v * lanes..]) + norms[r];
-            }
+            values[r] = &values[r][..count];
         }
-        let run = if self.geometry == Geometry::SincProduct { features } else { RUN };
-        let mut first = 0;
-        loop {
-            let (count, mut parts) = (run.min(features - first), *rows);
-            for r in 0..R {
-                parts[r] = &rows[r][first..][..count];
+        let mut strips = &self.strips[targets.start * features..];
+        let starts = self.starts[targets.clone()].chunks_exact(width);
+        for (starts, lane) in starts.zip(targets.step_by(width)) {
+            let mut sums = [[splat::<F, S>(simd, 0.0); V]; R];
+            if first == 0 {
+                for r in 0..R {
+                    for v in 0..V {
+                        sums[r][v] = load(simd, &starts[v * lanes..]) + norms[r];
+                    }
+                }
             }
-            let lines = self.strips[lane * features + first * V * lanes..].chunks_exact(V * lanes);
+            let lines = strips[first * width..][..count * width].chunks_exact(width);
             for (feature, line) in (0..count).zip(lines) {
                 let mut targets = sums[0];
                 for v in 0..V {
                     targets[v] = load(simd, &line[v * lanes..]);
                 }
                 for r in 0..R {
-                    let source = Vector::<F, S>::splat(simd, parts[r][feature]);
+                    let source = Vector::<F, S>::splat(simd, values[r][feature]);
                     for v in 0..V {
                         sums[r][v] = step(sums[r][v], source, targets[v]);
                     }
                 }
             }
-            for r in 0..R {
-                let Some(row) = out.get_mut(r * self.starts.len() + lane..) else { break };
-                let Some(row) = row.get_mut(..V * lanes) else { break };
-                for v in 0..V {
-                    let out = &mut row[v * lanes..][..lanes];
-                    let total = if first == 0 { sums[r][v] } else { sums[r][v] + load(simd, out) };
-                    total.store_slice(out);
+            let span = lane..lane + width;
+            if first > 0 {
+                for r in 0..R {
+                    let Some(earlier) = outs[r].get(span.clone()) else { break };
+                    for v in 0..V {
+                        sums[r][v] += load(simd, &earlier[v * lanes..]);
+                    }
                 }
             }
-            first += count;
-            if first == features {
-                return;
+            for r in 0..R {
+                let Some(out) = outs[r].get_mut(span.clone()) else { break };
+                for v in 0..V {
+                    sums[r][v].store_slice(&mut out[v * lanes..][..lanes]);
+                }
             }
-            sums = [[splat::<F, S>(simd, 0.0); V]; R];
+            strips = &strips[width * features..];
         }
     }
+}
+
+/// `count` features, from `first` on, of a few sources.
+#[derive(Clone, Copy)]
+struct Run<'a, F, const R: usize> {
+    first: usize,
+    count: usize,
+    values: [&'a [F]; R],
+    /// What each source adds to the start of its sums.
+    norms: [F; R],
 }
 
 impl<F: Float> Panel<F> for DensePanel<'_, F> {
