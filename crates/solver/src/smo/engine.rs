@@ -179,8 +179,16 @@ impl<'a, F: Precision> Engine<'a, F> {
     /// Whether SMO should run on the whole frame, fetching rows as it comes to need them. Costly
     /// rows are better fetched once a working set has shown which of them matter.
     pub fn suits_whole_frame(&self) -> bool {
-        let fits = self.cache.as_ref().is_some_and(|cache| cache.capacity() >= self.frame.len());
-        fits && !is_costly(self.gram) && self.frame.len() <= MOST_SLOTS / 2
+        self.caches_all() && !is_costly(self.gram) && self.frame.len() <= MOST_SLOTS / 2
+    }
+
+    /// Whether a later solve would lose more by computing rows again than shrinking saves now.
+    pub fn gains_from_whole_rows(&self) -> bool {
+        self.caches_all() && !self.suits_whole_frame()
+    }
+
+    fn caches_all(&self) -> bool {
+        self.cache.as_ref().is_some_and(|cache| cache.capacity() >= self.frame.len())
     }
 
     /// Runs SMO on the given positions, and returns the steps taken.

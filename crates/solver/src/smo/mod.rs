@@ -43,6 +43,7 @@ pub(crate) struct Solver<'a> {
     single: Option<Engine<'a, f32>>,
     double: Option<Engine<'a, f64>>,
     cache_bytes: usize,
+    is_reused: bool,
 }
 
 /// Why a descent ended.
@@ -57,7 +58,13 @@ enum Stop {
 impl<'a> Solver<'a> {
     /// A solver for the given sources of `gram`.
     pub fn new(gram: &'a dyn Gram, points: &[u32], cache_bytes: usize) -> Result<Self> {
-        Ok(Self { state: State::new(gram, points)?, single: None, double: None, cache_bytes })
+        let state = State::new(gram, points)?;
+        Ok(Self { state, single: None, double: None, cache_bytes, is_reused: false })
+    }
+
+    /// Says whether several solves are to come, which makes cached rows worth keeping whole.
+    pub fn reused(self, is_reused: bool) -> Self {
+        Self { is_reused, ..self }
     }
 
     /// The variables of the last solve, or none before the first.
@@ -83,8 +90,9 @@ impl<'a> Solver<'a> {
         limits: Limits,
         watch: Watch<'_>,
     ) -> Result<Solution> {
-        let Self { state, single, double, cache_bytes } = self;
-        let mut run = Run { problem, limits, watch, steps: 0, set: WorkingSet::default() };
+        let Self { state, single, double, cache_bytes, is_reused } = self;
+        let (set, is_reused) = (WorkingSet::default(), *is_reused);
+        let mut run = Run { problem, limits, watch, is_reused, steps: 0, set };
         let mut start = Some(start);
         let (mut stop, mut gap) = (Stop::Noise, f64::INFINITY);
         if double.is_none() && state.gram.single_rounding().is_some() {
@@ -115,6 +123,7 @@ struct Run<'a> {
     problem: &'a Problem,
     limits: Limits,
     watch: Watch<'a>,
+    is_reused: bool,
     steps: u64,
     set: WorkingSet,
 }
@@ -165,7 +174,9 @@ impl Run<'_> {
                     _ => {}
                 }
             }
-            state.shrink_if_it_pays(engine, &extremes, watch)?;
+            if !(self.is_reused && engine.gains_from_whole_rows()) {
+                state.shrink_if_it_pays(engine, &extremes, watch)?;
+            }
             // Solving a part closely is wasted, since the rest will move it again.
             let (positions, share) = match engine.suits_whole_frame() {
                 true => ((0..state.frame as u32).collect(), 0.001),

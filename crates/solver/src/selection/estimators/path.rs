@@ -91,7 +91,8 @@ impl<'a, T: Input> Path<'a, T> {
         watch: Watch<'_>,
     ) -> Result<Vec<Step>> {
         let task = tasks.task(index);
-        let fresh = || Solver::new(&*bound.gram, &task.rows, bytes);
+        let is_reused = self.formulations.len() > 1;
+        let fresh = || Solver::new(&*bound.gram, &task.rows, bytes).map(|s| s.reused(is_reused));
         let (mut solver, mut steps) = (fresh()?, Vec::<Step>::new());
         for formulation in &self.formulations {
             // Once no coefficient touches its bound, a larger C changes nothing.
