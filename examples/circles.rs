@@ -2,9 +2,9 @@
 
 use rkbs::data::Generator;
 use rkbs::kernel::Rbf;
-use rkbs::plot::Figure;
+use rkbs::plot::{self, Figure};
 use rkbs::{Result, Svc};
-use rkbs_examples::{Accuracy, margins, save};
+use rkbs_examples::{Accuracy, save};
 
 fn main() -> Result<()> {
     let data = Generator::rings();
@@ -23,7 +23,7 @@ fn main() -> Result<()> {
     let accuracy = Accuracy::measure(&data, 10, |x, y| svc.fit(x, y))?;
     println!("RBF kernel, σ = 1   {accuracy}   published: 97%");
 
-    let panel = margins(&x, &y, &model)
+    let panel = plot::classifier(&model, &x, &y)
         .title("Noisy rings, RBF kernel")
         .subtitle(format!("σ = 1, C = 1, held-out accuracy {accuracy}"));
     save(&Figure::new().panel(panel)?, "circles")

@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 use rkbs::Result;
 use rkbs::plot::{Axis, Figure, Lines, Series};
 use rkbs::space::{AnySpace, Exponent};
-use rkbs::two_sample::{Distance, Method};
+use rkbs::two_sample::{Algorithm, Distance};
 use rkbs_examples::{normal_samples, save, steps};
 
 const SIZES: [f64; 7] = [10.0, 30.0, 100.0, 300.0, 1e3, 3e3, 1e4];
@@ -32,7 +32,7 @@ fn bound(q: f64, rows: f64) -> f64 {
 /// The root mean square of the error over the trials.
 fn error(q: f64, rows: f64) -> Result<f64> {
     let space = AnySpace::rbf(Exponent::from_q(q)?).with_scale(1.0)?;
-    let (distance, truth) = (Distance::new(space).method(Method::Quadrature), truth(q));
+    let (distance, truth) = (Distance::new(space).algorithm(Algorithm::Quadrature), truth(q));
     let mut squares = 0.0;
     for seed in 0..TRIALS {
         let (a, b) = normal_samples(rows as usize, 1.0, seed)?;

@@ -3,9 +3,9 @@
 
 use rkbs::data::Generator;
 use rkbs::kernel::Linear;
-use rkbs::plot::{Figure, Lift};
+use rkbs::plot::{self, Figure, Lift};
 use rkbs::{Point, Points, Result, Svc};
-use rkbs_examples::{Accuracy, margins, save};
+use rkbs_examples::{Accuracy, save};
 
 fn lift(points: &Points) -> Result<Points> {
     let rows: Vec<_> = points.iter().map(|x| [x.get(0), x.get(1), -x.squared_norm()]).collect();
@@ -40,7 +40,7 @@ fn main() -> Result<()> {
         .plane(normal, expansion.functions()[0].offset)
         .title("Lifted, and cut by a plane")
         .subtitle("a linear SVM on (x₁, x₂, −‖x‖²)");
-    let flat = margins(&x, &y, &circle)
+    let flat = plot::classifier(&circle, &x, &y)
         .title("The same boundary, from a kernel")
         .subtitle("K(x, y) = ⟨x, y⟩ + ‖x‖² ‖y‖²");
     save(&Figure::new().panel(above)?.panel(flat)?, "lift")

@@ -71,12 +71,6 @@ pub fn regions<'a>(x: &'a Points, y: &'a [i32], model: &'a Model) -> Regions<'a,
     Regions::new(x, y).predict(|points| model.predict(points))
 }
 
-/// Like [`regions`], with the margins and support vectors of an SVM.
-pub fn margins<'a>(x: &'a Points, y: &'a [i32], model: &'a Model) -> Regions<'a, i32> {
-    let support = model.support_rows().unwrap_or_default();
-    regions(x, y, model).margins(|points| model.scores(points)).support(support)
-}
-
 /// Writes the figure to the program's first argument, or else to `target/examples/NAME.png`.
 pub fn save(figure: &Figure, name: &str) -> Result<()> {
     let path = match std::env::args_os().nth(1) {
@@ -93,4 +87,6 @@ pub fn save(figure: &Figure, name: &str) -> Result<()> {
 }
 
 #[cfg(doctest)]
-mod manual;
+mod manual {
+    include!(concat!(env!("OUT_DIR"), "/manual.rs"));
+}

@@ -45,7 +45,7 @@ fn check_message(message: &str) {
 fn check_dataset(data: &Dataset) {
     let rows = data.points().len();
     assert!(rows > 0);
-    assert!(accepted(data.classes()).is_none_or(|classes| classes.len() == rows));
+    assert!(accepted(data.class_labels()).is_none_or(|classes| classes.len() == rows));
     assert!(accepted(data.targets()).is_none_or(|targets| targets.len() == rows));
     data.notes().iter().for_each(|note| check_message(note));
 }

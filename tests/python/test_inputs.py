@@ -172,3 +172,12 @@ def test_bad_data_is_named_and_the_last_fit_survives(X, y, weights, message, lab
     with pytest.raises(ValueError, match=message):
         model.fit(X, y, weights)
     assert_array_equal(model.predict(queries), known)
+
+
+def test_a_keyword_may_complete_a_spec_but_not_contradict_it(labelled):
+    X, y, _ = labelled()
+    model = rkbs.SVC(kernel="poly:degree=2", degree=2, gamma=0.5).fit(X, y)
+    assert model.kernel_ == "poly:degree=2,gamma=0.5,coef0=0"
+    for clash in [{"kernel": "poly:degree=2", "degree": 4}, {"kernel": "rbf:sigma=1", "gamma": 1}]:
+        with pytest.raises(ValueError, match="one place"):
+            rkbs.SVC(**clash).fit(X, y)

@@ -58,7 +58,14 @@ def test_banach_svc_at_p_2_is_the_usual_svm(classes, labelled):
     assert_allclose(ours.decision_function(queries), theirs.decision_function(queries), atol=2e-3)
     assert_allclose(ours.intercept_, theirs.intercept_, atol=2e-3)
     assert_allclose(ours.spectrum_, np.abs(theirs.coef_), atol=2e-3)
+    assert_allclose(ours.coef_, theirs.coef_, atol=2e-3)
     assert_array_equal(ours.support_, np.sort(theirs.support_))
+
+
+def test_the_heaviest_node_is_the_frequency_of_the_labels():
+    x = np.linspace(0, 10, 400)[:, None]
+    model = rkbs.BanachSVC(space="rbf:sigma=0.2,p=1.1,nodes=256").fit(x, np.sin(4 * x[:, 0]) > 0)
+    assert abs(model.nodes_[model.spectrum_[0].argmax(), 0]) == pytest.approx(4, abs=0.1)
 
 
 def test_the_default_banach_svc_learns_and_calibrates(labelled):
@@ -132,11 +139,20 @@ def test_what_an_embedding_refuses(samples):
 def test_two_sample_test(samples):
     found = rkbs.two_sample_test(*samples, kernel="rbf:sigma=1", space=["rbf:sigma=1", "rbf:q=4"])
     assert found.reject and found.p_value < 0.01
-    assert [part.is_space for part in found.parts] == [False, True, True]
+    assert [part.kernel for part in found.parts] == ["rbf:sigma=1", None, None]
+    assert [part.injective for part in found.parts] == [None, True, True]
+    assert found.most_significant in found.parts
     assert_allclose([part.distance for part in found.parts[:2]], mmd(*samples, 0.5), rtol=1e-3)
     assert not rkbs.two_sample_test(samples[0][:40], samples[0][40:]).reject
     with pytest.warns(rkbs.FitWarning, match="never reject"):
         rkbs.two_sample_test(*samples, permutations=9)
+
+
+def test_a_wide_column_that_hides_a_difference_is_named_and_scaled_away():
+    a, b = np.random.default_rng(0).normal(size=(2, 100, 2)) * [1e4, 1]
+    with pytest.warns(rkbs.FitWarning, match="standard scaling"):
+        assert not rkbs.two_sample_test(a, b + np.array([0, 5]), kernel="rbf").reject
+    assert rkbs.two_sample_test(a, b + np.array([0, 5]), kernel="rbf", scale="standard").reject
 
 
 def test_two_sample_columns_are_matched_by_name(samples):

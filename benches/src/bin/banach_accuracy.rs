@@ -74,7 +74,7 @@ fn generated() -> Result<()> {
 
 fn table(path: &str) -> Result<()> {
     let data = Reader::new().read(Path::new(path))?;
-    let (x, y) = (data.points().to_dense(), data.classes()?);
+    let (x, y) = (data.points().to_dense(), data.class_labels()?);
     let split = |seed| {
         let mut rows = Vec::from_iter(0..y.len());
         rows.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));

@@ -33,7 +33,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let (data, held) =
         (Reader::new().read(Path::new(&train))?, Reader::new().read(Path::new(&test))?);
-    let (labels, truth) = (data.classes()?, held.classes()?);
+    let (labels, truth) = (data.class_labels()?, held.class_labels()?);
     let space: AnySpace = format!("rbf:sigma={sigma},p=1.5,nodes=1024").parse()?;
     let (model, seconds) = timed(|| BanachSvc::new(space).c(c).fit(data.points(), &labels));
     let model = model?;

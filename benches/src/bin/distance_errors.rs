@@ -3,7 +3,7 @@
 use rkbs_benches::normal;
 use rkbs_kernel::Result;
 use rkbs_kernel::space::AnySpace;
-use rkbs_solver::two_sample::{Distance, Method};
+use rkbs_solver::two_sample::{Algorithm, Distance};
 
 const FEATURES: [usize; 7] = [1, 2, 3, 4, 5, 10, 20];
 const SPACES: [&str; 8] =
@@ -26,11 +26,11 @@ fn trials(name: &str) -> Result<[Vec<Trial>; 2]> {
             let b = normal(rows, features, 0.6, 1.1, 2 * seed + 1);
             let space = name.parse::<AnySpace>()?.with_parameter("q", 4.0)?.with_scale(scale)?;
             // An mgf may overflow, and then there is nothing to compare with.
-            let closed = Distance::new(space.clone()).method(Method::ClosedForm);
+            let closed = Distance::new(space.clone()).algorithm(Algorithm::ClosedForm);
             let Ok(exact) = closed.between(&a, &b).map(|exact| exact.distance()) else { continue };
             for (trials, (nodes, seeds)) in trials.iter_mut().zip(NODES) {
                 let space = nodes.map_or(Ok(space.clone()), |n| space.clone().with_nodes(n))?;
-                let distance = Distance::new(space).method(Method::Quadrature);
+                let distance = Distance::new(space).algorithm(Algorithm::Quadrature);
                 for _ in 0..seeds {
                     let found = distance.clone().seed(trials.len() as u64).between(&a, &b).ok();
                     let errors = found.map(|found| {

@@ -4,15 +4,17 @@ use rkbs_benches::{normal, peak_megabytes, timed};
 use rkbs_kernel::Result;
 use rkbs_kernel::kernels::Rbf;
 use rkbs_kernel::space::AnySpace;
-use rkbs_solver::two_sample::{Distance, Method, TwoSampleTest};
+use rkbs_solver::two_sample::{Algorithm, Distance, TwoSampleTest};
 
 fn main() -> Result<()> {
     let space: AnySpace = "rbf:sigma=1,q=4".parse()?;
     println!("{space} on 2 features\nrows a side  closed form  quadrature  relative difference");
     for rows in [10, 30, 100, 1_000, 100_000] {
         let (a, b) = (normal(rows, 2, 0.0, 1.0, 1), normal(rows, 2, 0.5, 1.0, 2));
-        let by = |method| timed(|| Distance::new(space.clone()).method(method).between(&a, &b));
-        let ((exact, slow), (found, quick)) = (by(Method::ClosedForm), by(Method::Quadrature));
+        let by =
+            |algorithm| timed(|| Distance::new(space.clone()).algorithm(algorithm).between(&a, &b));
+        let ((exact, slow), (found, quick)) =
+            (by(Algorithm::ClosedForm), by(Algorithm::Quadrature));
         let found = found?.distance();
         match exact.map(|exact| (found / exact.distance() - 1.0).abs()) {
             Ok(change) => println!("{rows:11}  {slow:9.4} s  {quick:8.4} s  {change:.0e}"),

@@ -49,7 +49,7 @@ fn race(data: &str, python: &str, middle: [f64; 2]) -> Result<(), Box<dyn Error>
     };
     report("rkbs", &ours);
 
-    let folds = Folds::stratified(&Reader::new().read(Path::new(data))?.classes()?, 5, 0)?;
+    let folds = Folds::stratified(&Reader::new().read(Path::new(data))?.class_labels()?, 5, 0)?;
     let mut fold_of_row = vec![0; folds.rows()];
     for fold in 0..folds.count() {
         folds.held_out(fold).iter().for_each(|&row| fold_of_row[row] = fold);

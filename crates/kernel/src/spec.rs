@@ -62,7 +62,8 @@ impl Spec {
         let mut keys = self.parameters.iter().map(|parameter| parameter.0.as_str());
         let Some(key) = keys.find(|key| !self.known.contains(key)) else { return Ok(()) };
         let known = if self.known.is_empty() { "none".into() } else { self.known.join(", ") };
-        Err(error!(Parameter, "{} has no parameter {key:?}; it takes {known}", self.name))
+        let hint = if matches!(key, "p" | "q") { ". An exponent belongs to a space" } else { "" };
+        Err(error!(Parameter, "{} has no parameter {key:?}; it takes {known}{hint}", self.name))
     }
 
     /// Refuses text past [`Self::MAX_LENGTH`].

@@ -23,6 +23,7 @@ class BanachSVC(MarginClassifier):
     ----------
     space : str
         A SPEC such as ``"rbf:sigma=1,p=1.2"``. A missing sigma or width comes from the data.
+        A missing p is 2, which gives an ordinary SVM.
     tol : float
         The relative duality gap at which to stop.
     random_state : int, RandomState or None
@@ -35,14 +36,14 @@ class BanachSVC(MarginClassifier):
     space_ : str
         The SPEC with every parameter filled in.
     nodes_ : matrix of shape (n_nodes, n_features)
-        The nodes, which act on rows divided by the space's sigma or width.
+        In the units of the data: the frequencies of a Fourier space, the rates of an mgf space.
     spectrum_ : ndarray of shape (n_pairs, n_nodes)
         How much each pair of classes uses each node. The nearer p is to 1, the fewer they use.
     support_ : ndarray
         The training rows that are support vectors, in rising order.
 
-    ``classes_``, ``class_weight_``, ``intercept_``, ``n_iter_``, ``fit_status_`` and ``report_``
-    are those of `SVC`.
+    ``classes_``, ``class_weight_``, ``intercept_``, ``n_iter_``, ``fit_status_``, ``report_`` and,
+    in the linear space, ``coef_`` are those of `SVC`.
     """
 
     space_: str

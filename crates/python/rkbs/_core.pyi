@@ -1,4 +1,4 @@
-from typing import final
+from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,12 +73,7 @@ def search(
 def kernel_with(spec: str, name: str, value: float) -> str: ...
 def space_with(spec: str, name: str, value: float) -> str: ...
 def two_sample_test(
-    samples: tuple[Points, Points],
-    kernels: list[str],
-    spaces: list[str],
-    permutations: int,
-    alpha: float,
-    seed: int,
-) -> tuple[float, float, float, bool, list[tuple[str, bool, float, float, float]], _Warnings]: ...
+    samples: tuple[Points, Points], plan: dict[str, Any]
+) -> tuple[float, bool, dict[str, Any], list[dict[str, Any]], _Warnings]: ...
 def get_threads() -> int: ...
 def set_threads(threads: int) -> None: ...

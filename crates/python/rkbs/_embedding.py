@@ -1,5 +1,7 @@
 """Embeddings of samples, which grow batch by batch and merge."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -13,11 +15,10 @@ from ._settings import RandomState, require, seed_of, text, whole
 
 @dataclass(frozen=True)
 class Estimate:
-    """A number that was computed on nodes."""
+    """A value that was computed on nodes, and the absolute error of that, not of sampling."""
 
     value: float
     error: float
-    """The absolute error of computing it, not of sampling the data."""
 
 
 class Embedding:

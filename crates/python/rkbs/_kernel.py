@@ -1,6 +1,8 @@
 """Estimators whose ``kernel`` is a SPEC, a function or ``"precomputed"``."""
 
+import re
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -38,11 +40,22 @@ def take_rows(inputs: Any, rows: Any) -> Any:
 
 
 def kernel_matrix(kernel: KernelFunction, left: Any, right: Any) -> Matrix:
-    matrix = check_array(kernel(left, right), input_name="the kernel's matrix", **ACCEPTED)
-    needed = (count_rows(left), count_rows(right))
-    if matrix.shape != needed:
-        raise ValueError(f"the kernel gave a matrix of shape {matrix.shape}, not {needed}")
+    values, needed = kernel(left, right), (count_rows(left), count_rows(right))
+    if np.shape(values) != needed:
+        raise ValueError(
+            f"the kernel gave a matrix of shape {np.shape(values)}, not {needed}; it gets two "
+            "collections of inputs, and must return the value of every pair"
+        )
+    matrix = check_array(values, input_name="the kernel's matrix", **ACCEPTED)
     return matrix.toarray() if sparse.issparse(matrix) else matrix
+
+
+def refuse_conflict(spec: str, name: str, value: float) -> None:
+    """A keyword at its default looks unset, so letting keywords win would skip just that value."""
+    keys = "gamma|sigma" if name == "gamma" else name
+    stated = re.search(rf"[:,]\s*({keys})\s*=([^,]*)", spec.lower())
+    if stated and (stated[1], float(Fraction(stated[2]))) != (name, value):
+        raise ValueError(f"{name}={value} contradicts the kernel {spec!r}; set it in one place")
 
 
 class KernelEstimator(Estimator):
@@ -84,6 +97,7 @@ class KernelEstimator(Estimator):
             if value == DEFAULTS[name]:
                 continue
             if name in READS.get(family, ()):
+                refuse_conflict(str(self.kernel), name, value)
                 spec = _core.kernel_with(spec, name, value)
             elif family not in READS:
                 warn(f"{name} does not apply to the kernel {spec!r}; put parameters in the SPEC")

@@ -102,9 +102,10 @@ class ParzenClassifier(Classifier, KernelEstimator):
         method = "parzen-density" if density else "parzen"
         settings = Settings(method, self._kernel_spec(rows, for_folds))
         if self.priors is not None:
-            priors, count = np.asarray(self.priors, dtype=np.float64), len(self.classes_)
-            require(priors.shape == (count,), "priors", self.priors, f"{count} numbers")
-            settings.balanced, settings.class_weights = True, priors.tolist()
+            count = len(self.classes_)
+            require(np.shape(self.priors) == (count,), "priors", self.priors, f"{count} numbers")
+            settings.balanced = True
+            settings.class_weights = np.asarray(self.priors, dtype=np.float64).tolist()
         return settings
 
     def _attributes(self) -> dict[str, Any]:

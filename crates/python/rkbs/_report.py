@@ -14,18 +14,27 @@ class FitWarning(UserWarning):
 
 @dataclass(frozen=True)
 class Report:
-    """How a fit went."""
+    """How a fit went. A Parzen rule solves nothing, so it has only warnings to give.
+
+    Attributes
+    ----------
+    status : str
+        ``"converged"``, ``"iteration_limit"`` or ``"stalled"``.
+    objective : float
+        The minimised dual objective, summed over pairs of classes.
+    gap : float
+        The largest violation of optimality, or in a Banach space the relative duality gap.
+    iterations : int
+        The solver's steps, summed over pairs of classes.
+    warnings : tuple of str
+        The messages of the warnings that the fit raised.
+    """
 
     status: str
-    """``"converged"``, ``"iteration_limit"`` or ``"stalled"``."""
     objective: float
-    """The minimised dual objective, summed over pairs of classes."""
     gap: float
-    """The largest violation of optimality, or in a Banach space the relative duality gap."""
     iterations: int
-    """The solver's steps, summed over pairs of classes."""
     warnings: tuple[str, ...]
-    """The messages of the warnings that the fit raised."""
 
 
 def warn(message: str, category: type[Warning] = FitWarning) -> None:

@@ -45,6 +45,18 @@ class SVM(Estimator):
             "fit_status_": int(status != "converged"),
         }
 
+    @property
+    def coef_(self) -> Matrix:
+        """The weights of the features, for a linear model: one row for each pair of classes."""
+        check_is_fitted(self)
+        parts = self._model.linear_weights()
+        if parts is None:
+            raise AttributeError("coef_ is only available when using a linear kernel or space")
+        weights = self._sign() * from_parts(*parts)
+        # Writing to this copy would change nothing.
+        (weights.data if sparse.issparse(weights) else weights).flags.writeable = False
+        return weights
+
 
 class KernelSVM(KernelEstimator, SVM):
     """Has the fitted attributes of scikit-learn's SVMs."""
@@ -65,15 +77,3 @@ class KernelSVM(KernelEstimator, SVM):
             "n_support_": np.array(counts, dtype=np.int32),
             "dual_coef_": csr(dual) if sparse.issparse(vectors) else dual,
         }
-
-    @property
-    def coef_(self) -> Matrix:
-        """The weights of the features, for the linear kernel: one row for each pair of classes."""
-        check_is_fitted(self)
-        parts = self._model.linear_weights()
-        if parts is None:
-            raise AttributeError("coef_ is only available when using a linear kernel")
-        weights = self._sign() * from_parts(*parts)
-        # Writing to this copy would change nothing.
-        (weights.data if sparse.issparse(weights) else weights).flags.writeable = False
-        return weights

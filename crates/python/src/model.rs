@@ -160,13 +160,20 @@ impl PyModel {
     }
 
     fn linear_weights<'py>(&self, py: Python<'py>) -> PyResult<Option<Parts<'py>>> {
-        Ok(self.expansion()?.linear_weights().map(|weights| Parts::new(py, &weights)))
+        let weights = match self.0.node_expansion() {
+            Some(nodes) => nodes.linear_weights(),
+            None => self.expansion()?.linear_weights(),
+        };
+        Ok(weights.map(|weights| Parts::new(py, &weights)))
     }
 
     /// The nodes, and the spectrum of each pair of classes in turn.
     fn spectra<'py>(&self, py: Python<'py>) -> PyResult<(Parts<'py>, Array<'py>)> {
         let expansion = self.node_expansion()?;
         let spectra = (0..).map_while(|pair| expansion.spectrum(pair)).flatten();
-        Ok((Parts::new(py, expansion.nodes().points()), PyArray1::from_iter(py, spectra)))
+        Ok((
+            Parts::new(py, &expansion.locations().map_err(raise)?),
+            PyArray1::from_iter(py, spectra),
+        ))
     }
 }

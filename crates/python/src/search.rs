@@ -44,10 +44,10 @@ pub fn search(
                 let only = CrossValidation::new(estimator).with_folds(folds).metric(metric);
                 return Ok((Vec::new(), vec![outcome(&only.run_weighted(x, y, weights)?)]));
             }
-            let search = GridSearch::new(estimator).with_folds(folds).metric(metric).refit(false);
+            let search = GridSearch::new(estimator).with_folds(folds).metric(metric);
             let axes = grid.into_iter().flatten();
             let search = axes.fold(search, |search, (name, values)| search.grid(&name, values));
-            let tuned = search.fit_weighted(x, y, weights)?;
+            let tuned = search.run_weighted(x, y, weights)?;
             let outcomes = tuned.candidates().iter().map(Candidate::scores).map(outcome);
             Ok((tuned.grid().to_vec(), outcomes.collect()))
         })

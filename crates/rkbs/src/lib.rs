@@ -23,12 +23,11 @@
 mod convert;
 #[cfg(feature = "linfa-08")]
 pub mod linfa;
+#[cfg(feature = "plot")]
+pub mod plot;
 
 pub use convert::ToPoints;
-#[cfg(feature = "plot")]
-pub use rkbs_data::plot;
 pub use rkbs_kernel::{Error, ErrorKind, Input, Kernel, Point, Points, Result, Samples, Schema};
-pub use rkbs_solver::two_sample;
 pub use rkbs_solver::{BanachParzen, BanachSvc, NodeExpansion, Parzen, ParzenDensity};
 pub use rkbs_solver::{Calibration, libsvm::LibsvmModel};
 pub use rkbs_solver::{Class, Classifier, Detector, Expansion, Function, Method, Model, Regressor};
@@ -51,6 +50,13 @@ pub mod space {
     pub use rkbs_kernel::space::{
         AnySpace, CustomSpace, Discretisation, DualFunction, Embedding, Estimate, Exponent,
         Feature, NodeRequest, Nodes, Region, Space,
+    };
+}
+
+/// Distances between samples, and permutation tests of whether they share a distribution.
+pub mod two_sample {
+    pub use rkbs_solver::two_sample::{
+        Algorithm, Distance, Measurement, Mmd, Part, TwoSampleResult, TwoSampleTest, Witness,
     };
 }
 

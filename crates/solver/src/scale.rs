@@ -138,8 +138,8 @@ impl Scaler {
         self.scaling
     }
 
-    /// The (shift, divisor) of a feature.
-    pub fn of(&self, feature: usize) -> (f64, f64) {
+    /// What is subtracted from a feature, and what it is then divided by.
+    pub fn shift_and_divisor(&self, feature: usize) -> (f64, f64) {
         let found = self.features.binary_search_by_key(&feature, |&known| known as usize);
         found.map_or((0.0, 1.0), |at| (self.shifts[at], self.divisors[at]))
     }
@@ -150,7 +150,8 @@ impl Scaler {
         let width = points.features().max(last as usize + 1);
         let overflowed = |error: Error| error.context("after scaling");
         if let Some(values) = points.as_slice().filter(|_| width == points.features()) {
-            let steps: Vec<(f64, f64)> = (0..width).map(|feature| self.of(feature)).collect();
+            let steps: Vec<(f64, f64)> =
+                (0..width).map(|feature| self.shift_and_divisor(feature)).collect();
             let mut values = values.to_vec();
             for row in values.chunks_exact_mut(width) {
                 row.iter_mut()
@@ -168,7 +169,7 @@ impl Scaler {
             entries.sort_by_key(|entry| entry.0);
             entries.dedup_by_key(|entry| entry.0);
             for (feature, value) in entries.drain(..) {
-                let (shift, divisor) = self.of(feature);
+                let (shift, divisor) = self.shift_and_divisor(feature);
                 builder.push(feature as u32, (value - shift) / divisor);
             }
             builder.end_row();

@@ -13,6 +13,7 @@ use std::any::TypeId;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{Arg, CommandFactory, FromArgMatches, Parser};
 use rkbs::Result;
 
@@ -62,6 +63,24 @@ pub fn command() -> clap::Command {
 
 /// Runs the `rkbs` program.
 pub fn main() -> ExitCode {
-    let parsed = Command::from_arg_matches(&command().get_matches());
-    exit::run(|| parsed.unwrap_or_else(|error| error.exit()).run())
+    let parsed = command().try_get_matches().and_then(|found| Command::from_arg_matches(&found));
+    exit::run(|| parsed.unwrap_or_else(|error| with_tip(error).exit()).run())
+}
+
+/// Points the flags of other SVM programs to ours.
+fn with_tip(mut error: clap::Error) -> clap::Error {
+    let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+    let tip = match flag.as_str() {
+        "-c" | "--c" | "--C" | "--cost" => "the penalty is -C, as in -C 10",
+        "-g" | "--gamma" | "--sigma" | "--degree" | "--coef0" => {
+            "a kernel's parameters go in its SPEC, as in --kernel rbf:gamma=0.5"
+        }
+        "-p" | "--p" | "--q" | "--nodes" => {
+            "a space's parameters go in its SPEC, as in --space rbf:p=1.5"
+        }
+        _ => return error,
+    };
+    error.remove(ContextKind::SuggestedArg);
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    error
 }

@@ -68,7 +68,7 @@ impl Plot {
             true => error!(Parameter, "{path:?} is a model; add its DATA, or --spectrum"),
             false => cause,
         })?;
-        let labels = data.classes().unwrap_or_else(|_| {
+        let labels = data.class_labels().unwrap_or_else(|_| {
             if data.labels().is_some() {
                 console::note("the labels are not classes, so they are not shown; add a model");
             }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use rkbs::Result;
+use rkbs::{Method, Result};
 
-use crate::console::{Paths, ProgressBar};
+use crate::console::{self, Paths, ProgressBar, number};
 use crate::model::{self, Extra, Picture};
 use crate::options::{
     Basis, BasisOptions, DataOptions, PictureOptions, RunOptions, TrainOptions, TrainingSet,
@@ -62,6 +62,7 @@ impl Train {
         let seconds = start.elapsed().as_secs_f64();
         drop(bar);
 
+        self.note_poor_defaults(&basis, &set)?;
         let mut summary = model::describe(&model);
         summary.field("dropped_rows", set.data.dropped()).seconds("fit_seconds", seconds);
         if let Some(output) = output {
@@ -81,6 +82,24 @@ impl Train {
             plot.draw(&picture.over(&set.points, set.data.labels())?)?;
         }
         summary.print(self.running.json, &paths)
+    }
+
+    fn note_poor_defaults(&self, basis: &Basis, set: &TrainingSet) -> Result<()> {
+        if matches!(basis, Basis::Space(space) if space.needs_exponent()) {
+            console::note(
+                "without p, the space is the Hilbert one of p = 2; try p=1.5 in its SPEC",
+            );
+        }
+        if matches!(self.options.method, Method::Svr | Method::NuSvr) && self.options.c.is_none() {
+            let spread = set.target_spread()?;
+            if spread > 10.0 {
+                console::note(format_args!(
+                    "the default C = 1 may underfit targets that vary this much; try -C {}",
+                    number(spread.round())
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// Finds out before a long fit whether the test file starts as it should. A pipe can be read

@@ -8,7 +8,7 @@ use rkbs::kernel::AnyKernel;
 use rkbs::plot::{Field, Figure, View};
 use rkbs::space::AnySpace;
 use rkbs::two_sample::{Part, TwoSampleResult, TwoSampleTest};
-use rkbs::{Points, Result, Scaler, Scaling};
+use rkbs::{Points, Result, Scaling};
 use serde_json::{Value, json};
 
 use crate::console::{self, Paths, ProgressBar, Summary, number, rounded};
@@ -75,9 +75,7 @@ impl TwoSample {
         let view = self.drawing.view(a.schema(), a.points().features())?;
 
         let (bar, start) = (ProgressBar::new("testing"), Instant::now());
-        let scaler = self.scaler(samples)?;
-        let test = self.test().observer(bar.observer());
-        let result = test.run(&scaler.transform(samples[0])?, &scaler.transform(samples[1])?)?;
+        let result = self.test().observer(bar.observer()).run(samples[0], samples[1])?;
         let seconds = start.elapsed().as_secs_f64();
         drop(bar);
 
@@ -87,7 +85,7 @@ impl TwoSample {
         summary.field("dropped_rows", a.dropped() + b.dropped());
         self.report(&result, seconds, &mut summary);
         if let Some(plot) = plot {
-            plot.draw(&self.picture(&result, samples, &scaler, view)?)?;
+            plot.draw(&self.picture(&result, samples, view)?)?;
         }
         summary.print(self.running.json, &paths)
     }
@@ -96,22 +94,17 @@ impl TwoSample {
         let test = TwoSampleTest::combined().permutations(self.permutations).alpha(self.alpha);
         let test = self.kernel.iter().cloned().fold(test, TwoSampleTest::kernel);
         let test = self.space.iter().cloned().fold(test, TwoSampleTest::space);
-        self.tol.into_iter().fold(test, TwoSampleTest::tolerance).seed(self.seed)
-    }
-
-    /// A scaler fitted on either sample alone would hide or invent a difference.
-    fn scaler(&self, [a, b]: [&Points; 2]) -> Result<Scaler> {
-        if self.scale == Scaling::None {
-            return Ok(Scaler::default());
-        }
-        let is_sparse = a.is_sparse() || b.is_sparse();
-        Scaler::fit(self.scale, &Points::collect(a.rows().chain(b.rows()), a.features(), is_sparse))
+        self.tol
+            .into_iter()
+            .fold(test, TwoSampleTest::tolerance)
+            .seed(self.seed)
+            .scaling(self.scale)
     }
 
     fn report(&self, result: &TwoSampleResult, seconds: f64, summary: &mut Summary) {
         let (best, parts) = (result.most_significant(), result.parts());
         let heading = if parts.len() > 1 { "most significant" } else { kind(best) };
-        summary.line(heading, rounded(best.name())).field(kind(best), best.name());
+        summary.line(heading, rounded(best.spec())).field(kind(best), best.spec());
         summary.fact("distance", result.distance());
         summary
             .line("error", format_args!("{:.1e}", result.error()))
@@ -125,7 +118,7 @@ impl TwoSample {
             let header = ["part", "", "distance", "error", "p value alone"].map(String::from);
             let rows = parts.iter().map(|part| {
                 let (distance, error) = (part.measurement().distance(), part.measurement().error());
-                let (name, error) = (rounded(part.name()), format!("{error:.1e}"));
+                let (name, error) = (rounded(part.spec()), format!("{error:.1e}"));
                 vec![kind(part).into(), name, number(distance), error, number(part.p_value())]
             });
             summary.table(&Vec::from_iter([header.to_vec()].into_iter().chain(rows)), 2);
@@ -136,7 +129,6 @@ impl TwoSample {
         &self,
         result: &TwoSampleResult,
         [a, b]: [&Points; 2],
-        scaler: &Scaler,
         view: View,
     ) -> Result<Figure> {
         let witness = result.witness()?;
@@ -144,8 +136,8 @@ impl TwoSample {
         if names[0] == names[1] {
             names = ["first", "second"].map(String::from);
         }
-        let (part, p) = (rounded(result.most_significant().name()), number(result.p_value()));
-        let field = Field::new("witness", |x| witness.scores(&scaler.transform(x)?)).view(view);
+        let (part, p) = (rounded(result.most_significant().spec()), number(result.p_value()));
+        let field = Field::new("witness", |x| witness.scores(x)).view(view);
         let field = field.signed().sample(&names[0], a).sample(&names[1], b);
         let field = field.title(format!("Positive where {} is denser", names[0]));
         self.drawing.figure().panel(field.subtitle(format!("{part}; p-value {p}")))
@@ -159,7 +151,7 @@ fn kind(part: &Part) -> &'static str {
 fn entry(part: &Part) -> Value {
     let measurement = part.measurement();
     json!({
-        kind(part): part.name(),
+        kind(part): part.spec(),
         "distance": measurement.distance(),
         "error": measurement.error(),
         "p_value": part.p_value(),

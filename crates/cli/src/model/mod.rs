@@ -16,12 +16,16 @@ pub use evaluate::evaluate;
 pub use picture::{Picture, check_drawable};
 use rkbs::data::Label;
 use rkbs::{LibsvmModel, Model, Result};
+use rkbs_kernel::error;
 pub use spectrum::spectrum;
 
 /// Reads a model file of rkbs or LIBSVM.
 pub fn load(path: &Path) -> Result<Model<Label>> {
     read_whole(path, |content| match LibsvmModel::recognises(content) {
         true => LibsvmModel::from_text(content)?.to_model(|label| Label::new(&label.to_string())),
+        false if !content.trim_ascii_start().starts_with(b"{") && !content.is_empty() => {
+            Err(error!(Model, "this is no model file of rkbs or LIBSVM; MODEL comes before DATA"))
+        }
         false => Model::from_json(content),
     })
 }

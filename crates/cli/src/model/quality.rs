@@ -79,9 +79,16 @@ impl<'a> Quality<'a> {
         let unknown = sorted(&Vec::from_iter(unknown.cloned()));
         if let Some(example) = unknown.first() {
             let rows: f64 = unknown.iter().map(|label| confusion.support(label)).sum();
+            let advice = match rows < all {
+                true => "",
+                false => {
+                    "; if that is a feature and not a placeholder, the columns are misread: \
+                          choose them with --ignore and --no-label"
+                }
+            };
             console::warn(format_args!(
                 "{rows} of {all} rows count as wrong because the model lacks their label, such as \
-                 {example:?}; if the labels are placeholders, the predictions still hold"
+                 {example:?}{advice}"
             ));
         }
         let classes = [self.classes, &unknown].concat();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rkbs::data::Label;
-use rkbs::plot::{Figure, View, Weights};
+use rkbs::plot::{Axis, Dots, Figure, View, Weights};
 use rkbs::space::{Feature, Space};
 use rkbs::{Model, Points, Result};
 use rkbs_kernel::error;
@@ -11,38 +11,48 @@ use rkbs_kernel::error;
 use crate::console::rounded;
 use crate::options::PictureOptions;
 
+const LISTED_FEATURES: usize = 20;
+
 /// Adds a panel with the weight of each node, summed over the pairs of classes.
 pub fn spectrum(figure: Figure, model: &Model<Label>, options: &PictureOptions) -> Result<Figure> {
     let learned = model.node_expansion().and_then(|learned| learned.space().zip(Some(learned)));
     let (space, learned) = learned
         .ok_or_else(|| error!(Parameter, "only a model trained with --space has a spectrum"))?;
-    let (nodes, mut weights) = (learned.nodes().points(), vec![0.0; learned.nodes().len()]);
+    let (nodes, mut weights) = (learned.locations()?, vec![0.0; learned.nodes().len()]);
     for pair in (0..).map_while(|pair| learned.spectrum(pair)) {
         weights.iter_mut().zip(pair).for_each(|(sum, weight)| *sum += weight);
     }
 
-    let (places, names) = if space.feature() == Feature::COORDINATE {
-        let numbers = Vec::from_iter(nodes.iter().map(|node| node.get(0) + 1.0));
-        (Points::from_vec(numbers, 1)?, vec!["feature, counted from 1".into()])
-    } else {
-        // The model's inputs are divided by the scale, which stretches the nodes one way or the other.
-        let (kind, factor) = match space.feature() {
-            feature if feature == Feature::FOURIER => ("frequency", 1.0 / space.scale()),
-            feature if feature == Feature::EXPONENTIAL => ("rate", 1.0 / space.scale()),
-            _ => ("position", space.scale()),
-        };
-        let chosen = options.axes(model.schema(), model.features())?;
-        let axes = chosen.map_or_else(|| busiest(nodes, &weights), Vec::from);
-        let name = |&feature: &usize| {
-            let known = model.schema().feature_names.as_ref().map(|names| names[feature].clone());
-            format!("{kind} along {}", known.unwrap_or_else(|| format!("x{}", feature + 1)))
-        };
-        let places =
-            nodes.iter().flat_map(|node| axes.iter().map(move |&at| factor * node.get(at)));
-        (Points::from_vec(places.collect(), axes.len())?, Vec::from_iter(axes.iter().map(name)))
-    };
-
     let mut subtitle = rounded(&space.to_string());
+    let column = |feature: usize| match &model.schema().feature_names {
+        Some(names) => names[feature].clone(),
+        None => format!("x{}", feature + 1),
+    };
+    if space.feature() == Feature::COORDINATE {
+        let mut heaviest =
+            Vec::from_iter(nodes.iter().map(|node| node.get(0) as usize).zip(weights));
+        heaviest.sort_by(|a, b| b.1.total_cmp(&a.1));
+        if heaviest.len() > LISTED_FEATURES {
+            subtitle += &format!("; the heaviest {LISTED_FEATURES} of {} features", heaviest.len());
+        }
+        let chart =
+            Dots::new(Axis::new("size of the weight").include(0.0)).title("Learned weights");
+        let listed = heaviest.into_iter().take(LISTED_FEATURES);
+        let chart =
+            listed.fold(chart, |chart, (feature, size)| chart.dot(column(feature), size, 0.0));
+        return figure.panel(chart.subtitle(subtitle));
+    }
+
+    let kind = match space.feature() {
+        feature if feature == Feature::FOURIER => "frequency",
+        feature if feature == Feature::EXPONENTIAL => "rate",
+        _ => "position",
+    };
+    let chosen = options.axes(model.schema(), model.features())?;
+    let axes = chosen.map_or_else(|| busiest(&nodes, &weights), Vec::from);
+    let names = Vec::from_iter(axes.iter().map(|&at| format!("{kind} along {}", column(at))));
+    let places = nodes.iter().flat_map(|node| axes.iter().map(move |&at| node.get(at)));
+    let places = Points::from_vec(places.collect(), axes.len())?;
     if nodes.features() > 2 {
         subtitle += &format!("; two of {} features", nodes.features());
     }

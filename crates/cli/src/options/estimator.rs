@@ -94,17 +94,17 @@ impl TrainOptions {
             };
         }
         let model: Model<Label> = match (self.method, basis) {
-            (Method::Svc, Basis::Kernel(kernel)) => fit!(self.svc(kernel), classes),
-            (Method::NuSvc, Basis::Kernel(kernel)) => fit!(self.nu_svc(kernel), classes),
+            (Method::Svc, Basis::Kernel(kernel)) => fit!(self.svc(kernel), class_labels),
+            (Method::NuSvc, Basis::Kernel(kernel)) => fit!(self.nu_svc(kernel), class_labels),
             (Method::Svr, Basis::Kernel(kernel)) => fit!(self.svr(kernel), targets),
             (Method::NuSvr, Basis::Kernel(kernel)) => fit!(self.nu_svr(kernel), targets),
             (Method::OneClass, Basis::Kernel(kernel)) => fit!(self.one_class(kernel)),
-            (Method::Parzen, Basis::Kernel(kernel)) => fit!(self.parzen(kernel), classes),
+            (Method::Parzen, Basis::Kernel(kernel)) => fit!(self.parzen(kernel), class_labels),
             (Method::ParzenDensity, Basis::Kernel(kernel)) => {
-                fit!(self.parzen_density(kernel), classes)
+                fit!(self.parzen_density(kernel), class_labels)
             }
-            (Method::Svc, Basis::Space(space)) => fit!(self.banach_svc(space), classes),
-            (Method::Parzen, Basis::Space(space)) => fit!(self.banach_parzen(space), classes),
+            (Method::Svc, Basis::Space(space)) => fit!(self.banach_svc(space), class_labels),
+            (Method::Parzen, Basis::Space(space)) => fit!(self.banach_parzen(space), class_labels),
             (method, _) => return Err(error!(Parameter, "{method} cannot learn with {basis}")),
         };
         model.with_schema(set.schema.clone())

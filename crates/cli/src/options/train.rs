@@ -135,6 +135,11 @@ impl TrainOptions {
             ensure!(holds, Parameter, "--nu must be above 0 and at most 1, but is {nu:?}");
         }
         ensure!(self.max_iter != Some(0), Parameter, "--max-iter must be positive, but is 0");
+        ensure!(
+            self.c != Some(f64::INFINITY),
+            Parameter,
+            "C must be finite, but is inf; --hard-margin allows no error"
+        );
         self.c.map_or(Ok(()), |c| check::positive("C", c))?;
         self.epsilon.map_or(Ok(()), |epsilon| check::non_negative("--epsilon", epsilon))?;
         check::positive("--tol", self.tolerance())?;

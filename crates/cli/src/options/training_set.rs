@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use rkbs::data::Dataset;
+use rkbs::data::{Dataset, Reader};
+use rkbs::selection::Residuals;
 use rkbs::{Method, Points, Result, Schema};
 use rkbs_kernel::{ensure, error};
 
-use super::{DataOptions, TrainOptions};
+use super::{DataOptions, TrainOptions, pass_on_notes, source};
 use crate::console;
 
 /// A training file, with any column of weights set apart from the features.
@@ -27,7 +28,8 @@ impl TrainingSet {
             let unlisted = options.weight_column.clone().filter(|c| !reading.columns.contains(c));
             reading.columns.extend(unlisted);
         }
-        let data = reading.read(path)?;
+        let reader = options.weight_column.iter().fold(reading.reader(), Reader::not_label);
+        let data = reader.read(source(path)).inspect(pass_on_notes)?;
         let is_unasked = reading.label.is_none() && data.is_table() && data.labels().is_some();
         if options.method == Method::OneClass && is_unasked {
             console::note("the last column is a label, not a feature; --no-label makes it one");
@@ -38,6 +40,12 @@ impl TrainingSet {
             Some(name) => set.weighted_by(name),
             None => Ok(set),
         }
+    }
+
+    /// The standard deviation of a regression's targets.
+    pub fn target_spread(&self) -> Result<f64> {
+        let targets = self.data.targets()?;
+        Ok(Residuals::new(&targets, &targets)?.variance().sqrt())
     }
 
     fn weighted_by(mut self, name: &str) -> Result<Self> {

@@ -1,5 +1,6 @@
 //! The `rkbs` program, run as a user runs it.
 
+mod advice;
 mod files;
 mod flags;
 mod generate;

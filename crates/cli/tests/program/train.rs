@@ -102,7 +102,7 @@ fn class_weights_are_row_weights() {
         objective("--ignore w --class-weight balanced"),
         objective("--ignore w --class-weight -1=1.5 --class-weight 1=0.75")
     );
-    folder.refuses("train d --weight-column w", &["--label"]);
+    folder.refuses("train d --label w --weight-column w", &["--label"]);
     folder.refuses("train d --label y --weight-column v", &["\"v\""]);
     assert_has(&folder.ok("train d --label y --class-weight a,b=2").err, &["\"a,b\"", "no rows"]);
 }

@@ -73,11 +73,8 @@ impl Labels {
         self.interned().0
     }
 
-    /// Each row's class, for training a classifier. Equal labels share their first spelling.
-    ///
-    /// Fails if the labels are numbers that look like measurements: too many different ones, or
-    /// fractions that hardly repeat.
-    pub fn classes(&self) -> Result<Vec<Label>> {
+    /// Like [`to_vec`](Self::to_vec), but refuses numbers that look like measurements.
+    pub(crate) fn as_classes(&self) -> Result<Vec<Label>> {
         let (labels, classes) = self.interned();
         let (rows, count) = (labels.len(), classes.len());
         let is_fraction = |label: &&Label| label.number().is_some_and(|value| value.fract() != 0.0);
@@ -98,6 +95,7 @@ impl Labels {
     }
 
     /// Each row's value, for regression. Fails if a label is not a number.
+    #[doc(hidden)]
     pub fn targets(&self) -> Result<Vec<f64>> {
         match &self.first_word {
             None => Ok(self.spellings().filter_map(finite).collect()),

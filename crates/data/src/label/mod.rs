@@ -68,6 +68,7 @@ impl Label {
     /// Sorts labels as numbers if all are numbers, else all as text.
     ///
     /// This differs from `Ord`, which sees two labels at a time, only where numbers and words mix.
+    #[doc(hidden)]
     pub fn sort(labels: &mut [Self]) {
         match labels.iter().all(|label| label.number().is_some()) {
             true => labels.sort(),

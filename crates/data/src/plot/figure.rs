@@ -56,6 +56,7 @@ impl Figure {
     }
 
     /// Refuses a path that ends in neither `.png` nor `.svg`, so that one can ask before long work.
+    #[doc(hidden)]
     pub fn check_path(path: impl AsRef<Path>) -> Result<()> {
         is_svg(path.as_ref()).map(drop)
     }

@@ -30,9 +30,10 @@ impl Dataset {
         self.labels.as_ref()
     }
 
-    /// The labels as classes to train on. Fails if there are none, or as [`Labels::classes`] does.
-    pub fn classes(&self) -> Result<Vec<Label>> {
-        self.required_labels()?.classes()
+    /// Each row's label, to train a classifier on. Fails if there are none, or if they are numbers
+    /// that look like measurements: too many different ones, or fractions that hardly repeat.
+    pub fn class_labels(&self) -> Result<Vec<Label>> {
+        self.required_labels()?.as_classes()
     }
 
     /// The labels as regression targets. Fails if there are none, or one is not a number.
@@ -57,6 +58,7 @@ impl Dataset {
     }
 
     /// Whether the file was a table, and not svmlight.
+    #[doc(hidden)]
     pub fn is_table(&self) -> bool {
         self.is_table
     }

@@ -27,12 +27,13 @@ pub use source::Source;
 /// let source = Source::stream("trees", text.as_bytes());
 /// let data = Reader::new().label("kind").ignore(["id"]).read(source)?;
 /// assert_eq!(data.points().as_slice(), Some(&[2.5, 4.0][..]));
-/// assert_eq!(data.classes()?, ["oak".into(), "elm".into()]);
+/// assert_eq!(data.class_labels()?, ["oak".into(), "elm".into()]);
 /// # Ok::<(), rkbs_kernel::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
     label: LabelColumn,
+    not_label: Option<String>,
     columns: Vec<String>,
     ignore: Vec<String>,
     drop_missing: bool,
@@ -81,6 +82,13 @@ impl Reader {
     /// Reads no labels: every column of a table is a feature, and svmlight labels are passed over.
     pub fn no_label(mut self) -> Self {
         self.label = LabelColumn::Absent;
+        self
+    }
+
+    /// Passes over the column of this name when the last one is taken as the label.
+    #[doc(hidden)]
+    pub fn not_label(mut self, name: impl Into<String>) -> Self {
+        self.not_label = Some(name.into());
         self
     }
 

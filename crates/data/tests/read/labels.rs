@@ -39,14 +39,15 @@ fn json_holds_the_spelling() {
 
 #[test]
 fn a_class_keeps_its_first_spelling() {
-    let classes = read("+1 1:1\n1.0 1:1\n-1 1:1\n1 1:1\n").unwrap().classes().unwrap();
+    let classes = read("+1 1:1\n1.0 1:1\n-1 1:1\n1 1:1\n").unwrap().class_labels().unwrap();
     assert_eq!(classes.iter().map(Label::as_str).collect::<Vec<_>>(), ["+1", "+1", "-1", "+1"]);
 }
 
 #[test]
 fn measurements_are_not_classes() {
     let classes = |rows, label: fn(usize) -> f64| {
-        read(&(0..rows).map(|row| format!("{} 1:1\n", label(row))).collect::<String>())?.classes()
+        read(&(0..rows).map(|row| format!("{} 1:1\n", label(row))).collect::<String>())?
+            .class_labels()
     };
     assert_refused(classes(1000, |row| (row % 100) as f64 / 8.0), &["--method svr", "0.125"]);
     assert_refused(classes(300, |row| (row % 200) as f64), &["200 different numbers in 300"]);

@@ -23,7 +23,10 @@ fn untidy_files_read_as_if_clean() {
     assert_data(&file("subnormal").unwrap(), &[[1e-310, 0.0], [2.0, 1.0]], &["1", "-1"]);
     assert_data(&file("qid").unwrap(), &[[1.0], [2.0]], &["1", "-1"]);
     assert_data(&file("string_labels").unwrap(), &[[1.0], [2.0]], &["cat", "dog"]);
-    assert_eq!(file("float_int_labels").unwrap().classes().unwrap(), ["1".into(), "-1".into()]);
+    assert_eq!(
+        file("float_int_labels").unwrap().class_labels().unwrap(),
+        ["1".into(), "-1".into()]
+    );
 }
 
 #[test]
@@ -81,7 +84,7 @@ fn a_huge_index_stays_sparse() {
 fn a_file_without_labels_cannot_train() {
     let data = file("no_label").unwrap();
     assert_data(&data, &[[1.0, 3.0], [2.0, 1.0]], &[]);
-    assert_refused(data.classes(), &["no_label.svm", "no labels"]);
+    assert_refused(data.class_labels(), &["no_label.svm", "no labels"]);
     assert_refused(read("1 1:1\n1:2\n"), &["line 2", "\"1:2\"", "has a label"]);
     assert_refused(read("1:1\n1 1:2\n"), &["line 2", "has no label"]);
 }
@@ -90,7 +93,7 @@ fn a_file_without_labels_cannot_train() {
 fn fractions_are_targets_and_not_classes() {
     let data = file("fraction_labels").unwrap();
     assert_eq!(data.targets().unwrap(), [0.2, 0.7]);
-    assert_refused(data.classes(), &["fraction_labels.svm", "regression"]);
+    assert_refused(data.class_labels(), &["fraction_labels.svm", "regression"]);
 }
 
 #[test]

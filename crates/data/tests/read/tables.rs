@@ -227,3 +227,21 @@ fn quoted_text_is_short_and_harmless() {
     assert!(message.len() < 300 && !message.contains('\u{1b}'), "{message}");
     assert_refused(read("a,y\n1,\u{1b}[31moak\n"), &["line 2", "control character"]);
 }
+
+#[test]
+fn true_and_false_are_features_of_one_and_zero_but_stay_labels() {
+    let rows = [[1.5, 1.0], [2.0, 0.0]];
+    for header in ["", "mass,is_red,true\n"] {
+        let data = read(&format!("{header}1.5,True,TRUE\n2,false,FALSE\n")).unwrap();
+        assert_data(&data, &rows, &["TRUE", "FALSE"]);
+    }
+}
+
+#[test]
+fn positions_above_whole_numbers_are_a_header_or_draw_a_note() {
+    let data = read(&format!("0,1,2,3\n{}", "5,0,7,1\n4,9,2,0\n".repeat(5))).unwrap();
+    assert_eq!((data.points().len(), data.schema().label_name.as_deref()), (10, Some("3")));
+    let data = read("0,1,2,3\n4,5,6,7\n").unwrap();
+    assert_data(&data, &[[0.0, 1.0, 2.0], [4.0, 5.0, 6.0]], &["3", "7"]);
+    assert_noted(&data, "taken as data");
+}

@@ -191,6 +191,18 @@ impl Points {
         Self(Arc::new(Storage { rows: count, features, values, pattern }))
     }
 
+    /// Every value times a factor.
+    pub fn times(&self, factor: f64) -> Result<Self> {
+        let Storage { features, values, pattern, .. } = &*self.0;
+        let values = values.iter().map(|value| value * factor).collect();
+        match pattern {
+            None => Self::from_vec(values, *features),
+            Some(Pattern { offsets, indices }) => {
+                Self::from_csr_parts(offsets.clone(), indices.clone(), values, *features)
+            }
+        }
+    }
+
     /// The number of entries that are not zero.
     pub fn non_zeros(&self) -> usize {
         self.0.values.iter().filter(|&&value| value != 0.0).count()

@@ -37,6 +37,13 @@ impl Point {
         self.row().as_slice()
     }
 
+    /// A copy of all values, zeros included.
+    pub fn to_vec(&self) -> Vec<f64> {
+        let mut values = vec![0.0; self.features()];
+        self.row().write_dense(&mut values);
+        values
+    }
+
     /// The non-zero values with their features, in rising order of feature.
     pub fn entries(&self) -> impl Iterator<Item = (usize, f64)> + '_ {
         self.row().entries()

@@ -58,6 +58,7 @@ impl DualFunction {
     }
 
     /// The box in which the nodes resolve the functions, unless they do so everywhere.
+    #[doc(hidden)]
     pub fn window(&self) -> Option<&Region> {
         self.window.as_ref()
     }

@@ -71,6 +71,7 @@ pub trait Space: Send + Sync {
     }
 
     /// The space as a built-in one, which can be saved and has parameters to tune.
+    #[doc(hidden)]
     fn as_builtin(&self) -> Option<&AnySpace> {
         None
     }

@@ -64,6 +64,29 @@ impl NodeExpansion {
         self.function.discretisation().nodes()
     }
 
+    /// The nodes as they act on the inputs, with the space's scale folded in: the frequencies of a
+    /// Fourier space, the rates of an mgf space, and the centres of any other.
+    pub fn locations(&self) -> Result<Points> {
+        let space = self.function.discretisation();
+        let factor = match space.feature() {
+            feature if *feature == Feature::COORDINATE => 1.0,
+            feature if [Feature::FOURIER, Feature::EXPONENTIAL].contains(feature) => {
+                space.scale().recip()
+            }
+            _ => space.scale(),
+        };
+        self.nodes().points().times(factor)
+    }
+
+    /// In the linear space, one row w per pair of classes, such that f(x) = offset + ⟨w, scaled x⟩.
+    pub fn linear_weights(&self) -> Option<Points> {
+        let space = self.function.discretisation();
+        if *space.feature() != Feature::COORDINATE {
+            return None;
+        }
+        Points::from_vec(space.slopes(self.function.coefficients()), space.input_features()).ok()
+    }
+
     /// The spectrum that a pair of classes uses: |u(t)| at each node, its weight in the measure
     /// included. The nearer p is to 1, the fewer nodes carry it. `None` past the last pair.
     pub fn spectrum(&self, pair: usize) -> Option<Vec<f64>> {

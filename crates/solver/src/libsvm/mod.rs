@@ -70,6 +70,7 @@ enum Content {
 
 impl LibsvmModel {
     /// Whether the content of a file starts as that of a LIBSVM model does.
+    #[doc(hidden)]
     pub fn recognises(content: &[u8]) -> bool {
         read::recognises(content)
     }

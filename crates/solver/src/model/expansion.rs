@@ -207,7 +207,7 @@ impl Expansion {
         for function in &self.functions {
             let mut sums = std::collections::BTreeMap::new();
             for (&number, coefficient) in function.support.iter().zip(&function.coefficients) {
-                for (feature, value) in points.row(number as usize).entries() {
+                for (feature, value) in points.get(number as usize)?.entries() {
                     *sums.entry(feature as u32).or_insert(0.0) += coefficient * value;
                 }
             }

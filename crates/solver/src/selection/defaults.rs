@@ -49,7 +49,7 @@ pub(super) fn with_kernel_scale<T: Input>(
     Ok(grid.with(name, multiples(unit, factors)))
 }
 
-/// Adds a built-in space's scale if that was left to the data, and p if it was left at 2.
+/// Adds a built-in space's scale and p, where they were left open.
 pub(super) fn with_space_parameters(mut grid: Grid, space: &dyn Space, x: &Batch) -> Grid {
     let Some((space, points)) = space.as_builtin().zip(x.points()) else { return grid };
     if space.needs_scale() {
@@ -57,7 +57,7 @@ pub(super) fn with_space_parameters(mut grid: Grid, space: &dyn Space, x: &Batch
         let lengths = multiples(space.scaled_to(points).scale(), &LENGTHS[1..5]);
         grid = grid.with(space.scale_name(), lengths);
     }
-    if space.exponent().p() == 2.0 { grid.with("p", [2.0, 1.5, 1.2]) } else { grid }
+    if space.needs_exponent() { grid.with("p", [2.0, 1.5, 1.2]) } else { grid }
 }
 
 /// The power of ten that is to this kernel what C = 1 is to one with K(x, x) = 1.

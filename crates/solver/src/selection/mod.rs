@@ -9,11 +9,13 @@ mod metrics;
 mod scores;
 mod search;
 mod trials;
+mod tuned;
 mod validate;
 
 pub use estimators::Estimator;
 pub use folds::Folds;
 pub use metrics::{Confusion, Metric, Residuals, auc, weighted_auc};
 pub use scores::{FoldScore, Scores};
-pub use search::{Candidate, GridSearch, Tuned};
+pub use search::GridSearch;
+pub use tuned::{Candidate, Tuned};
 pub use validate::CrossValidation;

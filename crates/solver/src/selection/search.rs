@@ -7,7 +7,7 @@ use rkbs_kernel::{Batch, Error, Result, Samples, error};
 use super::grid::{Grid, key};
 use super::trials::{Rows, Tracker};
 use super::validate::{Plan, plan_methods};
-use super::{Estimator, Folds, Scores};
+use super::{Candidate, Estimator, Scores, Tuned};
 use crate::training::Training;
 
 type Setter<E> = Arc<dyn Fn(E, f64) -> E + Send + Sync>;
@@ -26,14 +26,13 @@ pub struct GridSearch<E> {
     /// By axis of the grid, for those that are not set by name.
     setters: Vec<(usize, Setter<E>)>,
     fixed: Vec<String>,
-    refit: bool,
 }
 
 impl<E: Estimator> GridSearch<E> {
     /// A search that starts from this estimator's settings.
     pub fn new(estimator: E) -> Self {
         let (plan, grid, setters, fixed) = Default::default();
-        Self { estimator, plan, grid, setters, fixed, refit: true }
+        Self { estimator, plan, grid, setters, fixed }
     }
 
     /// Adds a parameter to search, named as for [`Estimator::with_parameter`].
@@ -59,17 +58,12 @@ impl<E: Estimator> GridSearch<E> {
         self
     }
 
-    /// Whether to fit the best candidate on all rows. The default is to do so.
-    pub fn refit(self, refit: bool) -> Self {
-        Self { refit, ..self }
-    }
-
     plan_methods!();
 
     /// Searches on inputs `x` with labels or targets `y`. A candidate whose fit fails is reported
     /// in its [`Scores`]; the search fails only if all do.
     pub fn fit(&self, x: &(impl Samples<E::Input> + ?Sized), y: &[E::Target]) -> Result<Tuned<E>> {
-        self.fit_batch(x.batch(), y, None)
+        self.search(x.batch(), y, None, E::fit_rows)
     }
 
     /// Like [`fit`](Self::fit), with each row counting as its weight says, in fits and in scores.
@@ -79,22 +73,42 @@ impl<E: Estimator> GridSearch<E> {
         y: &[E::Target],
         weights: &[f64],
     ) -> Result<Tuned<E>> {
-        self.fit_batch(x.batch(), y, Some(weights))
+        self.search(x.batch(), y, Some(weights), E::fit_rows)
     }
 
-    fn fit_batch(
+    /// Like [`fit`](Self::fit), but only scores the candidates, and fits no final model.
+    pub fn run(
+        &self,
+        x: &(impl Samples<E::Input> + ?Sized),
+        y: &[E::Target],
+    ) -> Result<Tuned<E, ()>> {
+        self.search(x.batch(), y, None, |_, _| Ok(()))
+    }
+
+    /// Like [`run`](Self::run), with weights as for [`fit_weighted`](Self::fit_weighted).
+    pub fn run_weighted(
+        &self,
+        x: &(impl Samples<E::Input> + ?Sized),
+        y: &[E::Target],
+        weights: &[f64],
+    ) -> Result<Tuned<E, ()>> {
+        self.search(x.batch(), y, Some(weights), |_, _| Ok(()))
+    }
+
+    fn search<M: Send>(
         &self,
         x: Batch<E::Input>,
         y: &[E::Target],
         weights: Option<&[f64]>,
-    ) -> Result<Tuned<E>> {
+        refit: impl FnOnce(&E, &Rows<E::Input, E::Target>) -> Result<M> + Send,
+    ) -> Result<Tuned<E, M>> {
         self.estimator.validate()?;
         let trials = self.plan.trials::<E::Model, _, _>(x, y, weights)?;
         let control = &self.estimator.options().control;
         control.run(|| {
             let grid = self.grid_for(&trials.rows)?;
             let size = grid.size()?;
-            let tracker = Tracker::new(control, trials.fits(size)? + usize::from(self.refit));
+            let tracker = Tracker::new(control, trials.fits(size)? + 1);
             let estimators = (0..size).map(|candidate| self.candidate(&grid, candidate));
             let mut estimators = estimators.collect::<Result<Vec<E>>>()?;
             let is_path = |&axis: &usize| key(&grid.0[axis].0) == E::PATH && self.is_named(axis);
@@ -102,13 +116,10 @@ impl<E: Estimator> GridSearch<E> {
             let scores = trials.run(&estimators, &paths, &tracker)?;
             let best = best(&scores)?;
             let estimator = estimators.swap_remove(best);
-            let mut model = None;
-            if self.refit {
-                let mut watched = estimator.clone();
-                watched.options_mut().control = tracker.control();
-                model = Some(watched.fit_rows(&trials.rows)?);
-                tracker.advance(1)?;
-            }
+            let mut watched = estimator.clone();
+            watched.options_mut().control = tracker.control();
+            let model = refit(&watched, &trials.rows)?;
+            tracker.advance(1)?;
             let candidate = |(number, scores)| {
                 let names = grid.0.iter().map(|axis| axis.0.clone());
                 Candidate { parameters: names.zip(grid.values(number)).collect(), scores }
@@ -156,75 +167,4 @@ fn best(scores: &[Scores]) -> Result<usize> {
         let cause: Option<Error> = scores.iter().find_map(Scores::error).cloned();
         cause.unwrap_or_else(|| error!(Data, "there is none")).context("every candidate failed")
     })
-}
-
-/// One combination of values, and how it did.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Candidate {
-    parameters: Vec<(String, f64)>,
-    scores: Scores,
-}
-
-impl Candidate {
-    /// Each parameter's name and value, in the order of the grid.
-    pub fn parameters(&self) -> &[(String, f64)] {
-        &self.parameters
-    }
-
-    /// The outcome of each fold, with their mean and spread.
-    pub fn scores(&self) -> &Scores {
-        &self.scores
-    }
-}
-
-/// What a [`GridSearch`] found.
-pub struct Tuned<E: Estimator> {
-    grid: Grid,
-    folds: Folds,
-    candidates: Vec<Candidate>,
-    best: usize,
-    estimator: E,
-    model: Option<E::Model>,
-}
-
-impl<E: Estimator> Tuned<E> {
-    /// The parameters that were searched, each with its values.
-    pub fn grid(&self) -> &[(String, Vec<f64>)] {
-        &self.grid.0
-    }
-
-    /// The folds that were used.
-    pub fn folds(&self) -> &Folds {
-        &self.folds
-    }
-
-    /// Every combination, with the last parameter of the grid changing fastest.
-    pub fn candidates(&self) -> &[Candidate] {
-        &self.candidates
-    }
-
-    /// The position of the candidate with the best mean score. A tie goes to the first.
-    pub fn best_index(&self) -> usize {
-        self.best
-    }
-
-    /// The candidate with the best mean score.
-    pub fn best(&self) -> &Candidate {
-        &self.candidates[self.best]
-    }
-
-    /// The estimator with the best parameters.
-    pub fn estimator(&self) -> &E {
-        &self.estimator
-    }
-
-    /// The best candidate fitted on all rows, unless refitting was turned off.
-    pub fn model(&self) -> Option<&E::Model> {
-        self.model.as_ref()
-    }
-
-    /// Like [`model`](Self::model), by value.
-    pub fn into_model(self) -> Option<E::Model> {
-        self.model
-    }
 }

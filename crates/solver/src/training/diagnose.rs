@@ -12,7 +12,7 @@ fn some_sources(len: usize, most: usize) -> Vec<u32> {
 }
 
 /// Warns when one feature's range dwarfs another's.
-pub(super) fn uneven_spread_warning(points: &Points) -> Option<Warning> {
+pub(crate) fn uneven_spread_warning(points: &Points) -> Option<Warning> {
     // A sample this large costs little beside the smallest fit on such data.
     let rows =
         if points.is_sparse() { 500 } else { (200_000 / points.features()).clamp(100, 1000) };
@@ -26,7 +26,7 @@ pub(super) fn uneven_spread_warning(points: &Points) -> Option<Warning> {
         if points.is_sparse() { ranges.len().saturating_sub(1) / 2 } else { ranges.len() / 10 };
     let ratio = ranges.last()? / ranges[faint];
     let message = format!(
-        "the ranges of the features differ {ratio:.0}-fold, so the widest will drown the others; use standard scaling"
+        "the ranges of the features differ {ratio:.0}-fold, so the widest will drown the others; use standard scaling (--scale standard)"
     );
     (ratio >= 50.0).then(|| Warning::new(WarningKind::Scaling, message))
 }

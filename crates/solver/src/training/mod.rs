@@ -9,7 +9,7 @@ pub use classes::Class;
 pub(crate) use classes::{
     ClassWeights, Classes, MAX_CLASSES, class_weight_methods, fit_methods, pairs,
 };
-pub(crate) use diagnose::{check_symmetric_kernel, narrow_kernel_warning};
+pub(crate) use diagnose::{check_symmetric_kernel, narrow_kernel_warning, uneven_spread_warning};
 pub(crate) use options::{Options, common_methods, solver_methods};
 pub(crate) use parallel::run_jobs;
 use rkbs_kernel::{Batch, Input, Point, Points, Result, ensure};
@@ -64,7 +64,7 @@ impl<T: Input> Training<T> {
         };
         let inputs = inputs.map_points(|points| scaler.transform(points))?;
         let unscaled = inputs.points().filter(|_| scaling == Scaling::None);
-        let warnings = Vec::from_iter(unscaled.and_then(diagnose::uneven_spread_warning));
+        let warnings = Vec::from_iter(unscaled.and_then(uneven_spread_warning));
         Ok(Self { inputs, rows, weights, scaler, warnings })
     }
 

@@ -20,7 +20,7 @@ fn cheap(features: usize) -> f64 {
 /// How a distance is computed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Method {
+pub enum Algorithm {
     /// The closed form where it is cheap and accurate, and otherwise quadrature.
     #[default]
     Auto,
@@ -34,7 +34,7 @@ pub enum Method {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Measurement {
     pub(super) estimate: Estimate,
-    pub(super) method: Method,
+    pub(super) algorithm: Algorithm,
     pub(super) nodes: Option<usize>,
     pub(super) unbiased: Option<f64>,
 }
@@ -58,9 +58,9 @@ impl Measurement {
         self.unbiased
     }
 
-    /// The method that was used, which is never [`Method::Auto`].
-    pub fn method(&self) -> Method {
-        self.method
+    /// The algorithm that was used, which is never [`Algorithm::Auto`].
+    pub fn algorithm(&self) -> Algorithm {
+        self.algorithm
     }
 
     /// The number of nodes, if quadrature was used.
@@ -85,9 +85,9 @@ impl Distance {
         Self { space: Arc::new(space), settings: Settings::default(), control: Control::default() }
     }
 
-    /// How to compute it. The default is [`Method::Auto`].
-    pub fn method(mut self, method: Method) -> Self {
-        self.settings.method = method;
+    /// How to compute it. The default is [`Algorithm::Auto`].
+    pub fn algorithm(mut self, algorithm: Algorithm) -> Self {
+        self.settings.algorithm = algorithm;
         self
     }
 
@@ -155,7 +155,7 @@ impl Control {
 /// How distances in spaces are computed.
 #[derive(Clone, Default)]
 pub(super) struct Settings {
-    pub method: Method,
+    pub algorithm: Algorithm,
     pub tolerance: Option<f64>,
     pub seed: u64,
     pub region: Option<Region>,
@@ -186,12 +186,17 @@ impl Settings {
     ) -> Result<Vec<Measurement>> {
         let exact = |&space: &&dyn Space| {
             let estimate = ClosedForm::new(space, pair, 1)?.distance(pair, tick)?;
-            Ok(Measurement { estimate, method: Method::ClosedForm, nodes: None, unbiased: None })
+            Ok(Measurement {
+                estimate,
+                algorithm: Algorithm::ClosedForm,
+                nodes: None,
+                unbiased: None,
+            })
         };
         let accurate = |space: &&dyn Space, most_cost: f64| -> Result<Option<Measurement>> {
             let fixed = space.as_builtin().and_then(|space| space.fixed_nodes()).is_some();
             let affordable = |half| closed_form::cost(half, pair, 1) <= most_cost;
-            if self.method != Method::Auto
+            if self.algorithm != Algorithm::Auto
                 || fixed
                 || !space.exponent().half_of_even().is_some_and(affordable)
             {
@@ -208,7 +213,7 @@ impl Settings {
                 Err(_) => Ok(None),
             }
         };
-        if self.method == Method::ClosedForm {
+        if self.algorithm == Algorithm::ClosedForm {
             return spaces.iter().map(exact).collect();
         }
         let found = spaces
@@ -221,9 +226,9 @@ impl Settings {
         let rest = match level {
             None => Vec::new(),
             Some(Ok(level)) => {
-                let (method, nodes) = (Method::Quadrature, Some(level.nodes.nodes().len()));
+                let (algorithm, nodes) = (Algorithm::Quadrature, Some(level.nodes.nodes().len()));
                 let measurement =
-                    |&estimate| Measurement { estimate, method, nodes, unbiased: None };
+                    |&estimate| Measurement { estimate, algorithm, nodes, unbiased: None };
                 level.estimates.iter().map(measurement).collect()
             }
             Some(Err(refusal)) if refusal.kind() == ErrorKind::Limit => {

@@ -12,7 +12,7 @@ use rkbs_kernel::{
 
 use super::form::{self, Form, Tick, Values};
 use super::pair::Pair;
-use super::{Measurement, Method, Witness};
+use super::{Algorithm, Measurement, Witness};
 use crate::control::Control;
 
 /// The distance between the means of two samples in the Hilbert space of a kernel.
@@ -111,7 +111,7 @@ impl<T: Input> KernelForm<T> {
             (m > 1 && n > 1).then(|| square - bias(first, 0..m) - bias(second, m..m + n));
         Ok(Measurement {
             estimate: squares.root(2.0),
-            method: Method::ClosedForm,
+            algorithm: Algorithm::ClosedForm,
             nodes: None,
             unbiased,
         })

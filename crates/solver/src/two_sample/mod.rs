@@ -31,7 +31,7 @@ mod result;
 mod test;
 mod witness;
 
-pub use distance::{Distance, Measurement, Method};
+pub use distance::{Algorithm, Distance, Measurement};
 pub use mmd::Mmd;
 pub use result::{Part, TwoSampleResult};
 pub use test::TwoSampleTest;

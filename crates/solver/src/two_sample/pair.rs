@@ -1,9 +1,13 @@
 //! The two samples, and what may be learned from them without looking at which is which.
 
+use std::sync::Arc;
+
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rkbs_kernel::space::NodeRequest;
 use rkbs_kernel::{Batch, Input, Points, Result, Row, Samples, ensure, error};
+
+use crate::{Scaler, Scaling};
 
 /// The most rows from which the median distance is taken.
 const MEDIAN_ROWS: usize = 1000;
@@ -60,6 +64,17 @@ impl<T: Input> Pair<T> {
             Batch::from_points(Points::collect(a.rows().chain(b.rows()), self.features(), sparse))
         });
         points.unwrap_or_else(|| [self.sides[0].items(), self.sides[1].items()].concat().into())
+    }
+
+    /// Both samples under one scaler that is fitted on all rows, and that scaler.
+    pub fn scaled(&self, scaling: Scaling) -> Result<(Self, Arc<Scaler>)> {
+        let pooled = (scaling != Scaling::None).then(|| self.pooled());
+        let scaler = match pooled.as_ref().and_then(Batch::points) {
+            Some(points) => Scaler::fit(scaling, points)?,
+            None => Scaler::default(),
+        };
+        let [a, b] = self.sides.each_ref().map(|side| side.map_points(|x| scaler.transform(x)));
+        Ok((Self { sides: [a?, b?] }, Arc::new(scaler)))
     }
 
     /// A request for nodes that suit both samples.

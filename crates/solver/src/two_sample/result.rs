@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rkbs_kernel::{Input, Point, Result};
 
 use super::{Measurement, Witness};
-use crate::Warning;
+use crate::{Scaler, Warning};
 
 /// The outcome of a [`TwoSampleTest`](super::TwoSampleTest).
 #[derive(Clone, Debug)]
@@ -21,7 +21,8 @@ pub struct TwoSampleResult<T = Point> {
 /// One kernel or space of a test.
 #[derive(Clone)]
 pub struct Part<T = Point> {
-    pub(super) name: String,
+    pub(super) spec: String,
+    pub(super) scaler: Arc<Scaler>,
     pub(super) measurement: Measurement,
     pub(super) p_value: f64,
     pub(super) is_injective: Option<bool>,
@@ -73,8 +74,8 @@ impl<T: Input> TwoSampleResult<T> {
 
 impl<T: Input> Part<T> {
     /// The SPEC of a built-in kernel or space, with its scale filled in, or else `custom`.
-    pub fn name(&self) -> &str {
-        &self.name
+    pub fn spec(&self) -> &str {
+        &self.spec
     }
 
     /// Whether this is a space and not a kernel.
@@ -99,14 +100,14 @@ impl<T: Input> Part<T> {
 
     /// Computes the function by which this part separates the samples.
     pub fn witness(&self) -> Result<Witness<T>> {
-        (self.witness)()
+        Ok((self.witness)()?.after(self.scaler.clone()))
     }
 }
 
 impl<T> fmt::Debug for Part<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Part")
-            .field("name", &self.name)
+            .field("spec", &self.spec)
             .field("measurement", &self.measurement)
             .field("p_value", &self.p_value)
             .finish_non_exhaustive()

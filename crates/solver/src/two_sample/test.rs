@@ -13,9 +13,10 @@ use super::mmd::KernelForm;
 use super::pair::Pair;
 use super::ranks::{self, Statistics};
 use super::relabel::Labellings;
-use super::{Method, Part, TwoSampleResult, permuted};
+use super::{Algorithm, Part, TwoSampleResult, permuted};
 use crate::control::Control;
-use crate::{Warning, WarningKind};
+use crate::training::uneven_spread_warning;
+use crate::{Scaling, Warning, WarningKind};
 
 const MAX_PERMUTATIONS: usize = 1_000_000;
 const MAX_PARTS: usize = 256;
@@ -32,6 +33,7 @@ pub struct TwoSampleTest<T: Input = Point> {
     metrics: Vec<Metric<T>>,
     permutations: usize,
     alpha: f64,
+    scaling: Scaling,
     settings: Settings,
     control: Control,
 }
@@ -48,16 +50,22 @@ impl TwoSampleTest {
         Self::empty()
     }
 
+    /// Scales the features first. The scaler is fitted on both samples together, since one fitted on
+    /// either would hide or invent a difference. The default is not to scale.
+    pub fn scaling(self, scaling: Scaling) -> Self {
+        Self { scaling, ..self }
+    }
+
     /// Adds a space to those tried.
     pub fn space(mut self, space: impl Space + 'static) -> Self {
         self.metrics.push(Metric::Space(Arc::new(space)));
         self
     }
 
-    /// How distances in spaces are computed. With the default of [`Method::Auto`], permutations
+    /// How distances in spaces are computed. With the default of [`Algorithm::Auto`], permutations
     /// use quadrature unless the space refuses it.
-    pub fn method(mut self, method: Method) -> Self {
-        self.settings.method = method;
+    pub fn algorithm(mut self, algorithm: Algorithm) -> Self {
+        self.settings.algorithm = algorithm;
         self
     }
 
@@ -71,8 +79,8 @@ impl TwoSampleTest {
 
 impl<T: Input> TwoSampleTest<T> {
     fn empty() -> Self {
-        let (settings, control) = Default::default();
-        Self { metrics: Vec::new(), permutations: 999, alpha: 0.05, settings, control }
+        let (scaling, settings, control) = Default::default();
+        Self { metrics: Vec::new(), permutations: 999, alpha: 0.05, scaling, settings, control }
     }
 
     /// The test on the MMD of one positive definite kernel, for inputs of any type.
@@ -129,7 +137,14 @@ impl<T: Input> TwoSampleTest<T> {
         );
         self.settings.validate()?;
         let pair = Pair::new(a, b)?;
-        self.control.run(|| self.test(&pair))
+        self.control.run(|| {
+            let (pair, scaler) = pair.scaled(self.scaling)?;
+            let mut result = self.test(&pair)?;
+            result.parts.iter_mut().for_each(|part| part.scaler = scaler.clone());
+            let unscaled = pair.points().ok().filter(|_| self.scaling == Scaling::None);
+            result.warnings.extend(unscaled.into_iter().flatten().find_map(uneven_spread_warning));
+            Ok(result)
+        })
     }
 
     fn test(&self, pair: &Pair<T>) -> Result<TwoSampleResult<T>> {
@@ -194,7 +209,8 @@ impl<T: Input> TwoSampleTest<T> {
         let statistics = permuted::of_form(&form, self.labellings(pair), tick)?;
         let (kernel, pair) = (form.kernel, pair.clone());
         let part = Part {
-            name: kernel.spec().unwrap_or_else(|| "custom".into()),
+            scaler: Arc::default(),
+            spec: kernel.spec().unwrap_or_else(|| "custom".into()),
             measurement,
             p_value: statistics.p_value(),
             is_injective: None,
@@ -218,7 +234,8 @@ impl<T: Input> TwoSampleTest<T> {
         let part = |((&space, measurement), statistics): ((&&Arc<dyn Space>, _), Statistics)| {
             let (space, pair, settings) = (space.clone(), pair.clone(), self.settings.clone());
             let part = Part {
-                name: space.as_builtin().map_or_else(|| "custom".into(), AnySpace::to_string),
+                scaler: Arc::default(),
+                spec: space.as_builtin().map_or_else(|| "custom".into(), AnySpace::to_string),
                 measurement,
                 p_value: statistics.p_value(),
                 is_injective: Some(space.is_injective(pair.features())),
@@ -248,9 +265,9 @@ impl<T: Input> TwoSampleTest<T> {
             .request(self.settings.seed)?
             .with_error_estimate(false)
             .with_grid_limit(GRID_LIMIT);
-        match (self.settings.method, Discretisation::new(spaces[spaces.len() - 1], &request)) {
-            (Method::ClosedForm, _) => exact(),
-            (Method::Auto, Err(refusal)) if refusal.kind() == ErrorKind::Limit => exact(),
+        match (self.settings.algorithm, Discretisation::new(spaces[spaces.len() - 1], &request)) {
+            (Algorithm::ClosedForm, _) => exact(),
+            (Algorithm::Auto, Err(refusal)) if refusal.kind() == ErrorKind::Limit => exact(),
             (_, nodes) => {
                 let exponents: Vec<_> = spaces.iter().map(|space| space.exponent()).collect();
                 permuted::on_nodes(&nodes?, &exponents, pair.points()?, labellings, tick)
@@ -266,7 +283,7 @@ impl<T: Input> TwoSampleTest<T> {
         });
         let blind = parts
             .iter()
-            .all(|part| part.is_injective == Some(false) && part.name != "custom")
+            .all(|part| part.is_injective == Some(false) && part.spec != "custom")
             .then(|| {
                 "no space in this test is injective, so some differences cannot be seen; add rbf"
                     .into()

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use rkbs_kernel::{Batch, Input, Point, Result, Samples, ensure};
 
+use crate::Scaler;
+
 type Function<T> = dyn Fn(&Batch<T>) -> Result<Vec<f64>> + Send + Sync;
 
 /// The function of norm one whose means on two samples lie furthest apart, shifted so that they
@@ -26,6 +28,13 @@ impl<T: Input> Witness<T> {
         function: impl Fn(&Batch<T>) -> Result<Vec<f64>> + Send + Sync + 'static,
     ) -> Self {
         Self { function: Arc::new(function), distance, middle, features }
+    }
+
+    /// The same function, of inputs that the scaler has yet to see.
+    pub(super) fn after(self, scaler: Arc<Scaler>) -> Self {
+        let scaled = self.function;
+        let function = move |x: &Batch<T>| scaled(&x.map_points(|x| scaler.transform(x))?);
+        Self { function: Arc::new(function), ..self }
     }
 
     /// The function at each input. It is zero everywhere if the samples do not differ.

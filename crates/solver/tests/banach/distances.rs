@@ -3,20 +3,20 @@
 use rkbs_kernel::kernels::{AnyKernel, Rbf};
 use rkbs_kernel::space::*;
 use rkbs_kernel::{Kernel, Point, Points};
-use rkbs_solver::two_sample::{Distance, Measurement, Method, Mmd};
+use rkbs_solver::two_sample::{Algorithm, Distance, Measurement, Mmd};
 
 use crate::reference::{REFERENCE, cases, number, points, samples, spec};
 use crate::*;
 
-fn by(method: Method, spec: &str, a: &Points, b: &Points) -> Result<Measurement> {
-    Distance::new(space(spec)).method(method).between(a, b)
+fn by(algorithm: Algorithm, spec: &str, a: &Points, b: &Points) -> Result<Measurement> {
+    Distance::new(space(spec)).algorithm(algorithm).between(a, b)
 }
 
 #[test]
 fn distances_and_scores_match_the_reference() {
     for case in cases("parzen") {
         let ([a, b, queries], expected) = (samples(case), number(case, "distance"));
-        let distance = Distance::new(space(&spec(case))).method(Method::Quadrature);
+        let distance = Distance::new(space(&spec(case))).algorithm(Algorithm::Quadrature);
         let check = |found, tolerance| {
             assert_near(found, expected, (tolerance + number(case, "error")) * expected, case)
         };
@@ -24,7 +24,7 @@ fn distances_and_scores_match_the_reference() {
         if [2.0, 4.0, 6.0].contains(&number(case, "q"))
             && (case["q"] != 6 || (case["space"] == "rbf" && case["d"] == 1))
         {
-            check(by(Method::ClosedForm, &spec(case), &a, &b).unwrap().distance(), 1e-9);
+            check(by(Algorithm::ClosedForm, &spec(case), &a, &b).unwrap().distance(), 1e-9);
         }
         let distance = distance.tolerance(1e-4);
         check(distance.between(&a, &b).unwrap().distance(), 1e-4);
@@ -82,7 +82,7 @@ fn the_mmd_equals_its_definition() {
     let unbiased = (within_a - m) / (m * (m - 1.0)) + (within_b - n) / (n * (n - 1.0)) - across;
     assert_near(found.unbiased_square().unwrap(), unbiased, 1e-12, "unbiased");
     assert!(Mmd::new(kernel).between(&a, &a).unwrap().unbiased_square().unwrap() < 0.0);
-    let closed = by(Method::ClosedForm, "rbf:sigma=1.3", &a, &b).unwrap();
+    let closed = by(Algorithm::ClosedForm, "rbf:sigma=1.3", &a, &b).unwrap();
     assert_near(closed.distance(), found.distance(), 1e-12, "closed form");
 }
 
@@ -115,8 +115,8 @@ fn reported_errors_cover_the_closed_form() {
     for (name, features) in names.iter().flat_map(|name| [1, 2, 3, 5, 20].map(|d| (name, d))) {
         let (a, b) = (normal(7, features, 0.0, 1.0, 1), normal(6, features, 0.5, 1.2, 2));
         let spec = format!("{name}={},q=4", 1.5 * (features as f64).sqrt());
-        let exact = by(Method::ClosedForm, &spec, &a, &b).unwrap();
-        let refined = by(Method::Quadrature, &spec, &a, &b).unwrap();
+        let exact = by(Algorithm::ClosedForm, &spec, &a, &b).unwrap();
+        let refined = by(Algorithm::Quadrature, &spec, &a, &b).unwrap();
         assert_near(
             refined.distance(),
             exact.distance(),
@@ -160,17 +160,18 @@ fn a_narrow_peak_is_not_missed() {
 fn far_tails_and_offsets_lose_no_accuracy() {
     // The integrand peaks at t = 48, where the normal density is below the smallest f64.
     let (a, b) = (column(&[3.0, 1.0]), column(&[2.5, 0.0]));
-    let [exact, found] = [Method::ClosedForm, Method::Quadrature]
-        .map(|method| by(method, "mgf-gaussian:q=12", &a, &b).unwrap());
+    let [exact, found] = [Algorithm::ClosedForm, Algorithm::Quadrature]
+        .map(|algorithm| by(algorithm, "mgf-gaussian:q=12", &a, &b).unwrap());
     assert_near(found.distance() / exact.distance(), 1.0, 1e-6, "q = 12");
     let single =
-        by(Method::Quadrature, "mgf-gaussian:q=16", &column(&[3.0]), &column(&[0.0])).unwrap();
+        by(Algorithm::Quadrature, "mgf-gaussian:q=16", &column(&[3.0]), &column(&[0.0])).unwrap();
     assert_near(single.distance().ln(), 72.0, 1e-6, "q = 16");
     for spec in ["rbf:sigma=1,q=4", "twinpeak:q=4"] {
         let expected =
-            by(Method::ClosedForm, spec, &column(&[1.0]), &column(&[2.0])).unwrap().distance();
-        for method in [Method::ClosedForm, Method::Quadrature] {
-            let found = by(method, spec, &column(&[1e10 + 1.0]), &column(&[1e10 + 2.0])).unwrap();
+            by(Algorithm::ClosedForm, spec, &column(&[1.0]), &column(&[2.0])).unwrap().distance();
+        for algorithm in [Algorithm::ClosedForm, Algorithm::Quadrature] {
+            let found =
+                by(algorithm, spec, &column(&[1e10 + 1.0]), &column(&[1e10 + 2.0])).unwrap();
             assert_near(found.distance(), expected, 1e-5, spec);
         }
     }
@@ -179,22 +180,22 @@ fn far_tails_and_offsets_lose_no_accuracy() {
 #[test]
 fn what_cannot_be_computed_is_refused() {
     let (a, b) = (normal(500, 6, 0.0, 1.0, 1), normal(500, 6, 0.0, 1.0, 2));
-    assert_refused(by(Method::ClosedForm, "rbf:q=6", &a, &b), "too costly");
-    assert_refused(by(Method::ClosedForm, "rbf:q=3", &a, &b), "even q");
-    assert_refused(by(Method::Auto, "twinpeak:q=3", &a, &b), "up to 3 features");
-    assert_refused(by(Method::Auto, "mgf:width=0.001,q=3", &a, &b), "larger width");
-    assert_refused(by(Method::Auto, "mgf:q=4,nodes=32", &a, &b), "too few to trust");
-    assert_refused(by(Method::Auto, "rbf:sigma=1e-20,q=3", &a, &b), "too far to resolve");
-    assert_refused(by(Method::Auto, "rbf", &a, &column(&[1.0])), "6 features");
-    assert_refused(by(Method::Auto, "rbf", &a, &a.gather(0..0)), "no rows");
+    assert_refused(by(Algorithm::ClosedForm, "rbf:q=6", &a, &b), "too costly");
+    assert_refused(by(Algorithm::ClosedForm, "rbf:q=3", &a, &b), "even q");
+    assert_refused(by(Algorithm::Auto, "twinpeak:q=3", &a, &b), "up to 3 features");
+    assert_refused(by(Algorithm::Auto, "mgf:width=0.001,q=3", &a, &b), "larger width");
+    assert_refused(by(Algorithm::Auto, "mgf:q=4,nodes=32", &a, &b), "too few to trust");
+    assert_refused(by(Algorithm::Auto, "rbf:sigma=1e-20,q=3", &a, &b), "too far to resolve");
+    assert_refused(by(Algorithm::Auto, "rbf", &a, &column(&[1.0])), "6 features");
+    assert_refused(by(Algorithm::Auto, "rbf", &a, &a.gather(0..0)), "no rows");
     assert_refused(
         Distance::new(space("rbf:q=3,nodes=64")).tolerance(1e-6).between(&a, &b),
         "tolerance",
     );
     // Where nodes are refused, the closed form steps in.
     assert_eq!(
-        by(Method::Auto, "twinpeak:q=4", &a.gather(0..9), &b.gather(0..9)).unwrap().method(),
-        Method::ClosedForm
+        by(Algorithm::Auto, "twinpeak:q=4", &a.gather(0..9), &b.gather(0..9)).unwrap().algorithm(),
+        Algorithm::ClosedForm
     );
 }
 

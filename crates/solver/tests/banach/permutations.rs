@@ -6,7 +6,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rkbs_kernel::kernels::Rbf;
 use rkbs_kernel::{ErrorKind, Points};
-use rkbs_solver::two_sample::{Method, TwoSampleTest};
+use rkbs_solver::two_sample::{Algorithm, TwoSampleTest};
 
 use crate::*;
 
@@ -16,7 +16,7 @@ fn every_kind() -> [TwoSampleTest; 5] {
         TwoSampleTest::combined(),
         TwoSampleTest::with_kernel(Rbf::default()),
         TwoSampleTest::new(space("rbf:q=1.5")),
-        TwoSampleTest::new(space("rbf:q=4")).method(Method::ClosedForm),
+        TwoSampleTest::new(space("rbf:q=4")).algorithm(Algorithm::ClosedForm),
         TwoSampleTest::new(space("laplacian:q=3,nodes=64"))
             .kernel(Rbf::default())
             .space(space("linear")),
@@ -49,7 +49,7 @@ fn equal_and_mostly_equal_samples_give_one() {
         .permutations(9)
         .run(&column(&values), &column(&[0.0; 9]))
         .unwrap();
-    assert_eq!(result.most_significant().name(), "rbf:sigma=3,q=4");
+    assert_eq!(result.most_significant().spec(), "rbf:sigma=3,q=4");
     assert!(result.warnings()[0].to_string().contains("at least 19"));
 }
 
@@ -59,14 +59,14 @@ fn all_methods_rank_the_permutations_alike() {
     let p_value = |test: TwoSampleTest, a: &Points, b: &Points| {
         test.permutations(1500).run(a, b).unwrap().p_value()
     };
-    let by = |spec, method| TwoSampleTest::new(space(spec)).method(method);
+    let by = |spec, algorithm| TwoSampleTest::new(space(spec)).algorithm(algorithm);
     let expected = p_value(TwoSampleTest::with_kernel(Rbf::with_sigma(1.0)), &a, &b);
     assert!(expected > 0.01 && expected < 0.99, "{expected}");
-    assert_near(p_value(by("rbf:sigma=1", Method::Quadrature), &a, &b), expected, 1e-3, "nodes");
-    assert_eq!(p_value(by("rbf:sigma=1", Method::ClosedForm), &a, &b), expected);
+    assert_near(p_value(by("rbf:sigma=1", Algorithm::Quadrature), &a, &b), expected, 1e-3, "nodes");
+    assert_eq!(p_value(by("rbf:sigma=1", Algorithm::ClosedForm), &a, &b), expected);
     let (a, b) = (a.gather(0..14), b.gather(0..11));
-    let expected = p_value(by("mgf:q=4", Method::ClosedForm), &a, &b);
-    assert_near(p_value(by("mgf:q=4", Method::Quadrature), &a, &b), expected, 1e-3, "q = 4");
+    let expected = p_value(by("mgf:q=4", Algorithm::ClosedForm), &a, &b);
+    assert_near(p_value(by("mgf:q=4", Algorithm::Quadrature), &a, &b), expected, 1e-3, "q = 4");
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn the_winner_is_refitted_and_threads_change_nothing() {
     assert!(one.candidates().iter().all(|other| other.scores().mean() <= best + 1e-12));
     let [(_, c), (_, gamma)] = one.best().parameters() else { panic!("C and gamma are searched") };
     let by_hand = Svc::new(Rbf::with_gamma(*gamma)).c(*c).scaling(Scaling::Standard).fit(&x, &y);
-    assert_eq!(one.model().unwrap().scores(&x), by_hand.unwrap().scores(&x));
+    assert_eq!(one.model().scores(&x), by_hand.unwrap().scores(&x));
 }
 
 #[test]
@@ -78,9 +78,9 @@ fn a_tie_goes_to_the_first_candidate() {
     let x =
         Points::from_vec((0..20).map(|row| f64::from(row + row / 10 * 99)).collect(), 1).unwrap();
     let y = Vec::from_iter((0..20).map(|row| row / 10));
-    let tuned = GridSearch::new(svc()).grid("C", [5.0, 1.0, 9.0]).refit(false).fit(&x, &y).unwrap();
+    let tuned = GridSearch::new(svc()).grid("C", [5.0, 1.0, 9.0]).run(&x, &y).unwrap();
     assert!(tuned.candidates().iter().all(|candidate| candidate.scores().mean() == 1.0));
-    assert!(tuned.best_index() == 0 && tuned.model().is_none());
+    assert_eq!(tuned.best_index(), 0);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use clap::Args;
 use rkbs::plot::{Axis, Dots, Figure};
-use rkbs::selection::{Metric, Residuals, Scores};
+use rkbs::selection::{Metric, Scores};
 use rkbs::{ErrorKind, Method, Result};
 use serde_json::{Map, Value};
 
@@ -58,7 +58,7 @@ impl Compare {
         let picture = paths.picture(self.plot.as_deref())?;
         let set = TrainingSet::read(&self.data, &self.reading, &options)?;
         if !is_regression(options.method) {
-            set.data.classes()?;
+            set.data.class_labels()?;
         } else if !self.tune {
             scale_to_targets(&mut options, &set)?;
         }
@@ -139,8 +139,7 @@ impl Compare {
 
 /// C and epsilon are in the targets' units, so fixed defaults would compare nothing but constants.
 fn scale_to_targets(options: &mut TrainOptions, set: &TrainingSet) -> Result<()> {
-    let targets = set.data.targets()?;
-    let spread = Residuals::new(&targets, &targets)?.variance().sqrt();
+    let spread = set.target_spread()?;
     if spread.is_normal() && options.c.and(options.epsilon).is_none() {
         let c = number(*options.c.get_or_insert(spread));
         let epsilon = number(*options.epsilon.get_or_insert(spread / 10.0));

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use rkbs::data::Label;
-use rkbs::selection::{Candidate, CrossValidation, Estimator, GridSearch, Metric, Scores};
+use rkbs::selection::{Candidate, CrossValidation, Estimator, GridSearch, Metric, Scores, Tuned};
 use rkbs::{Method, Model, Observer, Point, Result, Scaling};
 use rkbs_kernel::{ensure, error};
 
@@ -68,14 +68,14 @@ macro_rules! dispatch {
             }};
         }
         match ($self.options.method, $self.basis) {
-            (Method::Svc, Basis::Kernel(kernel)) => run!(svc(kernel), classes),
-            (Method::NuSvc, Basis::Kernel(kernel)) => run!(nu_svc(kernel), classes),
+            (Method::Svc, Basis::Kernel(kernel)) => run!(svc(kernel), class_labels),
+            (Method::NuSvc, Basis::Kernel(kernel)) => run!(nu_svc(kernel), class_labels),
             (Method::Svr, Basis::Kernel(kernel)) => run!(svr(kernel), targets),
             (Method::NuSvr, Basis::Kernel(kernel)) => run!(nu_svr(kernel), targets),
-            (Method::Parzen, Basis::Kernel(kernel)) => run!(parzen(kernel), classes),
-            (Method::ParzenDensity, Basis::Kernel(kernel)) => run!(parzen_density(kernel), classes),
-            (Method::Svc, Basis::Space(space)) => run!(banach_svc(space), classes),
-            (Method::Parzen, Basis::Space(space)) => run!(banach_parzen(space), classes),
+            (Method::Parzen, Basis::Kernel(kernel)) => run!(parzen(kernel), class_labels),
+            (Method::ParzenDensity, Basis::Kernel(kernel)) => run!(parzen_density(kernel), class_labels),
+            (Method::Svc, Basis::Space(space)) => run!(banach_svc(space), class_labels),
+            (Method::Parzen, Basis::Space(space)) => run!(banach_parzen(space), class_labels),
             (method, basis) => Err(error!(Parameter, "{method} cannot learn with {basis}")),
         }
     }};
@@ -129,15 +129,24 @@ impl<'a> Folding<'a> {
         E: Estimator<Input = Point, Model: Into<Model<Label>>>,
     {
         let search = GridSearch::new(estimator).folds(self.folds.folds).seed(self.options.seed);
-        let search = search.metric(self.folds.check(self.options.method)?).refit(refit);
+        let search = search.metric(self.folds.check(self.options.method)?);
         let search = grid.iter().fold(search, |s, (name, values)| s.grid(name, values.clone()));
         let search = fixed_parameters(&self.options).fold(search, GridSearch::fix);
-        let tuned = search.fit_weighted(&self.set.points, y, &self.set.weights)?;
-        let (grid, candidates, best) =
-            (tuned.grid().to_vec(), tuned.candidates().to_vec(), tuned.best_index());
-        let model =
-            tuned.into_model().map(|model| model.into().with_schema(self.set.schema.clone()));
-        Ok(Searched { grid, candidates, best, model: model.transpose()? })
+        let (x, weights) = (&self.set.points, &self.set.weights);
+        if !refit {
+            return Ok(Searched::of(&search.run_weighted(x, y, weights)?));
+        }
+        let tuned = search.fit_weighted(x, y, weights)?;
+        let searched = Searched::of(&tuned);
+        let model = tuned.into_model().into().with_schema(self.set.schema.clone())?;
+        Ok(Searched { model: Some(model), ..searched })
+    }
+}
+
+impl Searched {
+    fn of<E: Estimator, M>(tuned: &Tuned<E, M>) -> Self {
+        let (grid, candidates) = (tuned.grid().to_vec(), tuned.candidates().to_vec());
+        Self { grid, candidates, best: tuned.best_index(), model: None }
     }
 }
 

@@ -52,6 +52,9 @@ fn axis(text: &str) -> Result<(String, Vec<f64>)> {
     let (name, values) = text
         .split_once('=')
         .ok_or_else(|| error!(Parameter, "write NAME=V1,V2,..., such as C=1,10,100"))?;
+    let name = name.trim().to_lowercase();
+    let is_choice = ["kernel", "space", "method"].contains(&name.as_str());
+    ensure!(!is_choice, Parameter, "a grid holds numbers; rkbs compare --tune tries each {name}");
     let value = |text: &str| {
         let (base, power) = text.split_once('^').unwrap_or((text, "1"));
         let parts = base.trim().parse::<f64>().ok().zip(power.trim().parse::<f64>().ok());
@@ -60,7 +63,10 @@ fn axis(text: &str) -> Result<(String, Vec<f64>)> {
             error!(Parameter, "{text:?} is not a number; each parameter takes a --grid of its own")
         })
     };
-    Ok((name.trim().into(), values.split(',').map(value).collect::<Result<_>>()?))
+    Ok((
+        if name == "c" { "C".into() } else { name },
+        values.split(',').map(value).collect::<Result<_>>()?,
+    ))
 }
 
 impl Tune {

@@ -23,6 +23,7 @@ pub(super) struct Svmlight {
     keep_labels: bool,
     /// The lowest and highest index so far.
     span: Option<(u32, u32)>,
+    is_too_wide: bool,
 }
 
 impl Svmlight {
@@ -57,6 +58,7 @@ impl Svmlight {
             labelled,
             keep_labels: labelled && !unknown && reader.label != LabelColumn::Absent,
             span: None,
+            is_too_wide: false,
         })
     }
 
@@ -114,7 +116,18 @@ impl Svmlight {
                 ),
             }
         }
-        self.points(offsets, entries)
+        let points = self.points(offsets, entries)?;
+        // Unknown words are normal in sparse data, but a table has no such thing.
+        if let Some(names) = self.schema.feature_names.as_ref().map(Vec::len)
+            && points.features() > names
+            && !std::mem::replace(&mut self.is_too_wide, true)
+        {
+            notes.add(format!(
+                "the model was trained on a table of {names} features, and this file has more; \
+                 check that it is the right file"
+            ));
+        }
+        Ok(points)
     }
 
     fn has_zero(&self) -> bool {

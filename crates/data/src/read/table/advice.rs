@@ -1,14 +1,14 @@
 //! What to tell the user about a column or cell that is not a number.
 
 use super::layout::{Layout, all_differ};
-use super::number::{Fault, is_decorated, is_numeric};
+use super::number::{Fault, flag, is_decorated, is_numeric};
 use super::record::Record;
 use crate::text::{is_digits, quoted};
 
 /// Describes a column that holds no numbers at all, if this is one.
 pub(super) fn about_text_column(layout: &Layout, column: usize) -> Option<String> {
     let values = layout.values(column);
-    if values.clone().any(is_numeric) {
+    if values.clone().any(|cell| is_numeric(cell) || flag(cell).is_some()) {
         return None;
     }
     let example = values.clone().next()?;

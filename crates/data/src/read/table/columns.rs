@@ -67,7 +67,11 @@ impl Choice<'_> {
         let chosen = self.chosen()?;
         let is_chosen = mask(layout.width, &chosen);
         let label = match (&reader.label, reader.model()) {
-            (LabelColumn::Usual, None) => (0..layout.width).rfind(|&at| free[at] && !is_chosen[at]),
+            (LabelColumn::Usual, None) => (0..layout.width).rfind(|&at| {
+                let is_barred =
+                    reader.not_label.as_deref().is_some_and(|name| layout.name(at) == Some(name));
+                free[at] && !is_chosen[at] && !is_barred
+            }),
             (LabelColumn::Usual, Some(model)) => self.spare_label(model, &free, &is_chosen),
             _ => given,
         };
@@ -119,8 +123,9 @@ impl Choice<'_> {
         ensure!(
             lacking.is_empty(),
             Data,
-            "{} has columns that are lacking here: {}; this table has {}",
+            "{} has columns that are lacking{} here: {}; this table has {}",
             self.counterpart(),
+            if reader.ignore.is_empty() { "" } else { " or ignored" },
             listed(lacking.iter().map(|pair| quoted(pair.0))),
             self.all_columns()
         );

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use rkbs_kernel::{Result, ensure};
 
-use super::number::{any_style, is_numeric};
+use super::number::{any_style, flag, is_numeric};
 use super::record::{Record, SPACES};
 use super::sample::Sample;
 use crate::read::Reader;
@@ -34,6 +34,11 @@ impl Layout {
         let has_header = is_words(first) || is_header_with_numbers(first, below, reader);
         if has_header && first.has_number() {
             notes.add(format!("line {} holds numbers, but is taken as the header", first.line));
+        } else if !has_header && first.used() > 2 && is_positions(first) {
+            notes.add(format!(
+                "line {} counts 0, 1, 2, … but is taken as data; if it is a header, delete it",
+                first.line
+            ));
         }
         let names = has_header.then(|| names(&sample, start));
         let data_start = start + usize::from(has_header);
@@ -64,7 +69,7 @@ fn filled(row: &Record) -> usize {
 }
 
 fn is_word(cell: &str) -> bool {
-    !is_missing(cell) && !is_numeric(cell)
+    !is_missing(cell) && !is_numeric(cell) && flag(cell).is_none()
 }
 
 fn is_words(row: &Record) -> bool {
@@ -142,17 +147,30 @@ fn is_header_with_numbers(row: &Record, below: &[Record], reader: &Reader) -> bo
     let heads_numbers = |column| 2 * under(column).filter(|c| is_numeric(c)).count() > below.len();
     let over_numbers = words.iter().filter(|word| heads_numbers(word.0)).count();
     let numbers: Vec<f64> = row.cells().filter_map(any_style).collect();
-    let counts_up = numbers.len() > 1 && numbers.windows(2).all(|two| two[1] == two[0] + 1.0);
     let in_order = numbers.is_sorted_by(|a, b| a < b) || numbers.is_sorted_by(|a, b| a > b);
     if over_numbers > 0 {
-        return over_numbers > numbers.len() || counts_up || (in_order && numbers.len() >= 8);
+        return over_numbers > numbers.len()
+            || counts_up(&numbers)
+            || (in_order && numbers.len() >= 8);
     }
-    // pandas numbers unnamed columns from 0. A row of data could too, but hardly above fractions.
+    // A row of data could count from 0 too, but hardly above fractions, or beyond all later values.
     let has_fractions =
         |column| under(column).any(|cell| cell.contains(['.', ',']) && is_numeric(cell));
-    let is_spelled_whole = !row.cells().any(|cell| cell.contains(['.', ',']));
-    let is_positions = counts_up && numbers[0] == 0.0 && is_spelled_whole;
-    is_positions && (row.cell(0).is_empty() || (numbers.len() > 2 && (0..2).all(has_fractions)))
+    let is_beyond = |last: usize| {
+        below.len() >= 10 && under(last).filter_map(any_style).all(|value| value < last as f64)
+    };
+    let is_unlike_data = || (0..2).all(has_fractions) || is_beyond(numbers.len() - 1);
+    is_positions(row) && (row.cell(0).is_empty() || (numbers.len() > 2 && is_unlike_data()))
+}
+
+fn counts_up(numbers: &[f64]) -> bool {
+    numbers.len() > 1 && numbers.windows(2).all(|two| two[1] == two[0] + 1.0)
+}
+
+/// Whether the numbers of a row are 0, 1, 2, …, as pandas names its columns by default.
+fn is_positions(row: &Record) -> bool {
+    let numbers: Vec<f64> = row.cells().filter_map(any_style).collect();
+    counts_up(&numbers) && numbers[0] == 0.0 && !row.cells().any(|cell| cell.contains(['.', ',']))
 }
 
 fn names(sample: &Sample, at: usize) -> Vec<String> {

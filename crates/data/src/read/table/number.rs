@@ -51,6 +51,7 @@ impl Numbers {
                 self.comma_is_decimal |= has_comma;
                 Ok(value)
             }
+            None if let Some(value) = flag(cell) => Ok(value),
             None if is_missing(cell) => Err(Fault::Missing),
             None if is_grouped(cell, true) => Err(Fault::Grouped),
             None if is_decorated(cell) => Err(Fault::Decorated),
@@ -69,6 +70,11 @@ impl Numbers {
             Err(fault) => Err(fault),
         }
     }
+}
+
+/// 1 for true and 0 for false, in any letter case.
+pub(super) fn flag(cell: &str) -> Option<f64> {
+    ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(cell)).map(|at| at as f64)
 }
 
 /// The cell with a decimal point and a plain minus sign.

@@ -28,13 +28,22 @@ use crate::{Point, Points, Result, check, ensure};
 ///
 /// Without `p` or `q` both are 2. An estimator takes a Fourier space's missing scale from its
 /// data; any other is 1. `nodes` fixes the number of nodes, which are then sampled in any dimension.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct AnySpace {
     family: Family,
     exponent: Exponent,
     scale: Option<f64>,
     nodes: Option<usize>,
+    /// Whether the exponent is 2 only because the SPEC gave none, so that a search may vary it.
+    needs_exponent: bool,
+}
+
+impl PartialEq for AnySpace {
+    fn eq(&self, other: &Self) -> bool {
+        (self.family, self.exponent, self.scale, self.nodes)
+            == (other.family, other.exponent, other.scale, other.nodes)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,7 +70,7 @@ impl Family {
 
 impl AnySpace {
     fn of(family: Family, exponent: Exponent) -> Self {
-        Self { family, exponent, scale: None, nodes: None }
+        Self { family, exponent, scale: None, nodes: None, needs_exponent: false }
     }
 
     /// The space whose kernel is exp(−‖x − y‖² / 2σ²).
@@ -112,7 +121,13 @@ impl AnySpace {
 
     /// The same space with another exponent.
     pub fn with_exponent(self, exponent: Exponent) -> Self {
-        Self { exponent, ..self }
+        Self { exponent, needs_exponent: false, ..self }
+    }
+
+    /// Whether the SPEC gave neither p nor q.
+    #[doc(hidden)]
+    pub fn needs_exponent(&self) -> bool {
+        self.needs_exponent
     }
 
     /// The same space with the given sigma or width.
@@ -131,11 +146,13 @@ impl AnySpace {
     }
 
     /// Whether the scale was left for the data to decide.
+    #[doc(hidden)]
     pub fn needs_scale(&self) -> bool {
         self.family.is_fourier() && self.scale.is_none()
     }
 
     /// The space with a missing scale taken from training data, as its kernel would take it.
+    #[doc(hidden)]
     pub fn scaled_to(&self, training: &Points) -> Self {
         let share =
             if matches!(self.family, Family::Rbf | Family::SparseRbf { .. }) { 0.5 } else { 1.0 };
@@ -150,11 +167,13 @@ impl AnySpace {
     }
 
     /// The number of nodes, if it was fixed.
+    #[doc(hidden)]
     pub fn fixed_nodes(&self) -> Option<usize> {
         self.nodes
     }
 
     /// What a SPEC calls the scale: `sigma` or `width`.
+    #[doc(hidden)]
     pub fn scale_name(&self) -> &'static str {
         if self.family.has_sigma() { "sigma" } else { "width" }
     }

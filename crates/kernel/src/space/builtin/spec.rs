@@ -63,7 +63,7 @@ impl AnySpace {
                     names.join(", ")
                 )
             })?;
-        let exponent = Exponent::read(&mut spec)?.unwrap_or(Exponent::HILBERT);
+        let exponent = Exponent::read(&mut spec)?;
         let mut gamma = None;
         if spec.name() == "matern"
             && let Some(nu) = spec.take("nu")
@@ -82,7 +82,8 @@ impl AnySpace {
                 family = Family::SparseRbf { order: order as usize };
             }
         }
-        let mut space = Self::of(family, exponent);
+        let mut space = Self::of(family, exponent.unwrap_or(Exponent::HILBERT));
+        space.needs_exponent = exponent.is_none();
         if family != Family::Linear {
             let mut scale = spec.take(space.scale_name());
             if let Some(gamma) = gamma {

@@ -103,7 +103,7 @@ impl Discretisation {
         assert!(!u.is_empty() && u.len().is_multiple_of(self.width()));
         let outputs = u.len() / self.width();
         let mut values = vec![0.0; rows.map_or(points.len(), <[usize]>::len) * outputs];
-        let slopes = (self.feature().0 == Form::Coordinate).then(|| linear::slopes(self, u));
+        let slopes = (self.feature().0 == Form::Coordinate).then(|| self.slopes(u));
         let tiles = values.par_chunks_mut(TILE_ROWS * outputs).enumerate();
         tiles.for_each_init(Vec::new, |scratch, (tile, out)| {
             let places = tile * TILE_ROWS..tile * TILE_ROWS + out.len() / outputs;

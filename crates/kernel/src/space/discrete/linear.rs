@@ -40,14 +40,17 @@ pub(super) fn accumulate(
     coordinates(space).zip(v).for_each(|(feature, sum)| *sum = sums[feature]);
 }
 
-/// The functions with coefficients `u`, as one slope per feature each.
-pub(super) fn slopes(space: &Discretisation, u: &[f64]) -> Vec<f64> {
-    let features = space.input_features();
-    let mut slopes = vec![0.0; u.len() / space.width() * features];
-    for (slopes, u) in slopes.chunks_mut(features).zip(u.chunks(space.width())) {
-        coordinates(space).zip(u).for_each(|(feature, u)| slopes[feature] += u / space.scale());
+impl Discretisation {
+    /// The functions with coefficients `u` on the coordinate feature, as one slope per feature each.
+    #[doc(hidden)]
+    pub fn slopes(&self, u: &[f64]) -> Vec<f64> {
+        let features = self.input_features();
+        let mut slopes = vec![0.0; u.len() / self.width() * features];
+        for (slopes, u) in slopes.chunks_mut(features).zip(u.chunks(self.width())) {
+            coordinates(self).zip(u).for_each(|(feature, u)| slopes[feature] += u / self.scale());
+        }
+        slopes
     }
-    slopes
 }
 
 pub(super) fn evaluate(

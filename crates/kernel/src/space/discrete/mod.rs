@@ -93,6 +93,7 @@ impl Discretisation {
     }
 
     /// The number of features of an input.
+    #[doc(hidden)]
     pub fn input_features(&self) -> usize {
         self.0.stored.features
     }
@@ -103,11 +104,13 @@ impl Discretisation {
     }
 
     /// How many real numbers an embedding has: one per node, or two for a complex feature.
+    #[doc(hidden)]
     pub fn width(&self) -> usize {
         self.nodes().len() * self.feature().components()
     }
 
     /// Whether a request of a higher level would get better nodes.
+    #[doc(hidden)]
     pub fn is_refinable(&self) -> bool {
         self.nodes().refinable
     }
@@ -121,6 +124,7 @@ impl Discretisation {
     }
 
     /// Whether a custom feature was lost in saving, and has not been handed back.
+    #[doc(hidden)]
     pub fn needs_feature(&self) -> bool {
         matches!(&self.feature().0, Form::Custom { function, .. } if function.0.is_none())
     }

@@ -39,6 +39,7 @@ impl Metric {
     }
 
     /// Whether `score` is better than `other` by more than rounding.
+    #[doc(hidden)]
     pub fn prefers(self, score: f64, other: f64) -> bool {
         let gain = if self == Self::Mse { other - score } else { score - other };
         gain > 1e-12 * score.abs()
@@ -49,7 +50,7 @@ impl FromStr for Metric {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let name = text.to_lowercase().replace('_', "-");
+        let name = text.to_lowercase().replace('_', "-").replace("roc-auc", "auc");
         let known = NAMES.iter().find(|entry| entry.1 == name).map(|entry| entry.0);
         let names = NAMES.map(|entry| entry.1).join(", ");
         known.ok_or_else(|| error!(Parameter, "there is no metric {text:?}; choose from {names}"))

@@ -1,0 +1,55 @@
+//! Pictures of models and results, as PNG or SVG, with no need of a system font or library.
+//!
+//! Describe each plot with its builder, then add it to a [`Figure`] as a panel. A model enters as a
+//! function of [`Points`], and [`classifier`] does that for you.
+//!
+//! ```
+//! use rkbs::data::Generator;
+//! use rkbs::plot::{Figure, Regions};
+//!
+//! let (x, y) = Generator::circles().rows(200).generate()?;
+//! let regions = Regions::new(&x, &y).title("A circle of radius 1.5").predict(|points| {
+//!     Ok(points.iter().map(|p| if p.squared_norm() < 2.25 { 1 } else { -1 }).collect())
+//! });
+//! let svg = Figure::new().panel(regions)?.to_svg()?;
+//! assert!(svg.contains("A circle of radius 1.5"));
+//! # Ok::<(), rkbs::Error>(())
+//! ```
+//!
+//! | Limit | Past it |
+//! |---|---|
+//! | 2,000 points in a panel (fewer above 2,000 features), 4,000 in a line | Thinned, and the picture says so |
+//! | 70 entries in a legend | The rest are counted |
+//! | 24 panels, 1,000 classes, 70 series or samples, 200 dots, 100 × 100 cells | Refused |
+//! | Coordinates of 10¹⁰⁰, or 2,000,000 features in use among the drawn points | Refused |
+//!
+//! Long names are shortened in the middle. PNG text is set in DejaVu Sans, which lacks Chinese,
+//! Japanese and Korean characters; SVG leaves those to the viewer's fonts.
+
+use std::fmt::Display;
+
+pub use rkbs_data::plot::{
+    Axis, Dots, Field, Figure, HeatMap, Lift, Lines, Plot, Regions, Series, View, Weights,
+};
+
+use crate::{Class, Classifier, Method, Points};
+
+/// A classifier's decision regions behind the rows that it was trained on. An SVM's support vectors
+/// are ringed, and with two classes its margins are drawn. For other rows, use [`Regions`].
+pub fn classifier<'a, L: Class + Display>(
+    model: &'a Classifier<L>,
+    x: &'a Points,
+    y: &'a [L],
+) -> Regions<'a, L> {
+    let mut regions = Regions::new(x, y).predict(|points| model.predict(points));
+    if let Some(names) = &model.schema().feature_names {
+        regions = regions.view(View::new().names(names));
+    }
+    if matches!(model.method(), Method::Svc | Method::NuSvc) {
+        regions = regions.support(model.support_rows().unwrap_or_default());
+        if model.classes().len() == 2 {
+            regions = regions.margins(|points| model.scores(points));
+        }
+    }
+    regions
+}

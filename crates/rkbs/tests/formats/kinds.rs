@@ -1,0 +1,98 @@
+//! A small model of every kind that a file can hold.
+
+use rkbs::data::{Generator, Label};
+use rkbs::kernel::{AnyKernel, Linear, Precomputed, Rbf};
+use rkbs::space::{
+    AnySpace, CustomSpace, Discretisation, Embedding, Exponent, Feature, NodeRequest, Nodes,
+};
+use rkbs::*;
+
+pub const WORDS: [&str; 4] = ["walking", "singing", "walked", "jumped"];
+
+#[allow(clippy::ptr_arg, reason = "a kernel takes references to its type of input")]
+pub fn shared_letters(a: &String, b: &String) -> f64 {
+    a.chars().map(|letter| b.matches(letter).count() as f64).sum()
+}
+
+pub fn custom_space() -> Result<CustomSpace> {
+    let nodes = Points::from_rows(&[[1.0, 0.0], [0.0, 1.0], [1.0, -1.0], [-2.0, 1.0]])?;
+    let ramp = Feature::real(|x, t| (x[0] * t[0] + x[1] * t[1]).max(0.0));
+    Ok(CustomSpace::new(ramp, Nodes::with_equal_weights(nodes)?, Exponent::from_p(1.5)?))
+}
+
+pub fn embedding(x: &Points) -> Result<Embedding> {
+    let space: AnySpace = "rbf:sigma=1,q=4,nodes=64".parse()?;
+    let mut embedding = Embedding::new(&Discretisation::new(&space, &NodeRequest::new(2))?);
+    embedding.add(x).map(|()| embedding)
+}
+
+/// The name, content and queries of each file.
+pub fn files() -> Result<Vec<(&'static str, String, Points)>> {
+    let (x, y) = Generator::moons().rows(30).generate()?;
+    let queries = Generator::moons().rows(6).seed(1).generate()?.0;
+    let words = Vec::from_iter(y.iter().map(|&y| Label::new(if y > 0 { "été" } else { "hiver" })));
+    let flags = Vec::from_iter(y.iter().map(|&y| y > 0));
+    let three = Vec::from_iter(x.iter().map(|x| x.get(0).floor().clamp(-1.0, 1.0) as i32));
+    let values = Vec::from_iter(x.iter().map(|x| x.get(0).sin() + x.get(1)));
+    let rbf = Rbf::with_sigma(0.7);
+    let kernel = |spec: &str| spec.parse::<AnyKernel>();
+    let space = |spec: &str| spec.parse::<AnySpace>();
+    let banach = |spec| BanachSvc::new(space(spec)?).tolerance(0.01).fit(&x, &y)?.to_json();
+
+    let mut schema = Schema::default();
+    schema.feature_names = Some(vec!["width".into(), "height".into()]);
+    schema.label_name = Some("season".into());
+    let named = Svc::new(rbf).scaling(Scaling::Standard).probability(true).fit(&x, &words)?;
+    let every_kernel = "rbf + 0.5 * linear * poly:degree=2,coef0=1 + 0.1 * sigmoid + laplacian \
+                        + matern:nu=2.5 + sinc + radial-sinc + 0.1 * symmetrised(mgf:p=1.5) \
+                        + 0.01 * mgf-gaussian:width=4 + twinpeak";
+    let imported = LibsvmModel::from_model(&Svc::new(rbf).fit(&x, &three)?.into())?;
+    let mut text = Vec::new();
+    imported.write(&mut text)?;
+
+    let on_moons = [
+        ("svc-named", named.with_schema(schema)?.to_json()?),
+        ("svc-three-classes", Svc::new(rbf).probability(true).fit(&x, &three)?.to_json()?),
+        ("svc-hard-margin", Svc::new(rbf).hard_margin().fit(&x, &flags)?.to_json()?),
+        ("svc-unfinished", Svc::new(rbf).max_iterations(3).fit(&x, &y)?.to_json()?),
+        ("svc-every-kernel", Svc::new(kernel(every_kernel)?).fit(&x, &y)?.to_json()?),
+        ("svc-from-libsvm", LibsvmModel::from_text(text)?.to_model(|label| label)?.to_json()?),
+        ("nu-svc", NuSvc::new(rbf).scaling(Scaling::MinMax).fit(&x, &y)?.to_json()?),
+        ("svr", Svr::new(rbf).probability(true).fit(&x, &values)?.to_json()?),
+        ("nu-svr", NuSvr::new(Linear).fit(&x, &values)?.to_json()?),
+        ("one-class", OneClassSvm::new(rbf).probability(true).fit(&x)?.to_json()?),
+        ("parzen", Parzen::new(rbf).fit(&x, &three)?.to_json()?),
+        ("parzen-density", ParzenDensity::new(rbf).fit(&x, &three)?.to_json()?),
+        ("banach-rbf", banach("rbf:sigma=0.7,p=1.2,nodes=32")?),
+        ("banach-sparse-nodes", banach("rbf:sigma=0.7,p=1.2,order=1,nodes=32")?),
+        ("banach-laplacian", banach("laplacian:p=1.5,nodes=32")?),
+        ("banach-matern", banach("matern:nu=2.5,p=1.5,nodes=32")?),
+        ("banach-sinc-grid", banach("sinc:width=4,q=4")?),
+        ("banach-mgf", banach("mgf:p=1.5")?),
+        ("banach-mgf-gaussian", banach("mgf-gaussian:width=3,p=1.5,nodes=32")?),
+        ("banach-twinpeak", banach("twinpeak:p=1.5,nodes=32")?),
+        ("banach-linear", banach("linear:p=1.2")?),
+        ("banach-parzen", {
+            BanachParzen::new(space("rbf:q=4,nodes=32")?).fit(&x, &three)?.to_json()?
+        }),
+        ("banach-three-classes", {
+            let svc = BanachSvc::new(space("rbf:p=1.5,nodes=32")?);
+            svc.probability(true).fit(&x, &three)?.to_json()?
+        }),
+        ("custom-space", BanachSvc::new(custom_space()?).fit(&x, &y)?.to_json()?),
+        ("custom-kernel", {
+            let words = WORDS.map(String::from);
+            Svc::new(shared_letters).fit(&words, &[1, 1, 0, 0])?.to_json()?
+        }),
+        ("embedding", serde_json::to_string(&embedding(&x)?).unwrap()),
+    ];
+    let mut files = Vec::from_iter(on_moons.map(|(name, json)| (name, json, queries.clone())));
+
+    let sparse = Points::from_csr(&[0, 2, 3, 5], &[0, 70, 9, 9, 99], &[1., 2., 3., 1., 4.], 100)?;
+    let svc = Svc::new(Linear).scaling(Scaling::Standard);
+    files.push(("svc-sparse", svc.fit(&sparse, &[0, 1, 1])?.to_json()?, sparse));
+    let matrix = Points::from_rows(&[[2.0, 1.0, 0.0], [1.0, 2.0, 0.5], [0.0, 0.5, 2.0]])?;
+    let rows = Precomputed::rows(&matrix)?;
+    files.push(("svc-precomputed", Svc::new(Precomputed).fit(&rows, &[0, 0, 1])?.to_json()?, rows));
+    Ok(files)
+}

@@ -1,0 +1,126 @@
+//! Files saved by a release must open whole in every later one.
+//!
+//! `saved/N` holds a file of every kind in format N, and in `answers.json` the queries and what the
+//! release answered. A file there is never changed. `RKBS_WRITE_FIXTURES=1` adds the missing ones
+//! of the current format.
+
+mod kinds;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rkbs::data::Label;
+use rkbs::space::Embedding;
+use rkbs::{Classifier, Model, Points, Result};
+use serde_json::{Value, json};
+
+const CURRENT: u32 = 1;
+
+fn folder(version: u32) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/saved/{version}"))
+}
+
+fn read_json(path: &Path) -> Value {
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+/// What a saved file answers, and its content when saved again.
+fn open(version: u32, name: &str, queries: &Points) -> Result<(Value, String)> {
+    let path = folder(version).join(format!("{name}.json"));
+    let model: Model<Label> = match name {
+        "embedding" => {
+            let saved: Embedding = serde_json::from_value(read_json(&path)).unwrap();
+            let mut other = Embedding::new(saved.discretisation());
+            other.add(queries)?;
+            let answers = json!([saved.total_weight(), saved.distance(&other)?.value]);
+            return Ok((answers, serde_json::to_string(&saved).unwrap()));
+        }
+        "custom-kernel" => {
+            let model = Classifier::<i32, String>::load_with_kernel(path, kinds::shared_letters)?;
+            let scores = model.scores(&["running", "hopped"].map(String::from))?;
+            return Ok((json!(scores), model.to_json()?));
+        }
+        "custom-space" => Classifier::load_with_space(path, kinds::custom_space()?)?.into(),
+        _ => Model::load(path)?,
+    };
+    let outputs = match &model {
+        Model::Classifier(model) => {
+            let probabilities = model.probabilities(queries).ok();
+            json!([model.predict(queries)?, model.scores(queries)?, probabilities])
+        }
+        Model::Regressor(model) => json!([model.predict(queries)?, model.noise_scale()]),
+        Model::Detector(model) => {
+            json!([model.predict(queries)?, model.scores(queries)?, model.probabilities(queries)?])
+        }
+        _ => unreachable!("a new kind of model needs a fixture"),
+    };
+    let (report, schema) = (model.report(), model.schema());
+    let answers = json!({
+        "outputs": outputs,
+        "fit": [model.method().to_string(), model.rows(), model.features(), model.support_rows()],
+        "report": [report.status().to_string(), report.objective(), report.gap()],
+        "warnings": Vec::from_iter(report.warnings().iter().map(ToString::to_string)),
+        "names": [schema.feature_names, schema.label_name],
+    });
+    Ok((answers, model.to_json()?))
+}
+
+/// Equal, but for the last digits of numbers, which depend on the processor.
+fn agree(found: &Value, known: &Value) -> bool {
+    match (found, known) {
+        (Value::Array(found), Value::Array(known)) => {
+            found.len() == known.len() && found.iter().zip(known).all(|(a, b)| agree(a, b))
+        }
+        (Value::Object(found), Value::Object(known)) => {
+            known.iter().all(|(key, known)| found.get(key).is_some_and(|found| agree(found, known)))
+        }
+        _ => match (found.as_f64(), known.as_f64()) {
+            (Some(found), Some(known)) => (found - known).abs() <= 1e-9 * (1.0 + known.abs()),
+            _ => found == known,
+        },
+    }
+}
+
+fn recorded(version: u32) -> BTreeMap<String, (Points, Value)> {
+    serde_json::from_value(read_json(&folder(version).join("answers.json"))).unwrap()
+}
+
+#[test]
+fn saved_files_give_the_answers_that_they_gave() {
+    for version in 1..=CURRENT {
+        for (name, (queries, known)) in recorded(version) {
+            let (found, saved_again) = open(version, &name, &queries).expect(&name);
+            assert!(agree(&found, &known), "{name} of format {version}:\n{found}\n{known}");
+            if version == CURRENT {
+                let mut contents = [
+                    read_json(&folder(version).join(format!("{name}.json"))),
+                    serde_json::from_str(&saved_again).unwrap(),
+                ];
+                // `Label` writes any label as text. The answers have checked them.
+                for content in &mut contents {
+                    content.pointer_mut("/kind/classifier/classes").map(Value::take);
+                }
+                assert_eq!(contents[0], contents[1], "{name} changed on its way through");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_kind_has_a_file_in_the_current_format() -> Result<()> {
+    let mut known = recorded(CURRENT);
+    for (name, content, queries) in kinds::files()? {
+        let version = serde_json::from_str::<Value>(&content).unwrap()["version"].take();
+        assert!(version == CURRENT || name == "embedding", "{name} has format {version}");
+        if std::env::var_os("RKBS_WRITE_FIXTURES").is_some() && !known.contains_key(name) {
+            fs::write(folder(CURRENT).join(format!("{name}.json")), content)?;
+            known.insert(name.into(), (queries.clone(), open(CURRENT, name, &queries)?.0));
+            let lines = known.iter().map(|(name, entry)| format!("{name:?}: {}", json!(entry)));
+            let text = format!("{{\n{}\n}}\n", Vec::from_iter(lines).join(",\n"));
+            fs::write(folder(CURRENT).join("answers.json"), text)?;
+        }
+        assert!(known.contains_key(name), "{name} has no file; rerun with RKBS_WRITE_FIXTURES=1");
+    }
+    Ok(())
+}
