@@ -181,3 +181,9 @@ def test_a_keyword_may_complete_a_spec_but_not_contradict_it(labelled):
     for clash in [{"kernel": "poly:degree=2", "degree": 4}, {"kernel": "rbf:sigma=1", "gamma": 1}]:
         with pytest.raises(ValueError, match="one place"):
             rkbs.SVC(**clash).fit(X, y)
+
+
+def test_an_empty_block_at_an_odd_address_adds_nothing():
+    """Dask's workers make such arrays when they receive an empty shard."""
+    empty = np.ndarray((0, 2), np.float64, buffer=bytearray(17), offset=1)
+    assert rkbs.Embedding("rbf:sigma=1", 2).add(empty).total_weight == 0

@@ -17,17 +17,23 @@ Matrix: TypeAlias = Any
 ACCEPTED: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 
 
+def _aligned(array: NDArray[Any], dtype: Any = None, order: Any = "K") -> NDArray[Any]:
+    """Rust needs an aligned address, and NumPy calls an empty array aligned wherever it points."""
+    array = np.asarray(array, dtype, order)
+    return array if array.size and array.flags.aligned else array.copy()
+
+
 def to_points(matrix: Matrix, *, numbered: bool = False) -> _core.Points:
     """Copy a matrix that has been checked with `ACCEPTED`."""
     if not sparse.issparse(matrix):
-        return _core.Points.dense(np.require(matrix, requirements="A"), numbered)
+        return _core.Points.dense(_aligned(matrix), numbered)
     if not matrix.has_canonical_format:
         matrix = matrix.astype(np.float64, copy=True)
         matrix.sum_duplicates()
     return _core.Points.sparse(
-        np.require(matrix.indptr, np.int64, ["C", "A"]),
-        np.require(matrix.indices[: matrix.nnz], np.int64, ["C", "A"]),
-        np.require(matrix.data[: matrix.nnz], np.float64, ["C", "A"]),
+        _aligned(matrix.indptr, np.int64, "C"),
+        _aligned(matrix.indices[: matrix.nnz], np.int64, "C"),
+        _aligned(matrix.data[: matrix.nnz], np.float64, "C"),
         matrix.shape[1],
     )
 
