@@ -49,9 +49,9 @@ class Page(HTMLParser):
                 self.lines.append(line.split("{")[0].rstrip(", ") if " trait " in line else line)
             case "implementations", _:
                 self.lines.append(line if tag == "h3" else f"    {line}")
-            case ("trait-implementations" | "foreign-impls"), "h3":
+            case (("trait-implementations" | "foreign-impls"), "h3"):
                 self.lines += [] if "StructuralPartialEq" in line else [line]
-            case ("trait-implementations" | "foreign-impls"), _ if line.startswith("type "):
+            case (("trait-implementations" | "foreign-impls"), _) if line.startswith("type "):
                 self.lines.append(f"    {line}")
             case "synthetic-implementations", "h3" if THREAD_SAFETY.match(line):
                 self.lines.append(line)

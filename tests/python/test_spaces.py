@@ -64,7 +64,7 @@ def test_banach_svc_at_p_2_is_the_usual_svm(classes, labelled):
 
 def test_the_heaviest_node_is_the_frequency_of_the_labels():
     x = np.linspace(0, 10, 400)[:, None]
-    model = rkbs.BanachSVC(space="rbf:sigma=0.2,p=1.1,nodes=256").fit(x, np.sin(4 * x[:, 0]) > 0)
+    model = rkbs.BanachSVC(space="rbf:sigma=0.4,p=1.1,nodes=256").fit(x, np.sin(4 * x[:, 0]) > 0)
     assert abs(model.nodes_[model.spectrum_[0].argmax(), 0]) == pytest.approx(4, abs=0.1)
 
 

@@ -85,13 +85,13 @@ class Embedding:
         self._sum = self._sum.added(to_points(X), to_weights(sample_weight, X.shape[0]))
         return self
 
-    def merge(self, other: "Embedding") -> Self:
+    def merge(self, other: Embedding) -> Self:
         """Add all that another embedding holds, and return this one."""
         require(isinstance(other, Embedding), "other", other, "an Embedding")
         self._sum = self._sum.merged(other._sum)
         return self
 
-    def distance(self, other: "Embedding") -> Estimate:
+    def distance(self, other: Embedding) -> Estimate:
         """The distance between the distributions of the two samples."""
         require(isinstance(other, Embedding), "other", other, "an Embedding")
         return Estimate(*self._sum.distance(other._sum))
