@@ -24,9 +24,9 @@ pub use packed::{Packed, block, block_times, is_worth_threads};
 pub(crate) use pointwise::Lookup;
 pub(crate) use profile::{Profile, Shape};
 pub use rounding::Rounding;
-pub use sums::{Sums, add_rows};
+pub use sums::{Sums, add_rows, add_runs};
 
-use crate::simd::Float;
+use crate::simd::{Aligned, Float};
 use crate::{Batch, Input, Result, SharedKernel};
 
 /// The sources in one tile. Sums are rounded into `f64` after each such group.
@@ -47,6 +47,12 @@ pub trait Gram: Send + Sync {
 
     /// Packs targets for evaluation in `f64`.
     fn pack(&self, targets: Targets<'_>) -> Box<dyn Panel<f64> + '_>;
+
+    /// One target's values with every source, if they come sooner this way than from a panel with
+    /// a single lane in use. They equal the panel's bit for bit.
+    fn column(&self, _target: Targets<'_>) -> Option<Aligned<f64>> {
+        None
+    }
 
     /// The errors of `f32` values among the sources, if this kernel and data can use `f32`.
     fn single_rounding(&self) -> Option<Rounding> {

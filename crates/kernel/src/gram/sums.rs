@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{GROUP, Precision, is_worth_threads};
-use crate::simd::{Float, Level, Simd, SimdBase, SimdFloat, Vector, dispatch, load, splat};
+use crate::simd::{Float, Level, Simd, SimdBase, SimdFloat, Vector, dispatch, level, load, splat};
 
 /// Where a product goes, with one entry per target.
 pub struct Sums<'a> {
@@ -42,6 +42,40 @@ pub fn add_rows<F: Precision>(rows: &[&[F]], coefficients: &[f64], sums: &mut Su
     match is_worth_threads(cycles) {
         true => sums.split(WIDTH).into_par_iter().enumerate().for_each(add),
         false => sums.split(WIDTH).into_iter().enumerate().for_each(add),
+    }
+}
+
+/// Adds runs of coefficient × `values[row]` to sums, each rounded like one lane of
+/// [`Precision::add_group`]. A run is the index of its sum, and where its terms end.
+pub fn add_runs(
+    values: &[f64],
+    runs: &[(u32, u32)],
+    rows: &[u16],
+    coefficients: &[f64],
+    sums: &mut [f64],
+) {
+    dispatch!(level(), simd => add_runs_with(simd, values, runs, rows, coefficients, sums));
+}
+
+#[inline(always)]
+fn add_runs_with<S: Simd>(
+    simd: S,
+    values: &[f64],
+    runs: &[(u32, u32)],
+    rows: &[u16],
+    coefficients: &[f64],
+    sums: &mut [f64],
+) {
+    let mut start = 0;
+    for &(index, end) in runs {
+        // Vectors, because whether a product and a sum are fused depends on the instruction set.
+        let (terms, mut sum) = (start..end as usize, splat::<f64, S>(simd, 0.0));
+        for (&row, &coefficient) in rows[terms.clone()].iter().zip(&coefficients[terms]) {
+            let value = splat::<f64, S>(simd, values[usize::from(row)]);
+            sum = splat::<f64, S>(simd, coefficient).mul_add(value, sum);
+        }
+        sums[index as usize] += sum.as_slice()[0];
+        start = end as usize;
     }
 }
 

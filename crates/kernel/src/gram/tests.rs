@@ -157,3 +157,23 @@ fn stored_rows_and_lone_targets_give_the_same_sums_bit_for_bit() {
         assert_eq!(alone[0], direct[300]);
     }
 }
+
+#[test]
+fn a_column_equals_its_lane_of_a_panel_bit_for_bit() {
+    let (mut rng, mut columns) = (ChaCha8Rng::seed_from_u64(4), 0);
+    for (features, query_features) in [(1, 1), (3, 5), (17, 17), (40, 31), (128, 128)] {
+        let sources = random(&mut rng, 77, features, |_| 1.0);
+        let batch = Batch::from(random(&mut rng, 1, query_features, |_| 1.0));
+        let query = Targets::queries(&batch, &[0]);
+        for (profile, (name, level)) in
+            PROFILES.iter().flat_map(|&p| levels().into_iter().map(move |level| (p, level)))
+        {
+            let gram = Shape::new(profile, 0.05).gram(&sources, level).unwrap();
+            let Some(column) = gram.column(query) else { continue };
+            let lane = Packed::<f64>::new(&*gram, query).block(&all(&sources));
+            assert_eq!(column[..77], lane[..], "{profile:?}, {features} features, {name}");
+            columns += 1;
+        }
+    }
+    assert_eq!(columns, 40 * levels().len());
+}

@@ -1,7 +1,9 @@
 //! Evaluating many functions that share support vectors, so that each vector meets each query once.
 
 use rayon::prelude::*;
-use rkbs_kernel::gram::{GROUP, Gram, Panel, Precision, Sums, Targets, is_worth_threads, padded};
+use rkbs_kernel::gram::{
+    GROUP, Gram, Panel, Precision, Sums, Targets, add_runs, is_worth_threads, padded,
+};
 use rkbs_kernel::simd::Aligned;
 use rkbs_kernel::{Result, error};
 
@@ -10,6 +12,9 @@ use super::functions::{Decide, Reduce};
 
 /// The most values that a thread holds for its block of queries.
 const BLOCK_VALUES: usize = 1 << 20;
+
+/// Up to this many queries leave most of a vector idle, and are better taken one at a time.
+const FEW_QUERIES: usize = 3;
 
 /// The most weights that a linear model unfolds into.
 const MOST_WEIGHTS: usize = 1 << 25;
@@ -151,6 +156,24 @@ impl Evaluator {
         }
     }
 
+    /// The functions' values at a few queries, laid out as by [`Self::offsets_for`], if the kernel
+    /// has a faster way for one query.
+    fn values_singly(&self, gram: &dyn Gram, queries: Targets<'_>) -> Option<Vec<f64>> {
+        let len = queries.rows.len();
+        let (mut values, mut staged) = (vec![0.0; self.offsets.len() * len], Vec::new());
+        for (lane, query) in queries.rows.chunks(1).enumerate() {
+            let (column, mut sums) = (gram.column(queries.with_rows(query))?, self.offsets.clone());
+            let column = &column[..];
+            for stage in &self.stages {
+                staged.clear();
+                staged.extend(stage.sources.iter().map(|&source| column[source as usize]));
+                add_runs(&staged, &stage.runs, &stage.rows, &stage.coefficients, &mut sums);
+            }
+            values[lane..].iter_mut().step_by(len).zip(sums).for_each(|(out, sum)| *out = sum);
+        }
+        Some(values)
+    }
+
     /// `width` outputs per query, from the functions' values in `f64`.
     pub fn map_rows(
         &self,
@@ -171,6 +194,11 @@ impl Evaluator {
                     for (weights, sums) in weights.iter().zip(values.chunks_exact_mut(len)) {
                         factored.add_products(weights, block, sums);
                     }
+                }
+                None if queries.rows.len() <= FEW_QUERIES
+                    && let Some(singly) = self.values_singly(gram, block) =>
+                {
+                    values = singly
                 }
                 None => {
                     self.add_terms(&*gram.pack(block), len, &mut Sums::plain(&mut values), buffer)

@@ -4,17 +4,20 @@ mod panel;
 
 use std::sync::OnceLock;
 
-use panel::{DensePanel, Sources, longest_chain};
+use panel::{DensePanel, Sources, Strips, longest_chain};
 use rayon::prelude::*;
 
 use super::profile::Geometry;
 use super::vectors::{LARGEST_EXPANDED_NORM, USEFUL_ERROR, add_each, largest};
-use super::{Factored, Gram, Panel, Profile, Rounding, Shape, Targets};
+use super::{Factored, Gram, Panel, Profile, Rounding, Shape, Targets, padded};
 use crate::Points;
-use crate::simd::{Level, dot};
+use crate::simd::{Aligned, Level, dot};
 
 /// Past this scaled squared norm, differences are worth their extra operation in `f32`.
 const LARGEST_SINGLE_EXPANDED_NORM: f64 = 32.0;
+
+/// Past this many features a lone query waits on memory, so a second copy of the sources is waste.
+const MOST_ACROSS_FEATURES: usize = 128;
 
 pub(super) struct DenseGram {
     shape: Shape,
@@ -23,6 +26,8 @@ pub(super) struct DenseGram {
     norms: Vec<f64>,
     geometry: Geometry,
     single: OnceLock<Option<Single>>,
+    /// All sources, one to a lane.
+    across: OnceLock<Strips<f64>>,
 }
 
 /// The sources in `f32`: centred if the kernel allows, and scaled so that the shape's factor is 1.
@@ -40,7 +45,15 @@ impl DenseGram {
         let norms: Vec<f64> = rows.map(|row| dot(row, row)).collect();
         let expands = shape.scale * largest(norms.iter().copied()) <= LARGEST_EXPANDED_NORM;
         let geometry = choose_geometry(shape.profile, points.features(), expands);
-        Self { shape, level, points, norms, geometry, single: OnceLock::new() }
+        Self {
+            shape,
+            level,
+            points,
+            norms,
+            geometry,
+            single: OnceLock::new(),
+            across: OnceLock::new(),
+        }
     }
 
     fn values(&self) -> &[f64] {
@@ -49,6 +62,18 @@ impl DenseGram {
 
     fn source(&self, index: usize) -> &[f64] {
         &self.values()[index * self.points.features()..][..self.points.features()]
+    }
+
+    fn strips(&self, targets: Targets<'_>) -> Strips<f64> {
+        let features = self.points.features();
+        let mut strips =
+            Strips::new(features, self.shape, self.geometry, self.level, targets.rows.len());
+        let (points, mut row) = (targets.points().unwrap_or(&self.points), vec![0.0; features]);
+        for (lane, index) in targets.indices().enumerate() {
+            let rest = self.read_query(points.row(index), &mut row);
+            strips.set(lane, &row, dot(&row, &row), rest);
+        }
+        strips
     }
 
     fn rounding(&self, geometry: Geometry, norms: [f64; 2]) -> Rounding {
@@ -138,14 +163,26 @@ impl Gram for DenseGram {
     fn pack(&self, targets: Targets<'_>) -> Box<dyn Panel<f64> + '_> {
         let features = self.points.features();
         let sources = Sources { values: self.values(), norms: &self.norms, features };
-        let mut panel =
-            DensePanel::new(sources, self.shape, self.geometry, self.level, targets.rows.len());
-        let (points, mut row) = (targets.points().unwrap_or(&self.points), vec![0.0; features]);
-        for (lane, index) in targets.indices().enumerate() {
-            let rest = self.read_query(points.row(index), &mut row);
-            panel.set(lane, &row, dot(&row, &row), rest);
+        Box::new(DensePanel { sources, targets: self.strips(targets) })
+    }
+
+    fn column(&self, target: Targets<'_>) -> Option<Aligned<f64>> {
+        let (len, features) = (self.points.len(), self.points.features());
+        if features > MOST_ACROSS_FEATURES || self.geometry == Geometry::SincProduct {
+            return None;
         }
-        Box::new(panel)
+        let (points, mut row) = (target.points().unwrap_or(&self.points), vec![0.0; features]);
+        // With no further features, the two points can swap roles without changing a digit.
+        if points.row(target.indices().next()?).write_dense(&mut row) != 0.0 {
+            return None;
+        }
+        let across = self
+            .across
+            .get_or_init(|| self.strips(Targets::sources(&Vec::from_iter(0..len as u32))));
+        let mut column = Aligned::zeroed(padded::<f64>(len));
+        let query = Sources { values: &row, norms: &[dot(&row, &row)], features };
+        across.fill::<1>(query, &[0], &mut column);
+        Some(column)
     }
 
     fn single_rounding(&self) -> Option<Rounding> {
@@ -164,8 +201,8 @@ impl Gram for DenseGram {
             (self.single()?, self.points.features(), self.shape.profile);
         let sources = Sources { values: &single.values, norms: &single.norms, features };
         let shape = Shape::new(profile, 1.0);
-        let mut panel =
-            DensePanel::new(sources, shape, single.geometry, self.level, targets.rows.len());
+        let mut strips =
+            Strips::new(features, shape, single.geometry, self.level, targets.rows.len());
         let empty = f64::from(profile == Profile::SincProduct);
         let mut largest_norm = single.largest_norm;
         if let Some(queries) = targets.points() {
@@ -174,16 +211,16 @@ impl Gram for DenseGram {
             largest_norm = largest(targets.indices().enumerate().map(|(lane, index)| {
                 let rest = self.read_query(queries.row(index), &mut wide) * rest_scale;
                 let norm = self.narrow_row(&single.centre, &wide, &mut narrow);
-                panel.set(lane, &narrow, norm, rest);
+                strips.set(lane, &narrow, norm, rest);
                 norm + rest.abs()
             }));
         } else {
             for (lane, index) in targets.indices().enumerate() {
-                panel.set(lane, sources.row(index), single.norms[index].into(), empty);
+                strips.set(lane, sources.row(index), single.norms[index].into(), empty);
             }
         }
         let rounding = self.rounding(single.geometry, [single.largest_norm, largest_norm]);
-        Some((Box::new(panel), rounding))
+        Some((Box::new(DensePanel { sources, targets: strips }), rounding))
     }
 
     fn factored(&self) -> Option<&dyn Factored> {

@@ -35,7 +35,13 @@ impl<'a, F> Sources<'a, F> {
 }
 
 pub(super) struct DensePanel<'a, F> {
-    sources: Sources<'a, F>,
+    pub sources: Sources<'a, F>,
+    pub targets: Strips<F>,
+}
+
+/// Dense points, one to a lane.
+pub(super) struct Strips<F> {
+    features: usize,
     shape: Shape,
     geometry: Geometry,
     level: Level,
@@ -59,18 +65,18 @@ fn strip_widths<F: Float, S: Simd>(_: S) -> [usize; 2] {
     [vectors_per_strip::<S>() * Vector::<F, S>::LEN, Vector::<F, S>::LEN]
 }
 
-impl<'a, F: Float> DensePanel<'a, F> {
+impl<F: Float> Strips<F> {
     pub fn new(
-        sources: Sources<'a, F>,
+        features: usize,
         shape: Shape,
         geometry: Geometry,
         level: Level,
         len: usize,
     ) -> Self {
         let widths = dispatch!(level, simd => strip_widths::<F, _>(simd));
-        let strips = Aligned::zeroed(len.next_multiple_of(widths[1]) * sources.features);
+        let strips = Aligned::zeroed(len.next_multiple_of(widths[1]) * features);
         let starts = Aligned::zeroed(padded::<F>(len));
-        Self { sources, shape, geometry, level, widths, len, strips, starts }
+        Self { features, shape, geometry, level, widths, len, strips, starts }
     }
 
     #[inline(always)]
@@ -94,14 +100,27 @@ impl<'a, F: Float> DensePanel<'a, F> {
         }
     }
 
+    /// Writes one row for each of the chosen sources, taking `R` of them a step.
+    pub fn fill<const R: usize>(&self, sources: Sources<'_, F>, chosen: &[u32], tile: &mut [F]) {
+        dispatch!(self.level, simd => self.fill_with::<_, R>(simd, sources, chosen, tile));
+        self.shape.profile.apply(self.level, self.shape.scale, tile);
+    }
+
     #[inline(always)]
-    fn fill_with<S: Simd>(&self, simd: S, sources: &[u32], tile: &mut [F]) {
+    fn fill_with<S: Simd, const R: usize>(
+        &self,
+        simd: S,
+        sources: Sources<'_, F>,
+        chosen: &[u32],
+        tile: &mut [F],
+    ) {
         let rate = F::of(self.shape.scale.sqrt());
         macro_rules! sweep {
             ($rows:expr, |$sum:ident, $source:ident, $target:ident| $step:expr) => {
                 self.sweep::<S, $rows>(
                     simd,
                     sources,
+                    chosen,
                     tile,
                     #[inline(always)]
                     |$sum, $source, $target| $step,
@@ -109,8 +128,8 @@ impl<'a, F: Float> DensePanel<'a, F> {
             };
         }
         match self.geometry {
-            Geometry::Dot | Geometry::Expanded => sweep!(ROWS, |sum, a, b| a.mul_add(b, sum)),
-            Geometry::Differences => sweep!(ROWS, |sum, a, b| (b - a).mul_add(b - a, sum)),
+            Geometry::Dot | Geometry::Expanded => sweep!(R, |sum, a, b| a.mul_add(b, sum)),
+            Geometry::Differences => sweep!(R, |sum, a, b| (b - a).mul_add(b - a, sum)),
             Geometry::SincProduct => {
                 sweep!(2, |sum, a, b| sum * sinc::<F, S>(simd, (b - a) * rate))
             }
@@ -121,14 +140,15 @@ impl<'a, F: Float> DensePanel<'a, F> {
     fn sweep<S: Simd, const R: usize>(
         &self,
         simd: S,
-        sources: &[u32],
+        sources: Sources<'_, F>,
+        chosen: &[u32],
         tile: &mut [F],
         step: impl Fn(Vector<F, S>, Vector<F, S>, Vector<F, S>) -> Vector<F, S>,
     ) {
-        let (stride, features) = (self.starts.len(), self.sources.features);
+        let (stride, features) = (self.starts.len(), self.features);
         let length = if self.geometry == Geometry::SincProduct { features } else { RUN };
         let (full, end) = (self.len & !(self.widths[0] - 1), self.strips.len() / features);
-        for (group, rows) in sources.chunks(R).zip(tile.chunks_mut(R * stride)) {
+        for (group, rows) in chosen.chunks(R).zip(tile.chunks_mut(R * stride)) {
             let mut outs: [&mut [F]; R] = std::array::from_fn(|_| &mut [][..]);
             for (out, row) in outs.iter_mut().zip(rows.chunks_exact_mut(stride)) {
                 row[end..].iter_mut().for_each(|padding| *padding = F::default());
@@ -140,9 +160,9 @@ impl<'a, F: Float> DensePanel<'a, F> {
                 for r in 0..R {
                     // A short last group repeats a source, which is cheaper than more variants of the loop.
                     let index = group[r.min(group.len() - 1)] as usize;
-                    run.values[r] = &self.sources.row(index)[first..][..count];
+                    run.values[r] = &sources.row(index)[first..][..count];
                     if self.geometry == Geometry::Expanded && first == 0 {
-                        run.norms[r] = self.sources.norms[index];
+                        run.norms[r] = sources.norms[index];
                     }
                 }
                 match vectors_per_strip::<S>() {
@@ -165,7 +185,7 @@ impl<'a, F: Float> DensePanel<'a, F> {
         outs: &mut [&mut [F]; R],
         step: &impl Fn(Vector<F, S>, Vector<F, S>, Vector<F, S>) -> Vector<F, S>,
     ) {
-        let (lanes, features) = (Vector::<F, S>::LEN, self.sources.features);
+        let (lanes, features) = (Vector::<F, S>::LEN, self.features);
         let (width, Run { first, count, mut values, norms }) = (V * lanes, *run);
         for r in 0..R {
             values[r] = &values[r][..count];
@@ -226,7 +246,6 @@ struct Run<'a, F, const R: usize> {
 
 impl<F: Float> Panel<F> for DensePanel<'_, F> {
     fn fill(&self, sources: &[u32], tile: &mut [F]) {
-        dispatch!(self.level, simd => self.fill_with(simd, sources, tile));
-        self.shape.profile.apply(self.level, self.shape.scale, tile);
+        self.targets.fill::<ROWS>(self.sources, sources, tile);
     }
 }
