@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use rkbs_kernel::Result;
-use rkbs_kernel::gram::{Gram, Packed, Precision, Targets, padded};
+use rkbs_kernel::gram::{GROUP, Gram, Packed, Precision, Targets, padded};
 use rkbs_kernel::simd::Aligned;
 
 use super::Watch;
@@ -74,27 +74,45 @@ impl<F: Precision> Cache<F> {
 
     /// Makes every row present, computing each pair of absent points once. All must fit.
     pub fn complete(&mut self, gram: &dyn Gram, frame: &[u32], watch: Watch<'_>) -> Result<()> {
-        const BLOCK: usize = 256;
+        const WIDEST: usize = 512;
+        // Rows that take a column's values together, so that each line read is used whole.
+        const BAND: usize = 16;
         let (held, absent): (Vec<usize>, Vec<usize>) =
             (0..frame.len()).partition(|&at| self.rows[at].is_some());
         let mut fresh: Vec<Aligned<F>> =
             absent.par_iter().map(|_| Aligned::zeroed(padded::<F>(frame.len()))).collect();
-        fresh.par_chunks_mut(16).zip(absent.par_chunks(16)).for_each(|(rows, positions)| {
+        fresh.par_chunks_mut(BAND).zip(absent.par_chunks(BAND)).for_each(|(rows, positions)| {
             for (&column, known) in held.iter().zip(held.iter().flat_map(|&at| &self.rows[at])) {
                 rows.iter_mut().zip(positions).for_each(|(row, &at)| row[column] = known[at]);
             }
         });
         let sources: Vec<u32> = absent.iter().map(|&at| frame[at]).collect();
-        for (start, targets) in (0..).step_by(BLOCK).zip(sources.chunks(BLOCK)) {
+        let width = gram.panel_width().min(WIDEST);
+        let pack = |targets| F::pack(gram, Targets::sources(targets));
+        let panels = sources
+            .chunks(width * rayon::current_num_threads())
+            .flat_map(|wave| wave.par_chunks(width).map(pack).collect::<Vec<_>>());
+        let mut block = Aligned::zeroed(sources.len() * padded::<F>(width));
+        // The threads share each panel's sources, as narrower panels would cost more per value.
+        for ((start, targets), panel) in (0..).step_by(width).zip(absent.chunks(width)).zip(panels)
+        {
             watch(None)?;
-            let block = Packed::<F>::new(gram, Targets::sources(targets))
-                .block(&sources[..start + targets.len()]);
-            for (source, values) in block.chunks_exact(targets.len()).enumerate() {
-                for (target, &value) in (start..).zip(values) {
-                    fresh[source][absent[target]] = value;
-                    fresh[target][absent[source]] = value;
+            let (end, stride) = (start + targets.len(), padded::<F>(targets.len()));
+            let block = &mut block[..end * stride];
+            let groups = sources[..end].par_chunks(GROUP).zip(fresh.par_chunks_mut(GROUP));
+            groups.zip(block.par_chunks_mut(GROUP * stride)).for_each(|((group, rows), tile)| {
+                panel.fill(group, tile);
+                for (row, values) in rows.iter_mut().zip(tile.chunks_exact(stride)) {
+                    let row = &mut row[..];
+                    targets.iter().zip(values).for_each(|(&at, &value)| row[at] = value);
                 }
-            }
+            });
+            fresh[start..end].par_chunks_mut(BAND).enumerate().for_each(|(band, rows)| {
+                let mut rows: Vec<&mut [F]> = rows.iter_mut().map(|row| &mut row[..]).collect();
+                for (&at, values) in absent[..start].iter().zip(block.chunks_exact(stride)) {
+                    rows.iter_mut().zip(&values[band * BAND..]).for_each(|(row, &v)| row[at] = v);
+                }
+            });
         }
         absent.into_iter().zip(fresh).for_each(|(at, row)| self.rows[at] = Some(row));
         self.held = frame.len();
