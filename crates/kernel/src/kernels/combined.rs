@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::parse::check_printed;
 use crate::gram::{self, Combination, Gram, Operation};
 use crate::spec::shortest;
 use crate::{Batch, Definiteness, Input, Kernel, Point, Result, SharedKernel, check};
@@ -42,6 +43,7 @@ impl<T: Input> Kernel<T> for Joined<T> {
 
     fn validate(&self) -> Result<()> {
         check::positive("the factor of a kernel", self.factor)?;
+        check_printed(self.spec())?;
         let precomputed =
             self.parts.iter().any(|part| part.spec().as_deref() == Some("precomputed"));
         crate::ensure!(
@@ -193,6 +195,7 @@ impl<T: Input> Kernel<T> for Symmetrised<T> {
     }
 
     fn validate(&self) -> Result<()> {
+        check_printed(self.spec())?;
         self.0.validate()
     }
 

@@ -34,6 +34,18 @@ pub(super) fn expression(text: &str) -> Result<SharedKernel> {
     sum(text)
 }
 
+/// Refuses a kernel whose SPEC, as printed, would not read back from a model file.
+pub(super) fn check_printed(spec: Option<String>) -> Result<()> {
+    let Some(text) = spec else { return Ok(()) };
+    let (length, most) = (text.len(), Spec::MAX_LENGTH);
+    ensure!(
+        length <= most,
+        Limit,
+        "with all its parameters the kernel's SPEC takes {length} bytes, past the limit of {most}"
+    );
+    split(&text, b'+').map(drop)
+}
+
 fn sum(text: &str) -> Result<SharedKernel> {
     let parts = split(text, b'+')?.into_iter().map(product).collect::<Result<_>>()?;
     Ok(joined(Operation::Add, 1.0, parts))

@@ -1,6 +1,6 @@
 //! The model file.
 
-use rkbs_kernel::kernels::{AnyKernel, Rbf};
+use rkbs_kernel::kernels::{AnyKernel, Linear, Rbf, Sum, Symmetrised};
 use rkbs_kernel::{ErrorKind, error};
 use rkbs_solver::{Classifier, Model, OneClassSvm, Regressor, Scaling, Svc, Svr, write_atomically};
 use serde_json::{Value, json};
@@ -84,4 +84,22 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
     assert_refused(result, "the disk is full");
     assert_eq!(std::fs::read_to_string(&path).unwrap(), "old");
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn a_kernel_that_would_not_load_again_is_refused_before_the_fit() {
+    let (x, y) = blobs(1, 20, 3, 2, 1.0);
+    let fit = |kernel: AnyKernel| Svc::new(kernel).fit(&x, &y);
+    let sum_of = |count| vec!["rbf"; count].join("+").parse::<AnyKernel>();
+    let saved = fit(sum_of(250).unwrap()).unwrap().to_json().unwrap();
+    assert_eq!(Classifier::<usize>::from_json(&saved).unwrap().to_json().unwrap(), saved);
+    // The first grows past the limit once gamma is filled in, and the second as it is printed.
+    assert_refused(fit(sum_of(1000).unwrap()), "past the limit of 10000");
+    assert_refused(sum_of(2400), "past the limit of 10000");
+
+    let deepest = format!("{}linear{}", "(".repeat(32), " + linear)".repeat(32)) + " + linear";
+    let deepest: AnyKernel = deepest.parse().unwrap();
+    assert!(fit(deepest.clone()).is_ok());
+    assert_refused(Svc::new(Sum::new(deepest.clone(), Linear)).fit(&x, &y), "nest past");
+    assert_refused(Svc::new(Symmetrised::new(deepest)).fit(&x, &y), "nest past");
 }
