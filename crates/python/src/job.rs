@@ -123,6 +123,7 @@ pub fn set_threads(threads: i64) -> PyResult<()> {
 
 #[pyfunction]
 pub fn get_threads() -> usize {
+    // Only the holder of the GIL gets here, so no fork finds this half made.
     static CORES: LazyLock<usize> =
         LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
     // joblib and Dask tell their worker processes of their share through OMP_NUM_THREADS.

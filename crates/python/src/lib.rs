@@ -29,4 +29,12 @@ mod _core {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// The SIMD library inspects the processor once, under a lock. Doing that under the GIL means
+    /// that no fork finds the lock taken.
+    #[pymodule_init]
+    fn init(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        rkbs_kernel::simd::level();
+        Ok(())
+    }
 }

@@ -59,28 +59,28 @@ impl Control {
 /// pool, which by default has one thread per core.
 pub fn with_threads<R: Send>(threads: usize, job: impl FnOnce() -> R + Send) -> Result<R> {
     const MOST: usize = 1024;
-    // Starting threads costs more than a small fit, so the last pool is kept.
-    static LAST: Mutex<Option<Arc<ThreadPool>>> = Mutex::new(None);
+    // Starting threads costs more than a small fit, so an idle pool is kept, with its process.
+    static LAST: Mutex<Option<(u32, ThreadPool)>> = Mutex::new(None);
     ensure!(threads <= MOST, Parameter, "threads must be at most {MOST}, but is {threads}");
     let is_inside = rayon::current_thread_index().is_some();
     if threads == 0 || (is_inside && threads == rayon::current_num_threads()) {
         return Ok(job());
     }
-    let mut last = LAST.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-    // A pool in use belongs to another caller, who was promised its threads.
-    let idle = |pool: &Arc<ThreadPool>| {
-        pool.current_num_threads() == threads && Arc::strong_count(pool) == 1
-    };
-    let pool = match last.take().filter(idle) {
-        Some(pool) => pool,
-        None => {
-            let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-            Arc::new(
-                pool.map_err(|cause| error!(Limit, "cannot start {threads} threads: {cause}"))?,
-            )
+    // Nobody waits for the lock, since a forked child may inherit it taken.
+    let last = LAST.try_lock().ok().and_then(|mut last| last.take());
+    let pool = match last {
+        Some((process, pool)) if process != std::process::id() => {
+            // Its threads stayed with the parent, and may have held its locks.
+            std::mem::forget(pool);
+            None
         }
+        last => last.map(|last| last.1).filter(|pool| pool.current_num_threads() == threads),
     };
-    *last = Some(pool.clone());
-    drop(last);
-    Ok(pool.install(job))
+    let pool = pool.map_or_else(|| ThreadPoolBuilder::new().num_threads(threads).build(), Ok);
+    let pool = pool.map_err(|cause| error!(Limit, "cannot start {threads} threads: {cause}"))?;
+    let result = pool.install(job);
+    if let Ok(mut last) = LAST.try_lock() {
+        last.get_or_insert((std::process::id(), pool));
+    }
+    Ok(result)
 }

@@ -55,6 +55,9 @@ pub trait Gram: Send + Sync {
     }
 
     /// The errors of `f32` values among the sources, if this kernel and data can use `f32`.
+    ///
+    /// The first call makes the sources' `f32` copy. Threads that race to do so each make their
+    /// own, so it pays to call this before they start.
     fn single_rounding(&self) -> Option<Rounding> {
         None
     }

@@ -7,7 +7,7 @@ mod aligned;
 mod float;
 mod functions;
 
-use std::sync::LazyLock;
+use once_cell::race::OnceBox;
 
 pub use aligned::Aligned;
 pub use fearless_simd::{Level, dispatch, prelude::*};
@@ -35,9 +35,10 @@ pub fn levels() -> Vec<(&'static str, Level)> {
 
 /// The level in use: the one that `RKBS_SIMD` names if the processor has it, else the best.
 pub fn level() -> Level {
-    static CHOSEN: LazyLock<Level> = LazyLock::new(|| {
+    static CHOSEN: OnceBox<Level> = OnceBox::new();
+    *CHOSEN.get_or_init(|| {
         let wanted = std::env::var("RKBS_SIMD").unwrap_or_default();
-        levels().into_iter().find(|level| level.0 == wanted).map_or(Level::new(), |level| level.1)
-    });
-    *CHOSEN
+        let named = levels().into_iter().find(|level| level.0 == wanted);
+        Box::new(named.map_or(Level::new(), |level| level.1))
+    })
 }

@@ -1,8 +1,9 @@
 //! Functions that are sums of kernel values.
 
 use std::any::Any;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
+use once_cell::race::OnceBox;
 use rkbs_kernel::conformance::evenly_spaced;
 use rkbs_kernel::gram::{self, Gram, Targets};
 use rkbs_kernel::kernels::AnyKernel;
@@ -42,7 +43,7 @@ pub struct Expansion<T: Input = Point> {
     #[serde(skip, default = "Option::default")]
     kernel: Option<SharedKernel<T>>,
     #[serde(skip)]
-    prepared: Arc<OnceLock<(Box<dyn Gram>, Evaluator)>>,
+    prepared: Arc<OnceBox<(Box<dyn Gram>, Evaluator)>>,
 }
 
 impl<T: Input> Expansion<T> {
@@ -108,13 +109,11 @@ impl<T: Input> Expansion<T> {
     }
 
     pub(crate) fn prepared(&self) -> (&dyn Gram, &Evaluator) {
-        // Not `get_or_init`: a thread that waits there may be the one that rayon needs to finish it.
-        if self.prepared.get().is_none() {
+        let (gram, evaluator) = self.prepared.get_or_init(|| {
             let gram = gram::bind(self.shared_kernel(), &self.support);
             let evaluator = Evaluator::new(&*gram, &self.functions, self.support.len());
-            self.prepared.get_or_init(|| (gram, evaluator));
-        }
-        let (gram, evaluator) = self.prepared.wait();
+            Box::new((gram, evaluator))
+        });
         (&**gram, evaluator)
     }
 

@@ -1,7 +1,8 @@
 //! Prior × kernel density for each class, in logarithms.
 
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use once_cell::race::OnceBox;
 use rayon::prelude::*;
 use rkbs_kernel::conformance::evenly_spaced;
 use rkbs_kernel::gram::{Gram, Panel, Targets, padded};
@@ -73,7 +74,8 @@ impl<T: Input> Densities<T> {
         reduce: Reduce<'_>,
     ) -> Result<Vec<f64>> {
         let (classes, mut out) = (self.classes(), vec![0.0; x.len() * width]);
-        let (step, support) = ((BLOCK_VALUES / classes).min(8192), OnceLock::new());
+        let step = (BLOCK_VALUES / classes).min(8192);
+        let support = OnceBox::new();
         for (start, out) in (0..).step_by(step).zip(out.chunks_mut(step * width)) {
             let block = x.gather(start..x.len().min(start + step));
             let mut sums = self.sums(&block)?;
@@ -82,7 +84,8 @@ impl<T: Input> Densities<T> {
                 let redoes = all_matter || sums[best(sums)] < 1e20 * LEAST_SUM;
                 for (sum, function) in sums.iter_mut().zip(self.expansion.functions()) {
                     *sum = if redoes && *sum < LEAST_SUM {
-                        let support = support.get_or_init(|| self.expansion.support().items());
+                        let support =
+                            support.get_or_init(|| Box::new(self.expansion.support().items()));
                         self.log_sum(function, support, &block.gather(row..row + 1).items()[0])?
                     } else {
                         sum.ln()
@@ -100,11 +103,11 @@ impl<T: Input> Densities<T> {
     fn sums(&self, x: &Batch<T>) -> Result<Vec<f64>> {
         let ((gram, evaluator), rows) =
             (self.expansion.prepared(), Vec::from_iter(0..x.len() as u32));
-        let watched = Watched { gram, any_negative: OnceLock::new() };
+        let watched = Watched { gram, any_negative: AtomicBool::new(false) };
         let copy = |values: &[f64], out: &mut [f64]| out.copy_from_slice(values);
         let sums =
             evaluator.map_rows(&watched, Targets::queries(x, &rows), self.classes(), &copy)?;
-        self.refuse_negative(watched.any_negative.get().is_some())?;
+        self.refuse_negative(watched.any_negative.into_inner())?;
         Ok(sums)
     }
 
@@ -168,13 +171,13 @@ impl<T: Input> Densities<T> {
 /// A kernel that notes whether any value that it gave was negative.
 struct Watched<'a> {
     gram: &'a dyn Gram,
-    any_negative: OnceLock<()>,
+    any_negative: AtomicBool,
 }
 
 struct WatchedPanel<'a> {
     panel: Box<dyn Panel<f64> + 'a>,
     len: usize,
-    any_negative: &'a OnceLock<()>,
+    any_negative: &'a AtomicBool,
 }
 
 impl Gram for Watched<'_> {
@@ -206,7 +209,7 @@ impl Panel<f64> for WatchedPanel<'_> {
         let has_negative =
             |row: &[f64]| row[..self.len].iter().fold(false, |any, &k| any | (k < 0.0));
         if tile.chunks_exact(padded::<f64>(self.len)).take(sources.len()).any(has_negative) {
-            self.any_negative.get_or_init(|| ());
+            self.any_negative.store(true, Relaxed);
         }
     }
 }

@@ -71,12 +71,14 @@ impl Calibrator<'_> {
                 true => Vec::new(),
                 false => score(&fold, bytes, watch)?,
             };
+            let scored = self.scored(&fold.held, scores);
             let mut done = pending[index / FOLDS].lock().unwrap_or_else(|lock| lock.into_inner());
-            done.push((index, self.scored(&fold.held, scores)));
-            let fitted = (done.len() == FOLDS).then(|| {
-                done.sort_by_key(|part| part.0);
-                let parts = std::mem::take(&mut *done).into_iter();
-                Calibration::fit(&parts.flat_map(|part| part.1).collect::<Vec<_>>())
+            done.push((index, scored));
+            let complete = (done.len() == FOLDS).then(|| std::mem::take(&mut *done));
+            drop(done);
+            let fitted = complete.map(|mut parts| {
+                parts.sort_by_key(|part| part.0);
+                Calibration::fit(&parts.into_iter().flat_map(|part| part.1).collect::<Vec<_>>())
             });
             Ok((fitted, lacks_class))
         };

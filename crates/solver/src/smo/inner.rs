@@ -208,7 +208,10 @@ impl<'a, F: Float> Inner<'a, F> {
         let mut leaders: Vec<(usize, f64)> =
             worst.most.as_slice().iter().map(|&value| untag(value)).collect();
         leaders.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
-        let violators = leaders.into_iter().take(COMPANIONS).filter(|leader| leader.1 > F::UNIT);
+        let is_wanted = |&(other, violation): &(usize, f64)| {
+            violation > F::UNIT && other < self.slots.len() && self.held[other].get() == 0.0
+        };
+        let violators = leaders.into_iter().take(COMPANIONS).filter(is_wanted);
         let slots: Vec<u32> =
             violators.map(|leader| leader.0 as u32).chain([slot as u32]).collect();
         slots.iter().for_each(|&slot| self.held[slot as usize] = F::of(-BLOCKED));
@@ -262,7 +265,7 @@ impl<'a, F: Float> Inner<'a, F> {
             shifted.store_slice(scores);
             highest.offer(shifted + load(simd, rise));
         }
-        highest.unless_blocked()
+        highest.unless_blocked(self.slots.len())
     }
 
     /// The slot with the highest score that may rise, if there is such a group and slot.
@@ -273,7 +276,7 @@ impl<'a, F: Float> Inner<'a, F> {
         for (scores, rise) in self.scores.chunks_exact(lanes).zip(rise.chunks_exact(lanes)) {
             highest.offer(load(simd, scores) + load(simd, rise));
         }
-        highest.unless_blocked()
+        highest.unless_blocked(self.slots.len())
     }
 
     /// The partner of `i` that lowers the objective most, that gain, and the group's gap.

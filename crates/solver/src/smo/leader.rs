@@ -36,10 +36,12 @@ impl<F: Float, S: Simd> Leader<F, S> {
         self.slots += self.stride;
     }
 
+    /// The leading slot, if it is one of the first `len`. Values that have overflowed, or outgrown
+    /// [`BLOCKED`], can put a padding lane in the lead.
     #[inline(always)]
-    pub fn unless_blocked(self) -> Option<usize> {
+    pub fn unless_blocked(self, len: usize) -> Option<usize> {
         let (slot, most) = self.finish();
-        (most > -BLOCKED / 2.0).then_some(slot)
+        (most > -BLOCKED / 2.0 && slot < len).then_some(slot)
     }
 
     #[inline(always)]

@@ -60,6 +60,8 @@ impl<T: Input> Bound<T> {
         let Training { inputs, warnings, .. } = &mut bound.training;
         let claim = bound.kernel.definiteness(inputs.features());
         warnings.extend(check_symmetric_kernel(claim, &*bound.gram, inputs.len())?);
+        // The solves would otherwise race to make the `f32` copy, each with its own.
+        bound.gram.single_rounding();
         Ok(bound)
     }
 

@@ -1,7 +1,7 @@
 //! Running independent solves side by side, under one memory budget.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc;
 
 use rkbs_kernel::{ErrorKind, Result, ensure};
 
@@ -24,7 +24,7 @@ pub(crate) fn run_jobs<R: Send + Sync>(
     let mut queue: Vec<usize> = (0..sizes.len()).collect();
     queue.sort_by_key(|&index| std::cmp::Reverse(sizes[index]));
     let room = budget.checked_div(needs).unwrap_or(usize::MAX).max(1);
-    let results: Vec<OnceLock<Result<R>>> = sizes.iter().map(|_| OnceLock::new()).collect();
+    let (sender, receiver) = mpsc::channel();
     let (next, done, failed) = (AtomicUsize::new(0), AtomicUsize::new(0), AtomicBool::new(false));
     let watch = |gap| {
         ensure!(!failed.load(Relaxed), Cancelled, "cancelled");
@@ -33,7 +33,8 @@ pub(crate) fn run_jobs<R: Send + Sync>(
     let work = || {
         while let Some(&index) = queue.get(next.fetch_add(1, Relaxed)) {
             let result = watch(None).and_then(|()| job(index, needs.min(budget), &watch));
-            let is_failure = results[index].get_or_init(|| result).is_err();
+            let is_failure = result.is_err();
+            sender.send((index, result)).expect("the receiver outlives the jobs");
             if is_failure {
                 return failed.store(true, Relaxed);
             }
@@ -48,13 +49,14 @@ pub(crate) fn run_jobs<R: Send + Sync>(
             work();
         }),
     }
+    let mut results: Vec<(usize, Result<R>)> = receiver.try_iter().collect();
+    results.sort_unstable_by_key(|result| result.0);
     // A failure cancels the other jobs, and it is the cause that the caller should hear.
-    let results: Vec<Result<R>> = results.into_iter().filter_map(OnceLock::into_inner).collect();
-    let mut errors = results.iter().filter_map(|result| result.as_ref().err());
+    let mut errors = results.iter().filter_map(|result| result.1.as_ref().err());
     if let Some(cause) = errors.find(|error| error.kind() != ErrorKind::Cancelled) {
         return Err(cause.clone());
     }
-    let results = results.into_iter().collect::<Result<Vec<R>>>()?;
+    let results = results.into_iter().map(|result| result.1).collect::<Result<Vec<R>>>()?;
     control.report(sizes.len(), sizes.len(), None)?;
     Ok(results)
 }

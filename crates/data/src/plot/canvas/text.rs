@@ -1,9 +1,9 @@
 //! One line of text: made safe, measured, and set in the embedded font.
 
 use std::convert::Infallible;
-use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, GlyphId, point};
+use once_cell::race::OnceBox;
 use plotters::style::{Color, RGBColor};
 use plotters_backend::text_anchor::{HPos, Pos, VPos};
 use plotters_backend::{
@@ -20,10 +20,11 @@ const PLOTTERS_EM: f64 = 1.24;
 const HALF_X_HEIGHT: f64 = 0.273;
 const HALF_CAPITAL_HEIGHT: f64 = 0.364;
 
-static FONTS: LazyLock<[FontRef<'static>; 2]> = LazyLock::new(|| {
-    let files = [dejavu::sans::regular(), dejavu::sans::bold()];
-    files.map(|file| FontRef::try_from_slice(file).expect("the embedded font is sound"))
-});
+fn fonts() -> &'static [FontRef<'static>; 2] {
+    static FONTS: OnceBox<[FontRef<'static>; 2]> = OnceBox::new();
+    let parse = |file| FontRef::try_from_slice(file).expect("the embedded font is sound");
+    FONTS.get_or_init(|| Box::new([dejavu::sans::regular(), dejavu::sans::bold()].map(parse)))
+}
 
 #[derive(Clone)]
 pub struct Text {
@@ -119,7 +120,7 @@ impl Text {
     }
 
     fn font(&self) -> (&'static FontRef<'static>, f64) {
-        let font = &FONTS[usize::from(self.bold)];
+        let font = &fonts()[usize::from(self.bold)];
         (font, self.size / f64::from(font.units_per_em().unwrap_or(2048.0)))
     }
 

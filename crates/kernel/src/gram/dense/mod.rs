@@ -2,8 +2,7 @@
 
 mod panel;
 
-use std::sync::OnceLock;
-
+use once_cell::race::OnceBox;
 use panel::{DensePanel, Sources, Strips, longest_chain};
 use rayon::prelude::*;
 
@@ -25,9 +24,9 @@ pub(super) struct DenseGram {
     points: Points,
     norms: Vec<f64>,
     geometry: Geometry,
-    single: OnceLock<Option<Single>>,
+    single: OnceBox<Option<Single>>,
     /// All sources, one to a lane.
-    across: OnceLock<Strips<f64>>,
+    across: OnceBox<Strips<f64>>,
 }
 
 /// The sources in `f32`: centred if the kernel allows, and scaled so that the shape's factor is 1.
@@ -51,8 +50,8 @@ impl DenseGram {
             points,
             norms,
             geometry,
-            single: OnceLock::new(),
-            across: OnceLock::new(),
+            single: OnceBox::new(),
+            across: OnceBox::new(),
         }
     }
 
@@ -85,7 +84,7 @@ impl DenseGram {
     }
 
     fn single(&self) -> Option<&Single> {
-        self.single.get_or_init(|| self.narrow()).as_ref()
+        self.single.get_or_init(|| Box::new(self.narrow())).as_ref()
     }
 
     fn narrow(&self) -> Option<Single> {
@@ -168,7 +167,7 @@ impl Gram for DenseGram {
 
     fn column(&self, target: Targets<'_>) -> Option<Aligned<f64>> {
         let (len, features) = (self.points.len(), self.points.features());
-        if features > MOST_ACROSS_FEATURES || self.geometry == Geometry::SincProduct {
+        if len == 0 || features > MOST_ACROSS_FEATURES || self.geometry == Geometry::SincProduct {
             return None;
         }
         let (points, mut row) = (target.points().unwrap_or(&self.points), vec![0.0; features]);
@@ -176,9 +175,9 @@ impl Gram for DenseGram {
         if points.row(target.indices().next()?).write_dense(&mut row) != 0.0 {
             return None;
         }
-        let across = self
-            .across
-            .get_or_init(|| self.strips(Targets::sources(&Vec::from_iter(0..len as u32))));
+        let across = self.across.get_or_init(|| {
+            Box::new(self.strips(Targets::sources(&Vec::from_iter(0..len as u32))))
+        });
         let mut column = Aligned::zeroed(padded::<f64>(len));
         let query = Sources { values: &row, norms: &[dot(&row, &row)], features };
         across.fill::<1>(query, &[0], &mut column);

@@ -7,8 +7,7 @@ mod panel;
 mod postings;
 mod vocabulary;
 
-use std::sync::OnceLock;
-
+use once_cell::race::OnceBox;
 use panel::{Recheck, SparsePanel};
 use vocabulary::Vocabulary;
 
@@ -33,7 +32,7 @@ pub(super) struct SparseGram {
     longest_row: usize,
     cost: f64,
     /// The values in `f32`, scaled so that the shape's factor is 1.
-    single: OnceLock<Vec<f32>>,
+    single: OnceBox<Vec<f32>>,
 }
 
 impl SparseGram {
@@ -64,7 +63,7 @@ impl SparseGram {
             cost: 1.2 + per_row + 3.0 * vocabulary.rare_matches,
             largest_norm: shape.scale * largest(norms.iter().copied()),
             longest_row: bounds.windows(3).step_by(2).map(|row| row[2] - row[0]).max().unwrap_or(0),
-            single: OnceLock::new(),
+            single: OnceBox::new(),
             shape,
             level,
             points,
@@ -136,7 +135,9 @@ impl Gram for SparseGram {
         let useful = !self.shape.profile.is_rough()
             && (1e-12..1e12).contains(&rounding.largest)
             && rounding.worst() <= USEFUL_ERROR * rounding.largest;
-        useful.then_some(rounding)
+        let rate = self.shape.scale.sqrt();
+        let narrow = || Box::new(self.values.iter().map(|value| (value * rate) as f32).collect());
+        useful.then(|| self.single.get_or_init(narrow)).map(|_| rounding)
     }
 
     fn single_rounding_at(&self, target: u32) -> Option<Rounding> {
@@ -146,9 +147,7 @@ impl Gram for SparseGram {
 
     fn pack_single(&self, targets: Targets<'_>) -> Option<(Box<dyn Panel<f32> + '_>, Rounding)> {
         self.single_rounding()?;
-        let rate = self.shape.scale.sqrt();
-        let values =
-            self.single.get_or_init(|| self.values.iter().map(|v| (v * rate) as f32).collect());
+        let values = self.single.get()?;
         let norm = largest(targets.indices().map(|index| self.norm(targets.points(), index)));
         Some((
             Box::new(SparsePanel::new(self, values, self.shape.scale, targets)),

@@ -8,8 +8,9 @@ mod panel;
 mod product;
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
+use once_cell::race::OnceBox;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use norm::Estimate;
@@ -35,7 +36,7 @@ struct Shared {
     stored: Stored,
     /// Subtracted from inputs, so that data far from zero loses no digits.
     centre: Vec<f64>,
-    panels: OnceLock<Aligned<f64>>,
+    panels: OnceBox<Aligned<f64>>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -71,7 +72,7 @@ impl Discretisation {
             }
             _ => Vec::new(),
         };
-        let space = Self(Arc::new(Shared { stored, centre, panels: OnceLock::new() }));
+        let space = Self(Arc::new(Shared { stored, centre, panels: OnceBox::new() }));
         space.check_region(space.0.stored.region.as_ref())?;
         space.0.stored.region.as_ref().map(|region| space.admit(region)).transpose()?;
         Ok(space)

@@ -26,7 +26,7 @@ pub(super) struct Panels<'a> {
 
 impl<'a> Panels<'a> {
     pub fn of(space: &'a Discretisation) -> Self {
-        Self { space, lines: space.0.panels.get_or_init(|| pack(space)).as_chunks().0 }
+        Self { space, lines: space.0.panels.get_or_init(|| Box::new(pack(space))).as_chunks().0 }
     }
 
     /// Writes, for each input, the real parts at some nodes and then any imaginary parts. The
