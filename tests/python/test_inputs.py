@@ -120,7 +120,7 @@ def test_a_parameter_that_the_spec_cannot_use_is_not_ignored_in_silence(curve):
         ({"kernel": "precomputed"}, "square"),
         ({"kernel": lambda a, b: a}, "shape"),
         ({"kernel": lambda a, b: np.full((len(a), len(b)), np.nan)}, "kernel's matrix .*NaN"),
-        ({"tol": 0}, "tolerance .*0"),
+        ({"tol": 0}, "tol must .*0"),
         ({"max_iter": -2}, "max_iter .*-2"),
         ({"probability": "yes"}, "probability .*'yes'"),
         ({"class_weight": {"fig": -1}}, "class 'fig' .*-1"),

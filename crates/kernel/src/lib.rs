@@ -14,6 +14,7 @@ mod schema;
 pub mod simd;
 pub mod space;
 pub mod spec;
+pub mod spelling;
 
 pub use conformance::check_kernel;
 pub use error::{Error, ErrorKind, Result};

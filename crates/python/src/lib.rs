@@ -8,6 +8,7 @@ mod layout;
 mod model;
 mod points;
 mod search;
+mod spelling;
 mod two_sample;
 
 #[pyo3::pymodule]

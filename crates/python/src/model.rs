@@ -11,6 +11,7 @@ use crate::job::{raise, run};
 use crate::label::Label;
 use crate::layout::Layout;
 use crate::points::{Array, Parts, PyPoints};
+use crate::spelling::spelled;
 
 #[pyclass(frozen, name = "Model", module = "rkbs._core")]
 pub struct PyModel(Arc<Model<Label>>);
@@ -24,7 +25,7 @@ impl From<Model<Label>> for PyModel {
 /// Whether each warning is about convergence, and its message.
 pub fn messages(warnings: &[Warning]) -> Vec<(bool, String)> {
     let is_unfinished = |warning: &Warning| warning.kind() == WarningKind::NotConverged;
-    warnings.iter().map(|warning| (is_unfinished(warning), warning.to_string())).collect()
+    warnings.iter().map(|warning| (is_unfinished(warning), spelled(warning))).collect()
 }
 
 fn classifier(model: &Model<Label>) -> Result<&Classifier<Label>> {

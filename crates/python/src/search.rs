@@ -10,6 +10,7 @@ use crate::fit::{Rows, Settings, with_estimator};
 use crate::job::{raise, run};
 use crate::model::messages;
 use crate::points::Owned;
+use crate::spelling::spelled;
 
 type Grid = Vec<(String, Vec<f64>)>;
 
@@ -21,7 +22,7 @@ pub struct Outcome(Vec<[f64; 3]>, Option<String>, Vec<(bool, String)>);
 fn outcome(scores: &Scores) -> Outcome {
     let figures = |fold: &FoldScore| [fold.score, fold.fit_seconds, fold.predict_seconds];
     let folds = scores.folds().iter().map(|fold| fold.as_ref().map_or([f64::NAN; 3], figures));
-    Outcome(folds.collect(), scores.error().map(ToString::to_string), messages(scores.warnings()))
+    Outcome(folds.collect(), scores.error().map(spelled), messages(scores.warnings()))
 }
 
 /// Gives the grid that was searched and each candidate's outcome, the last parameter changing

@@ -3,6 +3,7 @@
 pub mod exit;
 mod output;
 mod progress;
+mod spelling;
 mod summary;
 mod text;
 
@@ -11,12 +12,13 @@ use std::io::Write;
 
 pub use output::{Output, Paths};
 pub use progress::ProgressBar;
+pub use spelling::{spell_with, spelled};
 pub use summary::Summary;
 pub use text::{name, number, printable, rounded, table};
 
 /// Prints one line on stderr. If that is closed, there is nobody left to tell.
 fn tell(kind: &str, message: impl Display) {
-    let _ = writeln!(std::io::stderr(), "{kind}: {}", printable(&message.to_string()));
+    let _ = writeln!(std::io::stderr(), "{kind}: {}", printable(&spelled(message)));
 }
 
 /// Reports a doubt about the result.

@@ -60,7 +60,7 @@ impl Summary {
     /// Tells the warnings on stderr now, and lists them in the JSON object.
     pub fn warnings(&mut self, warnings: &[impl Display]) -> &mut Self {
         warnings.iter().for_each(super::warn);
-        self.field("warnings", Vec::from_iter(warnings.iter().map(ToString::to_string)))
+        self.field("warnings", Vec::from_iter(warnings.iter().map(super::spelled)))
     }
 
     /// The value of a field.

@@ -10,7 +10,22 @@ use rkbs::{Error, Result};
 use rkbs_kernel::{ensure, error};
 
 use super::say;
-use crate::console::exit;
+use crate::console::{self, exit};
+
+/// LIBSVM's words and flags for the library's settings.
+const SPELLINGS: &[(&str, &str)] = &[
+    ("c", "C"),
+    ("cache_mb", "-m"),
+    ("epsilon", "epsilon"),
+    ("folds", "-v"),
+    ("hard_margin", "-c inf"),
+    ("method=svc", "-s 0"),
+    ("method=svr", "-s 3"),
+    ("nu", "nu"),
+    ("probability", "-b 1"),
+    ("scaling=standard", "rkbs-svm-scale"),
+    ("tolerance", "-e"),
+];
 
 /// Flags, each perhaps with values, and then files.
 pub struct Arguments {
@@ -22,6 +37,7 @@ pub struct Arguments {
 impl Arguments {
     /// Runs a program on its arguments, unless they ask for its usage or version.
     pub fn run(usage: &'static str, program: fn(Self) -> Result<()>) -> ExitCode {
+        console::spell_with(SPELLINGS);
         let mut words = args_os().skip(1).peekable();
         exit::run(|| match words.peek().map(|word| word.to_str()) {
             None => say(usage).and(Err(error!(Parameter, "no file is given"))),

@@ -113,9 +113,6 @@ impl Run {
         for warning in warnings.iter().filter(|warning| !self.warned.contains(&warning.kind())) {
             match warning.kind() {
                 WarningKind::Scaling | WarningKind::Indefinite if self.is_quiet => {}
-                WarningKind::Scaling => {
-                    console::warn(format_args!("{warning} (rkbs-svm-scale scales a file)"))
-                }
                 _ => console::warn(warning),
             }
         }

@@ -82,7 +82,11 @@ fn write<L: Clone + Serialize, T: Input + Serialize>(
 fn parse<D: DeserializeOwned>(json: &[u8]) -> Result<D> {
     serde_json::from_slice(json).map_err(|cause| match cause.is_eof() {
         true => error!(Model, "the model file is cut short"),
-        false => error!(Model, "this is no sound rkbs model: {}", cause.to_string().escape_debug()),
+        false => {
+            // In backticks, the name of a key would pass for a setting.
+            let cause = cause.to_string().escape_debug().to_string().replace('`', "'");
+            error!(Model, "this is no sound rkbs model: {cause}")
+        }
     })
 }
 

@@ -25,4 +25,4 @@ pub(crate) use self::core::Core;
 pub use self::core::Method;
 
 pub(crate) const NO_PROBABILITIES: &str =
-    "the model has no probabilities; train it with probabilities on";
+    "the model has no probabilities; train it with `probability`";

@@ -41,7 +41,7 @@ pub struct ParzenDensity<L, T: Input = Point> {
 /// Warns of class weights that a rule on class means has no use for.
 pub(crate) fn unused_class_weights<L>(weights: &ClassWeights<L>) -> Option<Warning> {
     let message = "class weights do not move a class's mean, so they change nothing here; \
-                   parzen-density takes them as priors";
+                   `method=parzen-density` takes them as priors";
     let any = weights.factors.values().any(|&factor| factor != 0.0 && factor != 1.0);
     any.then(|| Warning::new(WarningKind::Classes, message))
 }

@@ -104,17 +104,17 @@ impl Formulation {
 
     pub fn validate(self) -> Result<()> {
         if let Self::Svc { c } | Self::Svr { c, .. } | Self::NuSvr { c, .. } = self {
-            check::positive("C", c)?;
+            check::positive("`c`", c)?;
         }
         if let Self::NuSvc { nu } | Self::OneClass { nu } | Self::NuSvr { nu, .. } = self {
             ensure!(
                 nu > 0.0 && nu <= 1.0,
                 Parameter,
-                "nu must be above 0 and at most 1, but is {nu:?}"
+                "`nu` must be above 0 and at most 1, but is {nu:?}"
             );
         }
         if let Self::Svr { epsilon, .. } = self {
-            check::non_negative("epsilon", epsilon)?;
+            check::non_negative("`epsilon`", epsilon)?;
         }
         Ok(())
     }

@@ -26,7 +26,7 @@ pub(crate) fn uneven_spread_warning(points: &Points) -> Option<Warning> {
         if points.is_sparse() { ranges.len().saturating_sub(1) / 2 } else { ranges.len() / 10 };
     let ratio = ranges.last()? / ranges[faint];
     let message = format!(
-        "the ranges of the features differ {ratio:.0}-fold, so the widest will drown the others; use standard scaling (--scale standard)"
+        "the ranges of the features differ {ratio:.0}-fold, so the widest will drown the others; use `scaling=standard`"
     );
     (ratio >= 50.0).then(|| Warning::new(WarningKind::Scaling, message))
 }
@@ -42,7 +42,7 @@ pub(crate) fn narrow_kernel_warning(gram: &dyn Gram, len: usize) -> Option<Warni
     let alone =
         probes.iter().zip(block.chunks_exact(others.len())).filter(|&pair| is_alone(pair)).count();
     let message = "the kernel is almost zero between the training points, so the model only memorises them; \
-                   use standard scaling, or a wider kernel (a smaller gamma)";
+                   use `scaling=standard`, or a wider kernel (a smaller gamma)";
     (len > 1 && 2 * alone > probes.len()).then(|| Warning::new(WarningKind::Scaling, message))
 }
 

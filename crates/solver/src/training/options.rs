@@ -34,13 +34,13 @@ impl Default for Options {
 
 impl Options {
     pub fn validate(&self) -> Result<()> {
-        check::positive("the tolerance", self.tolerance)?;
+        check::positive("`tolerance`", self.tolerance)?;
         ensure!(
             self.max_iterations != Some(0),
             Parameter,
-            "the iteration limit must be positive, but is 0"
+            "`max_iterations` must be positive, but is 0"
         );
-        check::non_negative("the cache size", self.cache_mb)
+        check::non_negative("`cache_mb`", self.cache_mb)
     }
 
     pub fn cache_bytes(&self) -> usize {

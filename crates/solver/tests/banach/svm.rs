@@ -136,7 +136,7 @@ fn awkward_data_ends_with_an_answer_or_a_cause() {
     let narrow = BanachSvc::new(space("rbf:gamma=1,p=1.5,nodes=512")).fit(&unscaled, &[0, 1, 0, 1]);
     assert!(has_warning(&narrow.unwrap(), WarningKind::Scaling));
     assert_refused(BanachSvc::new(space("mgf:p=1.5")).fit(&unscaled, &[0, 1, 0, 1]), "scale");
-    assert_refused(BanachSvc::new(space("rbf")).c(f64::NAN).fit(&distant, &[0, 1]), "C must");
+    assert_refused(BanachSvc::new(space("rbf")).c(f64::NAN).fit(&distant, &[0, 1]), "`c` must");
     assert_refused(BanachSvc::new(space("rbf")).fit(&distant, &[0, 0]), "one class");
 }
 

@@ -99,7 +99,7 @@ fn unsuitable_scales_are_reported() {
     let y = [0, 1, 0, 1];
     let apart =
         Svc::new(Rbf::with_gamma(1.0)).fit(&line(&[0.0, 1000.0, 2000.0, 3000.0]), &y).unwrap();
-    assert!(warning(apart.report(), WarningKind::Scaling).contains("standard scaling"));
+    assert!(warning(apart.report(), WarningKind::Scaling).contains("`scaling=standard`"));
     let uneven =
         Points::from_rows(&[[0.0, 0.0], [1.0, 300.0], [2.0, 100.0], [3.0, 200.0]]).unwrap();
     let svc = Svc::new(Rbf::default());

@@ -203,7 +203,7 @@ impl Entry {
             let facts = [
                 ("score", Value::Null),
                 ("status", "failed".into()),
-                ("error", error.to_string().into()),
+                ("error", console::spelled(error).into()),
             ];
             Map::from_iter(facts.map(|(key, value)| (key.into(), value)))
         });

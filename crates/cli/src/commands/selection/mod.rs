@@ -11,7 +11,7 @@ use rkbs::selection::{Metric, Scores};
 use serde_json::{Map, Value};
 pub use tune::Tune;
 
-use crate::console::number;
+use crate::console::{number, spelled};
 
 /// The fields that describe one cross-validation. Figures are null if a fit failed.
 fn fields(scores: &Scores) -> Map<String, Value> {
@@ -25,7 +25,7 @@ fn fields(scores: &Scores) -> Map<String, Value> {
         ("fit_seconds", scores.mean_of(|fold| fold.fit_seconds).into()),
         ("predict_seconds", scores.mean_of(|fold| fold.predict_seconds).into()),
         ("status", status.into()),
-        ("error", scores.error().map(ToString::to_string).into()),
+        ("error", scores.error().map(spelled).into()),
     ];
     fields.into_iter().map(|(key, value)| (key.into(), value)).collect()
 }
