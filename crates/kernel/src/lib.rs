@@ -6,6 +6,7 @@
 pub mod check;
 pub mod conformance;
 mod error;
+pub mod file;
 pub mod gram;
 mod kernel;
 pub mod kernels;

@@ -16,9 +16,7 @@ pub mod two_sample;
 
 pub use banach::{BanachParzen, BanachSvc, NodeExpansion};
 pub use control::{Observer, Progress, with_threads};
-pub use model::{
-    Classifier, Detector, Expansion, Function, Method, Model, Regressor, write_atomically,
-};
+pub use model::{Classifier, Detector, Expansion, Function, Method, Model, Regressor};
 pub use parzen::{Parzen, ParzenDensity};
 pub use probability::Calibration;
 pub use report::{Report, Solve, Status, Warning, WarningKind};

@@ -1,8 +1,7 @@
-//! Ending the program: on an error, a signal or a closed pipe.
+//! Ending the program: on an error or a signal.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use rkbs::Result;
 
@@ -17,37 +16,32 @@ pub fn run(program: impl FnOnce() -> Result<()>) -> ExitCode {
     }
 }
 
-/// The files to remove if the program is cut short. While the guard is held, it is not.
-pub(super) fn temporary_files() -> MutexGuard<'static, Vec<PathBuf>> {
-    static FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    FILES.lock().unwrap_or_else(PoisonError::into_inner)
+/// Does a short job that a signal must not cut in two.
+pub(super) fn uninterrupted<T>(job: impl FnOnce() -> T) -> T {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    job()
 }
 
-/// Removes the temporary files and ends the process, whatever other threads are doing.
-fn abandon(end: impl FnOnce() -> i32) -> ! {
-    let files = temporary_files();
-    for file in files.iter() {
-        let _ = std::fs::remove_file(file);
-    }
-    std::process::exit(end())
-}
-
-/// Ends without a word, because whoever read the output has had enough.
-pub(super) fn on_closed_pipe() -> ! {
-    abandon(|| 0)
-}
-
+/// Holds back each signal while a file is being replaced. No handler is set, so the signal then does
+/// what the parent arranged: under `nohup` a hangup stays ignored.
 #[cfg(unix)]
 fn watch_signals() -> Result<()> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    use nix::sys::signal::Signal::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use nix::sys::signal::{SigSet, raise};
+
+    let signals = SigSet::from_iter([SIGHUP, SIGINT, SIGQUIT, SIGTERM]);
+    // Every later thread inherits the mask.
+    signals.thread_block().map_err(std::io::Error::from)?;
     std::thread::Builder::new().spawn(move || {
-        if let Some(signal) = signals.forever().next() {
-            abandon(|| {
-                // Dying of the signal itself is what makes a shell stop its loop.
-                let _ = signal_hook::low_level::emulate_default_handler(signal);
-                128 + signal
-            })
+        while let Ok(signal) = signals.wait() {
+            let _ = uninterrupted(|| {
+                // The first process of a container is immune to signals that it does not handle.
+                if std::process::id() == 1 {
+                    std::process::exit(128 + signal as i32);
+                }
+                signals.thread_unblock().and(raise(signal)).and(signals.thread_block())
+            });
         }
     })?;
     Ok(())

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use rkbs::plot::Figure;
 use rkbs::{Error, Result};
+use rkbs_kernel::file::Draft;
 use rkbs_kernel::{ensure, error};
 use same_file::Handle;
-use tempfile::NamedTempFile;
 
 use super::exit;
 
@@ -61,7 +61,6 @@ impl Paths {
             let is_input = self.inputs.iter().any(|input| is_read_from(input, file));
             ensure!(!is_input, Parameter, "it is also an input");
             ensure!(!self.outputs.contains(&place), Parameter, "it is named for two outputs");
-            Draft::beside(file)?;
         }
         Ok(place)
     }
@@ -98,17 +97,7 @@ impl Place {
             Ok(found) if found.is_dir() => Err(error!(Io, "it is a folder")),
             Ok(found) if is_descriptor || !found.is_file() => Ok(Self::Stream),
             Ok(found) if found.permissions().readonly() => Err(error!(Io, "it is read-only")),
-            Ok(_) => Ok(Self::File(path.canonicalize()?)),
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-                let is_folder = path.to_string_lossy().ends_with(std::path::is_separator);
-                let path = std::path::absolute(path)?;
-                let parts = path.parent().zip(path.file_name());
-                let (folder, name) = parts
-                    .filter(|(folder, _)| folder.is_dir() && !is_folder)
-                    .ok_or_else(|| error!(Io, "its folder does not exist"))?;
-                Ok(Self::File(folder.canonicalize()?.join(name)))
-            }
-            Err(cause) => Err(cause.into()),
+            _ => Ok(Self::File(Draft::new(path)?.target)),
         }
     }
 }
@@ -140,9 +129,9 @@ impl Output {
                 fill(&mut File::options().append(true).open(&self.path).map_err(failed)?)
             }
             Place::File(file) => {
-                let mut draft = Draft::beside(file).map_err(failed)?;
-                let result = fill(draft.0.as_file_mut())?;
-                draft.replace(file).map_err(failed)?;
+                let mut draft = Draft::new(file).map_err(failed)?;
+                let result = fill(&mut draft.content)?;
+                exit::uninterrupted(|| draft.commit()).map_err(failed)?;
                 Ok(result)
             }
         }
@@ -155,33 +144,7 @@ impl Output {
 
     /// Writes a picture, as PNG or SVG according to the file's name.
     pub fn draw(&self, figure: &Figure) -> Result<()> {
-        match self.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg")) {
-            true => self.save(figure.to_svg()?),
-            false => self.save(figure.to_png()?),
-        }
-    }
-}
-
-/// A temporary file that goes when it is dropped, or when a signal ends the program.
-struct Draft(NamedTempFile);
-
-impl Draft {
-    fn beside(file: &Path) -> io::Result<Self> {
-        let mut files = exit::temporary_files();
-        let draft = tempfile::Builder::new()
-            .prefix(".rkbs-")
-            .make_in(file.parent().unwrap_or(file), |path| File::create_new(path))?;
-        files.push(draft.path().into());
-        if let Ok(existing) = fs::metadata(file) {
-            draft.as_file().set_permissions(existing.permissions())?;
-        }
-        Ok(Self(draft))
-    }
-
-    fn replace(self, file: &Path) -> io::Result<()> {
-        self.0.as_file().sync_all()?;
-        let _uninterrupted = exit::temporary_files();
-        Ok(self.0.persist(file).map(drop)?)
+        self.save(figure.to_bytes(&self.path)?)
     }
 }
 
@@ -194,7 +157,8 @@ struct Named<'a> {
 impl Named<'_> {
     fn explain(&self, cause: io::Error) -> io::Error {
         if cause.kind() == io::ErrorKind::BrokenPipe {
-            exit::on_closed_pipe();
+            // Whoever read the output has had enough.
+            std::process::exit(0);
         }
         io::Error::new(cause.kind(), cannot_write(self.path, cause.into()))
     }

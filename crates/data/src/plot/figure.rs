@@ -1,11 +1,10 @@
 //! Panels side by side, and their way to a file.
 
 use std::fmt;
-use std::io::Write;
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
-use rkbs_kernel::{Error, Result, ensure, error};
+use rkbs_kernel::file::write_atomically;
+use rkbs_kernel::{Result, ensure, error};
 
 use super::canvas::{self, Canvas, INK, Sheet, Text};
 
@@ -63,13 +62,14 @@ impl Figure {
 
     /// Writes PNG or SVG, as the extension says. A failure leaves an existing file as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        let bytes = if is_svg(path)? { self.to_svg()?.into_bytes() } else { self.to_png()? };
-        let written = AtomicWriteFile::open(path).and_then(|mut file| {
-            file.write_all(&bytes)?;
-            file.commit()
-        });
-        written.map_err(|cause| Error::from(cause).context(format_args!("cannot write {path:?}")))
+        let bytes = self.to_bytes(path.as_ref())?;
+        write_atomically(path.as_ref(), |out| Ok(out.write_all(&bytes)?))
+    }
+
+    /// What [`save`](Self::save) would write.
+    #[doc(hidden)]
+    pub fn to_bytes(&self, path: &Path) -> Result<Vec<u8>> {
+        if is_svg(path)? { self.to_svg().map(String::into_bytes) } else { self.to_png() }
     }
 
     /// The figure as an SVG document of paths and text.

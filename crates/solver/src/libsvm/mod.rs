@@ -12,10 +12,11 @@ use std::path::Path;
 
 pub use correlation::Correlation;
 pub use ranges::{Range, Ranges};
+use rkbs_kernel::file::write_atomically;
 use rkbs_kernel::{Points, Result, Samples, Spec, ensure};
 
 use crate::model::{NO_PROBABILITIES, from_file, votes};
-use crate::{Method, Model, write_atomically};
+use crate::{Method, Model};
 
 /// The methods that LIBSVM has, by their names in its files.
 const METHODS: [(&str, Method); 5] = [

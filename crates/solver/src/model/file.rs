@@ -1,11 +1,11 @@
 //! The model file: one versioned JSON document.
 
 use std::borrow::Cow;
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use atomic_write_file::AtomicWriteFile;
+use rkbs_kernel::file::write_atomically;
 use rkbs_kernel::space::Space;
 use rkbs_kernel::{Error, Input, Kernel, Point, Result, ensure, error};
 use serde::de::DeserializeOwned;
@@ -53,19 +53,6 @@ enum Kind<'a, L: Clone> {
     Classifier(Cow<'a, classifier::Head<L>>),
     Regressor(Cow<'a, regressor::Head>),
     Detector(Cow<'a, detector::Head>),
-}
-
-/// Writes a file so that a failure or an interruption leaves an existing one untouched.
-pub fn write_atomically(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> Result<()>,
-) -> Result<()> {
-    let attempt = || {
-        let mut file = BufWriter::new(AtomicWriteFile::open(path)?);
-        write(&mut file)?;
-        Ok(file.into_inner().map_err(|error| error.into_error())?.commit()?)
-    };
-    attempt().map_err(|error: Error| error.context(format_args!("cannot write {path:?}")))
 }
 
 fn write<L: Clone + Serialize, T: Input + Serialize>(

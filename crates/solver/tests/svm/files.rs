@@ -1,8 +1,9 @@
 //! The model file.
 
+use rkbs_kernel::file::write_atomically;
 use rkbs_kernel::kernels::{AnyKernel, Linear, Rbf, Sum, Symmetrised};
 use rkbs_kernel::{ErrorKind, error};
-use rkbs_solver::{Classifier, Model, OneClassSvm, Regressor, Scaling, Svc, Svr, write_atomically};
+use rkbs_solver::{Classifier, Model, OneClassSvm, Regressor, Scaling, Svc, Svr};
 use serde_json::{Value, json};
 
 use crate::{assert_refused, blobs, sparse};
