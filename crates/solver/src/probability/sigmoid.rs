@@ -43,14 +43,12 @@ impl Calibration {
 
     /// The likeliest sigmoid that does not fall with the score. It is flat if the scores tell nothing.
     pub(super) fn fit(rows: &[Scored]) -> Self {
-        let mass_of = |is_later| -> f64 {
-            rows.iter().filter(|row| row.is_later == is_later).map(|row| row.weight).sum()
-        };
-        let (earlier, later) = (mass_of(false), mass_of(true));
+        let total: f64 = rows.iter().map(|row| row.weight).sum();
         let mean = |of: &dyn Fn(&Scored) -> f64| -> f64 {
-            rows.iter().map(|row| row.weight / (earlier + later) * of(row)).sum()
+            rows.iter().map(|row| row.weight / total * of(row)).sum()
         };
         // Laplace's rule of succession keeps the slope finite where the classes separate.
+        let [earlier, later] = [false, true].map(|is_later| effective_rows(rows, is_later));
         let target = |row: &Scored| match row.is_later {
             true => (later + 1.0) / (later + 2.0),
             false => 1.0 / (earlier + 2.0),
@@ -65,11 +63,20 @@ impl Calibration {
         let term = |row: &Scored| Term {
             x: (row.score - centre) / spread,
             target: target(row),
-            share: row.weight / (earlier + later),
+            share: row.weight / total,
         };
         let [slope, b] = minimise(&rows.iter().map(term).collect::<Vec<_>>(), [0.0, flat.b]);
         Self { a: slope / spread, b: b - slope * centre / spread }
     }
+}
+
+/// Kish's effective sample size of a class: its number of rows if their weights are equal, in
+/// whatever unit. The sum of the weights would make a class of total weight one look like one row.
+fn effective_rows(rows: &[Scored], is_later: bool) -> f64 {
+    let weights = || rows.iter().filter(|row| row.is_later == is_later).map(|row| row.weight);
+    let largest = weights().fold(f64::MIN_POSITIVE, f64::max);
+    let sum_of = |power| weights().map(|weight| (weight / largest).powi(power)).sum::<f64>();
+    sum_of(1).powi(2) / sum_of(2).max(1.0)
 }
 
 fn falling(z: f64) -> f64 {
@@ -115,16 +122,19 @@ fn minimise(terms: &[Term], mut at: [f64; 2]) -> [f64; 2] {
 mod tests {
     use super::*;
 
-    fn rows(groups: &[(f64, bool, f64)]) -> Vec<Scored> {
-        groups.iter().map(|&(score, is_later, weight)| Scored { score, is_later, weight }).collect()
+    /// Each group is a score, a class and a number of rows.
+    fn rows(groups: &[(f64, bool, usize)], weight: f64) -> Vec<Scored> {
+        let repeat = |&(score, is_later, count)| vec![Scored { score, is_later, weight }; count];
+        groups.iter().flat_map(repeat).collect()
     }
 
     #[test]
-    fn two_distinct_scores_get_their_mean_targets_at_any_scale() {
-        for (low, high) in [(-1.0, 1.0), (-1.0, -1.0 + 1e-6), (-3e8, 1e9)] {
-            let groups =
-                [(low, false, 6.0), (low, true, 1.0), (high, false, 2.0), (high, true, 2.0)];
-            let fitted = Calibration::fit(&rows(&groups));
+    fn two_distinct_scores_get_their_mean_targets_in_any_units() {
+        for (low, high, weight) in
+            [(-1.0, 1.0, 1.0), (-1.0, -1.0 + 1e-6, 1e-200), (-3e8, 1e9, 1e200), (0.0, 1.0, 0.09)]
+        {
+            let groups = [(low, false, 6), (low, true, 1), (high, false, 2), (high, true, 2)];
+            let fitted = Calibration::fit(&rows(&groups, weight));
             // The targets are 1/10 and 4/5.
             assert!((fitted.probability(low) - 1.4 / 7.0).abs() < 1e-7, "{fitted:?}");
             assert!((fitted.probability(high) - 1.8 / 4.0).abs() < 1e-7, "{fitted:?}");
@@ -134,7 +144,7 @@ mod tests {
     #[test]
     fn misleading_or_equal_scores_give_a_flat_sigmoid() {
         for high in [1.0, -1.0] {
-            let fitted = Calibration::fit(&rows(&[(high, false, 3.0), (-1.0, true, 3.0)]));
+            let fitted = Calibration::fit(&rows(&[(high, false, 3), (-1.0, true, 3)], 1.0));
             assert!(fitted.a == 0.0 && fitted.b.abs() < 1e-12, "{fitted:?}");
         }
     }
