@@ -1,10 +1,14 @@
 """A real cluster on loopback, with two worker processes."""
 
 import os
+from copy import copy
 
+import dask
 import dask.array as da
+import dask.dataframe as dd
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
@@ -95,3 +99,41 @@ def test_errors_come_back_from_the_workers(client):
         rkbs.dask.embed(da.full((4, 2), np.nan, chunks=2), SPACE, bounds=(0, 1))
     with pytest.raises(ValueError, match="4 rows"):
         rkbs.dask.parzen(da.ones((4, 2)), [0, 1], SPACE)
+
+
+def test_a_local_cluster_limits_its_workers_only(client, monkeypatch):
+    monkeypatch.delenv("RAYON_NUM_THREADS", raising=False)
+    assert "OMP_NUM_THREADS" in os.environ
+    assert rkbs.get_threads() == (rkbs._threads._limit_on_import or rkbs._core.cores())
+    monkeypatch.setenv("OMP_NUM_THREADS", "5")
+    assert rkbs.get_threads() == 5
+
+
+def in_partitions(table):
+    return dd.from_pandas(table, npartitions=3)
+
+
+@pytest.mark.parametrize("dtype", [object, "str", "string", "category"])
+@pytest.mark.parametrize(
+    ("rows", "labels"),
+    [(pd.DataFrame, pd.Series), (in_partitions, in_partitions), (in_partitions, pd.Series)],
+)
+def test_frames_and_series(rows, labels, dtype, data):
+    frame, y = pd.DataFrame(data[0], columns=["u", "v"]), pd.Series(data[1], dtype=dtype)
+    weights = pd.Series(np.arange(1000) % 3, dtype="Int64")
+    with dask.config.set(scheduler="synchronous"):
+        found = rkbs.dask.parzen(rows(frame), labels(y), SPACE, sample_weight=labels(weights))
+        known = rkbs.dask.parzen(*data, SPACE, sample_weight=np.arange(1000) % 3)
+        with pytest.raises(ValueError, match="NaN"):
+            rkbs.dask.parzen(rows(frame), labels(y.where(y != "mid")), SPACE)
+    assert list(found.feature_names_in_) == ["u", "v"]
+    assert_array_equal(found.classes_, known.classes_)
+    assert_allclose(found.decision_function(frame), known.decision_function(data[0]), atol=1e-12)
+
+
+@pytest.mark.parametrize("rows", [pd.DataFrame, in_partitions])
+def test_columns_are_matched_by_name(rows, client, data):
+    frame = pd.DataFrame(data[0] + [0, 5], columns=["u", "v"])
+    assert rkbs.dask.distance(rows(frame), rows(frame[["v", "u"]]), SPACE).value < 1e-14
+    embedding = rkbs.dask.embed(rows(frame), SPACE)
+    assert copy(embedding).add(frame[["v", "u"]]).distance(embedding).value < 1e-14

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn import svm
+from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import cross_val_predict
 
@@ -61,6 +63,27 @@ def test_probabilities_of_a_rare_class_with_a_tiny_c():
     X = np.random.default_rng(0).normal(size=(100, 2))
     model = rkbs.SVC(C=1e-6, probability=True, random_state=0).fit(X, np.arange(100) < 2)
     assert_allclose(model.predict_proba(X).sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("weight", [1 / 150, 1000])
+def test_the_unit_of_the_weights_changes_no_probability(weight):
+    X, y = load_iris(return_X_y=True)
+    options = {"probability": True, "random_state": 0, "tol": 1e-8}
+    weighted = rkbs.SVC(C=1 / weight, **options).fit(X, y, np.full(150, weight)).predict_proba(X)
+    assert_allclose(weighted, rkbs.SVC(**options).fit(X, y).predict_proba(X), atol=1e-4)
+    assert weighted[0, 0] == pytest.approx(0.98, abs=0.02)
+
+
+@pytest.mark.parametrize("break_ties", [False, True])
+@pytest.mark.parametrize("name", ["SVC", "NuSVC"])
+def test_a_score_of_zero_gives_scikit_learns_class(name, break_ties):
+    ours, theirs = (
+        getattr(module, name)(kernel="linear", break_ties=break_ties).fit(column(-1, 1), [3, 7])
+        for module in (rkbs, svm)
+    )
+    queries = column(*[0] * 20)
+    assert (ours.decision_function(queries) == 0).all()
+    assert_array_equal(ours.predict(queries), theirs.predict(queries))
 
 
 def test_columns_follow_sorted_labels():

@@ -12,7 +12,7 @@ import rkbs
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="it needs signals and fork")
 
 PRELUDE = """
-import multiprocessing, os, signal, threading, time
+import multiprocessing, os, pickle, signal, threading, time
 import numpy as np
 import rkbs
 random = np.random.default_rng(0)
@@ -61,6 +61,69 @@ def test_ctrl_c_stops_every_long_call():
     print((small.decision_function(X[:5]) == known).all())
     """
     assert run(script) == ["stopped"] * 4 + ["True"]
+
+
+def test_ctrl_c_stops_calls_whose_every_row_is_costly():
+    """The work is counted in processor time, which does not depend on the machine's load."""
+    script = """
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    wide = random.normal(size=(16_000, 400))
+    model = rkbs.ParzenClassifier(kernel="laplacian", density=True).fit(wide, y[:16_000])
+    embedding = rkbs.Embedding("rbf:sigma=20,nodes=16384", 400)
+
+    def interrupt_once_busy(start):
+        while time.process_time() < start + 0.3:
+            time.sleep(0.01)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    for call in [model.predict_proba, embedding.add]:
+        start = time.process_time()
+        threading.Thread(target=interrupt_once_busy, args=[start]).start()
+        try:
+            call(wide)
+        except KeyboardInterrupt:
+            spent = -1
+            while time.process_time() - spent > 0.01:
+                spent = time.process_time()
+                time.sleep(0.2)
+            print(spent - start < 2.5)
+    """
+    assert run(script, RAYON_NUM_THREADS="2") == ["True"] * 2
+
+
+def test_a_child_forked_during_a_first_prediction_can_predict():
+    """Each trial starts from a process that has filled no lazy value since the import."""
+    script = """
+    def in_child(work):
+        if not (child := os.fork()):
+            signal.alarm(20)
+            os._exit(work())
+        return child
+
+    def predict(model):
+        return int(len(model.predict(X[:2])) + len(model.predict(X[:200])) != 202)
+
+    def trial(delay):
+        model = pickle.loads(saved)
+        first = threading.Thread(target=predict, args=[model])
+        first.start()
+        time.sleep(delay)
+        return int(os.waitpid(in_child(lambda: predict(model)), 0)[1] != 0)
+
+    def fit():
+        model = rkbs.ParzenClassifier(density=True).fit(X[:5000], y[:5000])
+        with open(sender, "wb") as pipe:
+            pickle.dump(model, pipe)
+        return 0
+
+    receiver, sender = os.pipe()
+    in_child(fit)
+    os.close(sender)
+    saved = open(receiver, "rb").read()
+    for delay in np.linspace(0, 0.004, 10):
+        assert os.waitpid(in_child(lambda: trial(delay)), 0)[1] == 0, delay
+    """
+    run(script, RAYON_NUM_THREADS="4")
 
 
 def test_a_forked_child_can_work():

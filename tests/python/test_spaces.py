@@ -160,3 +160,20 @@ def test_two_sample_columns_are_matched_by_name(samples):
     assert rkbs.two_sample_test(a, a[["v", "u"]], kernel="rbf").p_value == 1
     with pytest.raises(ValueError, match=r"\['v', 'w'\]"):
         rkbs.two_sample_test(a, a.rename(columns={"v": "w"}))
+
+
+@pytest.mark.parametrize("names", [["u", "v"], [0, 1]])
+def test_an_embedding_knows_its_columns(names, samples):
+    frame = pd.DataFrame(samples[0] + np.array([0, 5]), columns=names)
+    ours, reordered = (
+        rkbs.Embedding("rbf:sigma=1", 2).add(rows) for rows in (frame, frame[names[::-1]])
+    )
+    twice = pickle.loads(pickle.dumps(ours)).add(frame[names[::-1]])
+    assert twice.distance(ours).value < 1e-14
+    for call in [
+        lambda: ours.distance(reordered),
+        lambda: rkbs.Embedding("rbf:sigma=1", 2).merge(ours).merge(reordered),
+        lambda: rkbs.ParzenClassifier.from_embeddings({"a": ours, "b": reordered}),
+    ]:
+        with pytest.raises(ValueError, match="different orders"):
+            call()

@@ -122,7 +122,8 @@ class MarginClassifier(Classifier, SVM):
     def _breaks_ties(self) -> bool:
         if self.break_ties and self.decision_function_shape == "ovo":
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
-        return bool(self.break_ties)
+        # Two classes always vote, which gives a score of zero to the later one.
+        return bool(self.break_ties) and len(self.classes_) > 2
 
     def decision_function(self, X: Matrix) -> Floats:
         """With two classes, one score per row, positive for the last.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arrays import Matrix, check_sample, to_points, to_weights
+from ._columns import Names, are_reordered, column_names, in_order
 from ._settings import RandomState, require, seed_of, text, whole
 
 
@@ -27,6 +29,9 @@ class Embedding:
     Its size depends on the nodes alone. Embeddings made with equal arguments, in any process, have
     the same nodes, so they merge and compare. A call that fails leaves the embedding as it was.
 
+    The first data frame that is added fixes the names and order of the columns, and later frames
+    are matched to it by name. Arrays count by position.
+
     Parameters
     ----------
     space : str
@@ -41,6 +46,8 @@ class Embedding:
     random_state : int, RandomState or None
         The seed of sampled nodes.
     """
+
+    _names: Names = None
 
     def __init__(
         self,
@@ -78,22 +85,24 @@ class Embedding:
         return self._sum.total_weight()
 
     def add(self, X: Matrix, sample_weight: ArrayLike | None = None) -> Self:
-        """Add rows, and return this embedding. Columns count by position."""
-        X = check_sample(X, "X", least_rows=0)
+        """Add rows, and return this embedding."""
+        names = self._names or column_names(X)
+        X = check_sample(in_order(names, X), "X", least_rows=0)
         if X.shape[1] != self.n_features:
             raise ValueError(f"X has {X.shape[1]} features, the embedding {self.n_features}")
         self._sum = self._sum.added(to_points(X), to_weights(sample_weight, X.shape[0]))
+        self._names = names
         return self
 
     def merge(self, other: Embedding) -> Self:
         """Add all that another embedding holds, and return this one."""
-        require(isinstance(other, Embedding), "other", other, "an Embedding")
-        self._sum = self._sum.merged(other._sum)
+        names = shared_names([self, other])
+        self._sum, self._names = self._sum.merged(other._sum), names
         return self
 
     def distance(self, other: Embedding) -> Estimate:
         """The distance between the distributions of the two samples."""
-        require(isinstance(other, Embedding), "other", other, "an Embedding")
+        shared_names([self, other])
         return Estimate(*self._sum.distance(other._sum))
 
     def __copy__(self) -> Self:
@@ -102,13 +111,28 @@ class Embedding:
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"space": self._space, "sum": self._sum.to_json()}
+        return {"space": self._space, "sum": self._sum.to_json(), "names": self._names}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._space, self._sum = state["space"], _core.Embedding.from_json(state["sum"])
+        self._names = state.get("names")
 
     def __repr__(self) -> str:
         return (
             f"<Embedding in {self.space!r}: {self.n_features} features, "
             f"total weight {self.total_weight:g}>"
         )
+
+
+def shared_names(embeddings: Iterable[Embedding]) -> Names:
+    """The names of the embeddings' columns. A sum over nodes cannot be reordered afterwards."""
+    names: Names = None
+    for embedding in embeddings:
+        require(isinstance(embedding, Embedding), "other", embedding, "an Embedding")
+        if are_reordered(names, embedding._names):
+            raise ValueError(
+                f"the embeddings have their columns in different orders, {names} and "
+                f"{embedding._names}; select the columns in one order before adding rows"
+            )
+        names = names or embedding._names
+    return names

@@ -10,7 +10,7 @@ from . import _core
 from ._arrays import Floats, Matrix
 from ._banach import space_attributes
 from ._classifier import Classifier, label_names
-from ._embedding import Embedding
+from ._embedding import Embedding, shared_names
 from ._kernel import DEFAULTS, Kernel, KernelEstimator
 from ._report import warn_all
 from ._settings import RandomState, Rows, Settings, flag, number, require, seed_of, text
@@ -83,6 +83,9 @@ class ParzenClassifier(Classifier, KernelEstimator):
         first = embeddings[labels[0]]
         self = cls(space=first.space)
         self.classes_, self.n_features_in_ = np.array(labels), first.n_features
+        names = shared_names(embeddings.values())
+        if names and all(isinstance(name, str) for name in names):
+            self.feature_names_in_ = np.array(names, dtype=object)
         sums = [embeddings[label]._sum for label in labels]
         self._adopt(_core.parzen_from_embeddings(first.space, label_names(self.classes_), sums))
         warn_all(self._model.warnings())

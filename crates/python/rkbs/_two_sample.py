@@ -1,11 +1,11 @@
 """The two-sample test."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from . import _core
 from ._arrays import Matrix, check_sample, to_points
+from ._columns import column_names, in_order
 from ._report import warn_all
 from ._settings import RandomState, number, require, seed_of, text, whole
 
@@ -75,17 +75,6 @@ def _specs(name: str, given: str | Sequence[str] | None) -> list[str]:
     return [text(name, spec) for spec in (given if is_many else [given])]
 
 
-def _in_order_of(a: Matrix, b: Matrix) -> Matrix:
-    """Match the columns of two data frames by name."""
-    if not (hasattr(a, "columns") and hasattr(b, "columns")) or list(a.columns) == list(b.columns):
-        return b
-    ours, theirs = Counter(a.columns), Counter(b.columns)
-    unmatched = [name for name in ours + theirs if (ours[name], theirs[name]) != (1, 1)]
-    if unmatched:
-        raise ValueError(f"the columns {unmatched} are not in both samples once each")
-    return b[list(a.columns)]
-
-
 def two_sample_test(
     a: Matrix,
     b: Matrix,
@@ -107,7 +96,7 @@ def two_sample_test(
     `scale` is ``"none"``, ``"standard"`` or ``"minmax"``, fitted on both samples together. `tol`
     refines the nodes of a space until three errors are within that share of the distance.
     """
-    a, b = check_sample(a, "a"), check_sample(_in_order_of(a, b), "b")
+    a, b = check_sample(a, "a"), check_sample(in_order(column_names(a), b), "b")
     if a.shape[1] != b.shape[1]:
         raise ValueError(f"a has {a.shape[1]} features, but b has {b.shape[1]}")
     require(isinstance(scale, str), "scale", scale, "'none', 'standard' or 'minmax'")

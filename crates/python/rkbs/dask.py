@@ -1,4 +1,4 @@
-"""Embeddings, distances and Parzen classifiers of Dask arrays, by map and merge.
+"""Embeddings, distances and Parzen classifiers of Dask arrays and frames, by map and merge.
 
 Each block of rows is embedded where it lies, and only embeddings travel. A single SVM fit stays on
 one machine; searches and ensembles spread through joblib's Dask backend.
@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 
 try:
@@ -20,10 +22,11 @@ except ImportError as error:
     raise ImportError("rkbs.dask needs Dask: install rkbs with its extra, rkbs[dask]") from error
 
 from ._arrays import Matrix, check_sample, to_points, to_weights
+from ._columns import Names, column_names, in_order
 from ._embedding import Embedding, Estimate
 from ._parzen import ParzenClassifier
 from ._settings import RandomState, whole
-from ._threads import set_threads
+from ._threads import MOST_THREADS, set_threads
 
 __all__ = ["distance", "embed", "limit_threads", "parzen"]
 
@@ -42,7 +45,7 @@ class _ThreadLimit(WorkerPlugin):
 
 def limit_threads(client: Client, threads: int = 1) -> None:
     """Limit the threads of each task that calls rkbs, on every present and future worker."""
-    client.register_plugin(_ThreadLimit(whole("threads", threads, most=1024)))
+    client.register_plugin(_ThreadLimit(whole("threads", threads, most=MOST_THREADS)))
 
 
 def embed(
@@ -59,8 +62,8 @@ def embed(
     Without `bounds`, a first pass finds those of `X`. Embeddings that are to be merged or compared
     need the same bounds.
     """
-    X = _in_row_blocks(X)
-    empty = _empty([X], space, bounds, level, random_state)
+    names, X = column_names(X), _in_row_blocks(X)
+    empty = _empty([X], names, space, bounds, level, random_state)
     return dask.compute(_embeddings(empty, X, None, sample_weight))[0][None]
 
 
@@ -73,11 +76,15 @@ def distance(
     level: int = 0,
     random_state: RandomState = 0,
 ) -> Estimate:
-    """The distance between the distributions of the rows of `a` and `b`."""
-    samples = [_in_row_blocks(a), _in_row_blocks(b)]
+    """The distance between the distributions of the rows of `a` and `b`.
+
+    The columns of data frames are matched by name.
+    """
+    names = column_names(a)
+    samples = [_in_row_blocks(a), _in_row_blocks(in_order(names, b))]
     if samples[0].shape[1] != samples[1].shape[1]:
         raise ValueError(f"a has {samples[0].shape[1]} features, but b has {samples[1].shape[1]}")
-    empty = _empty(samples, space, bounds, level, random_state)
+    empty = _empty(samples, names, space, bounds, level, random_state)
     first, second = dask.compute(*(_embeddings(empty, X, None, None) for X in samples))
     return first[None].distance(second[None])
 
@@ -93,15 +100,31 @@ def parzen(
     random_state: RandomState = 0,
 ) -> ParzenClassifier:
     """The fitted `rkbs.ParzenClassifier` of the rows of `X` with labels `y`."""
-    X = _in_row_blocks(X)
-    empty = _empty([X], space, bounds, level, random_state)
+    names, X = column_names(X), _in_row_blocks(X)
+    empty = _empty([X], names, space, bounds, level, random_state)
     return ParzenClassifier.from_embeddings(
         dask.compute(_embeddings(empty, X, y, sample_weight))[0]
     )
 
 
+def _numpy_array(values: Any) -> Any:
+    """pandas has a missing value of its own, which no check for NaN can handle."""
+    has_gaps = hasattr(values, "isna") and np.any(values.isna().to_numpy())
+    return values.to_numpy(na_value=np.nan) if has_gaps else np.asarray(values)
+
+
+def _dask_array(values: Any) -> Any:
+    if hasattr(values, "map_partitions"):
+        return values.map_partitions(_numpy_array)
+    if isinstance(values, da.Array) or sparse.issparse(values):
+        return da.asarray(values)
+    array = _numpy_array(values)
+    # Dask cannot tell the size of objects, so it cannot choose blocks for them.
+    return da.from_array(array, chunks=-1 if array.dtype == object else "auto")
+
+
 def _in_row_blocks(X: Matrix) -> Any:
-    X = da.asarray(X)
+    X = _dask_array(X)
     if X.ndim not in (1, 2):
         raise ValueError(f"the array must have one or two dimensions, but has {X.ndim}")
     return X[:, None] if X.ndim == 1 else X.rechunk({1: -1})
@@ -111,18 +134,23 @@ def _beside(X: Any, column: ArrayLike | None, name: str) -> list[Any]:
     """The blocks of a column that go with those of `X`."""
     if column is None:
         return [None] * X.numblocks[0]
-    values = da.asarray(column)
-    if np.isnan(X.shape[0] + values.shape[0]):
-        if values.numblocks != X.numblocks[:1]:
-            raise ValueError(f"{name} and X have unlike blocks; call compute_chunk_sizes() on both")
+    values = _dask_array(column)
+    lengths = X.shape[0], values.shape[0]
+    if np.isnan(lengths).all() and values.numblocks == X.numblocks[:1]:
         return list(values.to_delayed())
+    X, values = (a.copy().compute_chunk_sizes() if np.isnan(a.size) else a for a in (X, values))
     if values.shape != X.shape[:1]:
         raise ValueError(f"{name} has shape {values.shape}, but there are {X.shape[0]} rows")
     return list(values.rechunk(X.chunks[:1]).to_delayed())
 
 
 def _empty(
-    samples: Sequence[Any], space: str, bounds: Any, level: int, random_state: RandomState
+    samples: Sequence[Any],
+    names: Names,
+    space: str,
+    bounds: Any,
+    level: int,
+    random_state: RandomState,
 ) -> Any:
     """The empty embedding that all blocks start from, as one node of the graph."""
     if bounds is None:
@@ -134,9 +162,9 @@ def _empty(
             raise ValueError("there are no rows")
         bounds = tuple(corners[0])
     features = samples[0].shape[1]
-    return dask.delayed(
-        Embedding(space, features, bounds=bounds, level=level, random_state=random_state)
-    )
+    empty = Embedding(space, features, bounds=bounds, level=level, random_state=random_state)
+    empty._names = names
+    return dask.delayed(empty)
 
 
 def _corners(*blocks: Matrix) -> Any:
@@ -161,6 +189,7 @@ def _embed_block(empty: Embedding, X: Matrix, y: Any, weights: Any) -> dict[Any,
         raise ValueError(f"a block of y has shape {y.shape}, but that of X has {X.shape[0]} rows")
     if not (weights >= 0).all():
         raise ValueError("weights must be finite and not negative")
+    assert_all_finite(y, input_name="y")
     check_classification_targets(y)
     members = {label: np.flatnonzero(y == label) for label in np.unique(y[weights > 0]).tolist()}
     return {label: copy(empty).add(X[rows], weights[rows]) for label, rows in members.items()}

@@ -1,11 +1,11 @@
 //! Running work off the interpreter's thread: without the GIL, open to Ctrl-C, and safe after a fork.
 
 use std::any::Any;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::{Duration, Instant};
 
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -13,11 +13,12 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use rkbs_kernel::{Error, Points, Result, ensure};
 use rkbs_solver::{Observer, Progress};
 
-const MOST_THREADS: usize = 1024;
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// Zero leaves the choice to the environment.
-static THREADS: AtomicUsize = AtomicUsize::new(0);
+/// How long a batch of rows should take, and so how long work goes on after Ctrl-C.
+const BATCH_SECONDS: f64 = 0.25;
+/// Each thread's rows in a batch: enough to fill its vectors, and few enough to copy.
+const BATCH_ROWS: RangeInclusive<usize> = 32..=16_384;
 
 /// Pools that no call is using, each with the process that started it. Rayon's global pool is never
 /// used, because a forked child would wait for ever on threads that it does not have. Only the
@@ -29,20 +30,28 @@ static IDLE: Mutex<Vec<(u32, ThreadPool)>> = Mutex::new(Vec::new());
 pub struct Stop(Arc<AtomicBool>);
 
 impl Stop {
-    /// Visits the rows in order, some at a time, for work that has no observer.
+    /// Visits the rows in order, some at a time, for work that has no observer. The cost of a row
+    /// varies a millionfold, so each batch is sized by the time of the last. That changes no digit.
     pub fn in_batches(
         &self,
         points: &Points,
         mut visit: impl FnMut(usize, &Points) -> Result<()>,
     ) -> Result<()> {
-        const ROWS: usize = 1 << 14;
-        if points.len() <= ROWS {
+        let threads = rayon::current_num_threads();
+        let [fewest, most] = [BATCH_ROWS.start(), BATCH_ROWS.end()].map(|rows| rows * threads);
+        if points.len() <= fewest {
             return visit(0, points);
         }
-        (0..points.len()).step_by(ROWS).try_for_each(|start| {
+        let mut batch = 0..fewest;
+        while !batch.is_empty() {
             ensure!(!self.0.load(Relaxed), Cancelled, "cancelled");
-            visit(start, &points.gather(start..points.len().min(start + ROWS)))
-        })
+            let began = Instant::now();
+            visit(batch.start, &points.gather(batch.clone()))?;
+            let affordable = batch.len() as f64 * BATCH_SECONDS / began.elapsed().as_secs_f64();
+            let rows = (affordable as usize).clamp(fewest, most);
+            batch = batch.end..points.len().min(batch.end + rows);
+        }
+        Ok(())
     }
 
     /// Joins the answers for all batches of rows.
@@ -98,7 +107,8 @@ fn idle(_gil: Python<'_>) -> MutexGuard<'static, Vec<(u32, ThreadPool)>> {
 }
 
 fn take_pool(py: Python<'_>) -> PyResult<ThreadPool> {
-    let (threads, mut idle) = (get_threads(), idle(py));
+    let threads = py.import("rkbs._threads")?.call_method0("get_threads")?.extract()?;
+    let mut idle = idle(py);
     while let Some((process, pool)) = idle.pop() {
         if process != std::process::id() {
             // Dropping it would take locks that the parent's threads may have held.
@@ -113,26 +123,8 @@ fn take_pool(py: Python<'_>) -> PyResult<ThreadPool> {
     })
 }
 
+/// The cores that this process may use, which unlike Python's count allows for a container's quota.
 #[pyfunction]
-pub fn set_threads(threads: i64) -> PyResult<()> {
-    let known = usize::try_from(threads).ok().filter(|&threads| threads <= MOST_THREADS);
-    let refusal = || format!("threads must be from 0 to {MOST_THREADS}, but is {threads}");
-    THREADS.store(known.ok_or_else(|| PyValueError::new_err(refusal()))?, Relaxed);
-    Ok(())
-}
-
-#[pyfunction]
-pub fn get_threads() -> usize {
-    // Only the holder of the GIL gets here, so no fork finds this half made.
-    static CORES: LazyLock<usize> =
-        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-    // joblib and Dask tell their worker processes of their share through OMP_NUM_THREADS.
-    let given = |name| std::env::var(name).ok()?.trim().parse().ok().filter(|&count| count > 0);
-    match THREADS.load(Relaxed) {
-        0 => given("RAYON_NUM_THREADS")
-            .or_else(|| given("OMP_NUM_THREADS"))
-            .unwrap_or(*CORES)
-            .min(MOST_THREADS),
-        threads => threads,
-    }
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }

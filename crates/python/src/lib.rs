@@ -11,14 +11,17 @@ mod search;
 mod spelling;
 mod two_sample;
 
-#[pyo3::pymodule]
+// The list of idle pools relies on the GIL to be free at a fork.
+#[pyo3::pymodule(gil_used = true)]
 mod _core {
+    use pyo3::prelude::*;
+
     #[pymodule_export]
     use crate::embedding::{PyEmbedding, parzen_from_embeddings};
     #[pymodule_export]
     use crate::fit::fit;
     #[pymodule_export]
-    use crate::job::{get_threads, set_threads};
+    use crate::job::cores;
     #[pymodule_export]
     use crate::model::PyModel;
     #[pymodule_export]
@@ -31,11 +34,12 @@ mod _core {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-    /// The SIMD library inspects the processor once, under a lock. Doing that under the GIL means
-    /// that no fork finds the lock taken.
+    /// A child that is forked while a lazy value is being filled waits for it for ever. So those of
+    /// the SIMD library and of NumPy's arrays are filled on import.
     #[pymodule_init]
-    fn init(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+    fn fill_lazy_values(module: &Bound<'_, PyModule>) -> PyResult<()> {
         rkbs_kernel::simd::level();
-        Ok(())
+        let array = numpy::PyArray1::from_vec(module.py(), vec![0.0]);
+        array.extract::<crate::points::Owned<f64>>().map(drop)
     }
 }

@@ -90,7 +90,7 @@ impl PyModel {
         break_ties: bool,
     ) -> PyResult<Array<'py, usize>> {
         self.answer(x, move |model, x| match classifier(model)? {
-            model if break_ties || model.classes().len() == 2 => model.predict_indices(x),
+            model if break_ties => model.predict_indices(x),
             model => model.most_voted(x),
         })
     }

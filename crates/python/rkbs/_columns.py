@@ -1,0 +1,32 @@
+"""Matching the columns of data frames by name."""
+
+from collections import Counter
+from collections.abc import Hashable
+from typing import TypeAlias
+
+from ._arrays import Matrix
+
+Names: TypeAlias = tuple[Hashable, ...] | None
+
+
+def column_names(X: Matrix) -> Names:
+    return tuple(X.columns) if hasattr(X, "columns") else None
+
+
+def are_reordered(ours: Names, theirs: Names) -> bool:
+    """Whether the same columns come in another order. Other columns are an error.
+
+    Columns without names count by position, and so do those that pandas has merely numbered.
+    """
+    if ours is None or theirs is None or ours == theirs:
+        return False
+    first, second = Counter(ours), Counter(theirs)
+    unmatched = [name for name in first + second if (first[name], second[name]) != (1, 1)]
+    if unmatched and tuple(range(len(ours))) not in (ours, theirs):
+        raise ValueError(f"the columns {unmatched} are not in both samples once each")
+    return not unmatched
+
+
+def in_order(names: Names, X: Matrix) -> Matrix:
+    """`X` with its columns in the order of `names`."""
+    return X[list(names)] if names and are_reordered(names, column_names(X)) else X
