@@ -45,9 +45,25 @@ def surface():
                 yield f"{path}.{key}{signature(member) if callable(member) else ''}"
 
 
+def is_extended_by(old, new):
+    """Whether a signature has only gained optional parameters, or defaults."""
+    (name, _, before), (other, _, after) = (line.rstrip(")").partition("(") for line in (old, new))
+    before, after = before.split(", "), after.split(", ")
+    added = after[len(before) :]
+    return (
+        name == other
+        and len(after) >= len(before)
+        and all(a in (b, b.partition("=")[0]) for a, b in zip(before, after, strict=False))
+        and all("=" in parameter or parameter.startswith("*") for parameter in added)
+    )
+
+
 def test_signatures():
-    """A new line may be added to the file. No line may change or go."""
-    assert list(surface()) == (FIXTURES / "signatures.txt").read_text().splitlines()
+    """A new line may be added to the file, also to extend an old one. No line may change or go."""
+    current, recorded = list(surface()), (FIXTURES / "signatures.txt").read_text().splitlines()
+    assert [line for line in recorded if line in current] == current
+    for old in recorded:
+        assert any(is_extended_by(old, new) for new in current), old
 
 
 def answers(model, queries):

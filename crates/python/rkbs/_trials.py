@@ -1,81 +1,69 @@
 """Cross-validating the candidates of a grid, with as much as possible left to the library."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing, get_tags
 
 from . import _core
 from ._arrays import Floats, Matrix
-from ._estimator import Estimator
-from ._kernel import DEFAULTS, take_rows
+from ._candidates import Candidate, Grid, configured, last_step, number_name
+from ._kernel import take_rows
 
-Grid: TypeAlias = Mapping[str, Sequence[Any]]
 Axes: TypeAlias = list[tuple[str, list[float]]]
-
-# The library varies these parameters itself, as it does the keys of a SPEC.
-NUMBERS = ("C", "nu", "epsilon", *DEFAULTS)
+Split: TypeAlias = tuple[Any, Any]
 
 
-def last_step(estimator: Any) -> tuple[str, Any]:
-    """The prefix of the learning step's parameters, and that step."""
-    if isinstance(estimator, Pipeline):
-        return f"{estimator.steps[-1][0]}__", estimator.steps[-1][1]
-    return "", estimator
+class _Recorder(BaseEstimator):
+    """Ends a pipeline in place of its learner, to see what the other steps hand on.
 
+    The pipeline itself knows which steps run when: a sampler acts on training rows only.
+    """
 
-def number_name(estimator: Any, name: str, value: Any) -> str | None:
-    """What the library calls a parameter, if it can search this value of it."""
-    prefix, step = last_step(estimator)
-    key = name.removeprefix(prefix)
-    is_ours = name.startswith(prefix) and "__" not in key and name not in (prefix[:-2], "steps")
-    is_number = (
-        isinstance(value, Real) and not isinstance(value, bool) and np.isfinite(float(value))
-    )
-    return (
-        key if is_ours and is_number and (key in NUMBERS or key not in step.get_params()) else None
-    )
+    def fit(self, X: Matrix, y: Any) -> Self:
+        self.X_, self.y_ = X, y
+        return self
 
-
-def configured(estimator: Any, parameters: Mapping[str, Any]) -> Any:
-    """A copy of the estimator with the parameters of one candidate."""
-    keys = {name: number_name(estimator, name, value) for name, value in parameters.items()}
-    plain = {name: clone(parameters[name], safe=False) for name in keys if keys[name] is None}
-    estimator = clone(estimator).set_params(**plain)
-    for name, key in keys.items():
-        if key is not None:
-            last_step(estimator)[1]._set_searched(key, parameters[name])
-    return estimator
+    def predict(self, X: Matrix) -> Matrix:
+        return X
 
 
 @dataclass
-class Trials:
-    """The data and splits of one search, and the trouble that it has met."""
+class _Problem:
+    """The rows as the learner gets them, and their splits."""
 
     X: Matrix
     y: Any
     weights: Floats | None
-    splits: list[tuple[Any, Any]]
+    splits: list[Split]
+
+
+@dataclass
+class Trials:
+    """The data and splits of one search, and the trouble that it has met.
+
+    Its figures have a row for each split: the score, which is NaN if the fit failed, and the
+    seconds to fit and to predict.
+    """
+
+    X: Matrix
+    y: Any
+    weights: Floats | None
+    splits: list[Split]
     metric: str
-    failures: list[str] = field(default_factory=list)
+    failures: list[Exception] = field(default_factory=list)
     unfinished: list[str] = field(default_factory=list)
 
-    def run(self, estimator: Any, grid: Grid | None) -> Iterator[tuple[dict[str, Any], Floats]]:
-        """Each candidate in scikit-learn's order, with a row for each split: the score, and the
-        seconds to fit and to predict."""
-        if grid is None:
-            axes, table = self._table(estimator, None)
-            names = [last_step(estimator)[0] + name for name, _ in axes]
-            for values, figures in table.items():
-                yield dict(zip(names, values, strict=True)), figures
-            return
+    def run(self, estimator: Any, grid: Grid) -> Iterator[tuple[Candidate, Floats]]:
+        """Each candidate in scikit-learn's order, with its figures."""
         keys = {
             name: key
             for name, values in grid.items()
@@ -89,60 +77,100 @@ class Trials:
             others = tuple(positions[name] for name in grid if name not in keys)
             if others not in tables:
                 base = configured(estimator, {n: candidate[n] for n in grid if n not in keys})
-                names = [name for name in keys if learner(base)._takes_searched(keys[name])]
+                names = [name for name in keys if last_step(base)[1]._takes_searched(keys[name])]
                 axes = [(keys[name], list(dict.fromkeys(map(float, grid[name])))) for name in names]
-                tables[others] = names, self._table(base, axes)[1]
+                tables[others] = names, self._table(base, axes)
             names, table = tables[others]
             yield candidate, table[tuple(float(candidate[name]) for name in names)]
 
-    def _table(self, estimator: Any, axes: Axes | None) -> tuple[Axes, dict[Any, Floats]]:
-        """The grid that was searched, and the figures of each combination of its values."""
-        step, columns = learner(estimator), []
-        for X, y, weights, splits in self._problems(estimator):
-            probe = clone(step)
-            rows = probe._rows(X, y, weights)
-            settings = probe._settings(rows, for_folds=True)
-            splits = [(a.astype(np.uintp), b.astype(np.uintp)) for a, b in splits]
-            try:
-                axes, outcomes = _core.search(settings, rows, axes, splits, self.metric)
-            except ValueError as error:
-                if axes is None:
-                    raise
-                failed = [[np.nan] * 3] * len(splits)
-                outcomes = [(failed, str(error), []) for _ in _combinations(axes)]
-            columns.append([figures for figures, _, _ in outcomes])
-            for _, failure, doubts in outcomes:
-                self.failures += [failure] if failure else []
-                self.unfinished += [message for is_unfinished, message in doubts if is_unfinished]
-        axes = axes or []
-        return axes, dict(zip(_combinations(axes), np.concatenate(columns, axis=1), strict=True))
+    def run_default(self, estimator: Any) -> Iterator[tuple[Candidate, Floats]]:
+        """The same for the grid that the library picks on the first split."""
+        prefix, step = last_step(estimator)
+        first, *others = self._groups_of_splits(estimator)
+        axes, figures = self._search(step, self._problem(estimator, first), None)
+        rest = [self._figures(estimator, splits, axes) for splits in others]
+        names = [prefix + name for name, _ in axes]
+        for values, row in zip(_combinations(axes), np.hstack([figures, *rest]), strict=True):
+            yield dict(zip(names, values, strict=True)), row
 
-    def _problems(self, estimator: Any) -> Iterator[tuple[Matrix, Any, Floats | None, list[Any]]]:
+    def _table(self, estimator: Any, axes: Axes) -> dict[Any, Floats]:
+        """The figures of each combination of values."""
+        groups = self._groups_of_splits(estimator)
+        figures = np.hstack([self._figures(estimator, splits, axes) for splits in groups])
+        return dict(zip(_combinations(axes), figures, strict=True))
+
+    def _groups_of_splits(self, estimator: Any) -> list[list[Split]]:
         """All splits at once, or one by one where a pipeline must first be fitted to each."""
-        if not isinstance(estimator, Pipeline) or len(estimator) == 1:
-            yield self.X, self.y, self.weights, self.splits
-            return
-        for training, held_out in self.splits:
-            head = clone(estimator[:-1])
-            parts = [
-                head.fit_transform(take_rows(self.X, training), self.y[training]),
-                head.transform(take_rows(self.X, held_out)),
-            ]
-            X = sparse.vstack(parts) if sparse.issparse(parts[0]) else np.concatenate(parts)
-            rows = np.concatenate([training, held_out])
-            weights = None if self.weights is None else self.weights[rows]
-            yield X, self.y[rows], weights, [np.split(np.arange(len(rows)), [len(training)])]
+        return [[split] for split in self.splits] if _has_head(estimator) else [self.splits]
+
+    def _figures(self, estimator: Any, splits: list[Split], axes: Axes) -> Floats:
+        try:
+            problem = self._problem(estimator, splits)
+        except Exception as error:
+            self.failures.append(error)
+            return np.full((len(_combinations(axes)), len(splits), 3), [np.nan, 0, 0])
+        return self._search_around_refusals(last_step(estimator)[1], problem, axes)
+
+    def _search_around_refusals(self, step: Any, problem: _Problem, axes: Axes) -> Floats:
+        """One value out of range makes the library refuse a grid, which is then cut up."""
+        try:
+            return self._search(step, problem, axes)[1]
+        except Exception as error:
+            place = next((at for at, (_, values) in enumerate(axes) if values[1:]), None)
+            if place is None:
+                self.failures.append(error)
+                return np.full((1, len(problem.splits), 3), [np.nan, 0, 0])
+        name, values = axes[place]
+        halves = values[: len(values) // 2], values[len(values) // 2 :]
+        grids = [[*axes[:place], (name, half), *axes[place + 1 :]] for half in halves]
+        return np.vstack([self._search_around_refusals(step, problem, grid) for grid in grids])
+
+    def _search(self, step: Any, problem: _Problem, axes: Axes | None) -> tuple[Axes, Floats]:
+        probe = clone(step)
+        rows = probe._rows(problem.X, problem.y, problem.weights)
+        settings = probe._settings(rows, for_folds=True)
+        splits = [(a.astype(np.uintp), b.astype(np.uintp)) for a, b in problem.splits]
+        axes, outcomes = _core.search(settings, rows, axes, splits, self.metric)
+        for _, failure, doubts in outcomes:
+            self.failures += [ValueError(failure)] if failure else []
+            self.unfinished += [message for is_unfinished, message in doubts if is_unfinished]
+        return axes, np.array([figures for figures, _, _ in outcomes])
+
+    def _problem(self, estimator: Any, splits: list[Split]) -> _Problem:
+        if not _has_head(estimator):
+            return _Problem(self.X, self.y, self.weights, splits)
+        [(training, held_out)] = splits
+        known, unknown = take_rows(self.X, training), take_rows(self.X, held_out)
+        if get_tags(estimator).input_tags.pairwise:
+            known, unknown = (_safe_indexing(part, training, axis=1) for part in (known, unknown))
+        name, step = estimator.steps[-1]
+        recorder = _Recorder()
+        head = clone(estimator).set_params(**{name: recorder})
+        unknown = head.fit(known, self.y[training]).predict(unknown)
+        join = _bordered if get_tags(step).input_tags.pairwise else _stacked
+        y = np.concatenate([np.ravel(recorder.y_), self.y[held_out]])
+        weights = None if self.weights is None else self.weights[np.r_[training, held_out]]
+        split = np.split(np.arange(len(y)), [len(recorder.y_)])
+        return _Problem(join(recorder.X_, unknown), y, weights, [(split[0], split[1])])
 
 
-def _combinations(axes: Axes) -> Iterator[tuple[float, ...]]:
-    return itertools.product(*(values for _, values in axes))
+def _has_head(estimator: Any) -> bool:
+    return isinstance(estimator, Pipeline) and len(estimator) > 1
 
 
-def learner(estimator: Any) -> Estimator:
-    step = last_step(estimator)[1]
-    if not isinstance(step, Estimator) or not step.__sklearn_tags__().target_tags.required:
-        raise TypeError(
-            "GridSearch takes a classifier or regressor of rkbs, or a Pipeline that ends in one, "
-            f"but got {step!r}; use scikit-learn's GridSearchCV"
-        )
-    return step
+def _stacked(training: Matrix, held_out: Matrix) -> Matrix:
+    if sparse.issparse(training):
+        return sparse.vstack([training, held_out])
+    if hasattr(training, "iloc"):
+        return sys.modules["pandas"].concat([training, held_out])
+    return np.concatenate([training, held_out])
+
+
+def _bordered(training: Matrix, held_out: Matrix) -> Matrix:
+    """The square kernel matrix of all rows. No fit reads the values among held-out ones."""
+    training, held_out = np.asarray(training), np.asarray(held_out)
+    return np.block([[training, held_out.T], [held_out, np.zeros((len(held_out),) * 2)]])
+
+
+def _combinations(axes: Axes) -> list[tuple[float, ...]]:
+    return list(itertools.product(*(values for _, values in axes)))
