@@ -16,6 +16,7 @@ pub fn check_kernel<T: Input>(
 ) -> Result<()> {
     kernel.validate()?;
     let batch = samples.batch();
+    batch.require_numbers()?;
     ensure!(batch.len() >= 2, Data, "checking a kernel takes at least two samples");
     let chosen = evenly_spaced(batch.len(), MOST_SAMPLES);
     let subset = batch.gather(chosen.iter().copied());

@@ -20,6 +20,6 @@ pub mod spelling;
 pub use conformance::check_kernel;
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::{Definiteness, Input, Kernel, SharedKernel, adapted};
-pub use points::{Batch, Point, Points, Row, Samples, SparseBuilder};
+pub use points::{Batch, Cell, Column, Levels, Point, Points, Row, Samples, SparseBuilder};
 pub use schema::Schema;
 pub use spec::Spec;

@@ -2,6 +2,7 @@
 
 mod banach;
 mod control;
+mod encode;
 pub mod libsvm;
 mod model;
 mod parzen;
@@ -16,6 +17,7 @@ pub mod two_sample;
 
 pub use banach::{BanachParzen, BanachSvc, NodeExpansion};
 pub use control::{Observer, Progress, with_threads};
+pub use encode::{Encoder, Encoding};
 pub use model::{Classifier, Detector, Expansion, Function, Method, Model, Regressor};
 pub use parzen::{Parzen, ParzenDensity};
 pub use probability::Calibration;

@@ -7,6 +7,8 @@ use std::str::FromStr;
 use rkbs_kernel::{Error, Points, Result, SparseBuilder, ensure, error};
 use serde::{Deserialize, Serialize};
 
+use crate::encode::Encoder;
+
 /// How to scale features before the kernel sees them. The model keeps the fitted scaler.
 ///
 /// Sparse points are only divided, never shifted, so they stay sparse. That makes no difference
@@ -99,6 +101,10 @@ pub(crate) fn columns(points: &Points) -> Vec<Column> {
 }
 
 /// A fitted [`Scaling`]: each listed feature becomes (value − shift) / divisor.
+///
+/// A table is encoded first, whatever the scaling. A category becomes an indicator for each level,
+/// a gap among them. A gap in numbers takes the median, and sets an indicator. Indicators are not
+/// scaled.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scaler {
@@ -106,16 +112,24 @@ pub struct Scaler {
     features: Vec<u32>,
     shifts: Vec<f64>,
     divisors: Vec<f64>,
+    #[serde(default, skip_serializing_if = "has_no_columns")]
+    encoder: Encoder,
+}
+
+fn has_no_columns(encoder: &Encoder) -> bool {
+    encoder.columns().is_empty()
 }
 
 impl Scaler {
     /// Learns the scaling from these points.
     pub fn fit(scaling: Scaling, points: &Points) -> Result<Self> {
-        let mut scaler = Self { scaling, ..Self::default() };
+        let mut scaler = Self { scaling, encoder: Encoder::fit(points), ..Self::default() };
         if scaling == Scaling::None {
             return Ok(scaler);
         }
-        for column in columns(points) {
+        let mut columns = columns(&scaler.encoder.transform(points)?);
+        columns.retain(|column| !scaler.encoder.is_indicator(column.feature as usize));
+        for column in columns {
             let range = column.most - column.least;
             ensure!(range.is_finite(), Data, "feature {} spans too much to scale", column.feature);
             let (shift, divisor) = match scaling {
@@ -138,14 +152,26 @@ impl Scaler {
         self.scaling
     }
 
-    /// What is subtracted from a feature, and what it is then divided by.
+    /// How the columns of a table become features.
+    #[doc(hidden)]
+    pub fn encoder(&self) -> &Encoder {
+        &self.encoder
+    }
+
+    /// The scaler of points that are encoded already.
+    pub(crate) fn without_encoder(self) -> Self {
+        Self { encoder: Encoder::default(), ..self }
+    }
+
+    /// What is subtracted from an encoded feature, and what it is then divided by.
     pub fn shift_and_divisor(&self, feature: usize) -> (f64, f64) {
         let found = self.features.binary_search_by_key(&feature, |&known| known as usize);
         found.map_or((0.0, 1.0), |at| (self.shifts[at], self.divisors[at]))
     }
 
-    /// Scales points. Features that the scaler has not met stay as they are.
+    /// Encodes and scales points. Features that the scaler has not met stay as they are.
     pub fn transform(&self, points: &Points) -> Result<Points> {
+        let points = &self.encoder.transform(points)?;
         let Some(&last) = self.features.last() else { return Ok(points.clone()) };
         let width = points.features().max(last as usize + 1);
         let overflowed = |error: Error| error.context("after scaling");
@@ -177,8 +203,10 @@ impl Scaler {
         builder.finish(width).map_err(overflowed)
     }
 
-    /// Refuses a stored scaler that does not fit a model of this many features.
-    pub(crate) fn validate(&self, features: usize) -> Result<()> {
+    /// Refuses a stored scaler that does not fit a model of this many columns.
+    pub(crate) fn validate(&self, columns: usize) -> Result<()> {
+        self.encoder.validate(columns)?;
+        let features = self.encoder.features(columns);
         let sound = [self.shifts.len(), self.divisors.len()] == [self.features.len(); 2]
             && self.features.is_sorted_by(|a, b| a < b)
             && self

@@ -16,6 +16,7 @@ impl Precomputed {
     /// Numbers the rows of a matrix that has one column per training row: the square matrix for
     /// training, or one row per query for prediction.
     pub fn rows(matrix: &Points) -> Result<Points> {
+        matrix.require_numbers()?;
         let width = matrix.features() + 1;
         let cells = matrix.len().saturating_mul(width);
         let sound = cells <= matrix.non_zeros().saturating_mul(1000).max(1 << 28);

@@ -5,6 +5,7 @@ mod row;
 mod samples;
 mod sparse;
 mod stored;
+mod table;
 
 use std::fmt;
 use std::sync::Arc;
@@ -13,10 +14,13 @@ pub use point::Point;
 pub use row::Row;
 pub use samples::{Batch, Samples};
 pub use sparse::SparseBuilder;
+use table::Table;
+pub use table::{Cell, Column, Levels};
 
 use crate::{Result, ensure, error};
 
-/// A set of vectors with finite entries, one per row, held dense or as compressed sparse rows.
+/// A set of vectors with finite entries, one per row, held dense or as compressed sparse rows. One
+/// that was read from a table may also have [categories and gaps](Self::is_raw).
 ///
 /// Cloning is cheap, because the values are shared. Two sets are equal when their values are,
 /// however they are held.
@@ -28,12 +32,62 @@ struct Storage {
     features: usize,
     values: Vec<f64>,
     pattern: Option<Pattern>,
+    table: Option<Table>,
 }
 
 /// Where the values of a sparse set lie.
 struct Pattern {
     offsets: Vec<usize>,
     indices: Vec<u32>,
+}
+
+impl Storage {
+    fn empty(features: usize, sparse: bool) -> Self {
+        let pattern = sparse.then(|| Pattern { offsets: vec![0], indices: Vec::new() });
+        Self { rows: 0, features, values: Vec::new(), pattern, table: None }
+    }
+
+    fn dense(values: Vec<f64>, features: usize) -> Result<Self> {
+        ensure!(features > 0, Data, "dense points need at least one feature");
+        ensure!(
+            values.len().is_multiple_of(features),
+            Data,
+            "{} values do not make whole rows of {features} features",
+            values.len()
+        );
+        Ok(Self { rows: values.len() / features, values, ..Self::empty(features, false) })
+    }
+
+    fn of_rows<'a>(rows: impl Iterator<Item = Row<'a>>, features: usize, sparse: bool) -> Self {
+        let mut storage = Self::empty(features, sparse);
+        storage.values.reserve_exact(if sparse { 0 } else { rows.size_hint().0 * features });
+        rows.for_each(|row| storage.push(row));
+        storage
+    }
+
+    #[inline]
+    fn push(&mut self, row: Row<'_>) {
+        if let Some(Pattern { offsets, indices }) = &mut self.pattern {
+            for (feature, value) in row.entries() {
+                indices.push(feature as u32);
+                self.values.push(value);
+            }
+            offsets.push(self.values.len());
+        } else {
+            self.values.resize((self.rows + 1) * self.features, 0.0);
+            row.write_dense(&mut self.values[self.rows * self.features..]);
+        }
+        self.rows += 1;
+    }
+
+    fn check_size(&self) -> Result<()> {
+        let Self { rows, features, .. } = *self;
+        let most = Points::MAX_ROWS;
+        ensure!(rows <= most, Limit, "{rows} rows are past the limit of {most}");
+        let most = Points::MAX_FEATURES;
+        ensure!(features <= most, Limit, "{features} features are past the limit of {most}");
+        Ok(())
+    }
 }
 
 impl Points {
@@ -44,14 +98,7 @@ impl Points {
 
     /// Takes over dense values laid out row after row.
     pub fn from_vec(values: Vec<f64>, features: usize) -> Result<Self> {
-        ensure!(features > 0, Data, "dense points need at least one feature");
-        ensure!(
-            values.len().is_multiple_of(features),
-            Data,
-            "{} values do not make whole rows of {features} features",
-            values.len()
-        );
-        Self::checked(Storage { rows: values.len() / features, features, values, pattern: None })
+        Self::checked(Storage::dense(values, features)?)
     }
 
     /// Copies dense `f32` or `f64` values laid out row after row.
@@ -77,14 +124,7 @@ impl Points {
     }
 
     fn checked(storage: Storage) -> Result<Self> {
-        let Storage { rows, features, .. } = storage;
-        let (most_rows, most_features) = (Self::MAX_ROWS, Self::MAX_FEATURES);
-        ensure!(rows <= most_rows, Limit, "{rows} rows are past the limit of {most_rows}");
-        ensure!(
-            features <= most_features,
-            Limit,
-            "{features} features are past the limit of {most_features}"
-        );
+        storage.check_size()?;
         let points = Self(Arc::new(storage));
         if !points.0.values.iter().fold(true, |all, value| all & value.is_finite()) {
             for (index, row) in points.rows().enumerate() {
@@ -166,29 +206,21 @@ impl Points {
 
     /// The given rows, held as this set is.
     pub fn gather(&self, rows: impl ExactSizeIterator<Item = usize>) -> Self {
-        Self::collect(rows.map(|index| self.row(index)), self.features(), self.is_sparse())
+        self.copy(rows.map(|index| self.row(index)), self.is_sparse())
     }
 
-    /// Copies rows that come from sets of at most `features` features.
-    pub fn collect<'a>(rows: impl Iterator<Item = Row<'a>>, features: usize, sparse: bool) -> Self {
-        let reserved = if sparse { 0 } else { rows.size_hint().0 * features };
-        let mut values = Vec::with_capacity(reserved);
-        let mut pattern = sparse.then(|| Pattern { offsets: vec![0], indices: Vec::new() });
-        let mut count = 0;
-        for row in rows {
-            if let Some(Pattern { offsets, indices }) = &mut pattern {
-                for (feature, value) in row.entries() {
-                    indices.push(feature as u32);
-                    values.push(value);
-                }
-                offsets.push(values.len());
-            } else {
-                values.resize((count + 1) * features, 0.0);
-                row.write_dense(&mut values[count * features..]);
-            }
-            count += 1;
+    /// Rows of this set as another, which is a table if this is.
+    fn copy<'a>(&self, rows: impl Iterator<Item = Row<'a>>, sparse: bool) -> Self {
+        let storage = Storage::of_rows(rows, self.features(), sparse);
+        match &self.0.table {
+            Some(table) => storage.into_table(table.levels.clone()),
+            None => Self(Arc::new(storage)),
         }
-        Self(Arc::new(Storage { rows: count, features, values, pattern }))
+    }
+
+    /// Copies rows that come from plain sets of at most `features` features.
+    pub fn collect<'a>(rows: impl Iterator<Item = Row<'a>>, features: usize, sparse: bool) -> Self {
+        Self(Arc::new(Storage::of_rows(rows, features, sparse)))
     }
 
     /// Every value times a factor.
@@ -211,7 +243,7 @@ impl Points {
     /// The same values held dense. The caller sees to it that they fit in memory.
     pub fn to_dense(&self) -> Self {
         match self.is_sparse() {
-            true => Self::collect(self.rows(), self.features(), false),
+            true => self.copy(self.rows(), false),
             false => self.clone(),
         }
     }
@@ -226,7 +258,10 @@ impl Points {
 impl PartialEq for Points {
     fn eq(&self, other: &Self) -> bool {
         (self.len(), self.features()) == (other.len(), other.features())
-            && self.rows().zip(other.rows()).all(|(a, b)| a.entries().eq(b.entries()))
+            && match self.is_raw() || other.is_raw() {
+                true => self.has_cells_of(other),
+                false => self.rows().zip(other.rows()).all(|(a, b)| a.entries().eq(b.entries())),
+            }
     }
 }
 

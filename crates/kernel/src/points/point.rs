@@ -79,8 +79,6 @@ impl fmt::Debug for Point {
 
 impl From<&[Point]> for Points {
     fn from(points: &[Point]) -> Self {
-        let features = points.iter().map(Point::features).max().unwrap_or(0);
-        let dense = |point: &Point| point.as_slice().is_some_and(|row| row.len() == features);
-        Self::collect(points.iter().map(Point::row), features, !points.iter().all(dense))
+        Self::pool(points.iter().map(|point| (&point.points, point.index)))
     }
 }

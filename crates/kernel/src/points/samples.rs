@@ -56,6 +56,11 @@ impl<T: Clone + 'static> Batch<T> {
         self.points().map_or(0, Points::features)
     }
 
+    /// Refuses points with categories or gaps.
+    pub fn require_numbers(&self) -> crate::Result<()> {
+        self.points().map_or(Ok(()), Points::require_numbers)
+    }
+
     /// The inputs one by one.
     pub fn items(&self) -> Cow<'_, [T]> {
         match &self.0 {

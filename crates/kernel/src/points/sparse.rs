@@ -39,6 +39,12 @@ impl SparseBuilder {
     pub fn finish(self, features: usize) -> Result<Points> {
         Points::from_csr_parts(self.offsets, self.indices, self.values, features)
     }
+
+    /// The same as a table, with each column's levels. Values are numbers, codes or NaN.
+    pub fn finish_table(self, levels: Vec<Option<Vec<String>>>) -> Result<Points> {
+        let storage = Storage::sparse(self.offsets, self.indices, self.values, levels.len())?;
+        storage.into_checked_table(levels.into())
+    }
 }
 
 impl Points {
@@ -81,6 +87,17 @@ impl Points {
         values: Vec<f64>,
         features: usize,
     ) -> Result<Self> {
+        Self::checked(Storage::sparse(offsets, indices, values, features)?)
+    }
+}
+
+impl Storage {
+    fn sparse(
+        offsets: Vec<usize>,
+        indices: Vec<u32>,
+        values: Vec<f64>,
+        features: usize,
+    ) -> Result<Self> {
         check_offsets(&offsets, indices.len(), values.len())?;
         for (row, span) in offsets.windows(2).enumerate() {
             let indices = &indices[span[0]..span[1]];
@@ -93,11 +110,12 @@ impl Points {
             }
         }
         let rows = offsets.len() - 1;
-        Self::checked(Storage {
+        Ok(Self {
             rows,
             features,
             values,
             pattern: Some(Pattern { offsets, indices }),
+            table: None,
         })
     }
 }

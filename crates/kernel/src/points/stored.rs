@@ -25,7 +25,9 @@ enum Stored<'a> {
 
 impl Serialize for Points {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (features, values) = (self.features(), Cow::from(&self.0.values));
+        self.require_numbers().map_err(serde::ser::Error::custom)?;
+        let features = self.features();
+        let values = Cow::from(&self.0.values);
         let stored = match &self.0.pattern {
             None => Stored::Dense { features, values },
             Some(pattern) => {

@@ -41,6 +41,7 @@ impl Region {
     /// The smallest box that holds the points.
     pub fn around(points: &Points) -> Result<Self> {
         ensure!(!points.is_empty(), Data, "there are no rows");
+        points.require_numbers()?;
         let features = points.features();
         check_features(features)?;
         let (mut low, mut high) = (vec![f64::MAX; features], vec![f64::MIN; features]);

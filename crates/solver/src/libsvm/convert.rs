@@ -39,6 +39,11 @@ impl LibsvmModel {
             "it applies {scaling} scaling, which the file cannot hold; scale the data first, as \
              rkbs-svm-scale does, and train without scaling"
         );
+        ensure!(
+            model.scaler().encoder().is_identity(),
+            Model,
+            "it encodes categories or gaps, which the file cannot hold"
+        );
         let largest = model.features().saturating_sub(usize::from(model.schema().zero_based));
         ensure!(
             i32::try_from(largest).is_ok(),

@@ -79,8 +79,12 @@ impl<T: Input> Core<T> {
         report: Report,
     ) -> Self {
         let Training { inputs, scaler, .. } = training;
-        let (rows, features, schema) = (inputs.len(), inputs.features(), Schema::default());
-        Self { method, rows, features, schema, report, scaler, functions }
+        let features = match scaler.encoder().columns().len() {
+            0 => inputs.features(),
+            columns => columns,
+        };
+        let schema = Schema::default();
+        Self { method, rows: inputs.len(), features, schema, report, scaler, functions }
     }
 
     /// Checks and scales queries. Sparse ones may have any width, since their width is only the
@@ -89,7 +93,7 @@ impl<T: Input> Core<T> {
         x.map_points(|points| {
             let (given, known) = (points.features(), self.features);
             // A LIBSVM file tells neither the rows nor the true width of its training data.
-            if self.rows == 0 && given > known && !points.is_sparse() {
+            if self.rows == 0 && given > known && !points.is_sparse() && !points.is_raw() {
                 return self.scaler.transform(&Points::collect(points.rows(), given, true));
             }
             let fits = points.is_sparse() || points.is_empty() || given == known;
@@ -132,7 +136,7 @@ impl<T: Input> Core<T> {
         );
         self.set_schema(self.schema.clone())?;
         self.scaler.validate(self.features)?;
-        self.functions.validate(self.features)
+        self.functions.validate(self.scaler.encoder().features(self.features))
     }
 }
 
@@ -165,12 +169,13 @@ macro_rules! model_methods {
             self.core().rows
         }
 
-        /// The number of features, or zero for inputs that are not vectors.
+        /// The number of features, or of a table's columns before they are encoded. It is zero for
+        /// inputs that are not vectors.
         pub fn features(&self) -> usize {
             self.core().features
         }
 
-        /// The scaling that the model applies to its inputs.
+        /// The encoding and scaling that the model applies to its inputs.
         pub fn scaler(&self) -> &$crate::Scaler {
             &self.core().scaler
         }

@@ -74,6 +74,9 @@ impl<T: Input> Bound<T> {
                 Parameter,
                 "a precomputed kernel cannot take {scaling} scaling"
             );
+            let is_numbers = training.scaler.encoder().is_identity();
+            ensure!(is_numbers, Data, "a precomputed kernel cannot have categories or gaps");
+            training.scaler = training.scaler.without_encoder();
             training.warnings.retain(|warning| warning.kind() != crate::WarningKind::Scaling);
         }
         let kernel = adapted(kernel, &training.inputs)?;

@@ -20,6 +20,13 @@ pub(super) struct Pair<T> {
 
 impl<T: Input> Pair<T> {
     pub fn new(a: &(impl Samples<T> + ?Sized), b: &(impl Samples<T> + ?Sized)) -> Result<Self> {
+        let pair = Self::raw(a, b)?;
+        pair.sides.iter().try_for_each(Batch::require_numbers)?;
+        Ok(pair)
+    }
+
+    /// Samples that may have categories and gaps, until they are [`scaled`](Self::scaled).
+    pub fn raw(a: &(impl Samples<T> + ?Sized), b: &(impl Samples<T> + ?Sized)) -> Result<Self> {
         let (a, b) = (a.batch(), b.batch());
         ensure!(!a.is_empty(), Data, "the first sample has no rows");
         ensure!(!b.is_empty(), Data, "the second sample has no rows");
@@ -60,15 +67,16 @@ impl<T: Input> Pair<T> {
     /// All rows as one batch.
     pub fn pooled(&self) -> Batch<T> {
         let points = self.points().ok().and_then(|[a, b]| {
-            let sparse = a.is_sparse() || b.is_sparse();
-            Batch::from_points(Points::collect(a.rows().chain(b.rows()), self.features(), sparse))
+            let rows = [a, b].map(|side| (0..side.len()).map(move |row| (side, row)));
+            Batch::from_points(Points::pool(rows.into_iter().flatten()))
         });
         points.unwrap_or_else(|| [self.sides[0].items(), self.sides[1].items()].concat().into())
     }
 
     /// Both samples under one scaler that is fitted on all rows, and that scaler.
     pub fn scaled(&self, scaling: Scaling) -> Result<(Self, Arc<Scaler>)> {
-        let pooled = (scaling != Scaling::None).then(|| self.pooled());
+        let is_raw = self.points().is_ok_and(|[a, b]| a.is_raw() || b.is_raw());
+        let pooled = (is_raw || scaling != Scaling::None).then(|| self.pooled());
         let scaler = match pooled.as_ref().and_then(Batch::points) {
             Some(points) => Scaler::fit(scaling, points)?,
             None => Scaler::default(),

@@ -136,7 +136,7 @@ impl<T: Input> TwoSampleTest<T> {
             "{parts} kernels and spaces are past the limit of {MAX_PARTS}"
         );
         self.settings.validate()?;
-        let pair = Pair::new(a, b)?;
+        let pair = Pair::raw(a, b)?;
         self.control.run(|| {
             let (pair, scaler) = pair.scaled(self.scaling)?;
             let mut result = self.test(&pair)?;

@@ -27,14 +27,19 @@ impl<T: Input> Witness<T> {
         features: usize,
         function: impl Fn(&Batch<T>) -> Result<Vec<f64>> + Send + Sync + 'static,
     ) -> Self {
+        let function = move |x: &Batch<T>| x.require_numbers().and_then(|()| function(x));
         Self { function: Arc::new(function), distance, middle, features }
     }
 
     /// The same function, of inputs that the scaler has yet to see.
     pub(super) fn after(self, scaler: Arc<Scaler>) -> Self {
+        let features = match scaler.encoder().columns().len() {
+            0 => self.features,
+            columns => columns,
+        };
         let scaled = self.function;
         let function = move |x: &Batch<T>| scaled(&x.map_points(|x| scaler.transform(x))?);
-        Self { function: Arc::new(function), ..self }
+        Self { function: Arc::new(function), features, ..self }
     }
 
     /// The function at each input. It is zero everywhere if the samples do not differ.

@@ -2,6 +2,7 @@
 
 mod classify;
 mod control;
+mod encoding;
 mod files;
 mod hard_cases;
 mod optimality;

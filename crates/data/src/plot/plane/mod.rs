@@ -28,6 +28,7 @@ pub struct Plane {
 
 impl Plane {
     pub fn new(points: &Points, view: &View) -> Result<Self> {
+        points.require_numbers()?;
         let projection = view.project(points)?;
         let scale = |k: usize| Scale::spanning(projection.places.iter().map(|place| place[k]));
         let mut scales = [scale(0)?.padded(), scale(1)?.padded()];

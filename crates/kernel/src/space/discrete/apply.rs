@@ -100,6 +100,7 @@ impl Discretisation {
         window: Option<&Region>,
     ) -> Result<Vec<f64>> {
         self.check_has_feature()?;
+        points.require_numbers()?;
         assert!(!u.is_empty() && u.len().is_multiple_of(self.width()));
         let outputs = u.len() / self.width();
         let mut values = vec![0.0; rows.map_or(points.len(), <[usize]>::len) * outputs];
