@@ -14,7 +14,7 @@ pub enum Status {
     Converged,
     /// The budget of iterations ran out first.
     IterationLimit,
-    /// Rounding left no way to close the gap further.
+    /// Rounding left no way to close the gap further, or ν-SVC found no margin.
     Stalled,
 }
 
@@ -120,6 +120,13 @@ impl Report {
             format!("the fit did not converge: the gap is still {:.2e} and {remedy}", report.gap());
         report.warnings.insert(0, Warning::new(WarningKind::NotConverged, message));
         report
+    }
+
+    /// Gives a fit that did not converge another explanation.
+    pub(crate) fn blaming(mut self, cause: String) -> Self {
+        self.warnings.retain(|warning| warning.kind != WarningKind::NotConverged);
+        self.warnings.insert(0, Warning::new(WarningKind::NotConverged, cause));
+        self
     }
 
     /// Puts the solves in a new order, given by their old places.

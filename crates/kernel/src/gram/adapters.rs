@@ -33,6 +33,11 @@ impl Gram for Combination {
         self.factor * values.reduce(|a, b| self.operation.apply(a, b)).unwrap_or(0.0)
     }
 
+    fn magnitude(&self, source: u32) -> f64 {
+        let parts = self.parts.iter().map(|part| part.magnitude(source));
+        self.factor.abs() * parts.reduce(|a, b| self.operation.apply(a, b)).unwrap_or(0.0)
+    }
+
     fn cost(&self) -> f64 {
         self.parts.iter().map(|part| part.cost()).sum()
     }
@@ -83,6 +88,10 @@ impl<T: Input> Mapped<T> {
 impl<T: Input> Gram for Mapped<T> {
     fn diagonal(&self, source: u32) -> f64 {
         self.inner.diagonal(source)
+    }
+
+    fn magnitude(&self, source: u32) -> f64 {
+        self.inner.magnitude(source)
     }
 
     fn cost(&self) -> f64 {

@@ -37,6 +37,12 @@ pub trait Gram: Send + Sync {
     /// K(source, source).
     fn diagonal(&self, source: u32) -> f64;
 
+    /// The size of the numbers that a source's values are computed from. Rounding moves an `f64`
+    /// value K(a, b) by a few units of √(magnitude(a) × magnitude(b)).
+    fn magnitude(&self, source: u32) -> f64 {
+        self.diagonal(source).abs()
+    }
+
     /// Roughly the processor cycles that one `f32` value takes, or half those of an `f64` one.
     fn cost(&self) -> f64;
 

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::dense::DenseGram;
+use super::profile::Geometry;
 use super::sparse::SparseGram;
 use super::{Gram, Profile, Shape, is_worth_threads};
 use crate::Points;
@@ -15,6 +16,18 @@ pub(super) const USEFUL_ERROR: f64 = 2e-3;
 pub(super) const LARGEST_EXPANDED_NORM: f64 = 1e3;
 
 impl Shape {
+    /// [`Gram::magnitude`] for a point of the given K(x, x) and squared norm.
+    pub(super) fn magnitude(self, geometry: Geometry, diagonal: f64, norm: f64) -> f64 {
+        let norm = self.scale * norm;
+        if let Profile::Power { degree, offset } = self.profile {
+            // The offset may cancel the dot product on the diagonal, and nowhere else.
+            return f64::from(degree.max(1)) * (norm + offset.abs()).powi(degree as i32);
+        }
+        let cancels =
+            geometry == Geometry::Expanded || matches!(self.profile, Profile::Tanh { .. });
+        diagonal.abs() + if cancels { 2.0 * norm.min(LARGEST_EXPANDED_NORM) } else { 0.0 }
+    }
+
     /// The tuned evaluation for these sources, chosen by their density and not by their format.
     pub fn gram(self, sources: &Points, level: Level) -> Option<Box<dyn Gram>> {
         // The product of sincs has no sparse form, and beats the plain formula down to low density.

@@ -15,6 +15,9 @@ use crate::Status;
 /// Roundings allowed for each `f64` update: of the kernel value, its product and its sum.
 const DOUBLE_ROUNDINGS: f64 = 256.0;
 
+/// Roundings allowed for each term of a fresh gradient. This is an estimate, not a worst case.
+const FRESH_ROUNDINGS: f64 = 4.0;
+
 impl State<'_> {
     /// An upper bound on the gap over all points. Each point whose rounding bound lets it hold an
     /// extreme score gets a fresh gradient in `f64`, unless the bound is trifling. So does every
@@ -36,13 +39,18 @@ impl State<'_> {
             doubt > 1e-4 * tolerance
                 && (in_objective || self.openings.iter().zip(&surely_reached.0).any(may_be_extreme))
         };
-        self.refresh((0..self.len()).filter(is_doubtful).collect(), watch)?;
+        self.refresh((0..self.len()).filter(is_doubtful).collect(), problem, watch)?;
         ensure!(self.sums.iter().all(|sum| sum.is_finite()), Data, "{NOT_FINITE}");
-        Ok(self.shifted_extremes(1.0).gap().max(0.0))
+        Ok(self.shifted_extremes(1.0).gap().clamp(0.0, f64::MAX))
     }
 
     /// Recomputes the sums at some positions from all support vectors, in `f64`.
-    fn refresh(&mut self, positions: Vec<usize>, watch: Watch<'_>) -> Result<()> {
+    fn refresh(
+        &mut self,
+        positions: Vec<usize>,
+        problem: &Problem,
+        watch: Watch<'_>,
+    ) -> Result<()> {
         let weight_at = |position: usize| self.weights[self.order[position] as usize];
         let terms = |positions: &[usize]| -> (Vec<u32>, Vec<f64>) {
             let weights = positions.iter().map(|&position| weight_at(position)).collect();
@@ -71,8 +79,12 @@ impl State<'_> {
         let ((among, beyond), rest) = (fresh.split_at_mut(shared.len()), &targets[shared.len()..]);
         add_symmetric_product(gram, &shared, &shared_weights, among, watch)?;
         add_product::<f64>(gram, &shared, &shared_weights, rest, &mut Sums::plain(beyond), watch)?;
+        let total: f64 = self.weights.iter().zip(&self.lengths).map(|(w, len)| w.abs() * len).sum();
         for (position, sum) in positions.into_iter().zip(fresh) {
-            (self.sums[position], self.doubts[position]) = (sum, 0.0);
+            let point = self.order[position] as usize;
+            let size = self.lengths[point] * total + problem.variables[point].linear.abs();
+            self.sums[position] = sum;
+            self.doubts[position] = (FRESH_ROUNDINGS * f64::UNIT * size).min(f64::MAX);
         }
         Ok(())
     }
@@ -80,7 +92,8 @@ impl State<'_> {
     /// Turns the updates since the last check into bounds on each sum's error.
     fn settle_doubts(&mut self) {
         let [single, double] = std::mem::take(&mut self.travel);
-        let common = DOUBLE_ROUNDINGS * f64::UNIT * self.kernel_scale * double;
+        let longest = self.lengths.iter().copied().fold(0.0, f64::max);
+        let common = DOUBLE_ROUNDINGS * f64::UNIT * longest * longest * double;
         for ((doubt, mass), &point) in self.doubts.iter_mut().zip(&mut self.masses).zip(&self.order)
         {
             *doubt += common;
@@ -91,6 +104,11 @@ impl State<'_> {
                     rounding.relative * std::mem::take(mass).abs() + rounding.absolute * single;
             }
         }
+    }
+
+    /// The part of the gap that is owed to error bounds.
+    pub fn uncertainty(&self) -> f64 {
+        self.shifted_extremes(1.0).gap() - self.extremes_of_all().gap()
     }
 
     /// The extremes if every error lies outward (+1) or inward (−1).

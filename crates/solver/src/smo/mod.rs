@@ -92,7 +92,8 @@ impl<'a> Solver<'a> {
     ) -> Result<Solution> {
         let Self { state, single, double, cache_bytes, is_reused } = self;
         let (set, is_reused) = (WorkingSet::default(), *is_reused);
-        let mut run = Run { problem, limits, watch, is_reused, steps: 0, set };
+        let aim = AIM * limits.tolerance;
+        let mut run = Run { problem, limits, aim, watch, is_reused, steps: 0, set };
         let mut start = Some(start);
         let (mut stop, mut gap) = (Stop::Noise, f64::INFINITY);
         if double.is_none() && state.gram.single_rounding().is_some() {
@@ -103,6 +104,13 @@ impl<'a> Solver<'a> {
         for _ in 0..MOST_CHECKS {
             if gap <= limits.tolerance || stop == Stop::OutOfSteps {
                 break;
+            }
+            // Fresh gradients have errors too, and descent must leave room for them.
+            if stop == Stop::Reached && double.is_some() {
+                run.aim = AIM * (limits.tolerance - state.uncertainty()).min(run.aim);
+                if run.aim <= 0.0 {
+                    break;
+                }
             }
             *single = None;
             let engine = double.get_or_insert_with(|| Engine::new(state.gram, *cache_bytes));
@@ -122,6 +130,8 @@ impl<'a> Solver<'a> {
 struct Run<'a> {
     problem: &'a Problem,
     limits: Limits,
+    /// The gap at which descent stops.
+    aim: f64,
     watch: Watch<'a>,
     is_reused: bool,
     steps: u64,
@@ -141,7 +151,7 @@ impl Run<'_> {
             Some(start) => state.begin(problem, start, engine, watch)?,
             None => state.reframe(engine, watch)?,
         }
-        let aim = AIM * self.limits.tolerance;
+        let aim = self.aim;
         // Points that left in error should come back while there is still much descent to do.
         let mut review_below = 20.0 * aim;
         loop {

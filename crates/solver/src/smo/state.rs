@@ -20,6 +20,8 @@ pub(super) struct State<'a> {
     // By point.
     pub sources: Vec<u32>,
     pub diagonal: Vec<f64>,
+    /// The root of [`Gram::magnitude`].
+    pub lengths: Vec<f64>,
     pub weights: Vec<f64>,
     pub positions: Vec<u32>,
 
@@ -70,6 +72,7 @@ impl<'a> State<'a> {
             gram,
             kernel_scale,
             diagonal,
+            lengths: sources.iter().map(|&at| gram.magnitude(at).min(f64::MAX).sqrt()).collect(),
             beta: Vec::new(),
             sources: sources.to_vec(),
             weights: vec![0.0; len],

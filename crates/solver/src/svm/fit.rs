@@ -7,7 +7,7 @@ use super::formulation::{Formulation, Task};
 use crate::model::{Core, Expansion, Function, Functions};
 use crate::smo::{Solver, cache_need};
 use crate::training::{Options, Training, check_symmetric_kernel, narrow_kernel_warning, run_jobs};
-use crate::{Report, Scaling, Solve};
+use crate::{Scaling, Solve};
 
 /// Training data with a checked kernel bound to it.
 pub(crate) struct Bound<T: Input> {
@@ -102,7 +102,7 @@ impl<T: Input> Bound<T> {
         if 10 * expansion.support_count() >= 9 * training.inputs.len() {
             training.warnings.extend(narrow_kernel_warning(&*gram, training.inputs.len()));
         }
-        let report = Report::new(solves, std::mem::take(&mut training.warnings));
+        let report = formulation.report(solves, std::mem::take(&mut training.warnings));
         Core::new(formulation.method(), training, Functions::Expansion(expansion), report)
     }
 }

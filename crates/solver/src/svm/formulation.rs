@@ -5,7 +5,17 @@ use rkbs_kernel::{Result, check, ensure};
 use super::hard_margin;
 use crate::model::{Function, Method};
 use crate::smo::{Limits, Problem, Solution, Solver, Variable, Watch};
-use crate::{Solve, Status};
+use crate::{Report, Solve, Status, Warning};
+
+/// The margin of ν-SVC can be trusted once it is this many gaps wide.
+const CLEAR_MARGIN: f64 = 10.0;
+
+/// A margin below this share of K(x, x) is rounding.
+const LEAST_MARGIN: f64 = 1e-11;
+
+/// How many times the work of its first solve ν-SVC may spend on finding a thin margin. Where nu is
+/// below the share of overlapping rows there is none to find.
+const CLOSER_STEPS: u64 = 10;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Formulation {
@@ -117,6 +127,27 @@ impl Formulation {
             check::non_negative("`epsilon`", epsilon)?;
         }
         Ok(())
+    }
+
+    /// Whether this is a ν-SVC whose margin is lost in its gap.
+    pub fn lacks_margin(self, solve: &Solve) -> bool {
+        matches!(self, Self::NuSvc { .. })
+            && solve.status == Status::Stalled
+            && solve.implied.is_some_and(|c| CLEAR_MARGIN * solve.gap * c >= 1.0)
+    }
+
+    /// The report of a fit. A ν-SVC that found no margin is told so, in place of the usual remedy.
+    pub fn report(self, solves: Vec<Solve>, warnings: Vec<Warning>) -> Report {
+        let report = Report::new(solves, warnings);
+        match self {
+            Self::NuSvc { nu } if report.solves().iter().any(|solve| self.lacks_margin(solve)) => {
+                report.blaming(format!(
+                    "the classes overlap more than `nu={nu}` allows, which leaves no margin, so \
+                     the model is unreliable; raise `nu`"
+                ))
+            }
+            _ => report,
+        }
     }
 
     /// Solves a task on a solver made for its rows. If the solver last solved the same task with
@@ -233,7 +264,8 @@ fn snapped(solver: &Solver<'_>, problem: &Problem) -> Vec<f64> {
     solver.coefficients().iter().zip(&problem.variables).map(snap).collect()
 }
 
-/// Returns the solution and its margin, which divides it into the form of C-SVC.
+/// Returns the solution and its margin, which divides it into the form of C-SVC. A solution whose
+/// margin is lost in its gap has stalled.
 fn solve_nu_svc(
     solver: &mut Solver<'_>,
     task: &Task,
@@ -248,28 +280,32 @@ fn solve_nu_svc(
         "nu = {nu} is infeasible: classes of these sizes allow at most {most:.6}"
     );
     let problem = by_sign(task.signed(1.0, 0.0));
-    let (mut start, mut steps) = (fill(&problem, nu * mass / 2.0), 0);
-    loop {
-        let mut solution = solver.solve(
-            &problem,
-            start,
-            Limits { steps: limits.steps - steps, ..limits },
-            watch,
-        )?;
-        steps += solution.steps;
-        solution.steps = steps;
-        let margin = (solution.offsets[1] - solution.offsets[0]) / 2.0;
-        // Dividing by a margin near the tolerance would blow the error up, so that takes a closer solve.
-        let is_final = solution.status != Status::Converged
-            || limits.tolerance < 1e-11 * solver.kernel_scale();
-        if margin >= 10.0 * limits.tolerance || is_final {
-            ensure!(
-                margin > 1e-11 * solver.kernel_scale(),
-                Parameter,
-                "nu = {nu} leaves no margin, because the classes overlap more than it allows; raise nu"
-            );
-            return Ok((solution, margin));
-        }
-        (limits.tolerance, start) = (limits.tolerance / 30.0, solution.weights);
+    let mut solution = solver.solve(&problem, fill(&problem, nu * mass / 2.0), limits, watch)?;
+    let allowance = CLOSER_STEPS * (solution.steps + 10 * task.rows.len() as u64 + 10_000);
+    let is_cut_by_caller = limits.steps <= allowance;
+    limits.steps = limits.steps.min(allowance);
+    let least_margin = LEAST_MARGIN * solver.kernel_scale().max(1e-100);
+    let margin_of = |solution: &Solution| (solution.offsets[1] - solution.offsets[0]) / 2.0;
+    let tolerance = limits.tolerance;
+    // Dividing by a margin near the tolerance would blow the error up, so that takes a closer solve.
+    while margin_of(&solution) < CLEAR_MARGIN * limits.tolerance
+        && solution.status == Status::Converged
+        && limits.tolerance >= least_margin
+    {
+        limits.tolerance /= 30.0;
+        let left = Limits { steps: limits.steps - solution.steps, ..limits };
+        let closer = solver.solve(&problem, solution.weights, left, watch)?;
+        solution = Solution { steps: solution.steps + closer.steps, ..closer };
     }
+    let margin = margin_of(&solution);
+    if margin < CLEAR_MARGIN * solution.gap.max(least_margin) {
+        solution.gap = solution.gap.max(least_margin);
+        if !(is_cut_by_caller && solution.status == Status::IterationLimit) {
+            solution.status = Status::Stalled;
+        }
+    } else if solution.gap <= tolerance {
+        solution.status = Status::Converged;
+    }
+    let margin = margin.max(solution.gap);
+    Ok((solution, margin))
 }

@@ -1,7 +1,7 @@
 //! What an SVM says of rows that it did not learn from, which probabilities are built on.
 
 use rkbs_kernel::gram::{Packed, Sums, Targets};
-use rkbs_kernel::{ErrorKind, Input, Result};
+use rkbs_kernel::{Input, Result};
 
 use super::fit::{Bound, Tasks};
 use super::formulation::Formulation;
@@ -39,19 +39,18 @@ impl<T: Input> Bound<T> {
         bytes: usize,
         watch: Watch<'_>,
     ) -> Result<Vec<f64>> {
-        // A nu that suits all rows may be infeasible on a part of them, or leave it no margin.
-        let (formulation, is_nu) = match formulation {
-            Formulation::NuSvc { nu } => {
-                (Formulation::NuSvc { nu: nu.min(learn.largest_nu()) }, true)
-            }
-            other => (other, false),
+        // A nu that suits all rows may be infeasible on a part of them.
+        let formulation = match formulation {
+            Formulation::NuSvc { nu } => Formulation::NuSvc { nu: nu.min(learn.largest_nu()) },
+            other => other,
         };
         let mut solver = Solver::new(&*self.gram, &learn.rows, bytes)?;
-        match formulation.solve(&mut solver, learn, options.limits(learn.rows.len()), watch) {
-            Err(error) if is_nu && error.kind() == ErrorKind::Parameter => {
-                Ok(vec![0.0; held.rows.len()])
-            }
-            solved => self.values(&solved?.0, &held.rows, watch),
+        let limits = options.limits(learn.rows.len());
+        let (function, solve) = formulation.solve(&mut solver, learn, limits, watch)?;
+        // Without a margin, the size of the scores means nothing.
+        match formulation.lacks_margin(&solve) {
+            true => Ok(vec![0.0; held.rows.len()]),
+            false => self.values(&function, &held.rows, watch),
         }
     }
 

@@ -1,37 +1,13 @@
-//! Threads, budgets, progress and cancellation.
+//! Budgets, progress and cancellation.
 
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
 use rkbs_kernel::ErrorKind;
 use rkbs_kernel::kernels::AnyKernel;
-use rkbs_solver::{Progress, Status, Svc, Svr, WarningKind, with_threads};
+use rkbs_solver::{Progress, Status, Svc, WarningKind};
 
 use crate::{blobs, warning};
-
-#[test]
-fn threads_change_no_digit() {
-    let cases = [
-        ("rbf", 5000, 6, 2, 1.0),
-        ("rbf", 1500, 100, 4, 1.0),
-        ("rbf", 1500, 900, 2, 0.02),
-        ("linear", 3000, 20, 3, 1.0),
-    ];
-    for (kernel, rows, features, classes, density) in cases {
-        let (x, y) = blobs(1, rows, features, classes, density);
-        let svc = Svc::new(kernel.parse::<AnyKernel>().unwrap()).cache_mb(3.0);
-        let [one, two, five] = [1, 2, 5].map(|threads| {
-            let model = svc.clone().threads(threads).fit(&x, &y).unwrap();
-            (model.to_json().unwrap(), with_threads(threads, || model.scores(&x)).unwrap())
-        });
-        assert!(one == two && one == five, "{kernel} on {features} features");
-    }
-    let (x, y) = blobs(2, 3000, 4, 5, 1.0);
-    let y: Vec<f64> = y.into_iter().map(|class| class as f64).collect();
-    let [one, two] =
-        [1, 2].map(|threads| Svr::new(AnyKernel::default()).threads(threads).fit(&x, &y).unwrap());
-    assert!(one.to_json() == two.to_json());
-}
 
 #[test]
 fn the_cache_changes_no_optimum() {

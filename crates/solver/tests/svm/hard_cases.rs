@@ -6,7 +6,7 @@ use rkbs_kernel::{Point, Points};
 use rkbs_solver::{Classifier, NuSvc, OneClassSvm, Scaling, Status, Svc, Svr, WarningKind};
 
 use crate::optimality::audit;
-use crate::{assert_refused, blobs, line, rng, warning};
+use crate::{assert_refused, blobs, line, rng, table, warning};
 
 #[test]
 fn unscaled_alternating_points_end_with_a_verdict() {
@@ -91,7 +91,44 @@ fn a_constant_regression_names_its_remedy() {
     let model = Svr::new(Rbf::default()).fit(&x, &[0.01, 0.02, 0.03, 0.04]).unwrap();
     assert!(warning(model.report(), WarningKind::ConstantModel).contains("lower epsilon"));
     let loaded = rkbs_solver::Regressor::from_json(model.to_json().unwrap()).unwrap();
-    crate::assert_close(&loaded.predict(&x).unwrap(), &[0.025; 4], 1e-12);
+    for rows in 1..=4 {
+        let values = loaded.predict(&x.gather(0..rows)).unwrap();
+        crate::assert_close(&values, &vec![0.025; rows], 1e-12);
+    }
+}
+
+#[test]
+fn too_small_a_nu_soon_gives_a_model_and_advice() {
+    let (moons, signs) = table(include_str!("files/moons300.csv"));
+    let iris = include_str!("../../../../datasets/iris.csv").lines().skip(1);
+    let sepals = iris.map(|line| [0, 1].map(|k| line.split(',').nth(k).unwrap().parse().unwrap()));
+    let sepals = Points::from_rows::<f64>(&Vec::from_iter(sepals)).unwrap();
+    let cases = [
+        (moons, Vec::from_iter(signs.iter().map(|&sign| usize::from(sign > 0.0))), 0.1),
+        (sepals, Vec::from_iter((0..150).map(|row| row / 50)), 0.5),
+        (line(&[1.0, 1.0, 2.0, 2.0]), vec![0, 1, 0, 1], 0.5),
+    ];
+    for (x, y, nu) in cases {
+        let svc = NuSvc::new(Rbf::default()).nu(nu);
+        let model = svc.clone().probability(true).fit(&x, &y).unwrap();
+        assert_eq!(model.report().status(), Status::Stalled);
+        assert!(model.report().iterations() < 200_000, "{:?}", model.report());
+        assert!(warning(model.report(), WarningKind::NotConverged).ends_with("raise `nu`"));
+        assert!(model.scores(&x).unwrap().iter().all(|score| score.is_finite()));
+        if x.len() > 4 {
+            assert_eq!(svc.nu(0.8).fit(&x, &y).unwrap().report().warnings(), []);
+        }
+    }
+}
+
+#[test]
+fn a_thin_margin_is_still_found() {
+    let (x, y) = blobs(5, 200, 4, 2, 1.0);
+    let svc = NuSvc::new(Linear).nu(0.8);
+    let tiny = x.times(1e-3).unwrap();
+    let [plain, thin] = [&x, &tiny].map(|x| svc.fit(x, &y).unwrap());
+    assert_eq!(thin.report().status(), Status::Converged);
+    crate::assert_close(&thin.scores(&tiny).unwrap(), &plain.scores(&x).unwrap(), 0.1);
 }
 
 #[test]

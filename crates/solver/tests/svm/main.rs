@@ -5,9 +5,12 @@ mod control;
 mod encoding;
 mod files;
 mod hard_cases;
+mod hostile;
 mod optimality;
+mod rounding;
 mod scaling;
 mod strings;
+mod threads;
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -39,6 +42,14 @@ fn blobs(
     let values =
         labels.iter().flat_map(|class| &centres[class * features..][..features]).map(&mut value);
     (Points::from_vec(values.collect(), features).unwrap(), labels)
+}
+
+/// The features and the last column of a table of numbers.
+fn table(text: &str) -> (Points, Vec<f64>) {
+    let parse = |line: &str| line.split(',').map(|cell| cell.parse().ok()).collect();
+    let mut rows: Vec<Vec<f64>> = text.lines().filter_map(parse).collect();
+    let last = rows.iter_mut().filter_map(Vec::pop).collect();
+    (Points::from_rows(&rows).unwrap(), last)
 }
 
 /// The same values held as sparse rows.

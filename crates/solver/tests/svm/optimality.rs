@@ -35,7 +35,7 @@ fn unfold(expansion: &Expansion, function: &Function, x: &Points) -> (Vec<f64>, 
 }
 
 /// The largest violation among (value, lower bound, upper bound, gradient), which must be feasible.
-fn violation(variables: impl Iterator<Item = [f64; 4]>) -> f64 {
+pub fn violation(variables: impl Iterator<Item = [f64; 4]>) -> f64 {
     let (mut highest, mut lowest) = (f64::NEG_INFINITY, f64::INFINITY);
     for [value, lower, upper, gradient] in variables {
         let slack = 1e-12 * (upper - lower).min(1e6);
@@ -101,6 +101,18 @@ fn classifiers_meet_their_tolerance_on_random_problems() {
         assert_eq!(report.status(), Status::Converged, "{case}");
         assert!(gap <= tolerance && (gap - report.gap()).abs() <= 0.01 * tolerance, "{case}");
         assert!((objective / report.objective() - 1.0).abs() < 1e-5, "{case}");
+    }
+}
+
+/// The level is chosen once for a process, so each takes one of its own.
+#[test]
+fn the_solver_meets_its_tolerance_at_every_simd_level() {
+    for (name, _) in &rkbs_kernel::simd::levels()[1..] {
+        let mut tests = std::process::Command::new(std::env::current_exe().unwrap());
+        tests.args(["classifiers_meet", "one_class_meets", "nu_svc_is_the", "a_row_scores_the"]);
+        let output = tests.env("RKBS_SIMD", name).output().unwrap();
+        let printed = String::from_utf8_lossy(&output.stdout);
+        assert!(printed.contains("ok. 4 passed"), "{name}: {printed}");
     }
 }
 

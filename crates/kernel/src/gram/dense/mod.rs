@@ -149,6 +149,10 @@ impl Gram for DenseGram {
         if self.shape.profile.takes_dot() { self.shape.eval(row, row) } else { 1.0 }
     }
 
+    fn magnitude(&self, source: u32) -> f64 {
+        self.shape.magnitude(self.geometry, self.diagonal(source), self.norms[source as usize])
+    }
+
     fn cost(&self) -> f64 {
         let per_feature = if self.geometry == Geometry::SincProduct { 0.8 } else { 1.0 / 14.0 };
         1.0 + per_feature * self.points.features() as f64

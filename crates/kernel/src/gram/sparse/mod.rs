@@ -97,10 +97,12 @@ impl SparseGram {
         queries.map_or_else(|| self.norms[index], |queries| queries.row(index).squared_norm())
     }
 
+    fn geometry(&self) -> Geometry {
+        if self.shape.profile.takes_dot() { Geometry::Dot } else { Geometry::Expanded }
+    }
+
     fn rounding(&self, terms: usize, target_norm: f64) -> Rounding {
-        let profile = self.shape.profile;
-        let geometry = if profile.takes_dot() { Geometry::Dot } else { Geometry::Expanded };
-        profile.rounding(geometry, terms, [self.largest_norm, target_norm])
+        self.shape.profile.rounding(self.geometry(), terms, [self.largest_norm, target_norm])
     }
 }
 
@@ -108,6 +110,10 @@ impl Gram for SparseGram {
     fn diagonal(&self, source: u32) -> f64 {
         let row = self.points.row(source as usize);
         if self.shape.profile.takes_dot() { self.shape.eval(row, row) } else { 1.0 }
+    }
+
+    fn magnitude(&self, source: u32) -> f64 {
+        self.shape.magnitude(self.geometry(), self.diagonal(source), self.norms[source as usize])
     }
 
     fn cost(&self) -> f64 {

@@ -75,9 +75,11 @@ impl<'a, T: Input> Path<'a, T> {
                 }
             }
         }
-        let report =
-            |(numbers, solves)| (numbers, Report::new(solves, bound.training.warnings.clone()));
-        let models = models.into_iter().map(|model| model.map(report)).collect();
+        let report = |(model, formulation): (Result<_>, &Formulation)| {
+            let (numbers, solves) = model?;
+            Ok((numbers, formulation.report(solves, bound.training.warnings.clone())))
+        };
+        let models = models.into_iter().zip(&self.formulations).map(report).collect();
         Ok(Solved { path: self, bound, functions, models })
     }
 
