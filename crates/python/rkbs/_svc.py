@@ -120,4 +120,5 @@ class NuSVC(KernelSVC):
             self._kernel_spec(rows, for_folds),
             self._classifier_settings(rows, for_folds),
         )
+        shared |= {"balanced": False, "class_weights": []}
         return Settings("nu-svc", spec, nu=number("nu", self.nu), **shared)

@@ -1,10 +1,8 @@
 //! From Python's description of an estimator and its data to a model.
 
 use pyo3::prelude::*;
-use rkbs_kernel::kernels::AnyKernel;
-use rkbs_kernel::space::AnySpace;
 use rkbs_kernel::{Points, Result, error};
-use rkbs_solver::{Model, OneClassSvm};
+use rkbs_solver::{AnyEstimator, Basis, Examples, Method, TargetKind, Targets};
 
 use crate::job::run;
 use crate::label::Label;
@@ -14,6 +12,7 @@ use crate::points::{Owned, PyPoints};
 /// `rkbs._settings.Settings`.
 #[derive(FromPyObject)]
 pub struct Settings {
+    /// A method's name, after `banach-` if the SPEC is that of a space.
     pub method: String,
     pub spec: String,
     pub c: f64,
@@ -30,12 +29,26 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn kernel(&self) -> Result<AnyKernel> {
-        self.spec.parse()
-    }
-
-    pub fn space(&self) -> Result<AnySpace> {
-        self.spec.parse()
+    /// The estimator, for rows with these labels.
+    pub fn estimator(&self, labels: &[Label]) -> Result<AnyEstimator<Label>> {
+        let (method, basis) = match self.method.strip_prefix("banach-") {
+            Some(method) => (method, Basis::Space(self.spec.parse()?)),
+            None => (self.method.as_str(), Basis::Kernel(self.spec.parse()?)),
+        };
+        Ok(AnyEstimator {
+            c: Some(self.c),
+            hard_margin: self.c == f64::INFINITY,
+            nu: Some(self.nu),
+            epsilon: Some(self.epsilon),
+            balanced: self.balanced,
+            class_weights: labels.iter().cloned().zip(self.class_weights.clone()).collect(),
+            probability: self.probability,
+            tolerance: Some(self.tolerance),
+            max_iterations: self.max_iterations,
+            cache_mb: Some(self.cache_mb),
+            seed: self.seed,
+            ..AnyEstimator::new(method.parse()?, basis)
+        })
     }
 }
 
@@ -60,83 +73,26 @@ fn labels(names: &Bound<'_, PyAny>) -> PyResult<Vec<Label>> {
 }
 
 impl Rows {
-    pub fn classes(&self) -> Result<Vec<Label>> {
-        let label = |&position: &f64| self.labels.get(position as usize).cloned();
-        let labels: Option<_> = self.targets.0.iter().map(label).collect();
-        labels.ok_or_else(|| error!(Data, "a row has an unknown label"))
+    /// The rows, with the targets that this method takes.
+    pub fn examples(self, method: Method) -> Result<Examples<Label>> {
+        let targets = match method.target_kind() {
+            TargetKind::Classes => {
+                let label = |&position: &f64| self.labels.get(position as usize).cloned();
+                let labels: Option<_> = self.targets.0.iter().map(label).collect();
+                Targets::Classes(labels.ok_or_else(|| error!(Data, "a row has an unknown label"))?)
+            }
+            TargetKind::Values => Targets::Values(self.targets.0),
+            TargetKind::None => Targets::None,
+        };
+        Ok(Examples { points: self.points, targets, weights: self.weights.0 })
     }
 }
 
-/// Applies groups of settings to an estimator. Estimators share these methods but no trait.
-macro_rules! configured {
-    ($settings:ident, $rows:ident, $estimator:expr; $($group:ident)*) => {{
-        let estimator = $estimator;
-        $(let estimator = $crate::fit::configured!(@$group $settings, $rows, estimator);)*
-        estimator
-    }};
-    (@solver $settings:ident, $rows:ident, $estimator:ident) => {{
-        let estimator = $estimator.tolerance($settings.tolerance).cache_mb($settings.cache_mb);
-        $settings.max_iterations.into_iter().fold(estimator, |e, steps| e.max_iterations(steps))
-    }};
-    (@classes $settings:ident, $rows:ident, $estimator:ident) => {{
-        let factors = $rows.labels.iter().cloned().zip(&$settings.class_weights);
-        let estimator = $estimator.balanced($settings.balanced);
-        factors.fold(estimator, |e, (label, &factor)| e.class_weight(label, factor))
-    }};
-    (@$name:ident $settings:ident, $rows:ident, $estimator:ident) => {
-        $estimator.$name($settings.$name)
-    };
-}
-
-/// Evaluates a body with the estimator that the settings describe, and the targets that it takes.
-macro_rules! with_estimator {
-    ($settings:ident, $rows:ident, |$estimator:ident, $y:ident| $body:expr) => {{
-        use rkbs_solver::{BanachParzen, BanachSvc, NuSvc, NuSvr, Parzen, ParzenDensity, Svc, Svr};
-        macro_rules! arm {
-            ($new:expr, $targets:expr, $groups:tt) => {{
-                let $estimator = $crate::fit::with_estimator!(@new $settings, $rows, $new, $groups);
-                let $y = $targets;
-                $body
-            }};
-        }
-        let (kernel, space) = (|| $settings.kernel(), || $settings.space());
-        let (classes, values) = (|| $rows.classes(), &$rows.targets.0);
-        match $settings.method.as_str() {
-            "svc" => {
-                let svc = Svc::new(kernel()?).c($settings.c);
-                let svc = if $settings.c == f64::INFINITY { svc.hard_margin() } else { svc };
-                arm!(svc, &classes()?, [solver classes probability seed])
-            }
-            "nu-svc" => arm!(NuSvc::new(kernel()?), &classes()?, [nu solver probability seed]),
-            "svr" => arm!(Svr::new(kernel()?), values, [c epsilon solver]),
-            "nu-svr" => arm!(NuSvr::new(kernel()?), values, [c nu solver]),
-            "parzen" => arm!(Parzen::new(kernel()?), &classes()?, []),
-            "parzen-density" => arm!(ParzenDensity::new(kernel()?), &classes()?, [classes]),
-            "banach-parzen" => arm!(BanachParzen::new(space()?), &classes()?, [tolerance seed]),
-            "banach-svc" => {
-                arm!(BanachSvc::new(space()?), &classes()?, [c solver classes probability seed])
-            }
-            other => Err(rkbs_kernel::error!(Parameter, "{other} learns from no targets")),
-        }
-    }};
-    (@new $settings:ident, $rows:ident, $new:expr, [$($group:ident)*]) => {
-        $crate::fit::configured!($settings, $rows, $new; $($group)*)
-    };
-}
-
-pub(crate) use {configured, with_estimator};
-
 #[pyfunction]
 pub fn fit(py: Python<'_>, settings: Settings, rows: Rows) -> PyResult<PyModel> {
-    let model = run(py, move |stop| -> Result<Model<Label>> {
-        let (x, weights) = (&rows.points, &rows.weights.0);
-        if settings.method == "one-class" {
-            let svm = configured!(settings, rows, OneClassSvm::new(settings.kernel()?); nu solver);
-            return Ok(svm.observer(stop).fit_weighted(x, weights)?.into());
-        }
-        with_estimator!(settings, rows, |estimator, y| {
-            Ok(estimator.observer(stop).fit_weighted(x, y, weights)?.into())
-        })
+    let model = run(py, move |stop| {
+        let estimator = settings.estimator(&rows.labels)?.observed_by(stop);
+        estimator.fit(&rows.examples(estimator.method)?)
     })?;
     Ok(model.into())
 }

@@ -4,9 +4,10 @@ use pyo3::prelude::*;
 use rkbs_kernel::Result;
 use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::space::AnySpace;
-use rkbs_solver::selection::{Candidate, CrossValidation, FoldScore, Folds, GridSearch, Scores};
+use rkbs_solver::AnyEstimator;
+use rkbs_solver::selection::{Candidate, FoldScore, Folds, Plan, Scores};
 
-use crate::fit::{Rows, Settings, with_estimator};
+use crate::fit::{Rows, Settings};
 use crate::job::{raise, run};
 use crate::model::messages;
 use crate::points::Owned;
@@ -38,20 +39,21 @@ pub fn search(
 ) -> PyResult<(Grid, Vec<Outcome>)> {
     run(py, move |stop| -> Result<_> {
         let splits = splits.into_iter().map(|(training, held_out)| (training.0, held_out.0));
-        let (folds, metric) = (Folds::from_splits(rows.points.len(), splits)?, metric.parse()?);
-        with_estimator!(settings, rows, |estimator, y| {
-            let (estimator, x, weights) = (estimator.observer(stop), &rows.points, &rows.weights.0);
-            if grid.as_ref().is_some_and(Vec::is_empty) {
-                let only = CrossValidation::new(estimator).with_folds(folds).metric(metric);
-                return Ok((Vec::new(), vec![outcome(&only.run_weighted(x, y, weights)?)]));
+        let given = Some(Folds::from_splits(rows.points.len(), splits)?);
+        let plan = Plan { given, metric: Some(metric.parse()?), ..Plan::default() };
+        let estimator = settings.estimator(&rows.labels)?.observed_by(stop);
+        let examples = rows.examples(estimator.method)?;
+        let searched = match grid {
+            Some(grid) if grid.is_empty() => {
+                return Ok((grid, vec![outcome(&estimator.cross_validate(&examples, &plan)?)]));
             }
-            let search = GridSearch::new(estimator).with_folds(folds).metric(metric);
-            let axes = grid.into_iter().flatten();
-            let search = axes.fold(search, |search, (name, values)| search.grid(&name, values));
-            let tuned = search.run_weighted(x, y, weights)?;
-            let outcomes = tuned.candidates().iter().map(Candidate::scores).map(outcome);
-            Ok((tuned.grid().to_vec(), outcomes.collect()))
-        })
+            Some(grid) => estimator.search(&examples, &plan, &grid, false)?,
+            // An estimator here always has these parameters, so they do not count as fixed.
+            None => AnyEstimator { c: None, nu: None, epsilon: None, ..estimator }
+                .search(&examples, &plan, &[], false)?,
+        };
+        let outcomes = searched.candidates.iter().map(Candidate::scores).map(outcome).collect();
+        Ok((searched.grid, outcomes))
     })
 }
 

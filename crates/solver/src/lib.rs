@@ -1,5 +1,6 @@
 //! Solvers and models. The `rkbs` crate is the stable way in.
 
+mod any;
 mod banach;
 mod control;
 mod encode;
@@ -15,10 +16,10 @@ mod svm;
 mod training;
 pub mod two_sample;
 
+pub use any::{AnyEstimator, Basis, Examples, Searched, Targets};
 pub use banach::{BanachParzen, BanachSvc, NodeExpansion};
 pub use control::{Observer, Progress, with_threads};
-pub use encode::{Encoder, Encoding};
-pub use model::{Classifier, Detector, Expansion, Function, Method, Model, Regressor};
+pub use model::{Classifier, Detector, Expansion, Function, Method, Model, Regressor, TargetKind};
 pub use parzen::{Parzen, ParzenDensity};
 pub use probability::Calibration;
 pub use report::{Report, Solve, Status, Warning, WarningKind};

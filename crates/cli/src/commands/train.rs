@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use rkbs::{Method, Result};
+use rkbs::Result;
 
 use crate::console::{self, Paths, ProgressBar, number};
 use crate::model::{self, Extra, Picture};
@@ -45,7 +45,8 @@ impl Train {
 
     fn train(&self) -> Result<()> {
         let (options, basis) = (&self.options, self.basis.basis());
-        options.check(&basis)?;
+        let estimator = options.estimator(&basis);
+        estimator.check()?;
         let mut paths = Paths::reading([&self.data].into_iter().chain(&self.test))?;
         let output = paths.optional(self.output.as_deref())?;
         let plot = paths.picture(self.plot.as_deref())?;
@@ -58,7 +59,8 @@ impl Train {
 
         let (bar, start) =
             (ProgressBar::new("training").towards(options.tolerance()), Instant::now());
-        let model = options.fit(&basis, &set, bar.observer())?;
+        let model = estimator.observed_by(bar.observer()).fit(&set.examples(options.method)?)?;
+        let model = model.with_schema(set.schema.clone())?;
         let seconds = start.elapsed().as_secs_f64();
         drop(bar);
 
@@ -90,7 +92,7 @@ impl Train {
                 "without p, the space is the Hilbert one of p = 2; try p=1.5 in its SPEC",
             );
         }
-        if matches!(self.options.method, Method::Svr | Method::NuSvr) && self.options.c.is_none() {
+        if self.options.method.is_regression() && self.options.c.is_none() {
             let spread = set.target_spread()?;
             if spread > 10.0 {
                 console::note(format_args!(

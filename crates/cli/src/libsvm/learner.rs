@@ -3,19 +3,19 @@
 use std::collections::{BTreeMap, HashSet};
 
 use rkbs::kernel::AnyKernel;
-use rkbs::{
-    LibsvmModel, Method, Model, NuSvc, NuSvr, OneClassSvm, Points, Result, Schema, Svc, Svr,
-};
+use rkbs::{LibsvmModel, Method, Result, Schema};
 use rkbs_kernel::{Spec, check, error};
+use rkbs_solver::{AnyEstimator, Basis, Examples, TargetKind, Targets};
 
 use super::Data;
 use super::arguments::Arguments;
-use crate::console::ProgressBar;
 
 /// In the order of `-s` and of `-t`.
 const METHODS: [Method; 5] =
     [Method::Svc, Method::NuSvc, Method::OneClass, Method::Svr, Method::NuSvr];
 const KERNELS: [&str; 5] = ["linear", "poly", "rbf", "sigmoid", "precomputed"];
+
+const MEGABYTES_IN_A_MEBIBYTE: f64 = 1.048576;
 
 /// The flags that shape a model. Each is checked only where it is used.
 pub struct Learner {
@@ -28,7 +28,7 @@ pub struct Learner {
     nu: f64,
     epsilon: f64,
     cache_mib: f64,
-    tolerance: f64,
+    pub tolerance: f64,
     pub probability: bool,
     pub class_weights: BTreeMap<i32, f64>,
 }
@@ -81,11 +81,11 @@ impl Learner {
     }
 
     pub fn is_classifier(&self) -> bool {
-        matches!(self.method, Method::Svc | Method::NuSvc)
+        self.method.target_kind() == TargetKind::Classes
     }
 
     /// The kernel for this data, where a gamma of zero stands for 1 / the largest index.
-    pub fn kernel(&self, data: &Data) -> Result<AnyKernel> {
+    fn kernel(&self, data: &Data) -> Result<AnyKernel> {
         let largest = (data.points.features() + data.base()).saturating_sub(1).max(1);
         let gamma = if self.gamma == 0.0 { 1.0 / largest as f64 } else { self.gamma };
         let spec = Spec::new(self.kernel);
@@ -106,46 +106,50 @@ impl Learner {
         spec.to_string().parse()
     }
 
-    /// Learns from points with labels `y`, which a classifier cuts to whole numbers.
-    pub fn fit(
-        &self,
-        kernel: &AnyKernel,
-        x: &Points,
-        y: &[f64],
-        schema: &Schema,
-        is_quiet: bool,
-    ) -> Result<LibsvmModel> {
-        let classes: Vec<i32> = y.iter().map(|&label| label as i32).collect();
-        let order = label_order(&classes);
-        if let (true, &[only]) = (self.is_classifier(), &order[..]) {
-            check::positive("C", self.c)?;
-            return LibsvmModel::one_label(self.method, kernel, only, self.probability);
-        }
-        let bar = (!is_quiet).then(|| ProgressBar::new("training").towards(self.tolerance));
-        macro_rules! estimator {
-            ($kind:ident) => {{
-                let svm = $kind::new(kernel.clone()).tolerance(self.tolerance);
-                let svm = svm.cache_mb(self.cache_mib * 1.048576).probability(self.probability);
-                bar.iter().fold(svm, |svm, bar| svm.observer(bar.observer()))
-            }};
-        }
-        let model: Model<i32> = match self.method {
-            Method::NuSvc => estimator!(NuSvc).nu(self.nu).fit(x, &classes)?.into(),
-            Method::OneClass => estimator!(OneClassSvm).nu(self.nu).fit(x)?.into(),
-            Method::Svr => estimator!(Svr).c(self.c).epsilon(self.epsilon).fit(x, y)?.into(),
-            Method::NuSvr => estimator!(NuSvr).c(self.c).nu(self.nu).fit(x, y)?.into(),
-            _ => {
-                let weigh = |svc: Svc<i32>, (&label, &weight)| svc.class_weight(label, weight);
-                self.class_weights
-                    .iter()
-                    .fold(estimator!(Svc), weigh)
-                    .c(self.c)
-                    .fit(x, &classes)?
-                    .into()
-            }
-        };
-        LibsvmModel::from_model(&model.with_schema(schema.clone())?)?.with_label_order(&order)
+    /// The estimator that the flags describe, for this data.
+    pub fn estimator(&self, data: &Data) -> Result<AnyEstimator<i32>> {
+        let class_weights = self.class_weights.clone().into_iter();
+        Ok(AnyEstimator {
+            c: Some(self.c),
+            nu: Some(self.nu),
+            epsilon: Some(self.epsilon),
+            class_weights: class_weights.filter(|_| self.method == Method::Svc).collect(),
+            probability: self.probability,
+            tolerance: Some(self.tolerance),
+            cache_mb: Some(self.cache_mib * MEGABYTES_IN_A_MEBIBYTE),
+            ..AnyEstimator::new(self.method, Basis::Kernel(self.kernel(data)?))
+        })
     }
+
+    /// The rows of the data. A classifier cuts their labels to whole numbers.
+    pub fn examples(&self, data: &Data) -> Examples<i32> {
+        let targets = match self.method.target_kind() {
+            TargetKind::Classes => {
+                Targets::Classes(data.labels.iter().map(|&label| label as i32).collect())
+            }
+            TargetKind::Values => Targets::Values(data.labels.clone()),
+            TargetKind::None => Targets::None,
+        };
+        Examples { points: data.points.clone(), targets, weights: vec![1.0; data.labels.len()] }
+    }
+}
+
+/// Learns a model with its labels in LIBSVM's order. A single class is no error here.
+pub fn fit(
+    estimator: &AnyEstimator<i32>,
+    examples: &Examples<i32>,
+    schema: &Schema,
+) -> Result<LibsvmModel> {
+    let order = match &examples.targets {
+        Targets::Classes(classes) => label_order(classes),
+        _ => Vec::new(),
+    };
+    if let (&[only], Basis::Kernel(kernel)) = (&order[..], &estimator.basis) {
+        estimator.c.map_or(Ok(()), |c| check::positive("`c`", c))?;
+        return LibsvmModel::one_label(estimator.method, kernel, only, estimator.probability);
+    }
+    let model = estimator.fit(examples)?.with_schema(schema.clone())?;
+    LibsvmModel::from_model(&model)?.with_label_order(&order)
 }
 
 /// The labels by first appearance, except that 1 goes before −1 if there are no others.

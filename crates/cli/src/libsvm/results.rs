@@ -45,11 +45,9 @@ pub enum Tally {
 
 impl Tally {
     pub fn new(method: Method) -> Self {
-        match method {
-            Method::Svr | Method::NuSvr => {
-                Self::Values(Residuals::default(), Correlation::default())
-            }
-            _ => Self::Labels { right: 0, rows: 0 },
+        match method.is_regression() {
+            true => Self::Values(Residuals::default(), Correlation::default()),
+            false => Self::Labels { right: 0, rows: 0 },
         }
     }
 

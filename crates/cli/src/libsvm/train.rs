@@ -4,16 +4,16 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use rkbs::kernel::AnyKernel;
 use rkbs::selection::Folds;
-use rkbs::{LibsvmModel, Method, Model, Points, Result, WarningKind};
+use rkbs::{LibsvmModel, Method, Model, Result, Warning, WarningKind};
 use rkbs_kernel::error;
+use rkbs_solver::{AnyEstimator, Targets};
 
 use super::arguments::Arguments;
-use super::learner::Learner;
+use super::learner::{Learner, fit};
 use super::results::Tally;
 use super::{Data, say};
-use crate::console::{self, Paths};
+use crate::console::{self, Output, Paths, ProgressBar};
 
 const USAGE: &str = "\
 Usage: rkbs-svm-train [OPTIONS] DATA [MODEL]
@@ -63,19 +63,14 @@ fn train(mut arguments: Arguments) -> Result<()> {
     if learner.method != Method::Svc && !learner.class_weights.is_empty() {
         console::warn("-w has no effect, because only C-SVC (-s 0) weights its classes");
     }
-    let (kernel, is_quiet) = (learner.kernel(&data)?, is_quiet || paths.uses_stdout());
-    let mut run = Run { learner, kernel, is_quiet, warned: HashSet::new() };
-    if let Some(output) = output {
-        let model = run.fit(&data.points, &data.labels, &data)?;
-        if let [only] = model.labels() {
-            console::warn(format_args!(
-                "the data has one class, so the model always predicts {only}"
-            ));
-        }
-        output.write(|out| model.write(out))?;
-        return run.log(&model, &data.labels);
+    let is_quiet = is_quiet || paths.uses_stdout();
+    // Of a fold, only a classifier's predictions depend on its probabilities.
+    learner.probability &= folds.is_none() || learner.is_classifier();
+    let run = Run { learner, data, is_quiet };
+    match output {
+        Some(output) => run.train(&output),
+        None => folds.map_or(Ok(()), |folds| run.cross_validate(folds)),
     }
-    folds.map_or(Ok(()), |folds| run.cross_validate(&data, folds))
 }
 
 fn default_model_path(data: &Path) -> PathBuf {
@@ -97,65 +92,82 @@ fn check_classes(labels: &[f64]) -> Result<()> {
     Ok(())
 }
 
+fn warnings(file: &LibsvmModel) -> &[Warning] {
+    file.model().map_or(&[], |model| model.report().warnings())
+}
+
 struct Run {
     learner: Learner,
-    kernel: AnyKernel,
+    data: Data,
     is_quiet: bool,
-    /// Folds would repeat one another's warnings.
-    warned: HashSet<WarningKind>,
 }
 
 impl Run {
-    /// Fits some rows of the data, and passes on the warnings.
-    fn fit(&mut self, x: &Points, y: &[f64], data: &Data) -> Result<LibsvmModel> {
-        let model = self.learner.fit(&self.kernel, x, y, &data.schema, self.is_quiet)?;
-        let warnings = model.model().map_or(&[][..], |model| model.report().warnings());
-        for warning in warnings.iter().filter(|warning| !self.warned.contains(&warning.kind())) {
-            match warning.kind() {
-                WarningKind::Scaling | WarningKind::Indefinite if self.is_quiet => {}
-                _ => console::warn(warning),
-            }
+    fn train(&self, output: &Output) -> Result<()> {
+        let bar = ProgressBar::new("training").towards(self.learner.tolerance);
+        let examples = self.learner.examples(&self.data);
+        let model = fit(&self.estimator(&bar)?, &examples, &self.data.schema)?;
+        drop(bar);
+        self.warn(warnings(&model));
+        if let [only] = model.labels() {
+            console::warn(format_args!(
+                "the data has one class, so the model always predicts {only}"
+            ));
         }
-        self.warned.extend(warnings.iter().map(|warning| warning.kind()));
-        Ok(model)
+        output.write(|out| model.write(out))?;
+        say(self.log(&model, &self.data.labels))
     }
 
-    fn cross_validate(&mut self, data: &Data, count: usize) -> Result<()> {
-        let Data { points, labels, .. } = data;
-        let folds = match self.learner.is_classifier() {
-            true => Folds::stratified(
-                &Vec::from_iter(labels.iter().map(|&label| label as i32)),
-                count,
-                0,
-            ),
-            false => Folds::shuffled(labels.len(), count, 0),
-        }?;
+    fn cross_validate(&self, count: usize) -> Result<()> {
+        let Data { points, labels, schema } = &self.data;
+        let examples = self.learner.examples(&self.data);
+        let folds = match &examples.targets {
+            Targets::Classes(classes) => Folds::stratified(classes, count, 0)?,
+            _ => Folds::shuffled(labels.len(), count, 0)?,
+        };
         if folds.count() < count {
             console::warn("there are more folds than rows, so each row is a fold of its own");
         }
-        // Only a classifier's predictions depend on its probabilities.
-        self.learner.probability &= self.learner.is_classifier();
         let labels_of = |rows: &[usize]| Vec::from_iter(rows.iter().map(|&row| labels[row]));
-        let mut tally = Tally::new(self.learner.method);
-        for fold in 0..folds.count() {
-            let (training, held_out) = (folds.training(fold), folds.held_out(fold));
-            let (y, queries) = (labels_of(&training), points.select(held_out)?);
-            let model = self.fit(&points.select(&training)?, &y, data);
-            let model = model.map_err(|error| error.context(format_args!("fold {}", fold + 1)))?;
-            self.log(&model, &y)?;
-            let predicted = match self.learner.probability {
+        let bar = ProgressBar::new("cross-validating");
+        let outcomes = self.estimator(&bar)?.map_folds(&examples, &folds, |estimator, fold| {
+            let training = folds.training(fold);
+            let model = fit(estimator, &examples.select(&training)?, schema)?;
+            let queries = points.select(folds.held_out(fold))?;
+            let predicted = match estimator.probability {
                 true => model.predict_with_probabilities(&queries)?.0,
                 false => model.predict(&queries)?,
             };
-            tally.add(&labels_of(held_out), &predicted)?;
+            Ok((predicted, self.log(&model, &labels_of(&training)), warnings(&model).to_vec()))
+        })?;
+        drop(bar);
+        self.warn(outcomes.iter().flat_map(|(_, _, warnings)| warnings));
+        let mut tally = Tally::new(self.learner.method);
+        for (fold, (predicted, log, _)) in outcomes.iter().enumerate() {
+            say(log)?;
+            tally.add(&labels_of(folds.held_out(fold)), predicted)?;
         }
         say(tally.lines(true))
     }
 
-    /// Prints LIBSVM's lines about each solve of a model that learned from labels `y`.
-    fn log(&self, file: &LibsvmModel, y: &[f64]) -> Result<()> {
+    fn estimator(&self, bar: &ProgressBar) -> Result<AnyEstimator<i32>> {
+        let estimator = self.learner.estimator(&self.data)?;
+        Ok(if self.is_quiet { estimator } else { estimator.observed_by(bar.observer()) })
+    }
+
+    /// Passes on one warning of each kind, since folds repeat one another.
+    fn warn<'a>(&self, warnings: impl IntoIterator<Item = &'a Warning>) {
+        let mut told = HashSet::new();
         if self.is_quiet {
-            return Ok(());
+            told.extend([WarningKind::Scaling, WarningKind::Indefinite]);
+        }
+        warnings.into_iter().filter(|warning| told.insert(warning.kind())).for_each(console::warn);
+    }
+
+    /// LIBSVM's lines about each solve of a model that learned from labels `y`.
+    fn log(&self, file: &LibsvmModel, y: &[f64]) -> String {
+        if self.is_quiet {
+            return String::new();
         }
         let (labels, expansion) = (file.labels(), file.model().and_then(Model::expansion));
         let solves = file.model().map_or(&[][..], |model| model.report().solves());
@@ -183,7 +195,7 @@ impl Run {
                 expansion.map_or(0, |expansion| expansion.support_count())
             );
         }
-        say(text)
+        text
     }
 
     /// For each solve, C × its rows, if they all have one C.

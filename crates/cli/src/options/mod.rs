@@ -10,7 +10,8 @@ use clap::Args;
 pub use data::{DataOptions, pass_on_notes, source};
 pub use picture::PictureOptions;
 use rkbs::Result;
-pub use train::{Basis, BasisOptions, TrainOptions};
+pub use rkbs_solver::Basis;
+pub use train::{BasisOptions, TrainOptions};
 pub use training_set::TrainingSet;
 
 /// How a command runs and reports.

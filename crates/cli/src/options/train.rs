@@ -1,31 +1,12 @@
 //! What to learn, and how.
 
-use std::fmt;
-
 use clap::Args;
 use rkbs::data::Label;
 use rkbs::kernel::AnyKernel;
 use rkbs::space::AnySpace;
 use rkbs::{Method, Result, Scaling};
 use rkbs_kernel::{check, ensure};
-
-/// What a model is built on.
-#[derive(Clone)]
-pub enum Basis {
-    /// Kernel values, in the Hilbert way.
-    Kernel(AnyKernel),
-    /// The norm of a Banach space.
-    Space(AnySpace),
-}
-
-impl fmt::Display for Basis {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Kernel(kernel) => kernel.fmt(f),
-            Self::Space(space) => space.fmt(f),
-        }
-    }
-}
+use rkbs_solver::Basis;
 
 /// One kernel or one space.
 #[derive(Args, Clone)]
@@ -98,52 +79,6 @@ impl TrainOptions {
     /// The gap at which the solver stops.
     pub fn tolerance(&self) -> f64 {
         self.tol.unwrap_or(1e-3)
-    }
-
-    /// Refuses an option that the method would ignore, and a value out of range, before any
-    /// data is read.
-    pub fn check(&self, basis: &Basis) -> Result<()> {
-        use Method::{NuSvc, NuSvr, OneClass, Parzen, ParzenDensity, Svc, Svr};
-        let (method, solvers) = (self.method, &[Svc, NuSvc, Svr, NuSvr, OneClass]);
-        let is_banach = matches!(basis, Basis::Space(_));
-        let options: [(&str, bool, &[Method]); 9] = [
-            ("--space", is_banach, &[Svc, Parzen]),
-            ("-C", self.c.is_some(), &[Svc, Svr, NuSvr]),
-            ("--hard-margin", self.hard_margin, &[Svc]),
-            ("--nu", self.nu.is_some(), &[NuSvc, NuSvr, OneClass]),
-            ("--epsilon", self.epsilon.is_some(), &[Svr]),
-            ("--probability", self.probability, &[Svc, NuSvc, Svr, NuSvr, OneClass, ParzenDensity]),
-            ("--class-weight", !self.class_weight.is_empty(), &[Svc, NuSvc, ParzenDensity]),
-            ("--tol", self.tol.is_some() && !is_banach, solvers),
-            ("--max-iter", self.max_iter.is_some(), solvers),
-        ];
-        for (option, is_given, methods) in options {
-            ensure!(
-                !is_given || methods.contains(&method),
-                Parameter,
-                "{option} does not apply to --method {method}; it is for {}",
-                Vec::from_iter(methods.iter().map(Method::to_string)).join(", ")
-            );
-        }
-        ensure!(
-            !(self.hard_margin && is_banach),
-            Parameter,
-            "--hard-margin does not apply to --space; use a large -C"
-        );
-        if let Some(nu) = self.nu {
-            let holds = nu > 0.0 && nu <= 1.0;
-            ensure!(holds, Parameter, "--nu must be above 0 and at most 1, but is {nu:?}");
-        }
-        ensure!(self.max_iter != Some(0), Parameter, "--max-iter must be positive, but is 0");
-        ensure!(
-            self.c != Some(f64::INFINITY),
-            Parameter,
-            "C must be finite, but is inf; --hard-margin allows no error"
-        );
-        self.c.map_or(Ok(()), |c| check::positive("C", c))?;
-        self.epsilon.map_or(Ok(()), |epsilon| check::non_negative("--epsilon", epsilon))?;
-        check::positive("--tol", self.tolerance())?;
-        check::non_negative("--cache-mb", self.cache_mb)
     }
 }
 

@@ -4,7 +4,7 @@ use rkbs_kernel::{Batch, Input, Point, Result, Samples, ensure, error};
 use serde::{Deserialize, Serialize};
 
 use super::core::model_methods;
-use super::{Core, Method, votes};
+use super::{Core, TargetKind, votes};
 use crate::probability::couple;
 use crate::training::MAX_CLASSES;
 use crate::{Calibration, Class};
@@ -155,8 +155,7 @@ impl<L: Class, T: Input> Classifier<L, T> {
             Model,
             "there are {sigmoids} calibrations for {pairs} pairs of classes"
         );
-        let methods = [Method::Svc, Method::NuSvc, Method::Parzen, Method::ParzenDensity];
-        self.core.validate(&methods, pairs)
+        self.core.validate(TargetKind::Classes, pairs)
     }
 }
 

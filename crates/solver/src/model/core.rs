@@ -1,61 +1,13 @@
 //! What every kind of model holds.
 
 use std::fmt;
-use std::str::FromStr;
 
-use rkbs_kernel::{Batch, Error, Input, Points, Result, Schema, ensure, error};
+use rkbs_kernel::{Batch, Input, Points, Result, Schema, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::Functions;
+use super::{Functions, Method, TargetKind};
 use crate::training::Training;
 use crate::{Report, Scaler};
-
-/// The way a model was learned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Method {
-    /// The support vector classifier with a penalty C.
-    Svc,
-    /// The ν support vector classifier.
-    NuSvc,
-    /// Support vector regression with a given epsilon.
-    Svr,
-    /// ν support vector regression.
-    NuSvr,
-    /// The one-class SVM.
-    OneClass,
-    /// The nearest mean embedding.
-    Parzen,
-    /// The class of highest prior × kernel density.
-    ParzenDensity,
-}
-
-const METHODS: [(Method, &str); 7] = [
-    (Method::Svc, "svc"),
-    (Method::NuSvc, "nu-svc"),
-    (Method::Svr, "svr"),
-    (Method::NuSvr, "nu-svr"),
-    (Method::OneClass, "one-class"),
-    (Method::Parzen, "parzen"),
-    (Method::ParzenDensity, "parzen-density"),
-];
-
-impl FromStr for Method {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let known = METHODS.iter().find(|entry| entry.1 == text).map(|entry| entry.0);
-        let names = METHODS.map(|entry| entry.1).join(", ");
-        known.ok_or_else(|| error!(Parameter, "there is no method {text:?}; choose from {names}"))
-    }
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(METHODS.iter().find(|entry| entry.0 == *self).map_or("", |entry| entry.1))
-    }
-}
 
 /// The way from inputs to the values of a model's functions, with the record of its fit.
 #[derive(Clone, Serialize, Deserialize)]
@@ -120,10 +72,10 @@ impl<T: Input> Core<T> {
         Ok(())
     }
 
-    /// Refuses a stored core that is inconsistent, or is not one of `methods` with `functions` functions.
-    pub fn validate(&mut self, methods: &[Method], functions: usize) -> Result<()> {
+    /// Refuses a stored core that is inconsistent, or is not of this kind with `functions` functions.
+    pub fn validate(&mut self, kind: TargetKind, functions: usize) -> Result<()> {
         ensure!(
-            methods.contains(&self.method) && self.functions.suit(self.method),
+            self.method.target_kind() == kind && self.functions.suit(self.method),
             Model,
             "method {} does not fit this kind of model",
             self.method

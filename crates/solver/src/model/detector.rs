@@ -4,7 +4,7 @@ use rkbs_kernel::{Input, Point, Result, Samples, ensure, error};
 use serde::{Deserialize, Serialize};
 
 use super::core::model_methods;
-use super::{Core, Method};
+use super::{Core, TargetKind};
 use crate::probability::Marks;
 
 /// A fitted region that tells ordinary inputs from outliers.
@@ -54,6 +54,6 @@ impl<T: Input> Detector<T> {
     pub(crate) fn validate(&mut self) -> Result<()> {
         let is_sound = self.head.marks.is_none_or(|marks| marks.0.is_sorted());
         ensure!(is_sound, Model, "the marks of its probabilities do not rise");
-        self.core.validate(&[Method::OneClass], 1)
+        self.core.validate(TargetKind::None, 1)
     }
 }

@@ -7,6 +7,7 @@ mod evaluate;
 mod expansion;
 mod file;
 mod functions;
+mod method;
 mod regressor;
 pub(crate) mod votes;
 
@@ -18,11 +19,11 @@ pub use expansion::{Expansion, Function};
 pub use file::Model;
 pub(crate) use file::from_file;
 pub(crate) use functions::{Functions, Reduce};
+pub use method::{Method, TargetKind};
 pub use regressor::Regressor;
 pub(crate) use votes::best;
 
 pub(crate) use self::core::Core;
-pub use self::core::Method;
 
 pub(crate) const NO_PROBABILITIES: &str =
     "the model has no probabilities; train it with `probability`";

@@ -4,7 +4,7 @@ use rkbs_kernel::{Input, Point, Result, Samples, check};
 use serde::{Deserialize, Serialize};
 
 use super::core::model_methods;
-use super::{Core, Method};
+use super::{Core, TargetKind};
 
 /// A fitted function from inputs `T` to numbers.
 #[derive(Clone, Debug)]
@@ -41,6 +41,6 @@ impl<T: Input> Regressor<T> {
 
     pub(crate) fn validate(&mut self) -> Result<()> {
         check::non_negative("the noise scale", self.noise_scale().unwrap_or(0.0))?;
-        self.core.validate(&[Method::Svr, Method::NuSvr], 1)
+        self.core.validate(TargetKind::Values, 1)
     }
 }

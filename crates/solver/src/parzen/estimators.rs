@@ -35,7 +35,7 @@ pub struct ParzenDensity<L, T: Input = Point> {
     pub(crate) kernel: SharedKernel<T>,
     pub(crate) class_weights: ClassWeights<L>,
     pub(crate) options: Options,
-    has_priors: bool,
+    pub(crate) has_priors: bool,
 }
 
 /// Warns of class weights that a rule on class means has no use for.

@@ -17,5 +17,6 @@ pub use folds::Folds;
 pub use metrics::{Confusion, Metric, Residuals, auc, weighted_auc};
 pub use scores::{FoldScore, Scores};
 pub use search::GridSearch;
+pub(crate) use trials::Rows;
 pub use tuned::{Candidate, Tuned};
-pub use validate::CrossValidation;
+pub use validate::{CrossValidation, Plan};

@@ -17,7 +17,7 @@ use crate::{Observer, Progress, Report, Warning};
 const MOST_FITS: usize = 1_000_000;
 
 /// Rows with their targets and weights.
-pub(super) struct Rows<T, Y> {
+pub(crate) struct Rows<T, Y> {
     pub x: Batch<T>,
     pub y: Vec<Y>,
     pub weights: Vec<f64>,

@@ -9,10 +9,14 @@ use crate::training::row_weights;
 
 /// How to split and what to measure.
 #[derive(Clone)]
-pub(super) struct Plan {
+pub struct Plan {
+    /// The number of folds.
     pub count: usize,
+    /// What shuffles the rows into them.
     pub seed: u64,
+    /// Folds to use in their place.
     pub given: Option<Folds>,
+    /// `None` for the usual one of the model.
     pub metric: Option<Metric>,
 }
 
@@ -48,13 +52,17 @@ macro_rules! plan_methods {
             self.plan.metric = Some(metric);
             self
         }
+
+        pub(crate) fn with_plan(self, plan: &$crate::selection::Plan) -> Self {
+            Self { plan: plan.clone(), ..self }
+        }
     };
 }
 
 pub(super) use plan_methods;
 
 impl Plan {
-    pub fn trials<M: Judged<T, Y>, T: Input, Y: Clone>(
+    pub(super) fn trials<M: Judged<T, Y>, T: Input, Y: Clone>(
         &self,
         x: Batch<T>,
         y: &[Y],

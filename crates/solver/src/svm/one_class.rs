@@ -15,9 +15,9 @@ use crate::{Detector, Warning, WarningKind};
 /// At most the share nu of the training rows is flagged: rows on the boundary count as inside.
 #[derive(Clone)]
 pub struct OneClassSvm<T: Input = Point> {
-    kernel: SharedKernel<T>,
-    options: Options,
-    nu: f64,
+    pub(crate) kernel: SharedKernel<T>,
+    pub(crate) options: Options,
+    pub(crate) nu: f64,
 }
 
 impl<T: Input> OneClassSvm<T> {
@@ -54,9 +54,15 @@ impl<T: Input> OneClassSvm<T> {
         self.fit_batch(x.batch(), Some(weights))
     }
 
+    pub(crate) fn validate(&self) -> Result<()> {
+        let formulation = Formulation::OneClass { nu: self.nu };
+        formulation.validate().and(self.options.validate()).and(self.kernel.validate())
+    }
+
     fn fit_batch(&self, x: Batch<T>, weights: Option<&[f64]>) -> Result<Detector<T>> {
-        let (formulation, options) = (Formulation::OneClass { nu: self.nu }, &self.options);
-        formulation.validate().and(options.validate()).and(self.kernel.validate())?;
+        self.validate()?;
+        let formulation = Formulation::OneClass { nu: self.nu };
+        let options = &self.options;
         let weights = row_weights(x.len(), x.len(), weights)?;
         options.control.run(|| {
             let mut bound = Bound::new(&self.kernel, Training::new(x, weights, options.scaling)?)?;

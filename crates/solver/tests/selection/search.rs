@@ -121,7 +121,7 @@ fn bad_grids_are_refused_before_any_fit() {
     let (x, y) = blobs(30, 2);
     let search = || GridSearch::new(svc().observer(|_| panic!("a fit began")));
     let many = || (1..200).map(f64::from);
-    assert_refused(search().grid("C", [1.0, -1.0]).fit(&x, &y), "C must be positive");
+    assert_refused(search().grid("C", [1.0, -1.0]).fit(&x, &y), "`c` must be positive");
     assert_refused(search().grid("C", []).fit(&x, &y), "no value");
     assert_refused(search().grid("degree", [2.0]).fit(&x, &y), "no parameter \"degree\"");
     assert_refused(search().grid("gamma", [1.0]).grid("sigma", [1.0]).fit(&x, &y), "twice");

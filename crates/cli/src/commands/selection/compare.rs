@@ -10,7 +10,7 @@ use rkbs::{ErrorKind, Method, Result};
 use serde_json::{Map, Value};
 
 use super::entries::Entries;
-use super::folding::{FoldOptions, Folding, is_regression};
+use super::folding::{FoldOptions, estimator_for_folds};
 use super::{axis_name, by_name, cells, fields, file_name, settings};
 use crate::console::{self, Paths, ProgressBar, Summary, number};
 use crate::options::{Basis, DataOptions, RunOptions, TrainOptions, TrainingSet};
@@ -57,9 +57,9 @@ impl Compare {
         let mut paths = Paths::reading([&self.data])?;
         let picture = paths.picture(self.plot.as_deref())?;
         let set = TrainingSet::read(&self.data, &self.reading, &options)?;
-        if !is_regression(options.method) {
-            set.data.class_labels()?;
-        } else if !self.tune {
+        let examples = set.examples(options.method)?;
+        let plan = self.folds.plan(metric, options.seed);
+        if options.method.is_regression() && !self.tune {
             scale_to_targets(&mut options, &set)?;
         }
 
@@ -67,11 +67,11 @@ impl Compare {
         for (method, basis) in list {
             let bar = ProgressBar::new(&format!("comparing {} of {count}", entries.len() + 1));
             options.method = method;
-            let (folding, mut parameters) =
-                (Folding::new(&options, &basis, &set, &self.folds), Vec::new());
+            let estimator = estimator_for_folds(&options, &basis).observed_by(bar.observer());
+            let mut parameters = Vec::new();
             let scores = match self.tune {
-                false => folding.validate(bar.observer()),
-                true => folding.search(&[], false, bar.observer()).map(|searched| {
+                false => estimator.cross_validate(&examples, &plan),
+                true => estimator.search(&examples, &plan, &[], false).map(|searched| {
                     let best = &searched.candidates[searched.best];
                     parameters = best.parameters().to_vec();
                     best.scores().clone()

@@ -7,7 +7,6 @@ use rkbs::{Method, Result};
 use rkbs_kernel::ensure;
 use rkbs_kernel::space::AnySpace;
 
-use super::folding::is_regression;
 use crate::options::{Basis, TrainOptions};
 
 const MOST_ENTRIES: usize = 200;
@@ -80,7 +79,7 @@ impl Entries {
         }
         let methods = if methods.is_empty() { &[shared.method] } else { &methods[..] };
         ensure!(
-            methods.iter().all(|&method| is_regression(method) == is_regression(shared.method)),
+            methods.iter().all(|&method| method.is_regression() == shared.method.is_regression()),
             Parameter,
             "--method names both a classifier and a regression, whose scores cannot be compared"
         );
@@ -89,12 +88,12 @@ impl Entries {
             let is_signed =
                 ["linear", "poly", "sinc"].iter().any(|name| basis.to_string().starts_with(name));
             let suits = |method: &&Method| match basis {
-                Basis::Space(_) => matches!(method, Method::Svc | Method::Parzen),
+                Basis::Space(_) => basis.suits(**method),
                 Basis::Kernel(_) => !(is_default && is_signed && **method == Method::ParzenDensity),
             };
             // Among several methods, an option need not apply to all.
             if methods.len() == 1 || !methods.iter().any(|method| suits(&method)) {
-                shared.check(basis)?;
+                shared.estimator(basis).check()?;
             }
             entries.extend(methods.iter().filter(suits).map(|&method| (method, basis.clone())));
         }

@@ -4,7 +4,7 @@ use rkbs::Result;
 use rkbs::plot::{Figure, HeatMap};
 use rkbs_kernel::ensure;
 
-use super::folding::Searched;
+use super::Searched;
 use super::{axis_name, settings};
 
 const MOST_VALUES: usize = 100;

@@ -13,6 +13,8 @@ pub use tune::Tune;
 
 use crate::console::{number, spelled};
 
+type Searched = rkbs_solver::Searched<rkbs::data::Label>;
+
 /// The fields that describe one cross-validation. Figures are null if a fit failed.
 fn fields(scores: &Scores) -> Map<String, Value> {
     let folds = scores.folds().iter().map(|fold| fold.as_ref().ok().map(|fold| fold.score));

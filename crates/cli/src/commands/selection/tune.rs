@@ -9,8 +9,8 @@ use rkbs::{Result, Status, WarningKind};
 use rkbs_kernel::{ensure, error};
 use serde_json::Value;
 
-use super::folding::{FoldOptions, Folding, Searched, fixed_parameters};
-use super::{by_name, cells, fields, file_name, heat_map, settings};
+use super::folding::{FoldOptions, estimator_for_folds};
+use super::{Searched, by_name, cells, fields, file_name, heat_map, settings};
 use crate::console::{self, Paths, ProgressBar, Summary, number};
 use crate::model::{self, Extra};
 use crate::options::{BasisOptions, DataOptions, RunOptions, TrainOptions, TrainingSet};
@@ -75,11 +75,12 @@ impl Tune {
     }
 
     fn tune(&self) -> Result<()> {
-        let (options, basis) = (&self.options, self.basis.basis());
-        options.check(&basis)?;
+        let options = &self.options;
+        let estimator = estimator_for_folds(options, &self.basis.basis());
+        estimator.check()?;
         let metric = self.folds.check(options.method)?;
         for (name, values) in &self.grid {
-            let is_fixed = fixed_parameters(options).any(|fixed| fixed.eq_ignore_ascii_case(name));
+            let is_fixed = estimator.fixed_parameters().any(|fixed| fixed.eq_ignore_ascii_case(name));
             ensure!(!is_fixed, Parameter, "{name} is set both by --grid and by another option");
             self.plot.as_ref().map_or(Ok(()), |_| heat_map::check(name, values))?;
         }
@@ -89,12 +90,15 @@ impl Tune {
         let set = TrainingSet::read(&self.data, &self.reading, options)?;
 
         let (bar, start) = (ProgressBar::new("tuning"), Instant::now());
-        let folding = Folding::new(options, &basis, &set, &self.folds);
-        let mut searched = folding.search(&self.grid, true, bar.observer())?;
+        let examples = set.examples(options.method)?;
+        let plan = self.folds.plan(metric, options.seed);
+        let estimator = estimator.observed_by(bar.observer());
+        let mut searched = estimator.search(&examples, &plan, &self.grid, true)?;
         let seconds = start.elapsed().as_secs_f64();
         drop(bar);
 
         let model = searched.model.take().expect("the search refits");
+        let model = model.with_schema(set.schema.clone())?;
         if let Some(output) = output {
             output.save(model.to_json()?)?;
         }

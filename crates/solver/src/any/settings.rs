@@ -1,0 +1,176 @@
+//! An estimator as plain data, and the table of the settings that each method takes.
+
+use std::fmt;
+use std::sync::Arc;
+
+use rkbs_kernel::kernels::AnyKernel;
+use rkbs_kernel::space::AnySpace;
+use rkbs_kernel::{Result, ensure, error};
+
+use crate::control::Control;
+use crate::training::Options;
+use crate::{Method, Observer, Scaling};
+
+/// What a model is built on.
+#[derive(Clone)]
+pub enum Basis {
+    /// Kernel values, in the Hilbert way.
+    Kernel(AnyKernel),
+    /// The norm of a Banach space.
+    Space(AnySpace),
+}
+
+impl fmt::Display for Basis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Kernel(kernel) => kernel.fmt(f),
+            Self::Space(space) => space.fmt(f),
+        }
+    }
+}
+
+/// Any method on any built-in kernel or space. Each setting is that of the builder method of its
+/// name, and `None` stands for its default.
+///
+/// A fit ignores the settings that its method does not take; [`check`](Self::check) refuses them.
+#[derive(Clone)]
+#[allow(missing_docs)]
+pub struct AnyEstimator<L> {
+    pub method: Method,
+    pub basis: Basis,
+    pub c: Option<f64>,
+    pub hard_margin: bool,
+    pub nu: Option<f64>,
+    pub epsilon: Option<f64>,
+    pub balanced: bool,
+    pub class_weights: Vec<(L, f64)>,
+    pub probability: bool,
+    pub tolerance: Option<f64>,
+    pub max_iterations: Option<u64>,
+    pub scaling: Scaling,
+    pub cache_mb: Option<f64>,
+    pub seed: u64,
+    pub observer: Option<Arc<dyn Observer>>,
+}
+
+/// The settings that a method takes with a kernel, and in a space if it can learn in one. All take
+/// `scaling`, `cache_mb` and `seed`.
+fn settings_of(method: Method) -> (&'static str, Option<&'static str>) {
+    match method {
+        Method::Svc => (
+            "c hard_margin class_weight probability tolerance max_iterations",
+            Some("c class_weight probability tolerance max_iterations"),
+        ),
+        Method::NuSvc => ("nu class_weight probability tolerance max_iterations", None),
+        Method::Svr => ("c epsilon probability tolerance max_iterations", None),
+        Method::NuSvr => ("c nu probability tolerance max_iterations", None),
+        Method::OneClass => ("nu probability tolerance max_iterations", None),
+        Method::Parzen => ("", Some("tolerance")),
+        Method::ParzenDensity => ("class_weight probability", None),
+    }
+}
+
+fn lists(settings: &str, setting: &str) -> bool {
+    settings.split(' ').any(|listed| listed == setting)
+}
+
+impl Basis {
+    /// Whether the method can learn with this.
+    pub fn suits(&self, method: Method) -> bool {
+        self.settings_of(method).is_some()
+    }
+
+    fn settings_of(&self, method: Method) -> Option<&'static str> {
+        let (with_kernel, in_space) = settings_of(method);
+        if matches!(self, Self::Space(_)) { in_space } else { Some(with_kernel) }
+    }
+}
+
+impl<L> AnyEstimator<L> {
+    /// The method with its default settings.
+    pub fn new(method: Method, basis: Basis) -> Self {
+        Self {
+            method,
+            basis,
+            c: None,
+            hard_margin: false,
+            nu: None,
+            epsilon: None,
+            balanced: false,
+            class_weights: Vec::new(),
+            probability: false,
+            tolerance: None,
+            max_iterations: None,
+            scaling: Scaling::None,
+            cache_mb: None,
+            seed: 0,
+            observer: None,
+        }
+    }
+
+    /// The same estimator, watched by this observer.
+    pub fn observed_by(self, observer: impl Observer) -> Self {
+        Self { observer: Some(Arc::new(observer)), ..self }
+    }
+
+    /// Whether the setting of this name has any effect.
+    pub fn takes(&self, setting: &str) -> bool {
+        self.basis.settings_of(self.method).is_some_and(|settings| lists(settings, setting))
+    }
+
+    /// The parameters that were given, and that a search therefore leaves as they are.
+    pub fn fixed_parameters(&self) -> impl Iterator<Item = &'static str> {
+        let given = self.parameters().into_iter().filter(|parameter| parameter.1.is_some());
+        given.map(|parameter| parameter.0).chain(self.hard_margin.then_some("c"))
+    }
+
+    pub(super) fn parameters(&self) -> [(&'static str, Option<f64>); 3] {
+        [("c", self.c), ("nu", self.nu), ("epsilon", self.epsilon)]
+    }
+
+    pub(super) fn options(&self) -> Options {
+        let default = Options::default();
+        Options {
+            scaling: self.scaling,
+            control: Control { threads: 0, observer: self.observer.clone() },
+            tolerance: self.tolerance.unwrap_or(default.tolerance),
+            max_iterations: self.max_iterations,
+            cache_mb: self.cache_mb.unwrap_or(default.cache_mb),
+            probability: self.probability,
+            seed: self.seed,
+        }
+    }
+
+    pub(super) fn refuse_unused_settings(&self) -> Result<()> {
+        let refusal = |setting: &str, is_taken_by: &dyn Fn(Method) -> bool| {
+            let takers = Method::all().filter(|&method| is_taken_by(method));
+            let takers = Vec::from_iter(takers.map(|method| method.to_string())).join(", ");
+            let method = self.method;
+            error!(Parameter, "`{setting}` does not apply to `method={method}`; it is for {takers}")
+        };
+        if !self.basis.suits(self.method) {
+            return Err(refusal("space", &|method| self.basis.suits(method)));
+        }
+        ensure!(
+            !self.hard_margin || self.method != Method::Svc || self.takes("hard_margin"),
+            Parameter,
+            "`hard_margin` does not apply to `space`; use a large `c`"
+        );
+        let given = [
+            ("c", self.c.is_some()),
+            ("hard_margin", self.hard_margin),
+            ("nu", self.nu.is_some()),
+            ("epsilon", self.epsilon.is_some()),
+            ("probability", self.probability),
+            ("class_weight", self.balanced || !self.class_weights.is_empty()),
+            ("tolerance", self.tolerance.is_some()),
+            ("max_iterations", self.max_iterations.is_some()),
+        ];
+        match given.into_iter().find(|&(setting, is_given)| is_given && !self.takes(setting)) {
+            Some((setting, _)) => {
+                Err(refusal(setting, &|method| lists(settings_of(method).0, setting)))
+            }
+            None => Ok(()),
+        }
+    }
+}
