@@ -49,8 +49,12 @@ pub fn search(
             }
             Some(grid) => estimator.search(&examples, &plan, &grid, false)?,
             // An estimator here always has these parameters, so they do not count as fixed.
-            None => AnyEstimator { c: None, nu: None, epsilon: None, ..estimator }
-                .search(&examples, &plan, &[], false)?,
+            None => AnyEstimator { c: None, nu: None, epsilon: None, ..estimator }.search(
+                &examples,
+                &plan,
+                &[],
+                false,
+            )?,
         };
         let outcomes = searched.candidates.iter().map(Candidate::scores).map(outcome).collect();
         Ok((searched.grid, outcomes))

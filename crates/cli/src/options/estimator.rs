@@ -15,7 +15,11 @@ impl TrainOptions {
             nu: self.nu,
             epsilon: self.epsilon,
             balanced: self.class_weight.iter().any(|given| given.balanced),
-            class_weights: self.class_weight.iter().flat_map(|given| given.factors.clone()).collect(),
+            class_weights: self
+                .class_weight
+                .iter()
+                .flat_map(|given| given.factors.clone())
+                .collect(),
             probability: self.probability,
             tolerance: self.tol,
             max_iterations: self.max_iter,

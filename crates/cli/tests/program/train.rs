@@ -148,9 +148,9 @@ fn warnings_name_the_remedy() {
         .with("small", "x,y\n1,0.01\n2,0.02\n3,0.03\n4,0.04\n")
         .with("indefinite", "1 0:1 1:1 2:2\n-1 0:2 1:2 2:1\n");
     for (line, phrases) in [
-        ("train far --kernel rbf:gamma=1", ["warning", "scaling"]),
+        ("train far --kernel rbf:gamma=1", ["warning", "--scale standard"]),
         ("train typo", ["\"Yes.\" and \"yes\"", "spell them alike"]),
-        ("train @wine", ["warning", "scaling"]),
+        ("train @wine", ["warning", "--scale standard"]),
         ("train small --method svr", ["constant", "lower epsilon"]),
         ("train indefinite --kernel precomputed", ["warning", "indefinite"]),
     ] {

@@ -80,7 +80,8 @@ impl Tune {
         estimator.check()?;
         let metric = self.folds.check(options.method)?;
         for (name, values) in &self.grid {
-            let is_fixed = estimator.fixed_parameters().any(|fixed| fixed.eq_ignore_ascii_case(name));
+            let is_fixed =
+                estimator.fixed_parameters().any(|fixed| fixed.eq_ignore_ascii_case(name));
             ensure!(!is_fixed, Parameter, "{name} is set both by --grid and by another option");
             self.plot.as_ref().map_or(Ok(()), |_| heat_map::check(name, values))?;
         }
