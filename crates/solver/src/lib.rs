@@ -19,6 +19,7 @@ pub mod two_sample;
 pub use any::{AnyEstimator, Basis, Examples, Searched, Targets};
 pub use banach::{BanachParzen, BanachSvc, NodeExpansion};
 pub use control::{Observer, Progress, with_threads};
+pub use encode::{Encoder, Encoding};
 pub use model::{Classifier, Detector, Expansion, Function, Method, Model, Regressor, TargetKind};
 pub use parzen::{Parzen, ParzenDensity};
 pub use probability::Calibration;
