@@ -5,8 +5,8 @@ use std::io::{BufRead, ErrorKind};
 
 use rkbs_kernel::{Result, ensure, error};
 
+use super::compression::from_io;
 use super::limits::MAX_LINE_BYTES;
-use super::source::from_io;
 
 /// The form of a file is judged from this many lines, or fewer if they are long.
 const HEAD_LINES: usize = 200;

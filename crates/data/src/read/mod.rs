@@ -1,6 +1,7 @@
 //! Reading svmlight files and tables.
 
 mod chunks;
+mod compression;
 mod dataset;
 pub(crate) mod limits;
 mod lines;

@@ -23,6 +23,16 @@ fn compressed_files_are_read_whole_or_refused() {
     assert_refused(read(b"PK\x03\x04 and so on"), &["zip"]);
 }
 
+#[test]
+fn zeros_may_pad_compressed_files_but_other_bytes_may_not() {
+    for extension in ["gz", "bz2", "xz"] {
+        let bytes = std::fs::read(fixture(&format!("two_streams.{extension}"))).unwrap();
+        let padded = [bytes, vec![0; 20_000]].concat();
+        assert_eq!(spellings(&read(&padded.repeat(2)).unwrap()), ["+1", "-1", "+1", "-1"]);
+        assert_refused(read(&[&padded[..], b"1 1:1\n"].concat()), &["damaged"]);
+    }
+}
+
 /// A stream that gives one byte at a time, as a slow pipe may.
 fn trickle(bytes: &[u8]) -> Source<'_> {
     struct Trickle<'a>(&'a [u8]);
