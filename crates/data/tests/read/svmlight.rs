@@ -30,6 +30,14 @@ fn untidy_files_read_as_if_clean() {
 }
 
 #[test]
+fn a_colon_may_have_spaces_after_it_and_the_last_line_needs_no_end() {
+    let data = read("1 qid: 3 1: 0.5 2:\t-2\n-1 1:4 2:  3").unwrap();
+    assert_data(&data, &[[0.5, -2.0], [4.0, 3.0]], &["1", "-1"]);
+    assert_refused(read("1 1: 2:3\n"), &["\"1:\" is a missing value"]);
+    assert_refused(read("1 1: 2 3\n"), &["\"3\" is not of the form"]);
+}
+
+#[test]
 fn index_zero_is_a_feature() {
     let data = file("zero_based").unwrap();
     assert_data(&data, &[[1.0, 3.0], [2.0, 1.0]], &["1", "-1"]);

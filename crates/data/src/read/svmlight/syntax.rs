@@ -10,7 +10,7 @@ use crate::text::{finite, is_digits, is_missing, quoted};
 /// Whether a file that starts with these lines is svmlight rather than a table.
 pub(in crate::read) fn recognises(head: &[Line], reader: &Reader) -> bool {
     let rows = || head.iter().map(|line| content(&line.text)).filter(|row| !row.is_empty());
-    let pairs = |row| split_label(row).1.split_ascii_whitespace().map(is_pair);
+    let pairs = |row| tokens(split_label(row).1).map(is_pair);
     let is_clean = |row| pairs(row).next().is_some() && pairs(row).all(|is_pair| is_pair);
     // A table may hold a time such as 12:30, but its first line then looks like no label.
     let starts_as_table = rows().next().is_some_and(|row| {
@@ -37,6 +37,31 @@ pub(in crate::read) fn recognises(head: &[Line], reader: &Reader) -> bool {
         None => reader.label == LabelColumn::Absent,
     };
     !one_column_serves && rows().all(|row| !row.contains([' ', '\t', ',', ';', '|', ':']))
+}
+
+/// The words of a row, with a value that stands apart from its colon joined to it.
+fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    let word_length =
+        |text: &str| text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len());
+    let mut rest = text.trim_ascii_start();
+    std::iter::from_fn(move || {
+        let mut end = word_length(rest);
+        if rest[..end].ends_with(':') {
+            let after = rest[end..].trim_ascii_start();
+            let next = &after[..word_length(after)];
+            if !next.contains(':') {
+                end = rest.len() - after.len() + next.len();
+            }
+        }
+        let (token, after) = rest.split_at(end);
+        rest = after.trim_ascii_start();
+        (!token.is_empty()).then_some(token)
+    })
+}
+
+/// The index and the value of a token.
+fn halves(token: &str) -> Option<(&str, &str)> {
+    token.split_once(':').map(|(index, value)| (index, value.trim_ascii_start()))
 }
 
 /// Whether a token has the shape of a pair, though perhaps with a faulty value.
@@ -72,10 +97,10 @@ pub(super) fn parse_pairs<'a>(
 ) -> Result<Option<&'a str>> {
     row.clear();
     let mut missing = None;
-    for token in pairs.split_ascii_whitespace() {
+    for token in tokens(pairs) {
         match parse_pair(token) {
             Some(pair) => row.push(pair),
-            None => match token.split_once(':') {
+            None => match halves(token) {
                 Some(("qid", query)) if is_digits(query.trim_start_matches('-')) => {}
                 Some((index, value)) if is_digits(index) && is_missing(value) => {
                     missing = missing.or(Some(token));
@@ -98,14 +123,14 @@ pub(super) fn parse_pairs<'a>(
 fn parse_pair(token: &str) -> Option<(u32, f64)> {
     let colon = token.bytes().position(|byte| byte == b':')?;
     let index = token[..colon].parse().ok().filter(|&index| index <= MAX_INDEX)?;
-    Some((index, finite(&token[colon + 1..])?))
+    Some((index, finite(token[colon + 1..].trim_ascii_start())?))
 }
 
 /// Says why a token is not a pair.
 #[cold]
 fn fault(token: &str) -> Error {
     let shown = quoted(token);
-    match token.split_once(':') {
+    match halves(token) {
         None => error!(Data, "{shown} is not of the form index:value"),
         Some((index, _)) if !is_digits(index) => {
             error!(Data, "the index in {shown} is not a whole number from 0 up")
