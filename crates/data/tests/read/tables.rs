@@ -128,6 +128,14 @@ fn quoted_cells_hold_delimiters_quotes_and_line_breaks() {
 }
 
 #[test]
+fn a_quoted_hash_sign_starts_no_comment() {
+    let reader = Reader::new().label("1");
+    for text in ["y,a\n\"# 1\",5\n\"# a, b\",\n\"#\",6\n", "\"# 1\" 5\n# a b\n\"#\" 6\n"] {
+        assert_data(&reader.read(source(text)).unwrap(), &[[5.0], [6.0]], &["# 1", "#"]);
+    }
+}
+
+#[test]
 fn an_incomplete_row_is_an_error_or_dropped_and_counted() {
     for (row, column) in [
         ("1,,oak", "\"b\""),

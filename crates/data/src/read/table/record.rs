@@ -38,7 +38,7 @@ impl Record {
             );
         } else {
             self.line = line.number;
-            self.starts_quoted = line.text.starts_with('"');
+            self.starts_quoted = line.text.trim_start_matches(' ').starts_with('"');
             self.text.clear();
             self.ends.clear();
         }
@@ -104,7 +104,9 @@ impl Record {
 
     /// Whether this starts as a comment does, unlike a row such as `#12,0.5`.
     pub fn has_comment_mark(&self, delimiter: char) -> bool {
-        self.cell(0).starts_with("# ") || (delimiter == SPACES && self.cell(0) == "#")
+        // A spreadsheet quotes a comment that holds a delimiter, but puts nothing beside it.
+        let is_cell = self.starts_quoted && self.used() > 1;
+        !is_cell && (self.cell(0).starts_with("# ") || (delimiter == SPACES && self.cell(0) == "#"))
     }
 
     /// Whether this is a comment or a code fence, and not a header such as `# of rooms,price`.
