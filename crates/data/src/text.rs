@@ -1,7 +1,5 @@
 //! Small rules about text that comes from a file.
 
-use std::fmt::{self, Display, Write};
-
 use unicode_normalization::UnicodeNormalization;
 
 /// Shows text from a file in a message: in quotes, cut short, and harmless to a terminal.
@@ -10,21 +8,6 @@ pub(crate) fn quoted(text: &str) -> String {
     match text.char_indices().nth(SHOWN) {
         Some((cut, _)) => format!("{:?}…", &text[..cut]),
         None => format!("{text:?}"),
-    }
-}
-
-/// Text with its control characters escaped.
-pub(crate) struct Printable<'a>(pub &'a str);
-
-impl Display for Printable<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.0.contains(char::is_control) {
-            return f.pad(self.0);
-        }
-        self.0.chars().try_for_each(|c| match c.is_control() {
-            true => c.escape_default().fmt(f),
-            false => f.write_char(c),
-        })
     }
 }
 

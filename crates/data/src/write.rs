@@ -5,10 +5,11 @@ use std::fmt::{self, Display};
 use std::io::{BufWriter, Write};
 use std::sync::Arc;
 
+use rkbs_kernel::text::one_line;
 use rkbs_kernel::{Points, Result, Schema, ensure};
 
 use crate::read::limits::MAX_COLUMNS;
-use crate::text::{Printable, finite, quoted};
+use crate::text::{finite, quoted};
 
 const MOST_SHARED_LABELS: usize = 2000;
 
@@ -127,7 +128,7 @@ impl Writer {
 
 /// Text as one CSV cell that stays text.
 fn cell(text: &str) -> String {
-    let text = Printable(text).to_string();
+    let text = one_line(text);
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && finite(&text).is_none();
     let guard = if is_formula { "'" } else { "" };
     match text.contains([',', ';', '|', '"', ' ']) {

@@ -16,6 +16,7 @@ pub mod simd;
 pub mod space;
 pub mod spec;
 pub mod spelling;
+pub mod text;
 
 pub use conformance::check_kernel;
 pub use error::{Error, ErrorKind, Result};

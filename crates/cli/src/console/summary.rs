@@ -4,9 +4,9 @@ use std::fmt::Display;
 use std::io::Write;
 
 use rkbs::Result;
+use rkbs_kernel::text::is_active;
 use serde_json::{Map, Value};
 
-use super::text::is_active;
 use super::{Output, Paths, number, table};
 
 /// Facts and tables, each with its form for people and its form for scripts.

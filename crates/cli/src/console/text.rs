@@ -2,21 +2,8 @@
 
 use std::path::Path;
 
+use rkbs_kernel::text::printable;
 use unicode_width::UnicodeWidthStr;
-
-/// Whether a terminal would act on the character, or reorder the line around it.
-pub(super) fn is_active(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// The text, with what a terminal would act on spelled out.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if is_active(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
-    }
-    shown
-}
 
 /// What to call an input in a picture.
 pub fn name(path: &Path) -> String {
@@ -45,7 +32,7 @@ pub fn rounded(spec: &str) -> String {
 /// Lines up printable cells: the first `left` columns to the left, the others to the right.
 pub fn table(rows: &[Vec<String>], left: usize) -> String {
     let rows: Vec<Vec<String>> =
-        rows.iter().map(|row| row.iter().map(|cell| printable(cell)).collect()).collect();
+        rows.iter().map(|row| row.iter().map(|cell| printable(cell).into()).collect()).collect();
     let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
     for row in &rows {
         widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.width().max(*width));

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use rkbs::data::Label;
 use rkbs::{Classifier, Method, Model, Points, Result};
+use rkbs_kernel::text::printable;
 use rkbs_kernel::{ensure, error};
 
 use super::{has_probabilities, sorted};
-use crate::console::printable;
 
 /// What follows the label on each line.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,7 +56,7 @@ impl<'a> Oracle<'a> {
         );
         let classes = sorted(&own);
         let places = own.iter().filter_map(|label| classes.iter().position(|c| c == label));
-        let spellings = classes.iter().map(|label| printable(label.as_str())).collect();
+        let spellings = classes.iter().map(|label| printable(label.as_str()).into()).collect();
         Ok(Self { model, extra, places: places.collect(), spellings, classes })
     }
 

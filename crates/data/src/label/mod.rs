@@ -8,9 +8,10 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 pub use column::Labels;
+use rkbs_kernel::text::one_line;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::text::{Printable, canonical, finite};
+use crate::text::{canonical, finite};
 
 /// A class label that keeps its spelling. Cloning is cheap.
 ///
@@ -111,7 +112,7 @@ impl Hash for Label {
 
 impl fmt::Display for Label {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Printable(self.as_str()).fmt(f)
+        f.pad(&one_line(self.as_str()))
     }
 }
 

@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use rkbs_kernel::text::printable;
 use rkbs_kernel::{Result, error};
 
 use super::compression::decompressed;
-use crate::text::{Printable, quoted};
+use crate::text::quoted;
 
 const BUFFER_BYTES: usize = 128 << 10;
 
@@ -33,7 +34,7 @@ impl<'a> Source<'a> {
     }
 
     fn new(name: &str, origin: Origin<'a>) -> Self {
-        Self { name: Printable(name).to_string().into(), origin }
+        Self { name: printable(name).into(), origin }
     }
 
     pub(super) fn name(&self) -> Arc<str> {

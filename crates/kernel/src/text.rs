@@ -1,0 +1,29 @@
+//! Users' text, made harmless.
+
+use std::borrow::Cow;
+
+/// Whether a terminal would act on the character, or reorder the line around it.
+pub fn is_active(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text for a terminal, with all that it would act on spelled out.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    escaped(text, is_active)
+}
+
+/// The text for one line of a file, where direction marks belong to it and stay.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    escaped(text, char::is_control)
+}
+
+fn escaped(text: &str, needs_escape: fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(needs_escape) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if needs_escape(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown.into()
+}
