@@ -2,6 +2,7 @@
 
 pub mod generate;
 mod label;
+mod limits;
 #[cfg(feature = "plot")]
 pub mod plot;
 mod read;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rkbs_kernel::text::one_line;
 use rkbs_kernel::{Points, Result, Schema, ensure};
 
-use crate::read::limits::MAX_COLUMNS;
+use crate::limits::MAX_COLUMNS;
 use crate::text::{finite, quoted};
 
 const MOST_SHARED_LABELS: usize = 2000;
@@ -91,7 +91,8 @@ impl Writer {
     /// Writes CSV with a header, and the label last. Text that a spreadsheet would run as a formula
     /// gets an apostrophe in front.
     pub fn csv(&self, out: impl Write) -> Result<()> {
-        let (labels, features) = (self.checked_labels()?, self.points.features());
+        let labels = self.checked_labels()?;
+        let features = self.points.features();
         ensure!(
             (1..MAX_COLUMNS).contains(&features),
             Limit,

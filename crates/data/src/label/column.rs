@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rkbs_kernel::{Result, ensure, error};
 
 use super::Label;
-use crate::read::limits::MAX_LABEL_BYTES;
+use crate::limits::MAX_LABEL_BYTES;
 use crate::text::{finite, quoted};
 
 /// One label for each row of a data set.
@@ -76,7 +76,8 @@ impl Labels {
     /// Like [`to_vec`](Self::to_vec), but refuses numbers that look like measurements.
     pub(crate) fn as_classes(&self) -> Result<Vec<Label>> {
         let (labels, classes) = self.interned();
-        let (rows, count) = (labels.len(), classes.len());
+        let rows = labels.len();
+        let count = classes.len();
         let is_fraction = |label: &&Label| label.number().is_some_and(|value| value.fract() != 0.0);
         let example = match classes.iter().filter(is_fraction).min() {
             Some(fraction) => (count > 20 || rows < 2 * count).then_some(fraction),
@@ -110,7 +111,8 @@ impl Labels {
     }
 
     fn interned(&self) -> (Vec<Label>, HashSet<Label>) {
-        let (mut by_spelling, mut classes) = (HashMap::new(), HashSet::new());
+        let mut by_spelling = HashMap::new();
+        let mut classes = HashSet::new();
         let mut labels = Vec::with_capacity(self.len);
         for spelling in self.spellings() {
             let label: &Label = by_spelling.entry(spelling).or_insert_with(|| {

@@ -5,18 +5,15 @@ use std::sync::Arc;
 
 use rkbs_kernel::{Error, Result, Schema, ensure, error};
 
+use super::dataset::Dataset;
 use super::lines::Lines;
 use super::notes::Notes;
+use super::options::Options;
+use super::source::Source;
 use super::stack::Stack;
 use super::svmlight::{self, Svmlight};
 use super::table::Table;
-use super::{Dataset, Reader, Source};
 use crate::Labels;
-
-/// Whether a chunk of this size can take another row.
-pub(super) fn has_room(rows: usize, values: usize) -> bool {
-    rows < 1 << 14 && values < 1 << 19
-}
 
 /// The rows of a file, a bounded number at a time. It ends after the first error.
 pub struct Chunks<'a> {
@@ -34,15 +31,15 @@ enum Parser {
 }
 
 impl<'a> Chunks<'a> {
-    pub(super) fn open(reader: &Reader, source: Source<'a>) -> Result<Self> {
+    pub(super) fn open(options: &Options, source: Source<'a>) -> Result<Self> {
         let file = source.name();
         let in_file = |error: Error| error.context(&file);
-        let text = source.open(reader.encoding.as_deref());
+        let text = source.open(options.encoding.as_deref());
         let mut lines = text.and_then(Lines::new).map_err(in_file)?;
-        let mut notes = Notes::new(reader.drop_missing);
-        let parser = match svmlight::recognises(lines.head(), reader) {
-            true => Svmlight::new(&mut lines, reader, &mut notes).map(Parser::Svmlight),
-            false => Table::new(lines.head(), reader, &mut notes).map(Parser::Table),
+        let mut notes = Notes::new(options.drop_missing);
+        let parser = match svmlight::recognises(lines.head(), options) {
+            true => Svmlight::new(&mut lines, options, &mut notes).map(Parser::Svmlight),
+            false => Table::new(lines.head(), options, &mut notes).map(Parser::Table),
         };
         let parser = parser.map_err(in_file)?;
         Ok(Self { file, lines, parser, notes, any_rows: false, ended: false })
@@ -88,8 +85,8 @@ impl<'a> Chunks<'a> {
     fn read_chunk(&mut self) -> Result<Option<Dataset>> {
         let mut labels = Labels::new(self.file.clone());
         let dropped_before = self.dropped();
-        let (lines, notes) = (&mut self.lines, &mut self.notes);
-        let points = match &mut self.parser {
+        let Self { lines, notes, parser, .. } = self;
+        let points = match parser {
             Parser::Svmlight(parser) => parser.read_chunk(lines, &mut labels, notes)?,
             Parser::Table(parser) => parser.read_chunk(lines, &mut labels, notes)?,
         };

@@ -9,7 +9,7 @@ use flate2::bufread::GzDecoder;
 use lzma_rust2::XzReader;
 use rkbs_kernel::{Error, Result, error};
 
-use super::limits::{FREE_EXPANSION_BYTES, MAX_EXPANSION, MAX_XZ_KIB};
+use crate::limits::{FREE_EXPANSION_BYTES, MAX_EXPANSION, MAX_XZ_KIB};
 
 pub(super) fn decompressed<'a>(mut stream: Box<dyn Read + 'a>) -> Result<Box<dyn Read + 'a>> {
     let mut magic = Vec::new();

@@ -82,7 +82,8 @@ pub(super) fn align(first: Dataset, second: Dataset) -> Result<(Dataset, Dataset
     let widen = |mut data: Dataset| -> Result<Dataset> {
         if data.points.features() < features || shift(&data) {
             if data.is_table {
-                let (file, columns) = (&data.file, data.points.features());
+                let file = &data.file;
+                let columns = data.points.features();
                 data.notes.push(format!("{file}: only {columns} of the {features} features are here; the others count as zero"));
             }
             let mut stack = Stack::default();

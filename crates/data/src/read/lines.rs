@@ -6,7 +6,7 @@ use std::io::{BufRead, ErrorKind};
 use rkbs_kernel::{Result, ensure, error};
 
 use super::compression::from_io;
-use super::limits::MAX_LINE_BYTES;
+use crate::limits::MAX_LINE_BYTES;
 
 /// The form of a file is judged from this many lines, or fewer if they are long.
 const HEAD_LINES: usize = 200;
@@ -33,9 +33,15 @@ pub(super) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(input: Box<dyn BufRead + 'a>) -> Result<Self> {
-        let (head, current) = Default::default();
-        let mut lines = Self { input, head, current, count: 0, after_carriage_return: false };
-        let (mut bytes, mut comments) = (0, 0);
+        let mut lines = Self {
+            input,
+            head: VecDeque::new(),
+            current: Line::default(),
+            count: 0,
+            after_carriage_return: false,
+        };
+        let mut bytes = 0;
+        let mut comments = 0;
         while lines.head.len() < HEAD_LINES + comments.min(HEAD_COMMENTS)
             && (bytes < HEAD_BYTES || lines.head.len() < HEAD_LINES_AT_LEAST)
             && lines.advance()?

@@ -3,9 +3,9 @@
 mod chunks;
 mod compression;
 mod dataset;
-pub(crate) mod limits;
 mod lines;
 mod notes;
+mod options;
 mod source;
 mod stack;
 mod svmlight;
@@ -13,6 +13,7 @@ mod table;
 
 pub use chunks::Chunks;
 pub use dataset::Dataset;
+use options::{Expected, LabelColumn, Options, Purpose};
 use rkbs_kernel::{Result, Schema};
 pub use source::Source;
 
@@ -33,39 +34,7 @@ pub use source::Source;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
-    label: LabelColumn,
-    not_label: Option<String>,
-    columns: Vec<String>,
-    ignore: Vec<String>,
-    drop_missing: bool,
-    delimiter: Option<char>,
-    encoding: Option<String>,
-    purpose: Purpose,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-enum LabelColumn {
-    /// The last column, or the one that the model was trained on.
-    #[default]
-    Usual,
-    Given(String),
-    Absent,
-}
-
-/// What the columns of a file must agree with.
-#[derive(Clone, Debug, Default)]
-enum Purpose {
-    #[default]
-    Training,
-    Prediction(Expected),
-    /// One of two samples. The second must have the columns of the first, if that was a table.
-    Sample(Option<Expected>),
-}
-
-#[derive(Clone, Debug)]
-struct Expected {
-    schema: Schema,
-    features: usize,
+    options: Options,
 }
 
 impl Reader {
@@ -76,53 +45,53 @@ impl Reader {
 
     /// Takes the label from this column of a table.
     pub fn label(mut self, column: impl Into<String>) -> Self {
-        self.label = LabelColumn::Given(column.into());
+        self.options.label = LabelColumn::Given(column.into());
         self
     }
 
     /// Reads no labels: every column of a table is a feature, and svmlight labels are passed over.
     pub fn no_label(mut self) -> Self {
-        self.label = LabelColumn::Absent;
+        self.options.label = LabelColumn::Absent;
         self
     }
 
     /// Passes over the column of this name when the last one is taken as the label.
     #[doc(hidden)]
     pub fn not_label(mut self, name: impl Into<String>) -> Self {
-        self.not_label = Some(name.into());
+        self.options.not_label = Some(name.into());
         self
     }
 
     /// Takes only these columns as features, in this order. `2-5` is a range of positions.
     pub fn columns(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.columns = columns.into_iter().map(Into::into).collect();
+        self.options.columns = columns.into_iter().map(Into::into).collect();
         self
     }
 
     /// Leaves out these columns. `2-5` is a range of positions.
     pub fn ignore(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.ignore = columns.into_iter().map(Into::into).collect();
+        self.options.ignore = columns.into_iter().map(Into::into).collect();
         self
     }
 
     /// Drops and counts the rows that lack a value or have the wrong number of cells. By default
     /// such a row is an error.
     pub fn drop_missing(mut self, drop: bool) -> Self {
-        self.drop_missing = drop;
+        self.options.drop_missing = drop;
         self
     }
 
     /// Sets what separates the cells of a table; a space stands for any run of spaces and tabs.
     /// By default it is found among comma, semicolon, tab, bar and spaces.
     pub fn delimiter(mut self, delimiter: char) -> Self {
-        self.delimiter = Some(delimiter);
+        self.options.delimiter = Some(delimiter);
         self
     }
 
     /// Sets the text encoding by its name, such as `latin1` or `shift_jis`. The default is UTF-8.
     /// A byte-order mark overrides both.
     pub fn encoding(mut self, name: impl Into<String>) -> Self {
-        self.encoding = Some(name.into());
+        self.options.encoding = Some(name.into());
         self
     }
 
@@ -132,20 +101,20 @@ impl Reader {
     /// optional. svmlight indices mean what they meant in training. Indices that lie outside the
     /// model's become extra features after them: first index 0, then the higher ones.
     pub fn for_model(mut self, schema: &Schema, features: usize) -> Self {
-        self.purpose = Purpose::Prediction(Expected { schema: schema.clone(), features });
+        self.options.purpose = Purpose::Prediction(Expected { schema: schema.clone(), features });
         self
     }
 
     /// Reads a whole file. A table is held dense, and so is svmlight data that is mostly filled.
     pub fn read<'a>(&self, source: impl Into<Source<'a>>) -> Result<Dataset> {
-        Chunks::open(self, source.into())?.gather()
+        Chunks::open(&self.options, source.into())?.gather()
     }
 
     /// Reads a file in pieces of bounded size, so that memory does not grow with the rows.
     ///
     /// Without a model, an svmlight feature is its index, since index 0 may yet turn up.
     pub fn chunks<'a>(&self, source: impl Into<Source<'a>>) -> Result<Chunks<'a>> {
-        Ok(Chunks::open(self, source.into())?.with_fixed_base())
+        Ok(Chunks::open(&self.options, source.into())?.with_fixed_base())
     }
 
     /// Reads two samples so that their features agree: columns are matched by name, and svmlight
@@ -155,41 +124,16 @@ impl Reader {
         first: impl Into<Source<'a>>,
         second: impl Into<Source<'b>>,
     ) -> Result<(Dataset, Dataset)> {
-        let mut reader = Self { purpose: Purpose::Sample(None), ..self.clone() };
-        if reader.label == LabelColumn::Usual {
-            reader.label = LabelColumn::Absent;
+        let mut options = Options { purpose: Purpose::Sample(None), ..self.options.clone() };
+        if options.label == LabelColumn::Usual {
+            options.label = LabelColumn::Absent;
         }
-        let first = reader.read(first)?;
+        let first = Chunks::open(&options, first.into())?.gather()?;
         if first.is_table {
-            let (schema, features) = (first.schema().clone(), first.points().features());
-            reader.purpose = Purpose::Sample(Some(Expected { schema, features }));
+            let features = first.points().features();
+            options.purpose =
+                Purpose::Sample(Some(Expected { schema: first.schema().clone(), features }));
         }
-        dataset::align(first, reader.read(second)?)
-    }
-
-    fn model(&self) -> Option<&Expected> {
-        match &self.purpose {
-            Purpose::Prediction(model) => Some(model),
-            _ => None,
-        }
-    }
-
-    fn expected(&self) -> Option<&Expected> {
-        match &self.purpose {
-            Purpose::Sample(first) => first.as_ref(),
-            _ => self.model(),
-        }
-    }
-
-    fn given_label(&self) -> Option<&String> {
-        match &self.label {
-            LabelColumn::Given(column) => Some(column),
-            _ => None,
-        }
-    }
-
-    /// Every column that an option mentions.
-    fn mentioned(&self) -> impl Iterator<Item = &String> {
-        self.given_label().into_iter().chain(&self.columns).chain(&self.ignore)
+        dataset::align(first, Chunks::open(&options, second.into())?.gather()?)
     }
 }

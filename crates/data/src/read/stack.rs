@@ -91,7 +91,8 @@ impl Stack {
         if self.pattern.is_some() {
             return;
         }
-        let (mut offsets, mut indices) = (vec![0], Vec::new());
+        let mut offsets = vec![0];
+        let mut indices = Vec::new();
         for row in self.values.chunks(self.features.max(1)) {
             indices.extend((0..).zip(row).filter(|entry| *entry.1 != 0.0).map(|entry| entry.0));
             offsets.push(indices.len());

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use rkbs_kernel::{Points, Result, Schema, ensure};
 pub(super) use syntax::recognises;
 
-use super::chunks::has_room;
 use super::lines::Lines;
 use super::notes::Notes;
-use super::{LabelColumn, Purpose, Reader};
+use super::options::{LabelColumn, Options, Purpose};
 use crate::Labels;
+use crate::limits::has_room;
 use crate::text::{is_missing, quoted};
 
 pub(super) struct Svmlight {
@@ -27,11 +27,11 @@ pub(super) struct Svmlight {
 }
 
 impl Svmlight {
-    pub fn new(lines: &mut Lines, reader: &Reader, notes: &mut Notes) -> Result<Self> {
-        if reader.mentioned().next().is_some() {
+    pub fn new(lines: &mut Lines, options: &Options, notes: &mut Notes) -> Result<Self> {
+        if options.mentioned().next().is_some() {
             let remark = "this is an svmlight file, and --label, --columns and --ignore apply to \
                           tables only";
-            ensure!(!matches!(reader.purpose, Purpose::Training), Parameter, "{remark}");
+            ensure!(!matches!(options.purpose, Purpose::Training), Parameter, "{remark}");
             notes.add(remark);
         }
         let head = lines.head();
@@ -47,16 +47,16 @@ impl Svmlight {
         let labels: Vec<_> = rows.map(|row| syntax::split_label(row).0).collect();
         let labelled = labels.first().is_none_or(Option::is_some);
         let all_missing = !labels.is_empty() && labels.iter().flatten().all(|l| is_missing(l));
-        let unknown = reader.model().is_some() && all_missing;
+        let unknown = options.model().is_some() && all_missing;
         if labelled && unknown {
             notes.add("the labels are missing in the first rows, so none are read");
         }
-        let model = reader.model();
+        let model = options.model();
         Ok(Self {
             schema: Arc::new(model.map(|model| model.schema.clone()).unwrap_or_default()),
             model_features: model.map(|model| model.features),
             labelled,
-            keep_labels: labelled && !unknown && reader.label != LabelColumn::Absent,
+            keep_labels: labelled && !unknown && options.label != LabelColumn::Absent,
             span: None,
             is_too_wide: false,
         })
@@ -79,12 +79,15 @@ impl Svmlight {
         labels: &mut Labels,
         notes: &mut Notes,
     ) -> Result<Points> {
-        let (mut offsets, mut entries, mut row) = (vec![0], Vec::new(), Vec::new());
+        let mut offsets = vec![0];
+        let mut entries = Vec::new();
+        let mut row = Vec::new();
         let had_zero = self.has_zero();
         while has_room(offsets.len() - 1, entries.len())
             && let Some(line) = lines.next()?
         {
-            let (text, line) = (syntax::content(&line.text), line.number);
+            let text = syntax::content(&line.text);
+            let line = line.number;
             if text.is_empty() {
                 continue;
             }

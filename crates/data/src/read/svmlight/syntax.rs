@@ -2,13 +2,13 @@
 
 use rkbs_kernel::{Error, Result, error};
 
-use crate::read::limits::MAX_INDEX;
+use crate::limits::MAX_INDEX;
 use crate::read::lines::Line;
-use crate::read::{LabelColumn, Reader};
+use crate::read::options::{LabelColumn, Options};
 use crate::text::{finite, is_digits, is_missing, quoted};
 
 /// Whether a file that starts with these lines is svmlight rather than a table.
-pub(in crate::read) fn recognises(head: &[Line], reader: &Reader) -> bool {
+pub(in crate::read) fn recognises(head: &[Line], options: &Options) -> bool {
     let rows = || head.iter().map(|line| content(&line.text)).filter(|row| !row.is_empty());
     let pairs = |row| tokens(split_label(row).1).map(is_pair);
     let is_clean = |row| pairs(row).next().is_some() && pairs(row).all(|is_pair| is_pair);
@@ -19,7 +19,7 @@ pub(in crate::read) fn recognises(head: &[Line], reader: &Reader) -> bool {
     if !starts_as_table && rows().any(is_clean) {
         return true;
     }
-    if reader.delimiter.is_some() || reader.mentioned().next().is_some() {
+    if options.delimiter.is_some() || options.mentioned().next().is_some() {
         return false;
     }
     // Damaged svmlight is best refused as svmlight.
@@ -32,9 +32,9 @@ pub(in crate::read) fn recognises(head: &[Line], reader: &Reader) -> bool {
         return true;
     }
     // One word a line is a table of one column where that could serve, else labels of zero rows.
-    let one_column_serves = match reader.model() {
+    let one_column_serves = match options.model() {
         Some(model) => model.features == 1 || model.schema.feature_names.is_some(),
-        None => reader.label == LabelColumn::Absent,
+        None => options.label == LabelColumn::Absent,
     };
     !one_column_serves && rows().all(|row| !row.contains([' ', '\t', ',', ';', '|', ':']))
 }

@@ -44,7 +44,8 @@ pub(super) fn about_numeric_id(layout: &Layout, column: usize) -> Option<String>
     let is_id = matches!(&*last_word, "id" | "index" | "#") || name.ends_with("Id");
     let mut values = layout.values(column);
     let suspect = (is_date || (is_id && all_differ(values.clone()))) && values.all(is_digits);
-    let (name, kind) = (quoted(name), if is_date { "a date" } else { "an ID" });
+    let name = quoted(name);
+    let kind = if is_date { "a date" } else { "an ID" };
     suspect.then(|| {
         format!("column {name} looks like {kind}, yet is used as a feature; --ignore {name} leaves it out")
     })
@@ -52,7 +53,8 @@ pub(super) fn about_numeric_id(layout: &Layout, column: usize) -> Option<String>
 
 /// Describes one faulty cell.
 pub(super) fn about_cell(layout: &Layout, row: &Record, column: usize, fault: Fault) -> String {
-    let (cell, name) = (quoted(row.cell(column)), layout.mention(column));
+    let cell = quoted(row.cell(column));
+    let name = layout.mention(column);
     let trouble = match fault {
         Fault::Missing if layout.values(column).next().is_none() => {
             format!(
@@ -83,13 +85,15 @@ pub(super) fn about_cell(layout: &Layout, row: &Record, column: usize, fault: Fa
 
 /// Describes a row of the wrong length.
 pub(super) fn about_ragged_row(layout: &Layout, row: &Record) -> String {
-    let (line, cells, width) = (row.line, row.len(), layout.width);
+    let Layout { width, delimiter, .. } = *layout;
+    let cells = row.len();
     let (column, trouble) = match cells < width {
         true => (cells, "the row ends before this column"),
         false => (width, "the row runs past the last column"),
     };
-    let (column, delimiter) = (layout.mention(column), layout.delimiter);
     format!(
-        "line {line}, column {column}: {trouble} (split at {delimiter:?}, it has {cells} of {width} cells)"
+        "line {}, column {}: {trouble} (split at {delimiter:?}, it has {cells} of {width} cells)",
+        row.line,
+        layout.mention(column)
     )
 }

@@ -6,7 +6,7 @@ use rkbs_kernel::{Result, Schema, ensure, error};
 
 use super::layout::Layout;
 use crate::read::notes::Notes;
-use crate::read::{Expected, LabelColumn, Purpose, Reader};
+use crate::read::options::{Expected, LabelColumn, Options, Purpose};
 use crate::text::{canonical, counted, is_digits, listed, quoted};
 
 /// A schema names a label column without a heading by this and its position.
@@ -18,9 +18,9 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    pub fn new(layout: &Layout, reader: &Reader, notes: &mut Notes) -> Result<Self> {
-        let mut choice = Choice { layout, reader, notes };
-        let names = reader.expected().and_then(|expected| expected.schema.feature_names.as_ref());
+    pub fn new(layout: &Layout, options: &Options, notes: &mut Notes) -> Result<Self> {
+        let mut choice = Choice { layout, options, notes };
+        let names = options.expected().and_then(|expected| expected.schema.feature_names.as_ref());
         let mut columns = match names.filter(|_| layout.names.is_some()) {
             Some(names) => choice.by_name(names)?,
             None => choice.by_position()?,
@@ -31,7 +31,7 @@ impl Columns {
             "no column is left as a feature, of {} in all; check --label, --ignore and --delimiter",
             layout.width
         );
-        if reader.model().is_some()
+        if options.model().is_some()
             && let Some(label) = columns.label.take_if(|at| layout.values(*at).next().is_none())
         {
             let label = layout.mention(label);
@@ -55,21 +55,21 @@ impl Columns {
 
 struct Choice<'a> {
     layout: &'a Layout,
-    reader: &'a Reader,
+    options: &'a Options,
     notes: &'a mut Notes,
 }
 
 impl Choice<'_> {
     fn by_position(&mut self) -> Result<Columns> {
-        let (layout, reader) = (self.layout, self.reader);
-        let given = reader.given_label().map(|label| self.single(label)).transpose()?;
+        let Self { layout, options, .. } = *self;
+        let given = options.given_label().map(|label| self.single(label)).transpose()?;
         let mut free = self.free_columns(given)?;
         let chosen = self.chosen()?;
         let is_chosen = mask(layout.width, &chosen);
-        let label = match (&reader.label, reader.model()) {
+        let label = match (&options.label, options.model()) {
             (LabelColumn::Usual, None) => (0..layout.width).rfind(|&at| {
                 let is_barred =
-                    reader.not_label.as_deref().is_some_and(|name| layout.name(at) == Some(name));
+                    options.not_label.as_deref().is_some_and(|name| layout.name(at) == Some(name));
                 free[at] && !is_chosen[at] && !is_barred
             }),
             (LabelColumn::Usual, Some(model)) => self.spare_label(model, &free, &is_chosen),
@@ -88,7 +88,7 @@ impl Choice<'_> {
             true => (0..layout.width).filter(|&at| free[at]).collect(),
             false => chosen.into_iter().filter(|&at| free[at]).collect(),
         };
-        if let Some(expected) = reader.expected() {
+        if let Some(expected) = options.expected() {
             ensure!(
                 features.len() == expected.features,
                 Data,
@@ -110,12 +110,12 @@ impl Choice<'_> {
         let position =
             model.schema.label_name.as_deref().and_then(|name| name.strip_prefix(UNNAMED));
         let trained = position.and_then(|position| position.parse::<usize>().ok()?.checked_sub(1));
-        let has_label = !self.reader.columns.is_empty() || spare.len() == model.features + 1;
+        let has_label = !self.options.columns.is_empty() || spare.len() == model.features + 1;
         trained.filter(|at| spare.contains(at)).or(spare.last().copied()).filter(|_| has_label)
     }
 
     fn by_name(&mut self, names: &[String]) -> Result<Columns> {
-        let (layout, reader) = (self.layout, self.reader);
+        let Self { layout, options, .. } = *self;
         let free = self.free_columns(None)?;
         let headings = layout.names.as_deref().unwrap_or_default();
         let found = match_names(names, headings, &free);
@@ -125,7 +125,7 @@ impl Choice<'_> {
             Data,
             "{} has columns that are lacking{} here: {}; this table has {}",
             self.counterpart(),
-            if reader.ignore.is_empty() { "" } else { " or ignored" },
+            if options.ignore.is_empty() { "" } else { " or ignored" },
             listed(lacking.iter().map(|pair| quoted(pair.0))),
             self.all_columns()
         );
@@ -133,9 +133,9 @@ impl Choice<'_> {
         let is_feature = mask(layout.width, &features);
         let is_spare = |at: &usize| free[*at] && !is_feature[*at];
 
-        let trained = reader.expected().and_then(|expected| expected.schema.label_name.as_deref());
+        let trained = options.expected().and_then(|expected| expected.schema.label_name.as_deref());
         let usual = trained.and_then(|name| self.named(name).into_iter().find(is_spare));
-        let label = match &reader.label {
+        let label = match &options.label {
             LabelColumn::Absent => None,
             LabelColumn::Usual => usual,
             // The options of training may come along, though its label column has moved or gone.
@@ -152,10 +152,10 @@ impl Choice<'_> {
 
         let others: Vec<_> =
             (0..layout.width).filter(|at| is_spare(at) && Some(*at) != label).collect();
-        if !others.is_empty() && reader.columns.is_empty() {
+        if !others.is_empty() && options.columns.is_empty() {
             let others = listed(others.into_iter().map(|at| layout.mention(at)));
             ensure!(
-                reader.model().is_some(),
+                options.model().is_some(),
                 Data,
                 "these columns are not in the first sample: {others}; leave them out with --ignore"
             );
@@ -167,10 +167,10 @@ impl Choice<'_> {
     /// Whether each column is neither ignored nor an index that pandas or R added.
     fn free_columns(&mut self, label: Option<usize>) -> Result<Vec<bool>> {
         let mut free = vec![true; self.layout.width];
-        for entry in &self.reader.ignore {
+        for entry in &self.options.ignore {
             match self.find(entry, "--ignore") {
                 Ok(columns) => columns.into_iter().for_each(|at| free[at] = false),
-                Err(error) if matches!(self.reader.purpose, Purpose::Training) => {
+                Err(error) if matches!(self.options.purpose, Purpose::Training) => {
                     return Err(error);
                 }
                 // The column may be in the other file only.
@@ -192,8 +192,9 @@ impl Choice<'_> {
 
     /// The columns of `--columns`, each once.
     fn chosen(&self) -> Result<Vec<usize>> {
-        let (mut chosen, mut taken) = (Vec::new(), vec![false; self.layout.width]);
-        for entry in &self.reader.columns {
+        let mut chosen = Vec::new();
+        let mut taken = vec![false; self.layout.width];
+        for entry in &self.options.columns {
             let columns = self.find(entry, "--columns")?.into_iter();
             chosen.extend(columns.filter(|&at| !std::mem::replace(&mut taken[at], true)));
         }
@@ -213,7 +214,8 @@ impl Choice<'_> {
 
     /// The columns that a name, a position or a range of positions stands for.
     fn find(&self, entry: &str, option: &str) -> Result<Vec<usize>> {
-        let (entry, width) = (entry.trim(), self.layout.width);
+        let entry = entry.trim();
+        let width = self.layout.width;
         let named = self.named(entry);
         let (from, to) = entry.split_once('-').unwrap_or((entry, entry));
         match (from.parse::<usize>(), to.parse::<usize>()) {
@@ -234,7 +236,8 @@ impl Choice<'_> {
     /// The columns with exactly this name or, failing that, with this name in another case.
     fn named(&self, name: &str) -> Vec<usize> {
         let matches = KEYS.iter().map(|key| {
-            let (wanted, headings) = (key(name), self.layout.names.iter().flatten().enumerate());
+            let wanted = key(name);
+            let headings = self.layout.names.iter().flatten().enumerate();
             headings.filter(|heading| key(heading.1) == wanted).map(|heading| heading.0).collect()
         });
         matches.into_iter().find(|columns: &Vec<usize>| !columns.is_empty()).unwrap_or_default()
@@ -245,7 +248,7 @@ impl Choice<'_> {
     }
 
     fn counterpart(&self) -> &'static str {
-        if self.reader.model().is_some() { "the model" } else { "the first sample" }
+        if self.options.model().is_some() { "the model" } else { "the first sample" }
     }
 }
 
@@ -254,7 +257,8 @@ const KEYS: [fn(&str) -> String; 2] = [str::to_owned, |name| canonical(name).to_
 
 /// The free column for each name. Names that repeat are matched in order.
 fn match_names(names: &[String], headings: &[String], free: &[bool]) -> Vec<Option<usize>> {
-    let (mut found, mut free) = (vec![None; names.len()], free.to_vec());
+    let mut found = vec![None; names.len()];
+    let mut free = free.to_vec();
     for key in KEYS {
         let mut columns: HashMap<String, VecDeque<usize>> = HashMap::new();
         for (at, heading) in headings.iter().enumerate().filter(|heading| free[heading.0]) {

@@ -7,8 +7,8 @@ use rkbs_kernel::{Result, ensure};
 use super::number::{any_style, flag, is_numeric};
 use super::record::{Record, SPACES};
 use super::sample::Sample;
-use crate::read::Reader;
 use crate::read::notes::Notes;
+use crate::read::options::Options;
 use crate::text::{counted, is_missing, quoted};
 
 pub(super) struct Layout {
@@ -23,15 +23,16 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(sample: Sample, reader: &Reader, notes: &mut Notes) -> Result<Self> {
+    pub fn new(sample: Sample, options: &Options, notes: &mut Notes) -> Result<Self> {
         let start = plain_header(&sample).unwrap_or_else(|| title_length(&sample));
         ensure!(start < sample.rows.len(), Data, "the file has no rows of data");
         if start > 0 {
-            let (lines, title) = (counted(start, "line"), quoted(sample.rows[0].cell(0)));
+            let lines = counted(start, "line");
+            let title = quoted(sample.rows[0].cell(0));
             notes.add(format!("skipped {lines} above the table, starting {title}"));
         }
         let (first, below) = (&sample.rows[start], &sample.rows[start + 1..]);
-        let has_header = is_words(first) || is_header_with_numbers(first, below, reader);
+        let has_header = is_words(first) || is_header_with_numbers(first, below, options);
         if has_header && first.has_number() {
             notes.add(format!("line {} holds numbers, but is taken as the header", first.line));
         } else if !has_header && first.used() > 2 && is_positions(first) {
@@ -97,7 +98,8 @@ fn plain_header(sample: &Sample) -> Option<usize> {
 /// The number of leading rows that can be neither data nor a faulty header.
 fn title_length(sample: &Sample) -> usize {
     let is_title = |pair: &&[Record]| {
-        let (row, set_apart) = (&pair[0], pair[1].line > pair[0].line + 1);
+        let row = &pair[0];
+        let set_apart = pair[1].line > row.line + 1;
         let is_sentence = sample.delimiter == SPACES && row.used() + 1 != sample.used;
         let is_prose = row.used() == 1 || is_sentence || set_apart;
         row.is_comment(sample.used, sample.delimiter) || (is_prose && is_words(row))
@@ -126,17 +128,17 @@ pub(super) fn all_differ<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
 }
 
 /// Whether a row is a header although some names are numbers: years, wavelengths or positions.
-fn is_header_with_numbers(row: &Record, below: &[Record], reader: &Reader) -> bool {
+fn is_header_with_numbers(row: &Record, below: &[Record], options: &Options) -> bool {
     let under = |column| below.iter().map(move |row: &Record| row.cell(column));
     // A word that comes again in its column is a value.
     let is_name =
         |&(column, cell): &(usize, &str)| is_word(cell) && under(column).all(|c| c != cell);
     let words: Vec<_> = row.cells().enumerate().filter(is_name).collect();
 
-    let schema = reader.expected().map(|expected| &expected.schema);
+    let schema = options.expected().map(|expected| &expected.schema);
     let trained =
         schema.into_iter().flat_map(|s| s.feature_names.iter().flatten().chain(&s.label_name));
-    let known: HashSet<&str> = reader.mentioned().chain(trained).map(String::as_str).collect();
+    let known: HashSet<&str> = options.mentioned().chain(trained).map(String::as_str).collect();
     let is_known = |word: &str| {
         known.contains(word) || ["label", "class", "target"].contains(&&*word.to_lowercase())
     };

@@ -16,11 +16,11 @@ use record::Record;
 use rkbs_kernel::{Points, Result, Schema, ensure, error};
 use sample::Sample;
 
-use super::Reader;
-use super::chunks::has_room;
 use super::lines::{Line, Lines};
 use super::notes::Notes;
+use super::options::Options;
 use crate::Labels;
+use crate::limits::has_room;
 
 pub(super) struct Table {
     pub schema: Arc<Schema>,
@@ -31,14 +31,14 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn new(head: &[Line], reader: &Reader, notes: &mut Notes) -> Result<Box<Self>> {
-        let layout = Layout::new(Sample::new(head, reader.delimiter)?, reader, notes)?;
-        let columns = Columns::new(&layout, reader, notes)?;
+    pub fn new(head: &[Line], options: &Options, notes: &mut Notes) -> Result<Box<Self>> {
+        let layout = Layout::new(Sample::new(head, options.delimiter)?, options, notes)?;
+        let columns = Columns::new(&layout, options, notes)?;
         for &column in &columns.features {
             if let Some(advice) = advice::about_text_column(&layout, column) {
                 return Err(error!(Data, "{advice}"));
             }
-            if reader.expected().is_none()
+            if options.expected().is_none()
                 && let Some(advice) = advice::about_numeric_id(&layout, column)
             {
                 notes.add(advice);
@@ -46,7 +46,7 @@ impl Table {
         }
         let values = columns.features.iter().flat_map(|&column| layout.values(column));
         let numbers = Numbers::new(layout.delimiter, values);
-        let schema = reader.model().map_or_else(|| columns.schema(&layout), |m| m.schema.clone());
+        let schema = options.model().map_or_else(|| columns.schema(&layout), |m| m.schema.clone());
         Ok(Box::new(Self { schema: schema.into(), layout, columns, numbers, seen_comment: false }))
     }
 
@@ -60,7 +60,9 @@ impl Table {
         labels: &mut Labels,
         notes: &mut Notes,
     ) -> Result<Points> {
-        let (mut values, mut row, mut rows) = (Vec::new(), Record::default(), 0);
+        let mut values = Vec::new();
+        let mut row = Record::default();
+        let mut rows = 0;
         let features = self.columns.features.len();
         while has_room(rows, values.len()) && self.next_row(lines, &mut row, notes)? {
             if row.len() < self.layout.width || row.used() > self.layout.width {

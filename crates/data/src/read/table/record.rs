@@ -6,7 +6,7 @@
 use rkbs_kernel::{Result, ensure};
 
 use super::number::is_numeric;
-use crate::read::limits::{MAX_COLUMNS, MAX_LINE_BYTES};
+use crate::limits::{MAX_COLUMNS, MAX_LINE_BYTES};
 use crate::read::lines::Line;
 
 /// The delimiter that stands for any run of spaces and tabs.

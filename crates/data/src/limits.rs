@@ -16,3 +16,10 @@ pub(crate) const FREE_EXPANSION_BYTES: u64 = 128 << 20;
 pub(crate) const MAX_EXPANSION: u64 = 400;
 /// The most memory that an xz stream may ask for. `xz -9` needs 65 MiB.
 pub(crate) const MAX_XZ_KIB: u32 = 256 << 10;
+
+/// Whether a chunk of this size can take another row.
+pub(crate) fn has_room(rows: usize, values: usize) -> bool {
+    const CHUNK_ROWS: usize = 1 << 14;
+    const CHUNK_VALUES: usize = 1 << 19;
+    rows < CHUNK_ROWS && values < CHUNK_VALUES
+}

@@ -1,0 +1,68 @@
+//! What a reader was asked for.
+
+use rkbs_kernel::Schema;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Options {
+    pub label: LabelColumn,
+    pub not_label: Option<String>,
+    pub columns: Vec<String>,
+    pub ignore: Vec<String>,
+    pub drop_missing: bool,
+    pub delimiter: Option<char>,
+    pub encoding: Option<String>,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) enum LabelColumn {
+    /// The last column, or the one that the model was trained on.
+    #[default]
+    Usual,
+    Given(String),
+    Absent,
+}
+
+/// What the columns of a file must agree with.
+#[derive(Clone, Debug, Default)]
+pub(super) enum Purpose {
+    #[default]
+    Training,
+    Prediction(Expected),
+    /// One of two samples. The second must have the columns of the first, if that was a table.
+    Sample(Option<Expected>),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Expected {
+    pub schema: Schema,
+    pub features: usize,
+}
+
+impl Options {
+    pub fn model(&self) -> Option<&Expected> {
+        match &self.purpose {
+            Purpose::Prediction(model) => Some(model),
+            _ => None,
+        }
+    }
+
+    pub fn expected(&self) -> Option<&Expected> {
+        match &self.purpose {
+            Purpose::Sample(first) => first.as_ref(),
+            _ => self.model(),
+        }
+    }
+
+    pub fn given_label(&self) -> Option<&String> {
+        match &self.label {
+            LabelColumn::Given(column) => Some(column),
+            _ => None,
+        }
+    }
+
+    /// Every column that an option mentions.
+    pub fn mentioned(&self) -> impl Iterator<Item = &String> {
+        self.given_label().into_iter().chain(&self.columns).chain(&self.ignore)
+    }
+}
