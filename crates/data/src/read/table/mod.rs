@@ -6,6 +6,7 @@ mod layout;
 mod number;
 mod record;
 mod sample;
+mod split;
 
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ use number::{Fault, Numbers};
 use record::Record;
 use rkbs_kernel::{Points, Result, Schema, ensure, error};
 use sample::Sample;
+use split::Splitter;
 
 use super::lines::{Line, Lines};
 use super::notes::Notes;
@@ -24,6 +26,7 @@ use crate::limits::has_room;
 
 pub(super) struct Table {
     pub schema: Arc<Schema>,
+    splitter: Splitter,
     layout: Layout,
     columns: Columns,
     numbers: Numbers,
@@ -47,7 +50,14 @@ impl Table {
         let values = columns.features.iter().flat_map(|&column| layout.values(column));
         let numbers = Numbers::new(layout.delimiter, values);
         let schema = options.model().map_or_else(|| columns.schema(&layout), |m| m.schema.clone());
-        Ok(Box::new(Self { schema: schema.into(), layout, columns, numbers, seen_comment: false }))
+        Ok(Box::new(Self {
+            schema: schema.into(),
+            splitter: Splitter::new(layout.delimiter),
+            layout,
+            columns,
+            numbers,
+            seen_comment: false,
+        }))
     }
 
     pub fn has_labels(&self) -> bool {
@@ -91,8 +101,7 @@ impl Table {
     fn next_row(&mut self, lines: &mut Lines, row: &mut Record, notes: &mut Notes) -> Result<bool> {
         let Layout { delimiter, width, last_heading_line, .. } = self.layout;
         while let Some(line) = lines.next()? {
-            row.feed(line, delimiter)?;
-            if row.open || row.line <= last_heading_line || row.used() == 0 {
+            if !self.splitter.feed(line, row)? || row.line <= last_heading_line || row.used() == 0 {
                 continue;
             }
             if !row.is_comment(width, delimiter) {
@@ -102,7 +111,7 @@ impl Table {
                 notes.add(format!("skipped comments, the first on line {}", row.line));
             }
         }
-        ensure!(!row.open, Data, "line {}: a quote is never closed", row.line);
+        ensure!(!self.splitter.is_open, Data, "line {}: a quote is never closed", row.line);
         Ok(false)
     }
 

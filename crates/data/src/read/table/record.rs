@@ -1,88 +1,27 @@
-//! Splitting lines into cells.
-//!
-//! The `csv` crate cannot split at runs of spaces, and lets an unclosed quote swallow the rest of
-//! a file without an error.
-
-use rkbs_kernel::{Result, ensure};
+//! The cells of one row.
 
 use super::number::is_numeric;
-use crate::limits::{MAX_COLUMNS, MAX_LINE_BYTES};
-use crate::read::lines::Line;
 
 /// The delimiter that stands for any run of spaces and tabs.
 pub(super) const SPACES: char = ' ';
 
-/// The cells of one row, without their quotes and outer spaces.
+/// The cells of one row, without their quotes.
 #[derive(Clone, Default)]
 pub(super) struct Record {
     /// The line that the row starts on.
     pub line: u64,
-    text: String,
-    ends: Vec<usize>,
-    /// Whether the last line ended inside quotes.
-    pub open: bool,
+    pub text: String,
+    /// Where each cell ends in the text.
+    pub ends: Vec<usize>,
     pub starts_quoted: bool,
 }
 
 impl Record {
-    /// Starts a new row with this line, or goes on with an open one.
-    pub fn feed(&mut self, line: &Line, delimiter: char) -> Result<()> {
-        if self.open {
-            self.text.push('\n');
-            ensure!(
-                self.text.len() <= MAX_LINE_BYTES,
-                Limit,
-                "line {}: a quote is not closed within the limit of {} MiB",
-                self.line,
-                MAX_LINE_BYTES >> 20
-            );
-        } else {
-            self.line = line.number;
-            self.starts_quoted = line.text.trim_start_matches(' ').starts_with('"');
-            self.text.clear();
-            self.ends.clear();
-        }
-        let is_delimiter = |c: char| c == delimiter || (delimiter == SPACES && c == '\t');
-        let is_padding = |c: char| c.is_whitespace() && (delimiter == SPACES || c != delimiter);
-        let mut rest = line.text.trim_end_matches(is_padding);
-        loop {
-            if !self.open {
-                rest = rest.trim_start_matches(is_padding);
-                if let Some(inside) = rest.strip_prefix('"') {
-                    (rest, self.open) = (inside, true);
-                }
-            }
-            while self.open {
-                let Some((inside, after)) = rest.split_once('"') else {
-                    self.text.push_str(rest);
-                    return Ok(());
-                };
-                self.text.push_str(inside);
-                self.open = after.starts_with('"');
-                self.text.push_str(if self.open { "\"" } else { "" });
-                rest = &after[usize::from(self.open)..];
-            }
-            let split = rest.split_once(is_delimiter);
-            self.text.push_str(split.map_or(rest, |parts| parts.0));
-            self.ends.push(self.text.len());
-            ensure!(
-                self.len() <= MAX_COLUMNS,
-                Limit,
-                "line {} has more than the limit of {MAX_COLUMNS} columns",
-                self.line
-            );
-            match split {
-                Some((_, after)) => rest = after,
-                None => return Ok(()),
-            }
-        }
-    }
-
     pub fn len(&self) -> usize {
         self.ends.len()
     }
 
-    /// One cell. Those past the end are empty.
+    /// One cell, without outer spaces. Those past the end are empty.
     #[inline]
     pub fn cell(&self, column: usize) -> &str {
         let Some(&end) = self.ends.get(column) else { return "" };

@@ -6,6 +6,7 @@ use rkbs_kernel::{Result, ensure};
 
 use super::number::is_numeric;
 use super::record::{Record, SPACES};
+use super::split::Splitter;
 use crate::read::lines::Line;
 
 /// The candidates, the one that wins a tie first.
@@ -50,10 +51,11 @@ impl Sample {
     }
 
     fn split(head: &[Line], delimiter: char) -> Result<Self> {
-        let (mut rows, mut record) = (Vec::new(), Record::default());
+        let mut splitter = Splitter::new(delimiter);
+        let mut record = Record::default();
+        let mut rows = Vec::new();
         for line in head {
-            record.feed(line, delimiter)?;
-            if !record.open && record.used() > 0 {
+            if splitter.feed(line, &mut record)? && record.used() > 0 {
                 rows.push(record.clone());
             }
         }
