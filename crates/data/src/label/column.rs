@@ -88,8 +88,8 @@ impl Labels {
             Some(example) => Err(error!(
                 Data,
                 "{}: the labels look continuous, not like classes ({count} different numbers in \
-                 {rows} rows, such as {example}); for regression use --method svr, or choose \
-                 another column with --label",
+                 {rows} rows, such as {example}); for regression use `method=svr`, or choose \
+                 another column with `label`",
                 self.file
             )),
         }
@@ -103,7 +103,7 @@ impl Labels {
             Some((line, word)) => Err(error!(
                 Data,
                 "{}: line {line}: regression needs a number, but the label is {}; classify with \
-                 --method svc, or choose another column with --label",
+                 `method=svc`, or choose another column with `label`",
                 self.file,
                 quoted(word)
             )),

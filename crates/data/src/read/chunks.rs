@@ -131,7 +131,7 @@ impl<'a> Chunks<'a> {
         ensure!(
             points.features() > 0,
             Data,
-            "the rows have labels but no features; if this is a table, name its --delimiter"
+            "the rows have labels but no features; if this is a table, name its `delimiter`"
         );
         Ok(Dataset { points, notes: self.notes(), dropped: self.dropped(), ..whole })
     }

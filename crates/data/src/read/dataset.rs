@@ -65,7 +65,7 @@ impl Dataset {
 
     fn required_labels(&self) -> Result<&Labels> {
         let remedy = match self.is_table {
-            true => "name their column with --label",
+            true => "name their column with `label`",
             false => "each line must start with one, as in \"+1 1:0.5\"",
         };
         self.labels()

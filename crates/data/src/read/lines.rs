@@ -54,8 +54,8 @@ impl<'a> Lines<'a> {
         ensure!(
             !first.text.contains('\0'),
             Data,
-            "line {} holds NUL bytes, so this is not plain text; if it is UTF-16, use --encoding \
-             utf-16le",
+            "line {} holds NUL bytes, so this is not plain text; if it is UTF-16, use \
+             `encoding=utf-16le`",
             first.number
         );
         Ok(lines)
@@ -84,7 +84,7 @@ impl<'a> Lines<'a> {
             self.count += 1;
             let number = self.count;
             let mut text = String::from_utf8(bytes).map_err(|_| {
-                let remedy = "name its encoding, as in --encoding windows-1252";
+                let remedy = "name its encoding, as in `encoding=windows-1252`";
                 error!(Data, "line {number} is not UTF-8 text; {remedy}")
             })?;
             // Files that were joined keep their byte-order marks.

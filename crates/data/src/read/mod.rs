@@ -20,7 +20,7 @@ pub use source::Source;
 /// Reads svmlight files and tables, plain or compressed. The content decides which, not the name.
 ///
 /// A column is given by its name or by its position, counted from 1. Messages name each option
-/// as the command line spells it, such as `--drop-missing`.
+/// as its method is called, such as `drop_missing`.
 ///
 /// ```
 /// use rkbs_data::{Reader, Source};

@@ -23,7 +23,7 @@ impl Notes {
 
     /// Counts an incomplete row as dropped, or refuses it. `fault` starts with the row's line.
     pub fn drop_row(&mut self, fault: impl Fn() -> String) -> Result<()> {
-        ensure!(self.may_drop, Data, "{}; --drop-missing leaves out such rows", fault());
+        ensure!(self.may_drop, Data, "{}; `drop_missing` leaves out such rows", fault());
         if self.dropped == 0 {
             self.first_dropped = fault();
         }

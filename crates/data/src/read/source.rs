@@ -46,7 +46,7 @@ impl<'a> Source<'a> {
         let known = |name: &str| {
             Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
                 let examples = "utf-8, utf-16le, latin1, windows-1251 or shift_jis";
-                error!(Parameter, "--encoding {} is unknown; try {examples}", quoted(name))
+                error!(Parameter, "`encoding={}` is unknown; try {examples}", quoted(name))
             })
         };
         let mut decoder = DecodeReaderBytesBuilder::new();

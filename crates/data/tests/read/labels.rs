@@ -49,7 +49,7 @@ fn measurements_are_not_classes() {
         read(&(0..rows).map(|row| format!("{} 1:1\n", label(row))).collect::<String>())?
             .class_labels()
     };
-    assert_refused(classes(1000, |row| (row % 100) as f64 / 8.0), &["--method svr", "0.125"]);
+    assert_refused(classes(1000, |row| (row % 100) as f64 / 8.0), &["`method=svr`", "0.125"]);
     assert_refused(classes(300, |row| (row % 200) as f64), &["200 different numbers in 300"]);
     assert_eq!(classes(10, |row| (row % 2) as f64 + 0.5).unwrap()[1], "1.5".into());
     assert_eq!(classes(1000, |row| (row % 100) as f64).unwrap().len(), 1000);

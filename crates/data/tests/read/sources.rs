@@ -55,7 +55,7 @@ fn tiny_files_and_slow_pipes_are_read() {
 #[test]
 fn other_encodings_are_named_and_never_guessed() {
     let latin = b"a,y\n1,\xe9rable\n";
-    assert_refused(read(latin), &["line 2", "--encoding"]);
+    assert_refused(read(latin), &["line 2", "`encoding"]);
     assert_refused(Reader::new().encoding("utf-8").read(source(latin)), &["line 2"]);
     assert_refused(Reader::new().encoding("runes").read(source(latin)), &["\"runes\""]);
     assert_data(
@@ -66,7 +66,7 @@ fn other_encodings_are_named_and_never_guessed() {
 
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     assert_data(&read(&utf16("\u{feff}a\ty\r\n1\térable\r\n")).unwrap(), &[[1.0]], &["érable"]);
-    assert_refused(read(&utf16("a,y\n1,oak\n")), &["--encoding utf-16le"]);
+    assert_refused(read(&utf16("a,y\n1,oak\n")), &["`encoding=utf-16le`"]);
 }
 
 /// One line, for ever.

@@ -108,10 +108,10 @@ fn columns_are_chosen_by_name_or_position() {
 
     let refused =
         |reader: Reader, parts| assert_refused(reader.read(source("a,a,y\n1,2,3")), parts);
-    refused(Reader::new().label("z"), &["--label \"z\"", "\"y\""]);
+    refused(Reader::new().label("z"), &["`label=\"z\"`", "\"y\""]);
     refused(Reader::new().label("0"), &["from 1 to 3"]);
     refused(Reader::new().label("a"), &["several columns"]);
-    refused(Reader::new().ignore(["4"]), &["--ignore \"4\""]);
+    refused(Reader::new().ignore(["4"]), &["`ignore=\"4\"`"]);
     refused(Reader::new().ignore(["a"]), &["no column is left"]);
     refused(Reader::new().label("y").columns(["y"]), &["both"]);
 }
@@ -150,13 +150,13 @@ fn an_incomplete_row_is_an_error_or_dropped_and_counted() {
     ] {
         let text = format!("a,b,y\n1.5,-20,oak\n\n{row}\n2.25,3,érable\n4,0.125,oak\n");
         let place = format!("line 4, column {column}");
-        assert_refused(read(&text), &["input: ", &place, "--drop-missing"]);
+        assert_refused(read(&text), &["input: ", &place, "`drop_missing`"]);
         let data = assert_trees(Reader::new().drop_missing(true), &text);
         assert_eq!(data.dropped(), 1);
         assert_noted(&data, &format!("dropped 1 incomplete row, the first at {place}"));
     }
     let dropping = Reader::new().drop_missing(true);
-    assert_refused(dropping.read(source("a,b,y\n1,,0\n2,,1\n")), &["no rows", "--ignore \"b\""]);
+    assert_refused(dropping.read(source("a,b,y\n1,,0\n2,,1\n")), &["no rows", "`ignore=\"b\"`"]);
     assert_refused(read("a,y\n1,2,0\n"), &["line 2", "past the last column"]);
     assert_refused(read("a,b,y\n"), &["no rows"]);
     assert_refused(read("a,b,y\ncm,kg,\n1,2,0\n"), &["line 2", "second header"]);
@@ -176,10 +176,10 @@ fn a_column_of_text_is_named_with_the_way_past_it() {
         let text =
             format!("c,a,b,y\n{first},1.5,-20,oak\n{second},2.25,3,érable\n{third},4,0.125,oak");
         let result = Reader::new().drop_missing(true).read(source(&text));
-        assert_refused(result, &["line 2, column \"c\"", kind, "--ignore \"c\""]);
+        assert_refused(result, &["line 2, column \"c\"", kind, "`ignore=\"c\"`"]);
         assert_trees(Reader::new().ignore(["c"]), &text);
     }
-    assert_noted(&read("PassengerId,a,y\n7,1,0\n8,1,1\n").unwrap(), "--ignore \"PassengerId\"");
+    assert_noted(&read("PassengerId,a,y\n7,1,0\n8,1,1\n").unwrap(), "`ignore=\"PassengerId\"`");
     assert!(read("acid,a,y\n7,1,0\n8,1,1\n").unwrap().notes().is_empty());
 }
 
@@ -225,7 +225,7 @@ fn a_given_delimiter_overrules_the_guess() {
     assert_data(&data, &[[1.0], [2.0]], &["a b", "c"]);
     let data = Reader::new().no_label().delimiter(';').read(source("1,5\n2,5\n")).unwrap();
     assert_data(&data, &[[1.5], [2.5]], &[]);
-    assert_refused(Reader::new().delimiter('"').read(source("1,2")), &["--delimiter"]);
+    assert_refused(Reader::new().delimiter('"').read(source("1,2")), &["`delimiter"]);
 }
 
 #[test]

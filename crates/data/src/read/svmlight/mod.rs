@@ -29,7 +29,7 @@ pub(super) struct Svmlight {
 impl Svmlight {
     pub fn new(lines: &mut Lines, options: &Options, notes: &mut Notes) -> Result<Self> {
         if options.mentioned().next().is_some() {
-            let remark = "this is an svmlight file, and --label, --columns and --ignore apply to \
+            let remark = "this is an svmlight file, and `label`, `columns` and `ignore` apply to \
                           tables only";
             ensure!(!matches!(options.purpose, Purpose::Training), Parameter, "{remark}");
             notes.add(remark);

@@ -19,14 +19,14 @@ pub(super) fn about_text_column(layout: &Layout, column: usize) -> Option<String
     } else if is_date(example) {
         ("dates or times", "turn them into numbers".into())
     } else if values.clone().count() > 2 && all_differ(values) {
-        ("IDs or free text", format!("make it the label with --label {name}"))
+        ("IDs or free text", format!("make it the label with `label={name}`"))
     } else {
         let encode = "turn it into one column of 0 and 1 for each category";
-        ("categories", format!("make it the label with --label {name}, or {encode}"))
+        ("categories", format!("make it the label with `label={name}`, or {encode}"))
     };
     Some(format!(
         "line {line}, column {name}: {} is not a number, and the column seems to hold {kind}; \
-         leave it out with --ignore {name}, or {alternative}",
+         leave it out with `ignore={name}`, or {alternative}",
         quoted(example)
     ))
 }
@@ -47,7 +47,7 @@ pub(super) fn about_numeric_id(layout: &Layout, column: usize) -> Option<String>
     let name = quoted(name);
     let kind = if is_date { "a date" } else { "an ID" };
     suspect.then(|| {
-        format!("column {name} looks like {kind}, yet is used as a feature; --ignore {name} leaves it out")
+        format!("column {name} looks like {kind}, yet is used as a feature; `ignore={name}` leaves it out")
     })
 }
 
@@ -58,7 +58,7 @@ pub(super) fn about_cell(layout: &Layout, row: &Record, column: usize, fault: Fa
     let trouble = match fault {
         Fault::Missing if layout.values(column).next().is_none() => {
             format!(
-                "the value is missing, as in all the first rows (--ignore {name} leaves out the column)"
+                "the value is missing, as in all the first rows (`ignore={name}` leaves out the column)"
             )
         }
         Fault::Missing if row.cell(column).is_empty() => "the cell is empty".into(),
@@ -69,11 +69,11 @@ pub(super) fn about_cell(layout: &Layout, row: &Record, column: usize, fault: Fa
         Fault::Word => format!("{cell} is not a finite number"),
         Fault::Decorated => format!(
             "{cell} has brackets, a symbol or a misplaced sign; save plain numbers, or leave out \
-             the column with --ignore {name}"
+             the column with `ignore={name}`"
         ),
         Fault::Grouped => format!(
             "{cell} may hold a thousands separator; save the numbers without one and with decimal \
-             points, or leave out the column with --ignore {name}"
+             points, or leave out the column with `ignore={name}`"
         ),
         Fault::MixedMarks => format!(
             "with {cell} the file has both decimal commas and points, so one may separate \

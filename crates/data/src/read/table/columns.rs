@@ -28,7 +28,7 @@ impl Columns {
         ensure!(
             !columns.features.is_empty(),
             Data,
-            "no column is left as a feature, of {} in all; check --label, --ignore and --delimiter",
+            "no column is left as a feature, of {} in all; check `label`, `ignore` and `delimiter`",
             layout.width
         );
         if options.model().is_some()
@@ -80,7 +80,7 @@ impl Choice<'_> {
             ensure!(
                 !is_chosen[label],
                 Parameter,
-                "column {mention} is both --label and in --columns"
+                "column {mention} is both `label` and in `columns`"
             );
             free[label] = false;
         }
@@ -92,7 +92,7 @@ impl Choice<'_> {
             ensure!(
                 features.len() == expected.features,
                 Data,
-                "the table has {}, but {} has {}; choose them with --columns, --ignore and --label",
+                "the table has {}, but {} has {}; choose them with `columns`, `ignore` and `label`",
                 counted(features.len(), "feature column"),
                 self.counterpart(),
                 expected.features
@@ -145,7 +145,7 @@ impl Choice<'_> {
             }
             LabelColumn::Given(label) => {
                 let column = self.single(label)?;
-                ensure!(!is_feature[column], Parameter, "--label {} is a feature", quoted(label));
+                ensure!(!is_feature[column], Parameter, "`label={}` is a feature", quoted(label));
                 Some(column)
             }
         };
@@ -157,7 +157,7 @@ impl Choice<'_> {
             ensure!(
                 options.model().is_some(),
                 Data,
-                "these columns are not in the first sample: {others}; leave them out with --ignore"
+                "these columns are not in the first sample: {others}; leave them out with `ignore`"
             );
             self.notes.add(format!("left out the columns that the model does not know: {others}"));
         }
@@ -168,7 +168,7 @@ impl Choice<'_> {
     fn free_columns(&mut self, label: Option<usize>) -> Result<Vec<bool>> {
         let mut free = vec![true; self.layout.width];
         for entry in &self.options.ignore {
-            match self.find(entry, "--ignore") {
+            match self.find(entry, "ignore") {
                 Ok(columns) => columns.into_iter().for_each(|at| free[at] = false),
                 Err(error) if matches!(self.options.purpose, Purpose::Training) => {
                     return Err(error);
@@ -190,23 +190,23 @@ impl Choice<'_> {
         Ok(free)
     }
 
-    /// The columns of `--columns`, each once.
+    /// The columns of `columns`, each once.
     fn chosen(&self) -> Result<Vec<usize>> {
         let mut chosen = Vec::new();
         let mut taken = vec![false; self.layout.width];
         for entry in &self.options.columns {
-            let columns = self.find(entry, "--columns")?.into_iter();
+            let columns = self.find(entry, "columns")?.into_iter();
             chosen.extend(columns.filter(|&at| !std::mem::replace(&mut taken[at], true)));
         }
         Ok(chosen)
     }
 
     fn single(&self, label: &str) -> Result<usize> {
-        match self.find(label, "--label")?[..] {
+        match self.find(label, "label")?[..] {
             [column] => Ok(column),
             _ => Err(error!(
                 Parameter,
-                "--label {} is several columns; give one position",
+                "`label={}` is several columns; give one position",
                 quoted(label)
             )),
         }
@@ -223,7 +223,7 @@ impl Choice<'_> {
             (Ok(from @ 1..), Ok(to)) if from <= to && to <= width => Ok((from - 1..to).collect()),
             _ => Err(error!(
                 Parameter,
-                "{option} {} matches no column; give a position from 1 to {width}{}",
+                "`{option}={}` matches no column; give a position from 1 to {width}{}",
                 quoted(entry),
                 match self.layout.names {
                     Some(_) => format!(", or one of {}", self.all_columns()),

@@ -36,7 +36,7 @@ impl Sample {
             ensure!(
                 !delimiter.is_alphanumeric() && !"\".+-\r\n".contains(delimiter),
                 Parameter,
-                "--delimiter {delimiter:?} cannot separate cells"
+                "`delimiter={delimiter:?}` cannot separate cells"
             );
             return Self::split(head, delimiter);
         }
