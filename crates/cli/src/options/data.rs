@@ -27,6 +27,12 @@ pub struct DataOptions {
     /// Drop incomplete rows, and say how many
     #[arg(long)]
     pub drop_missing: bool,
+    /// The first row of a table holds the names of its columns [default: judged from the file]
+    #[arg(long)]
+    pub header: bool,
+    /// The first row of a table is data
+    #[arg(long, conflicts_with = "header")]
+    pub no_header: bool,
     /// What separates cells: one character, tab or space [default: found from the file]
     #[arg(long, value_name = "CHAR", value_parser = delimiter)]
     pub delimiter: Option<char>,
@@ -42,6 +48,8 @@ impl DataOptions {
         let reader = self.label.iter().fold(reader, Reader::label);
         let reader = self.delimiter.into_iter().fold(reader, Reader::delimiter);
         let reader = self.encoding.iter().fold(reader, Reader::encoding);
+        let reader = if self.header { reader.header() } else { reader };
+        let reader = if self.no_header { reader.no_header() } else { reader };
         if self.no_label { reader.no_label() } else { reader }.drop_missing(self.drop_missing)
     }
 

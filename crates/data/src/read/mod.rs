@@ -81,6 +81,20 @@ impl Reader {
         self
     }
 
+    /// Takes the first row of a table, below any title, as the names of its columns, even if they
+    /// are numbers.
+    pub fn header(mut self) -> Self {
+        self.options.header = Some(true);
+        self
+    }
+
+    /// Takes the first row of a table as data, even if it is all words. There is then no title
+    /// either.
+    pub fn no_header(mut self) -> Self {
+        self.options.header = Some(false);
+        self
+    }
+
     /// Sets what separates the cells of a table; a space stands for any run of spaces and tabs.
     /// By default it is found among comma, semicolon, tab, bar and spaces.
     pub fn delimiter(mut self, delimiter: char) -> Self {

@@ -9,6 +9,8 @@ pub(super) struct Options {
     pub columns: Vec<String>,
     pub ignore: Vec<String>,
     pub drop_missing: bool,
+    /// Whether a table has a header, if that is not to be judged.
+    pub header: Option<bool>,
     pub delimiter: Option<char>,
     pub encoding: Option<String>,
     pub purpose: Purpose,

@@ -83,6 +83,20 @@ fn a_header_may_hold_numbers() {
 }
 
 #[test]
+fn whether_there_is_a_header_can_be_said_and_the_way_is_named_when_in_doubt() {
+    let text = "7,3,kind\n1.5,-20,oak\n2.25,3,érable\n4,0.125,oak\n";
+    let data = assert_trees(Reader::new().header(), text);
+    assert_eq!(data.schema().feature_names, Some(vec!["7".into(), "3".into()]));
+    assert_refused(read("7,age,3\n1,2,0\n3,4,1\n"), &["line 1", "`header`"]);
+    assert_noted(&read("0,1,2,3\n4,5,6,7\n").unwrap(), "`header`");
+
+    let text = "# remark\n1,2,class\n3,4,type\n";
+    assert_noted(&read(text).unwrap(), "`no_header`");
+    let data = Reader::new().no_header().read(source(text)).unwrap();
+    assert_data(&data, &[[1.0, 2.0], [3.0, 4.0]], &["class", "type"]);
+}
+
+#[test]
 fn an_unnamed_index_is_left_out_with_a_note() {
     for text in [
         ",a,b,y\n0,1.5,-20,oak\n1,2.25,3,érable\n2,4,0.125,oak\n",

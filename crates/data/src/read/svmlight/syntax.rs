@@ -19,7 +19,10 @@ pub(in crate::read) fn recognises(head: &[Line], options: &Options) -> bool {
     if !starts_as_table && rows().any(is_clean) {
         return true;
     }
-    if options.delimiter.is_some() || options.mentioned().next().is_some() {
+    if options.delimiter.is_some()
+        || options.header.is_some()
+        || options.mentioned().next().is_some()
+    {
         return false;
     }
     // Damaged svmlight is best refused as svmlight.

@@ -66,6 +66,12 @@ pub(super) fn about_cell(layout: &Layout, row: &Record, column: usize, fault: Fa
         Fault::Word if layout.names.is_some() && !row.has_number() => {
             format!("{cell} is not a number, and the row looks like a second header or a remark")
         }
+        Fault::Word
+            if layout.names.is_none()
+                && layout.sample.first().is_some_and(|first| first.line == row.line) =>
+        {
+            format!("{cell} is not a finite number; if the row is a header, use `header`")
+        }
         Fault::Word => format!("{cell} is not a finite number"),
         Fault::Decorated => format!(
             "{cell} has brackets, a symbol or a misplaced sign; save plain numbers, or leave out \

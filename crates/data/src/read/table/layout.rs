@@ -24,23 +24,21 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn new(sample: Sample, options: &Options, notes: &mut Notes) -> Result<Self> {
-        let start = plain_header(&sample).unwrap_or_else(|| title_length(&sample));
+        let is_comment = |row: &&Record| row.is_comment(sample.used, sample.delimiter);
+        let start = match options.header {
+            Some(false) => sample.rows.iter().take_while(is_comment).count(),
+            _ => plain_header(&sample).unwrap_or_else(|| title_length(&sample)),
+        };
         ensure!(start < sample.rows.len(), Data, "the file has no rows of data");
         if start > 0 {
             let lines = counted(start, "line");
             let title = quoted(sample.rows[0].cell(0));
             notes.add(format!("skipped {lines} above the table, starting {title}"));
         }
-        let (first, below) = (&sample.rows[start], &sample.rows[start + 1..]);
-        let has_header = is_words(first) || is_header_with_numbers(first, below, options);
-        if has_header && first.has_number() {
-            notes.add(format!("line {} holds numbers, but is taken as the header", first.line));
-        } else if !has_header && first.used() > 2 && is_positions(first) {
-            notes.add(format!(
-                "line {} counts 0, 1, 2, … but is taken as data; if it is a header, delete it",
-                first.line
-            ));
-        }
+        let has_header = match options.header {
+            Some(given) => given,
+            None => judge_header(&sample.rows[start], &sample.rows[start + 1..], options, notes),
+        };
         let names = has_header.then(|| names(&sample, start));
         let data_start = start + usize::from(has_header);
         let Sample { delimiter, mut rows, used, .. } = sample;
@@ -63,6 +61,22 @@ impl Layout {
     pub fn values(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
         self.sample.iter().map(move |row| row.cell(column)).filter(|cell| !is_missing(cell))
     }
+}
+
+/// Whether the first row is a header. Where that is in doubt, a note names the way to settle it.
+fn judge_header(first: &Record, below: &[Record], options: &Options, notes: &mut Notes) -> bool {
+    let line = first.line;
+    let has_header = is_words(first) || is_header_with_numbers(first, below, options);
+    if has_header && first.has_number() {
+        notes.add(format!(
+            "line {line} holds numbers, but is taken as the header; if it is data, use `no_header`"
+        ));
+    } else if !has_header && first.used() > 2 && is_positions(first) {
+        notes.add(format!(
+            "line {line} counts 0, 1, 2, … but is taken as data; if it is a header, use `header`"
+        ));
+    }
+    has_header
 }
 
 fn filled(row: &Record) -> usize {
