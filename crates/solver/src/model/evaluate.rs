@@ -195,13 +195,15 @@ impl Evaluator {
                         factored.add_products(weights, block, sums);
                     }
                 }
-                None if queries.rows.len() <= FEW_QUERIES
-                    && let Some(singly) = self.values_singly(gram, block) =>
-                {
-                    values = singly
-                }
                 None => {
-                    self.add_terms(&*gram.pack(block), len, &mut Sums::plain(&mut values), buffer)
+                    let is_few = queries.rows.len() <= FEW_QUERIES;
+                    if let Some(singly) = is_few.then(|| self.values_singly(gram, block)).flatten()
+                    {
+                        values = singly;
+                    } else {
+                        let mut sums = Sums::plain(&mut values);
+                        self.add_terms(&*gram.pack(block), len, &mut sums, buffer);
+                    }
                 }
             }
             let mut row = vec![0.0; self.offsets.len()];
