@@ -13,6 +13,7 @@ use crate::{Error, Points, Result, ensure};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Stored")]
 pub struct Embedding {
+    version: Version,
     space: Discretisation,
     values: Vec<f64>,
     total_weight: f64,
@@ -23,16 +24,45 @@ pub struct Embedding {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Stored {
+    #[serde(default)]
+    version: Version,
     space: Discretisation,
     values: Vec<f64>,
     total_weight: f64,
     seen: Option<Region>,
 }
 
+/// That of the saved form. It is written first, so that a newer embedding is named as such whatever
+/// else it holds. Version 1 differs only in lacking this key.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "u64")]
+struct Version(u64);
+
+impl Default for Version {
+    fn default() -> Self {
+        Self(2)
+    }
+}
+
+impl TryFrom<u64> for Version {
+    type Error = Error;
+
+    fn try_from(found: u64) -> Result<Self> {
+        let Self(known) = Self::default();
+        ensure!(
+            found <= known,
+            Model,
+            "the embedding has version {found}, newer than the {known} that this rkbs reads; upgrade rkbs"
+        );
+        Ok(Self(known))
+    }
+}
+
 impl Embedding {
     /// The embedding of no points.
     pub fn new(space: &Discretisation) -> Self {
         Self {
+            version: Version::default(),
             space: space.clone(),
             values: vec![0.0; space.width()],
             total_weight: 0.0,
@@ -63,7 +93,7 @@ impl Embedding {
         let terms = (0..points.len()).map(|row| (row, weight(row)));
         self.space.accumulate(points, terms.clone(), &mut values)?;
         let total_weight = terms.fold(self.total_weight, |total, term| total + term.1);
-        *self = Self { space: self.space.clone(), values, total_weight, seen };
+        *self = Self { version: self.version, space: self.space.clone(), values, total_weight, seen };
         Ok(())
     }
 
@@ -144,7 +174,7 @@ impl Embedding {
         self.space.check_finite(values.iter().copied())?;
         let total_weight = mix(self.total_weight, other.total_weight);
         let seen = self.seen_with(other.seen.as_ref())?;
-        Ok(Self { space: self.space.clone(), values, total_weight, seen })
+        Ok(Self { version: self.version, space: self.space.clone(), values, total_weight, seen })
     }
 
     fn seen_with(&self, more: Option<&Region>) -> Result<Option<Region>> {
@@ -167,7 +197,7 @@ impl Embedding {
 impl TryFrom<Stored> for Embedding {
     type Error = Error;
 
-    fn try_from(Stored { space, values, total_weight, seen }: Stored) -> Result<Self> {
+    fn try_from(Stored { version, space, values, total_weight, seen }: Stored) -> Result<Self> {
         let (count, width) = (values.len(), space.width());
         ensure!(
             count == width,
@@ -175,6 +205,6 @@ impl TryFrom<Stored> for Embedding {
             "an embedding has {count} values where its nodes need {width}"
         );
         space.check_region(seen.as_ref())?;
-        Ok(Self { space, values, total_weight, seen })
+        Ok(Self { version, space, values, total_weight, seen })
     }
 }

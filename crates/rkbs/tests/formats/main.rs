@@ -15,7 +15,7 @@ use rkbs::space::Embedding;
 use rkbs::{Classifier, Model, Points, Result};
 use serde_json::{Value, json};
 
-const CURRENT: u32 = 1;
+const CURRENT: u32 = 2;
 
 fn folder(version: u32) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/saved/{version}"))
@@ -92,28 +92,28 @@ fn saved_files_give_the_answers_that_they_gave() {
         for (name, (queries, known)) in recorded(version) {
             let (found, saved_again) = open(version, &name, &queries).expect(&name);
             assert!(agree(&found, &known), "{name} of format {version}:\n{found}\n{known}");
-            if version == CURRENT {
-                let mut contents = [
-                    read_json(&folder(version).join(format!("{name}.json"))),
-                    serde_json::from_str(&saved_again).unwrap(),
-                ];
-                // `Label` writes any label as text. The answers have checked them.
-                for content in &mut contents {
-                    content.pointer_mut("/kind/classifier/classes").map(Value::take);
-                }
-                assert_eq!(contents[0], contents[1], "{name} changed on its way through");
+            let mut old = read_json(&folder(version).join(format!("{name}.json")));
+            let mut new: Value = serde_json::from_str(&saved_again).unwrap();
+            // `Label` writes any label as text. The answers have checked them.
+            for content in [&mut old, &mut new] {
+                content.pointer_mut("/kind/classifier/classes").map(Value::take);
+                content["version"].take();
             }
+            let is_whole = if version == CURRENT { new == old } else { agree(&new, &old) };
+            assert!(is_whole, "{name} of format {version} changed on its way through");
         }
     }
 }
 
 #[test]
 fn every_kind_has_a_file_in_the_current_format() -> Result<()> {
-    let mut known = recorded(CURRENT);
+    let may_write = std::env::var_os("RKBS_WRITE_FIXTURES").is_some();
+    let is_first = may_write && fs::create_dir(folder(CURRENT)).is_ok();
+    let mut known = if is_first { BTreeMap::new() } else { recorded(CURRENT) };
     for (name, content, queries) in kinds::files()? {
         let version = serde_json::from_str::<Value>(&content).unwrap()["version"].take();
-        assert!(version == CURRENT || name == "embedding", "{name} has format {version}");
-        if std::env::var_os("RKBS_WRITE_FIXTURES").is_some() && !known.contains_key(name) {
+        assert!(version == CURRENT, "{name} has format {version}");
+        if may_write && !known.contains_key(name) {
             fs::write(folder(CURRENT).join(format!("{name}.json")), content)?;
             known.insert(name.into(), (queries.clone(), open(CURRENT, name, &queries)?.0));
             let lines = known.iter().map(|(name, entry)| format!("{name:?}: {}", json!(entry)));
@@ -123,4 +123,17 @@ fn every_kind_has_a_file_in_the_current_format() -> Result<()> {
         assert!(known.contains_key(name), "{name} has no file; rerun with RKBS_WRITE_FIXTURES=1");
     }
     Ok(())
+}
+
+#[test]
+fn a_file_is_read_as_the_version_that_it_names() {
+    let mut model = read_json(&folder(1).join("svc-named.json"));
+    model["model"]["scaler"]["encoder"] = json!([]);
+    let refusal = Model::<Label>::from_json(model.to_string()).unwrap_err().to_string();
+    assert!(refusal.contains("unknown field 'encoder'"), "{refusal}");
+    model["version"] = json!(2);
+    assert!(Model::<Label>::from_json(model.to_string()).is_ok());
+
+    let newer = serde_json::from_str::<Embedding>(r#"{"version":3,"unheard_of":0}"#);
+    assert!(newer.unwrap_err().to_string().contains("version 3, newer"));
 }

@@ -1,102 +1,25 @@
-//! The model file: one versioned JSON document.
+//! Saving and loading each kind of model.
 
 use std::borrow::Cow;
-use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
 use rkbs_kernel::file::write_atomically;
 use rkbs_kernel::space::Space;
-use rkbs_kernel::{Error, Input, Kernel, Point, Result, ensure, error};
+use rkbs_kernel::{Error, Input, Kernel, Result, error};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::core::model_methods;
+use super::format::{self, Kind, write};
 use super::functions::HandedBack;
-use super::{Classifier, Core, Detector, Regressor, classifier, detector, regressor};
+use super::{Classifier, Detector, Model, Regressor};
 use crate::Class;
-
-const FORMAT: &str = "rkbs-model";
-const VERSION: u64 = 1;
-
-/// A model of any kind, for when only the file knows which.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Model<L, T: Input = Point> {
-    /// It predicts labels.
-    Classifier(Classifier<L, T>),
-    /// It predicts numbers.
-    Regressor(Regressor<T>),
-    /// It flags outliers.
-    Detector(Detector<T>),
-}
-
-/// Read first and alone, so that a newer file is named as such whatever else it holds.
-#[derive(Deserialize)]
-struct Header {
-    format: Option<String>,
-    version: Option<u64>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Document<'a, L: Clone, T: Input> {
-    format: Cow<'a, str>,
-    version: u64,
-    kind: Kind<'a, L>,
-    model: Cow<'a, Core<T>>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Kind<'a, L: Clone> {
-    Classifier(Cow<'a, classifier::Head<L>>),
-    Regressor(Cow<'a, regressor::Head>),
-    Detector(Cow<'a, detector::Head>),
-}
-
-fn write<L: Clone + Serialize, T: Input + Serialize>(
-    kind: Kind<'_, L>,
-    core: &Core<T>,
-    out: &mut dyn Write,
-) -> Result<()> {
-    let document =
-        Document { format: FORMAT.into(), version: VERSION, kind, model: Cow::Borrowed(core) };
-    serde_json::to_writer(&mut *out, &document).map_err(std::io::Error::from)?;
-    Ok(out.write_all(b"\n")?)
-}
-
-fn parse<D: DeserializeOwned>(json: &[u8]) -> Result<D> {
-    serde_json::from_slice(json).map_err(|cause| match cause.is_eof() {
-        true => error!(Model, "the model file is cut short"),
-        false => {
-            // In backticks, the name of a key would pass for a setting.
-            let cause = cause.to_string().escape_debug().to_string().replace('`', "'");
-            error!(Model, "this is no sound rkbs model: {cause}")
-        }
-    })
-}
 
 fn read<L: Class + DeserializeOwned, T: Input + DeserializeOwned>(
     json: &[u8],
     handed_back: HandedBack<'_, T>,
 ) -> Result<Model<L, T>> {
-    let Header { format, version } = parse(json)?;
-    ensure!(
-        format.as_deref() == Some(FORMAT),
-        Model,
-        "this is no rkbs model: its format is not {FORMAT:?}"
-    );
-    let version = version
-        .filter(|&version| version > 0)
-        .ok_or_else(|| error!(Model, "the model has no valid version"))?;
-    ensure!(
-        version <= VERSION,
-        Model,
-        "the model has format version {version}, newer than the {VERSION} that this rkbs reads; upgrade rkbs"
-    );
-    let Document { kind, model, .. } = parse::<Document<'_, L, T>>(json)?;
-    let core = model.into_owned();
+    let (kind, core) = format::read(json)?;
     let mut model = match kind {
         Kind::Classifier(head) => Model::Classifier(Classifier { core, head: head.into_owned() }),
         Kind::Regressor(head) => Model::Regressor(Regressor { core, head: head.into_owned() }),
@@ -174,29 +97,8 @@ enum AnyLabel {
     Flag(bool),
 }
 
-macro_rules! model_kind {
-    ($kind:ident, $label:ty $(, $generic:ident)?) => {
-        impl<$($generic: Class,)? T: Input> $kind<$($generic,)? T> {
-            file_methods!($label $(, $generic)?);
-
-            fn kind(&self) -> Kind<'_, $label> {
-                Kind::$kind(Cow::Borrowed(&self.head))
-            }
-
-            fn from_model(model: Model<$label, T>) -> Result<Self> {
-                match model {
-                    Model::$kind(model) => Ok(model),
-                    other => Err(error!(Model, "a model of method {} is no {}", other.method(), stringify!($kind))),
-                }
-            }
-        }
-
-        impl<L, T: Input> From<$kind<$($generic,)? T>> for Model<L, T> {
-            fn from(model: $kind<$($generic,)? T>) -> Self {
-                Self::$kind(model)
-            }
-        }
-    };
+fn wrong_kind<L: Class, T: Input>(model: &Model<L, T>, wanted: &str) -> Error {
+    error!(Model, "a model of method {} is no {wanted}", model.method())
 }
 
 impl<L: Class + DeserializeOwned> Classifier<L> {
@@ -208,35 +110,53 @@ impl<L: Class + DeserializeOwned> Classifier<L> {
     }
 }
 
-model_kind!(Classifier, L, L);
-model_kind!(Regressor, AnyLabel);
-model_kind!(Detector, AnyLabel);
+impl<L: Class, T: Input> Classifier<L, T> {
+    file_methods!(L, L);
+
+    fn kind(&self) -> Kind<'_, L> {
+        Kind::Classifier(Cow::Borrowed(&self.head))
+    }
+
+    fn from_model(model: Model<L, T>) -> Result<Self> {
+        let Model::Classifier(model) = model else { return Err(wrong_kind(&model, "Classifier")) };
+        Ok(model)
+    }
+}
+
+impl<T: Input> Regressor<T> {
+    file_methods!(AnyLabel);
+
+    fn kind(&self) -> Kind<'_, AnyLabel> {
+        Kind::Regressor(Cow::Borrowed(&self.head))
+    }
+
+    fn from_model(model: Model<AnyLabel, T>) -> Result<Self> {
+        let Model::Regressor(model) = model else { return Err(wrong_kind(&model, "Regressor")) };
+        Ok(model)
+    }
+}
+
+impl<T: Input> Detector<T> {
+    file_methods!(AnyLabel);
+
+    fn kind(&self) -> Kind<'_, AnyLabel> {
+        Kind::Detector(Cow::Borrowed(&self.head))
+    }
+
+    fn from_model(model: Model<AnyLabel, T>) -> Result<Self> {
+        let Model::Detector(model) = model else { return Err(wrong_kind(&model, "Detector")) };
+        Ok(model)
+    }
+}
 
 impl<L: Class, T: Input> Model<L, T> {
     file_methods!(L, L);
-    model_methods!(through core());
 
     fn kind(&self) -> Kind<'_, L> {
         match self {
             Self::Classifier(model) => model.kind(),
             Self::Regressor(model) => Kind::Regressor(Cow::Borrowed(&model.head)),
             Self::Detector(model) => Kind::Detector(Cow::Borrowed(&model.head)),
-        }
-    }
-
-    pub(crate) fn core(&self) -> &Core<T> {
-        match self {
-            Self::Classifier(Classifier { core, .. })
-            | Self::Regressor(Regressor { core, .. })
-            | Self::Detector(Detector { core, .. }) => core,
-        }
-    }
-
-    fn core_mut(&mut self) -> &mut Core<T> {
-        match self {
-            Self::Classifier(Classifier { core, .. })
-            | Self::Regressor(Regressor { core, .. })
-            | Self::Detector(Detector { core, .. }) => core,
         }
     }
 

@@ -1,22 +1,24 @@
 //! Fitted models, and their file.
 
+mod any_kind;
 mod classifier;
 mod core;
 mod detector;
 mod evaluate;
 mod expansion;
 mod file;
+mod format;
 mod functions;
 mod method;
 mod regressor;
 pub(crate) mod votes;
 
+pub use any_kind::Model;
 pub use classifier::Classifier;
 pub use detector::Detector;
 pub(crate) use evaluate::Evaluator;
 pub(crate) use expansion::is_same_fingerprint;
 pub use expansion::{Expansion, Function};
-pub use file::Model;
 pub(crate) use file::from_file;
 pub(crate) use functions::{Functions, Reduce};
 pub use method::{Method, TargetKind};

@@ -45,7 +45,7 @@ fn a_damaged_or_newer_file_is_refused_by_cause() {
         Svc::new(Rbf::default()).scaling(Scaling::Standard).fit(&x, &y).unwrap().to_json().unwrap();
     assert_refused(Classifier::<usize>::from_json(&text[..text.len() / 2]), "cut short");
     let edits = [
-        ("/version", json!(2), "version 2, newer"),
+        ("/version", json!(3), "version 3, newer"),
         ("/format", json!("other"), "no rkbs model"),
         ("/kind/classifier/classes", json!([0, 1]), "3 functions where 1"),
         ("/kind/classifier/classes", json!([0, 1, 1]), "same label"),

@@ -1,0 +1,57 @@
+//! A classifier, a regressor or a detector.
+
+use rkbs_kernel::{Input, Point};
+
+use super::core::model_methods;
+use super::{Classifier, Core, Detector, Regressor};
+use crate::Class;
+
+/// A model of any kind, for when only the file knows which.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Model<L, T: Input = Point> {
+    /// It predicts labels.
+    Classifier(Classifier<L, T>),
+    /// It predicts numbers.
+    Regressor(Regressor<T>),
+    /// It flags outliers.
+    Detector(Detector<T>),
+}
+
+impl<L: Class, T: Input> Model<L, T> {
+    model_methods!(through core());
+
+    pub(crate) fn core(&self) -> &Core<T> {
+        match self {
+            Self::Classifier(Classifier { core, .. })
+            | Self::Regressor(Regressor { core, .. })
+            | Self::Detector(Detector { core, .. }) => core,
+        }
+    }
+
+    pub(crate) fn core_mut(&mut self) -> &mut Core<T> {
+        match self {
+            Self::Classifier(Classifier { core, .. })
+            | Self::Regressor(Regressor { core, .. })
+            | Self::Detector(Detector { core, .. }) => core,
+        }
+    }
+}
+
+impl<L, T: Input> From<Classifier<L, T>> for Model<L, T> {
+    fn from(model: Classifier<L, T>) -> Self {
+        Self::Classifier(model)
+    }
+}
+
+impl<L, T: Input> From<Regressor<T>> for Model<L, T> {
+    fn from(model: Regressor<T>) -> Self {
+        Self::Regressor(model)
+    }
+}
+
+impl<L, T: Input> From<Detector<T>> for Model<L, T> {
+    fn from(model: Detector<T>) -> Self {
+        Self::Detector(model)
+    }
+}
