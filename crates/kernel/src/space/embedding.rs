@@ -93,7 +93,8 @@ impl Embedding {
         let terms = (0..points.len()).map(|row| (row, weight(row)));
         self.space.accumulate(points, terms.clone(), &mut values)?;
         let total_weight = terms.fold(self.total_weight, |total, term| total + term.1);
-        *self = Self { version: self.version, space: self.space.clone(), values, total_weight, seen };
+        *self =
+            Self { version: self.version, space: self.space.clone(), values, total_weight, seen };
         Ok(())
     }
 
