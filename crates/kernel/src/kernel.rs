@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::gram::{self, Gram};
-use crate::{Batch, Point, Result, Samples};
+use crate::{Batch, Point, Properties, Result, Samples};
 
 /// Anything that a kernel can take: [`Point`], a string, or a type of your own.
 pub trait Input: Clone + Send + Sync + 'static {}
@@ -77,6 +77,12 @@ pub trait Kernel<T: Input = Point>: Send + Sync + 'static {
     #[doc(hidden)]
     fn spec(&self) -> Option<String> {
         None
+    }
+
+    /// What is known of a built-in kernel.
+    #[doc(hidden)]
+    fn known_properties(&self) -> Properties {
+        Properties::UNKNOWN
     }
 
     /// Checks the training data, and gives a new kernel if parameters are to come from it.

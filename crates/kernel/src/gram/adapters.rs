@@ -1,7 +1,7 @@
 //! Block evaluation of kernels that are built from other kernels.
 
+use super::interface::{Factored, Gram, Panel, Rounding, Targets};
 use super::pointwise::Filler;
-use super::{Factored, Gram, Panel, Rounding, Targets};
 use crate::{Batch, Input, Result};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -2,14 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::{GROUP, Gram, Panel, Precision, Sums, Targets, padded};
+use super::interface::{GROUP, Gram, Panel, Targets, is_worth_threads, padded};
+use super::sums::{Precision, Sums};
 use crate::simd::Aligned;
 use crate::{Batch, Input};
-
-/// Whether a job of about this many cycles repays waking other threads.
-pub fn is_worth_threads(cycles: f64) -> bool {
-    cycles > 100_000.0 && rayon::current_num_threads() > 1
-}
 
 /// Targets in panels of equal width, but for the last.
 pub struct Packed<'a, F> {

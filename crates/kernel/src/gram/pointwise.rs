@@ -1,7 +1,12 @@
 //! Kernels that are evaluated one value at a time.
 
-use super::{Gram, Panel, Targets, padded};
+use super::interface::{Gram, Panel, Targets, padded};
 use crate::{Batch, Input, Points, Result, SharedKernel, ensure};
+
+/// Binds any kernel to its sources.
+pub fn bind<T: Input>(kernel: &SharedKernel<T>, sources: &Batch<T>) -> Box<dyn Gram> {
+    kernel.tuned(sources).unwrap_or_else(|| Box::new(Pointwise::new(kernel, sources)))
+}
 
 /// A panel from a function that writes one tile.
 pub(super) struct Filler<G>(pub G);
@@ -13,7 +18,7 @@ impl<G: Fn(&[u32], &mut [f64]) + Send + Sync> Panel<f64> for Filler<G> {
 }
 
 /// A user's kernel, reached through its `block` method.
-pub(super) struct Pointwise<T: Input> {
+struct Pointwise<T: Input> {
     kernel: SharedKernel<T>,
     sources: Vec<T>,
 }

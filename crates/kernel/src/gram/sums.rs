@@ -2,8 +2,31 @@
 
 use rayon::prelude::*;
 
-use super::{GROUP, Precision, is_worth_threads};
+use super::interface::{GROUP, Gram, Panel, Targets, is_worth_threads};
 use crate::simd::{Float, Level, Simd, SimdBase, SimdFloat, Vector, dispatch, level, load, splat};
+
+/// A type that kernel values can be computed in.
+pub trait Precision: Float {
+    /// Packs targets. In `f32` the `Gram` must have offered [`Gram::single_rounding`].
+    fn pack<'a>(gram: &'a dyn Gram, targets: Targets<'_>) -> Box<dyn Panel<Self> + 'a>;
+
+    /// Adds coefficient × row to the sums, for at most [`GROUP`] rows of [`padded`](super::padded) length.
+    fn add_group(rows: &[&[Self]], coefficients: &[f64], sums: &mut Sums<'_>) {
+        add_group(level(), rows, coefficients, sums);
+    }
+}
+
+impl Precision for f64 {
+    fn pack<'a>(gram: &'a dyn Gram, targets: Targets<'_>) -> Box<dyn Panel<f64> + 'a> {
+        gram.pack(targets)
+    }
+}
+
+impl Precision for f32 {
+    fn pack<'a>(gram: &'a dyn Gram, targets: Targets<'_>) -> Box<dyn Panel<f32> + 'a> {
+        gram.pack_single(targets).expect("f32 is used only where it is offered").0
+    }
+}
 
 /// Where a product goes, with one entry per target.
 pub struct Sums<'a> {

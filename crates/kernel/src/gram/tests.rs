@@ -4,22 +4,29 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
-use crate::Points;
 use crate::simd::levels;
+use crate::{Batch, Points};
 
-const PROFILES: [Profile; 11] = [
-    Profile::Identity,
-    Profile::Power { degree: 0, offset: 1.0 },
-    Profile::Power { degree: 3, offset: 0.5 },
-    Profile::Power { degree: 6, offset: -1.0 },
-    Profile::Tanh { offset: -0.3 },
-    Profile::Gaussian,
-    Profile::Matern { order: 0 },
-    Profile::Matern { order: 1 },
-    Profile::Matern { order: 2 },
-    Profile::RadialSinc,
-    Profile::SincProduct,
+const SHAPES: [(Metric, Profile); 11] = [
+    (Metric::Dot, Profile::Identity),
+    (Metric::Dot, Profile::Power { degree: 0, offset: 1.0 }),
+    (Metric::Dot, Profile::Power { degree: 3, offset: 0.5 }),
+    (Metric::Dot, Profile::Power { degree: 6, offset: -1.0 }),
+    (Metric::Dot, Profile::Tanh { offset: -0.3 }),
+    (Metric::SquaredDistance, Profile::Decay),
+    (Metric::SquaredDistance, Profile::Matern { order: 0 }),
+    (Metric::SquaredDistance, Profile::Matern { order: 1 }),
+    (Metric::SquaredDistance, Profile::Matern { order: 2 }),
+    (Metric::SquaredDistance, Profile::RadialSinc),
+    (Metric::SincProduct, Profile::Identity),
 ];
+
+fn shapes(scale: f64) -> [Shape; SHAPES.len()] {
+    SHAPES.map(|(metric, profile)| {
+        let takes_scale = profile != Profile::Identity || metric == Metric::SincProduct;
+        Shape::new(metric, profile, if takes_scale { scale } else { 1.0 })
+    })
+}
 
 /// Feature `k` is non-zero with probability `density(k)`.
 fn random(rng: &mut ChaCha8Rng, rows: usize, features: usize, density: fn(usize) -> f64) -> Points {
@@ -58,9 +65,7 @@ fn every_level_matches_the_plain_formula_within_its_bound() {
         let sources = random(&mut rng, 61, features, density);
         let queries = random(&mut rng, 139, query_features, density);
         let (batch, rows, own) = (Batch::from(queries.clone()), all(&queries), all(&sources));
-        let settings = PROFILES.iter().flat_map(|&p| [0.05, 3.0].map(|scale| (p, scale)));
-        for (profile, scale) in settings {
-            let shape = Shape::new(profile, if profile == Profile::Identity { 1.0 } else { scale });
+        for shape in [0.05, 3.0].into_iter().flat_map(shapes) {
             for (targets, points) in
                 [(Targets::queries(&batch, &rows), &queries), (Targets::sources(&own), &sources)]
             {
@@ -102,8 +107,8 @@ fn near_points_far_from_the_origin_keep_their_distance() {
     let sparse = Points::from_rows(&rows).unwrap();
     rows.iter_mut().for_each(|row| row[8..].fill(1e7));
     for points in [sparse, Points::from_rows(&rows).unwrap()] {
-        for profile in [Profile::Gaussian, Profile::Matern { order: 0 }] {
-            let shape = Shape::new(profile, 1.0);
+        for profile in [Profile::Decay, Profile::Matern { order: 0 }] {
+            let shape = Shape::new(Metric::SquaredDistance, profile, 1.0);
             let gram = shape.gram(&points, crate::simd::level()).unwrap();
             assert!(gram.single_rounding().is_none());
             let values = block(&*gram, 4, &Batch::from(points.clone()));
@@ -141,7 +146,9 @@ fn stored_rows_and_lone_targets_give_the_same_sums_bit_for_bit() {
     let mut rng = ChaCha8Rng::seed_from_u64(3);
     for density in [(|_| 1.0) as fn(usize) -> f64, |feature| 0.9 / (1 + feature) as f64] {
         let points = random(&mut rng, 700, 60, density);
-        let gram = Shape::new(Profile::Gaussian, 0.1).gram(&points, crate::simd::level()).unwrap();
+        let gram = Shape::new(Metric::SquaredDistance, Profile::Decay, 0.1)
+            .gram(&points, crate::simd::level())
+            .unwrap();
         let (rows, sources) = (all(&points), &all(&points)[..55]);
         let coefficients: Vec<f64> = sources.iter().map(|_| rng.random_range(-1.0..1.0)).collect();
         let packed = Packed::<f32>::new(&*gram, Targets::sources(&rows));
@@ -165,13 +172,13 @@ fn a_column_equals_its_lane_of_a_panel_bit_for_bit() {
         let sources = random(&mut rng, 77, features, |_| 1.0);
         let batch = Batch::from(random(&mut rng, 1, query_features, |_| 1.0));
         let query = Targets::queries(&batch, &[0]);
-        for (profile, (name, level)) in
-            PROFILES.iter().flat_map(|&p| levels().into_iter().map(move |level| (p, level)))
+        for (shape, (name, level)) in
+            shapes(0.05).into_iter().flat_map(|p| levels().into_iter().map(move |level| (p, level)))
         {
-            let gram = Shape::new(profile, 0.05).gram(&sources, level).unwrap();
+            let gram = shape.gram(&sources, level).unwrap();
             let Some(column) = gram.column(query) else { continue };
             let lane = Packed::<f64>::new(&*gram, query).block(&all(&sources));
-            assert_eq!(column[..77], lane[..], "{profile:?}, {features} features, {name}");
+            assert_eq!(column[..77], lane[..], "{shape:?}, {features} features, {name}");
             columns += 1;
         }
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::combined::delegate_kernel;
 use super::{Rbf, parse};
-use crate::{Error, Kernel, Point, Result, SharedKernel, Spec, error};
+use crate::{Error, Kernel, Point, Result, ScaleKind, SharedKernel, Spec, error};
 
 /// Any built-in kernel, parsed from a SPEC such as `rbf:gamma=0.5` or
 /// `0.5 * linear + (rbf:sigma=1 * poly:degree=2)`. It prints as a SPEC that reads back exactly.
@@ -25,8 +25,8 @@ impl AnyKernel {
         let mut spec = self.simple_spec().ok_or_else(|| {
             error!(Parameter, "{name:?} cannot be set on the combined kernel {self}")
         })?;
-        if spec.name() == "rbf" {
-            spec = Spec::new("rbf");
+        if self.known_properties().scale.is_some_and(|scale| scale.kind == ScaleKind::Gamma) {
+            spec = spec.with("gamma", None).with("sigma", None);
         } else if matches!(name, "p" | "q") {
             spec = spec.with("p", None).with("q", None);
         }

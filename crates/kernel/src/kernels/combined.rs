@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::parse::check_printed;
 use crate::gram::{self, Combination, Gram, Operation};
 use crate::spec::shortest;
-use crate::{Batch, Definiteness, Input, Kernel, Point, Result, SharedKernel, check};
+use crate::{Batch, Definiteness, Input, Kernel, Point, Properties, Result, SharedKernel, check};
 
 /// One or more kernels, joined by an operation and multiplied by a factor.
 #[derive(Clone)]
@@ -44,8 +44,7 @@ impl<T: Input> Kernel<T> for Joined<T> {
     fn validate(&self) -> Result<()> {
         check::positive("the factor of a kernel", self.factor)?;
         check_printed(self.spec())?;
-        let precomputed =
-            self.parts.iter().any(|part| part.spec().as_deref() == Some("precomputed"));
+        let precomputed = self.parts.iter().any(|part| part.known_properties().is_precomputed());
         crate::ensure!(
             !precomputed,
             Parameter,
@@ -64,6 +63,15 @@ impl<T: Input> Kernel<T> for Joined<T> {
             terms.push(if loose { format!("({spec})") } else { spec });
         }
         Some(terms.join(if multiplies { " * " } else { " + " }))
+    }
+
+    fn known_properties(&self) -> Properties {
+        let start = Properties { is_non_negative: true, ..Properties::UNKNOWN };
+        self.parts.iter().map(|part| part.known_properties()).fold(start, |all, part| Properties {
+            domain: all.domain.max(part.domain),
+            is_non_negative: all.is_non_negative && part.is_non_negative,
+            ..all
+        })
     }
 
     fn adapt(&self, training: &Batch<T>) -> Result<Option<SharedKernel<T>>> {
@@ -98,6 +106,10 @@ macro_rules! delegate_kernel {
 
         fn spec(&self) -> Option<String> {
             self.0.spec()
+        }
+
+        fn known_properties(&self) -> $crate::Properties {
+            self.0.known_properties()
         }
 
         fn adapt(

@@ -1,16 +1,19 @@
 //! Kernels of the dot product.
 
-use super::shaped::{Shaped, check_scale, shaped_kernel};
-use crate::gram::{Profile, Shape};
-use crate::{Definiteness, Result, Spec, check, ensure};
+use super::shaped::{Shaped, check_scale, shaped_kernel, spread};
+use crate::gram::{Metric, Profile, Shape};
+use crate::{Definiteness, Domain, Points, Result, Scale, ScaleKind, Spec, check, ensure};
 
 /// The dot product ⟨a, b⟩.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Linear;
 
 impl Shaped for Linear {
+    const DOMAIN: Domain = Domain::Any;
+    const IS_NON_NEGATIVE: bool = false;
+
     fn shape(&self) -> Shape {
-        Shape::new(Profile::Identity, 1.0)
+        Shape::LINEAR
     }
 
     fn describe(&self) -> Spec {
@@ -21,8 +24,16 @@ impl Shaped for Linear {
         Ok(())
     }
 
-    fn scaled_to(&self, _spread: impl FnOnce() -> f64) -> Option<Self> {
+    fn scale(&self) -> Option<Scale> {
         None
+    }
+
+    fn scaled_to(&self, _points: &Points) -> Self {
+        Self
+    }
+
+    fn claim(&self, _features: usize) -> Definiteness {
+        Definiteness::PositiveDefinite
     }
 }
 
@@ -46,8 +57,8 @@ impl Affine {
         check_scale("gamma", self.gamma).and(check::finite("coef0", self.coef0))
     }
 
-    fn scaled_to(self, spread: impl FnOnce() -> f64) -> Option<Self> {
-        self.gamma.is_none().then(|| Self { gamma: Some(1.0 / spread()), ..self })
+    fn scale(self) -> Scale {
+        Scale { name: "gamma", kind: ScaleKind::DotFactor, value: self.gamma }
     }
 }
 
@@ -82,9 +93,12 @@ impl Polynomial {
 }
 
 impl Shaped for Polynomial {
+    const DOMAIN: Domain = Domain::Any;
+    const IS_NON_NEGATIVE: bool = false;
+
     fn shape(&self) -> Shape {
         let profile = Profile::Power { degree: self.degree, offset: self.inner.coef0 };
-        Shape::new(profile, self.inner.gamma.unwrap_or(1.0))
+        Shape::new(Metric::Dot, profile, self.inner.gamma.unwrap_or(1.0))
     }
 
     fn describe(&self) -> Spec {
@@ -101,8 +115,12 @@ impl Shaped for Polynomial {
         self.inner.check()
     }
 
-    fn scaled_to(&self, spread: impl FnOnce() -> f64) -> Option<Self> {
-        Some(Self { inner: self.inner.scaled_to(spread)?, ..*self })
+    fn scale(&self) -> Option<Scale> {
+        Some(self.inner.scale())
+    }
+
+    fn scaled_to(&self, points: &Points) -> Self {
+        self.gamma(1.0 / spread(points))
     }
 
     fn claim(&self, _features: usize) -> Definiteness {
@@ -136,8 +154,11 @@ impl Sigmoid {
 }
 
 impl Shaped for Sigmoid {
+    const DOMAIN: Domain = Domain::Any;
+    const IS_NON_NEGATIVE: bool = false;
+
     fn shape(&self) -> Shape {
-        Shape::new(Profile::Tanh { offset: self.0.coef0 }, self.0.gamma.unwrap_or(1.0))
+        Shape::new(Metric::Dot, Profile::Tanh { offset: self.0.coef0 }, self.0.gamma.unwrap_or(1.0))
     }
 
     fn describe(&self) -> Spec {
@@ -148,8 +169,12 @@ impl Shaped for Sigmoid {
         self.0.check()
     }
 
-    fn scaled_to(&self, spread: impl FnOnce() -> f64) -> Option<Self> {
-        self.0.scaled_to(spread).map(Self)
+    fn scale(&self) -> Option<Scale> {
+        Some(self.0.scale())
+    }
+
+    fn scaled_to(&self, points: &Points) -> Self {
+        Self::with_gamma(1.0 / spread(points)).coef0(self.0.coef0)
     }
 
     fn claim(&self, _features: usize) -> Definiteness {

@@ -1,8 +1,8 @@
 //! The Matérn kernels, of which the Laplacian is the roughest.
 
-use super::shaped::{Shaped, check_length, shaped_kernel};
-use crate::gram::{Profile, Shape};
-use crate::{Result, Spec, ensure};
+use super::shaped::{Shaped, check_length, shaped_kernel, spread};
+use crate::gram::{Metric, Profile, Shape};
+use crate::{Definiteness, Domain, Points, Result, Scale, ScaleKind, Spec, ensure};
 
 /// The Matérn kernel of smoothness nu. With r = √(2 nu) ‖a − b‖ / sigma it is exp(−r) for
 /// nu = 1/2, (1 + r) exp(−r) for 3/2, and (1 + r + r²/3) exp(−r) for 5/2.
@@ -30,9 +30,12 @@ impl Matern {
 }
 
 impl Shaped for Matern {
+    const DOMAIN: Domain = Domain::Any;
+    const IS_NON_NEGATIVE: bool = true;
+
     fn shape(&self) -> Shape {
         let scale = 2.0 * self.nu / self.sigma.unwrap_or(1.0).powi(2);
-        Shape::new(Profile::Matern { order: self.nu as u32 }, scale)
+        Shape::new(Metric::SquaredDistance, Profile::Matern { order: self.nu as u32 }, scale)
     }
 
     fn describe(&self) -> Spec {
@@ -46,8 +49,16 @@ impl Shaped for Matern {
         check_length("sigma", self.sigma)
     }
 
-    fn scaled_to(&self, spread: impl FnOnce() -> f64) -> Option<Self> {
-        self.sigma.is_none().then(|| self.sigma(spread().sqrt()))
+    fn scale(&self) -> Option<Scale> {
+        Some(Scale { name: "sigma", kind: ScaleKind::Length, value: self.sigma })
+    }
+
+    fn scaled_to(&self, points: &Points) -> Self {
+        self.sigma(spread(points).sqrt())
+    }
+
+    fn claim(&self, _features: usize) -> Definiteness {
+        Definiteness::PositiveDefinite
     }
 }
 
@@ -75,6 +86,9 @@ impl Laplacian {
 }
 
 impl Shaped for Laplacian {
+    const DOMAIN: Domain = Domain::Any;
+    const IS_NON_NEGATIVE: bool = true;
+
     fn shape(&self) -> Shape {
         self.as_matern().shape()
     }
@@ -87,8 +101,16 @@ impl Shaped for Laplacian {
         self.as_matern().check()
     }
 
-    fn scaled_to(&self, spread: impl FnOnce() -> f64) -> Option<Self> {
-        Some(Self { sigma: self.as_matern().scaled_to(spread)?.sigma })
+    fn scale(&self) -> Option<Scale> {
+        self.as_matern().scale()
+    }
+
+    fn scaled_to(&self, points: &Points) -> Self {
+        Self { sigma: self.as_matern().scaled_to(points).sigma }
+    }
+
+    fn claim(&self, _features: usize) -> Definiteness {
+        Definiteness::PositiveDefinite
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::conformance::check_mirrored;
 use crate::gram::{Gram, Lookup};
-use crate::{Batch, Kernel, Point, Points, Result, Row, SharedKernel, ensure};
+use crate::{Batch, Domain, Kernel, Point, Points, Properties, Result, Row, SharedKernel, ensure};
 
 /// Reads kernel values from the rows themselves.
 ///
@@ -41,6 +41,10 @@ impl Kernel for Precomputed {
 
     fn spec(&self) -> Option<String> {
         Some("precomputed".into())
+    }
+
+    fn known_properties(&self) -> Properties {
+        Properties { domain: Domain::KernelValues, ..Properties::UNKNOWN }
     }
 
     fn adapt(&self, training: &Batch) -> Result<Option<SharedKernel>> {

@@ -1,8 +1,8 @@
 //! The Gaussian kernel.
 
-use super::shaped::{Shaped, check_length, check_scale, shaped_kernel};
-use crate::gram::{Profile, Shape};
-use crate::{Result, Spec};
+use super::shaped::{Shaped, check_length, check_scale, shaped_kernel, spread};
+use crate::gram::{Metric, Profile, Shape};
+use crate::{Definiteness, Domain, Points, Result, Scale, ScaleKind, Spec};
 
 /// The Gaussian kernel exp(−gamma ‖a − b‖²), where gamma = 1 / (2 sigma²).
 ///
@@ -25,6 +25,10 @@ impl Rbf {
         Self { gamma: None, sigma: Some(sigma) }
     }
 
+    fn given_gamma(&self) -> Option<f64> {
+        self.gamma.or(self.sigma.map(|sigma| 0.5 / (sigma * sigma)))
+    }
+
     pub(super) fn read(spec: &mut Spec) -> Result<Self> {
         let (gamma, sigma) = (spec.take("gamma"), spec.take("sigma"));
         crate::ensure!(gamma.and(sigma).is_none(), Parameter, "rbf takes gamma or sigma, not both");
@@ -33,9 +37,11 @@ impl Rbf {
 }
 
 impl Shaped for Rbf {
+    const DOMAIN: Domain = Domain::Any;
+    const IS_NON_NEGATIVE: bool = true;
+
     fn shape(&self) -> Shape {
-        let gamma = self.gamma.or(self.sigma.map(|sigma| 0.5 / (sigma * sigma)));
-        Shape::new(Profile::Gaussian, gamma.unwrap_or(1.0))
+        Shape::new(Metric::SquaredDistance, Profile::Decay, self.given_gamma().unwrap_or(1.0))
     }
 
     fn describe(&self) -> Spec {
@@ -46,8 +52,16 @@ impl Shaped for Rbf {
         check_scale("gamma", self.gamma).and(check_length("sigma", self.sigma))
     }
 
-    fn scaled_to(&self, spread: impl FnOnce() -> f64) -> Option<Self> {
-        (*self == Self::default()).then(|| Self::with_gamma(1.0 / spread()))
+    fn scale(&self) -> Option<Scale> {
+        Some(Scale { name: "gamma", kind: ScaleKind::Gamma, value: self.given_gamma() })
+    }
+
+    fn scaled_to(&self, points: &Points) -> Self {
+        Self::with_gamma(1.0 / spread(points))
+    }
+
+    fn claim(&self, _features: usize) -> Definiteness {
+        Definiteness::PositiveDefinite
     }
 }
 

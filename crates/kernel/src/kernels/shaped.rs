@@ -1,21 +1,40 @@
 //! What the kernels with a [`Shape`] share.
 
 use crate::gram::Shape;
-use crate::{Definiteness, Points, Result, Spec};
+use crate::{Definiteness, Domain, Points, Properties, Result, Scale, Spec};
 
-/// A kernel that is a distance or dot product followed by a profile.
+/// A kernel that is a metric followed by a profile. Nothing has a default, so that a new kernel
+/// cannot inherit a claim.
 pub(super) trait Shaped: Sized {
+    const DOMAIN: Domain;
+    const IS_NON_NEGATIVE: bool;
+
     fn shape(&self) -> Shape;
 
     fn describe(&self) -> Spec;
 
     fn check(&self) -> Result<()>;
 
-    /// The kernel with its scale taken from the data's [`spread`], if the scale was left open.
-    fn scaled_to(&self, spread: impl FnOnce() -> f64) -> Option<Self>;
+    fn scale(&self) -> Option<Scale>;
 
-    fn claim(&self, _features: usize) -> Definiteness {
-        Definiteness::PositiveDefinite
+    /// The kernel with the scale that it takes from these training points.
+    fn scaled_to(&self, points: &Points) -> Self;
+
+    fn claim(&self, features: usize) -> Definiteness;
+
+    fn properties(&self) -> Properties {
+        Properties {
+            domain: Self::DOMAIN,
+            shape: Some(self.shape()),
+            scale: self.scale(),
+            is_non_negative: Self::IS_NON_NEGATIVE,
+        }
+    }
+
+    /// The kernel with an open scale filled in.
+    fn adapted(&self, points: &Points) -> Result<Option<Self>> {
+        let is_open = self.scale().is_some_and(|scale| scale.value.is_none());
+        Ok(is_open.then(|| self.scaled_to(points)))
     }
 }
 
@@ -42,8 +61,12 @@ macro_rules! shaped_kernel {
                 Some(self.describe().to_string())
             }
 
+            fn known_properties(&self) -> $crate::Properties {
+                self.properties()
+            }
+
             fn adapt(&self, data: &$crate::Batch) -> $crate::Result<Option<$crate::SharedKernel>> {
-                let scaled = self.scaled_to(|| data.points().map_or(1.0, super::spread));
+                let scaled = data.points().map_or(Ok(None), |points| self.adapted(points))?;
                 Ok(scaled.map(|kernel| std::sync::Arc::new(kernel) as _))
             }
 

@@ -1,8 +1,8 @@
 //! The band-limited kernels.
 
-use super::shaped::{Shaped, check_length, shaped_kernel};
-use crate::gram::{Profile, Shape};
-use crate::{Definiteness, Result, Spec};
+use super::shaped::{Shaped, check_length, shaped_kernel, spread};
+use crate::gram::{Metric, Profile, Shape};
+use crate::{Definiteness, Domain, Points, Result, Scale, ScaleKind, Spec};
 
 /// The product over features of sin(πz) / πz, where z = (a_k − b_k) / width.
 ///
@@ -21,7 +21,7 @@ pub struct RadialSinc {
 }
 
 macro_rules! sinc_kernel {
-    ($kernel:ty, $name:literal, $profile:expr, positive_definite_up_to: $features:expr) => {
+    ($kernel:ty, $name:literal, $metric:expr, $profile:expr, positive_definite_up_to: $features:expr) => {
         impl $kernel {
             /// The kernel whose first zero lies at the given width.
             pub fn with_width(width: f64) -> Self {
@@ -30,8 +30,11 @@ macro_rules! sinc_kernel {
         }
 
         impl Shaped for $kernel {
+            const DOMAIN: Domain = Domain::Any;
+            const IS_NON_NEGATIVE: bool = false;
+
             fn shape(&self) -> Shape {
-                Shape::new($profile, self.width.unwrap_or(1.0).powi(-2))
+                Shape::new($metric, $profile, self.width.unwrap_or(1.0).powi(-2))
             }
 
             fn describe(&self) -> Spec {
@@ -42,8 +45,12 @@ macro_rules! sinc_kernel {
                 check_length("width", self.width)
             }
 
-            fn scaled_to(&self, spread: impl FnOnce() -> f64) -> Option<Self> {
-                self.width.is_none().then(|| Self::with_width(spread().sqrt()))
+            fn scale(&self) -> Option<Scale> {
+                Some(Scale { name: "width", kind: ScaleKind::Length, value: self.width })
+            }
+
+            fn scaled_to(&self, points: &Points) -> Self {
+                Self::with_width(spread(points).sqrt())
             }
 
             fn claim(&self, features: usize) -> Definiteness {
@@ -58,5 +65,5 @@ macro_rules! sinc_kernel {
     };
 }
 
-sinc_kernel!(Sinc, "sinc", Profile::SincProduct, positive_definite_up_to: usize::MAX);
-sinc_kernel!(RadialSinc, "radial-sinc", Profile::RadialSinc, positive_definite_up_to: 3);
+sinc_kernel!(Sinc, "sinc", Metric::SincProduct, Profile::Identity, positive_definite_up_to: usize::MAX);
+sinc_kernel!(RadialSinc, "radial-sinc", Metric::SquaredDistance, Profile::RadialSinc, positive_definite_up_to: 3);

@@ -55,15 +55,6 @@ pub fn transform<F: Float, S: Simd>(
     }
 }
 
-/// `array::map`, but sure to be inlined.
-#[inline(always)]
-pub fn each<V: Copy, const N: usize>(mut vectors: [V; N], image: impl Fn(usize, V) -> V) -> [V; N] {
-    for v in 0..N {
-        vectors[v] = image(v, vectors[v]);
-    }
-    vectors
-}
-
 /// Horner's rule, highest power first.
 #[inline(always)]
 pub fn polynomial<F: Float, S: Simd>(simd: S, coefficients: &[F], x: Vector<F, S>) -> Vector<F, S> {

@@ -13,7 +13,7 @@ pub use aligned::Aligned;
 pub use fearless_simd::{Level, dispatch, prelude::*};
 pub use float::{Float, Vector};
 pub use functions::{
-    cos_sin_pi, dot, each, exp2, exp2_each, load, polynomial, sinc, splat, tanh, transform,
+    cos_sin_pi, dot, exp2, exp2_each, load, polynomial, sinc, splat, tanh, transform,
     transform_fours,
 };
 

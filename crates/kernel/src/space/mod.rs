@@ -6,7 +6,9 @@ mod discrete;
 mod dual;
 mod embedding;
 mod exponent;
+mod family;
 mod feature;
+pub(crate) mod formulas;
 mod measure;
 mod nodes;
 mod region;
@@ -15,7 +17,6 @@ mod request;
 use std::sync::Arc;
 
 pub use builtin::AnySpace;
-pub(crate) use builtin::formulas;
 pub use custom::CustomSpace;
 pub use discrete::{Discretisation, Estimate, Rows, add_dots};
 pub use dual::DualFunction;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rkbs_kernel::conformance::evenly_spaced;
 use rkbs_kernel::space::Space;
-use rkbs_kernel::{Batch, Input, Result, SharedKernel, Spec, adapted};
+use rkbs_kernel::{Batch, Input, Result, Scale, ScaleKind, SharedKernel, adapted};
 
 use super::Residuals;
 use super::grid::Grid;
@@ -31,20 +31,14 @@ pub(super) fn with_kernel_scale<T: Input>(
     x: &Batch<T>,
     lengths: &[f64; 6],
 ) -> Result<Grid> {
-    let spec = |kernel: &SharedKernel<T>| kernel.spec()?.parse::<Spec>().ok();
-    let Some((given, filled)) = spec(kernel).zip(spec(&adapted(kernel, x)?)) else {
-        return Ok(grid);
-    };
-    let chosen = |name| Some((name, filled.get(name).filter(|_| given.get(name).is_none())?));
-    let Some((name, unit)) = ["gamma", "sigma", "width"].into_iter().find_map(chosen) else {
-        return Ok(grid);
-    };
-    let gammas = lengths.map(|length| length.powi(-2));
-    let factors = match (filled.name(), name) {
-        ("rbf", _) => &gammas,
+    let is_open = kernel.known_properties().scale.is_some_and(|scale| scale.value.is_none());
+    let filled = adapted(kernel, x)?.known_properties().scale.filter(|_| is_open);
+    let Some(Scale { name, kind, value: Some(unit) }) = filled else { return Ok(grid) };
+    let factors = match kind {
+        ScaleKind::Length => &lengths[..],
+        ScaleKind::Gamma => &lengths.map(|length| length.powi(-2)),
         // Past the default, a polynomial explodes and a sigmoid saturates.
-        (_, "gamma") => &[0.0625, 0.25, 1.0][..],
-        _ => lengths,
+        ScaleKind::DotFactor => &[0.0625, 0.25, 1.0],
     };
     Ok(grid.with(name, multiples(unit, factors)))
 }

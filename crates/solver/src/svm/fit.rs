@@ -67,7 +67,7 @@ impl<T: Input> Bound<T> {
 
     /// For a method that needs the kernel neither symmetric nor definite.
     pub fn unchecked(kernel: &SharedKernel<T>, mut training: Training<T>) -> Result<Self> {
-        if kernel.spec().as_deref() == Some("precomputed") {
+        if kernel.known_properties().is_precomputed() {
             let scaling = training.scaler.scaling();
             ensure!(
                 scaling == Scaling::None,

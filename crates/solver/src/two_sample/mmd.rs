@@ -7,7 +7,8 @@ use std::sync::Arc;
 use rkbs_kernel::gram::{self, Gram, Packed, Targets};
 use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::{
-    Batch, Definiteness, Input, Kernel, Point, Result, Samples, SharedKernel, Spec, adapted, ensure,
+    Batch, Definiteness, Input, Kernel, Point, Result, Samples, ScaleKind, SharedKernel, adapted,
+    ensure,
 };
 
 use super::form::{self, Form, Tick, Values};
@@ -167,18 +168,14 @@ fn with_median_scale<T: Input>(
     pair: &Pair<T>,
     seed: u64,
 ) -> Result<Option<SharedKernel<T>>> {
-    let Some(spec) = kernel.spec().and_then(|spec| spec.parse::<Spec>().ok()) else {
-        return Ok(None);
+    let open = kernel.known_properties().scale.filter(|scale| scale.value.is_none());
+    let (Some(scale), Some(spec)) = (open, kernel.spec()) else { return Ok(None) };
+    let key = match scale.kind {
+        ScaleKind::Length => scale.name,
+        ScaleKind::Gamma => "sigma",
+        ScaleKind::DotFactor => return Ok(None),
     };
-    let key = match spec.name() {
-        "rbf" | "laplacian" | "matern" => "sigma",
-        "sinc" | "radial-sinc" => "width",
-        _ => return Ok(None),
-    };
-    if spec.get(key).or(spec.get("gamma")).is_some() {
-        return Ok(None);
-    }
-    let scaled: AnyKernel = spec.with(key, pair.median_distance(seed)?).to_string().parse()?;
+    let scaled = spec.parse::<AnyKernel>()?.with_parameter(key, pair.median_distance(seed)?)?;
     let scaled: SharedKernel = Arc::new(scaled);
     Ok((&scaled as &dyn Any).downcast_ref().cloned())
 }

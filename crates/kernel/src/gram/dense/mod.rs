@@ -6,9 +6,10 @@ use once_cell::race::OnceBox;
 use panel::{DensePanel, Sources, Strips, longest_chain};
 use rayon::prelude::*;
 
-use super::profile::Geometry;
+use super::interface::{Factored, Gram, Panel, Rounding, Targets, padded};
+use super::metric::{Geometry, Metric};
+use super::shape::Shape;
 use super::vectors::{LARGEST_EXPANDED_NORM, USEFUL_ERROR, add_each, largest};
-use super::{Factored, Gram, Panel, Profile, Rounding, Shape, Targets, padded};
 use crate::Points;
 use crate::simd::{Aligned, Level, dot};
 
@@ -43,7 +44,7 @@ impl DenseGram {
         let rows = points.as_slice().unwrap_or_default().chunks_exact(points.features());
         let norms: Vec<f64> = rows.map(|row| dot(row, row)).collect();
         let expands = shape.scale * largest(norms.iter().copied()) <= LARGEST_EXPANDED_NORM;
-        let geometry = choose_geometry(shape.profile, points.features(), expands);
+        let geometry = choose_geometry(shape, points.features(), expands);
         Self {
             shape,
             level,
@@ -76,11 +77,8 @@ impl DenseGram {
     }
 
     fn rounding(&self, geometry: Geometry, norms: [f64; 2]) -> Rounding {
-        self.shape.profile.rounding(
-            geometry,
-            longest_chain(geometry, self.points.features()),
-            norms,
-        )
+        let terms = longest_chain(self.shape.metric, self.points.features());
+        self.shape.rounding(geometry, terms, norms)
     }
 
     fn single(&self) -> Option<&Single> {
@@ -88,9 +86,9 @@ impl DenseGram {
     }
 
     fn narrow(&self) -> Option<Single> {
-        let (features, profile) = (self.points.features(), self.shape.profile);
+        let features = self.points.features();
         let mut centre = vec![0.0; features];
-        if !profile.takes_dot() {
+        if self.shape.metric.at_equal_points().is_some() {
             for row in self.values().chunks_exact(features) {
                 centre.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
             }
@@ -105,7 +103,7 @@ impl DenseGram {
             .collect();
         let largest_norm = largest(norms.iter().map(|&norm| norm.into()));
         let geometry =
-            choose_geometry(profile, features, largest_norm <= LARGEST_SINGLE_EXPANDED_NORM);
+            choose_geometry(self.shape, features, largest_norm <= LARGEST_SINGLE_EXPANDED_NORM);
         let rounding = self.rounding(geometry, [largest_norm; 2]);
         let useful = (1e-12..1e12).contains(&rounding.largest)
             && largest_norm < 1e12
@@ -126,27 +124,24 @@ impl DenseGram {
     /// squared distance, or a factor of the sinc product.
     fn read_query(&self, row: crate::Row<'_>, out: &mut [f64]) -> f64 {
         let rest = row.write_dense(out);
-        match self.shape.profile {
-            Profile::SincProduct if rest == 0.0 => 1.0,
-            Profile::SincProduct => self.shape.eval(row, crate::Row::dense(out)),
-            _ => rest,
+        match self.shape.metric {
+            Metric::Dot => 0.0,
+            Metric::SquaredDistance => rest,
+            Metric::SincProduct if rest == 0.0 => 1.0,
+            Metric::SincProduct => self.shape.eval(row, crate::Row::dense(out)),
         }
     }
 }
 
-fn choose_geometry(profile: Profile, features: usize, norms_are_small: bool) -> Geometry {
-    match profile {
-        Profile::SincProduct => Geometry::SincProduct,
-        _ if profile.takes_dot() => Geometry::Dot,
-        _ if norms_are_small && features > 3 && !profile.is_rough() => Geometry::Expanded,
-        _ => Geometry::Differences,
-    }
+fn choose_geometry(shape: Shape, features: usize, norms_are_small: bool) -> Geometry {
+    let saves_work = shape.metric == Metric::SquaredDistance && features > 3;
+    let is_accurate = norms_are_small && !shape.profile.is_rough();
+    if saves_work && is_accurate { Geometry::Expanded } else { Geometry::Termwise }
 }
 
 impl Gram for DenseGram {
     fn diagonal(&self, source: u32) -> f64 {
-        let row = self.points.row(source as usize);
-        if self.shape.profile.takes_dot() { self.shape.eval(row, row) } else { 1.0 }
+        self.shape.diagonal(self.points.row(source as usize))
     }
 
     fn magnitude(&self, source: u32) -> f64 {
@@ -154,7 +149,10 @@ impl Gram for DenseGram {
     }
 
     fn cost(&self) -> f64 {
-        let per_feature = if self.geometry == Geometry::SincProduct { 0.8 } else { 1.0 / 14.0 };
+        let per_feature = match self.shape.metric {
+            Metric::Dot | Metric::SquaredDistance => 1.0 / 14.0,
+            Metric::SincProduct => 0.8,
+        };
         1.0 + per_feature * self.points.features() as f64
     }
 
@@ -171,7 +169,7 @@ impl Gram for DenseGram {
 
     fn column(&self, target: Targets<'_>) -> Option<Aligned<f64>> {
         let (len, features) = (self.points.len(), self.points.features());
-        if len == 0 || features > MOST_ACROSS_FEATURES || self.geometry == Geometry::SincProduct {
+        if len == 0 || features > MOST_ACROSS_FEATURES || self.shape.metric == Metric::SincProduct {
             return None;
         }
         let (points, mut row) = (target.points().unwrap_or(&self.points), vec![0.0; features]);
@@ -200,17 +198,18 @@ impl Gram for DenseGram {
     }
 
     fn pack_single(&self, targets: Targets<'_>) -> Option<(Box<dyn Panel<f32> + '_>, Rounding)> {
-        let (single, features, profile) =
-            (self.single()?, self.points.features(), self.shape.profile);
+        let single = self.single()?;
+        let features = self.points.features();
+        let is_product = self.shape.metric == Metric::SincProduct;
         let sources = Sources { values: &single.values, norms: &single.norms, features };
-        let shape = Shape::new(profile, 1.0);
+        let shape = Shape { scale: 1.0, ..self.shape };
         let mut strips =
             Strips::new(features, shape, single.geometry, self.level, targets.rows.len());
-        let empty = f64::from(profile == Profile::SincProduct);
+        let empty = f64::from(is_product);
         let mut largest_norm = single.largest_norm;
         if let Some(queries) = targets.points() {
             let (mut wide, mut narrow) = (vec![0.0; features], vec![0.0; features]);
-            let rest_scale = if profile == Profile::SincProduct { 1.0 } else { self.shape.scale };
+            let rest_scale = if is_product { 1.0 } else { self.shape.scale };
             largest_norm = largest(targets.indices().enumerate().map(|(lane, index)| {
                 let rest = self.read_query(queries.row(index), &mut wide) * rest_scale;
                 let norm = self.narrow_row(&single.centre, &wide, &mut narrow);
@@ -227,7 +226,7 @@ impl Gram for DenseGram {
     }
 
     fn factored(&self) -> Option<&dyn Factored> {
-        (self.shape.profile == Profile::Identity).then_some(self)
+        (self.shape == Shape::LINEAR).then_some(self)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use crate::gram::profile::Geometry;
-use crate::gram::{Panel, Shape, padded};
+use crate::gram::interface::{Panel, padded};
+use crate::gram::metric::{Geometry, Metric};
+use crate::gram::shape::Shape;
 use crate::simd::{
     Aligned, Float, Level, Simd, SimdBase, SimdFloat, Vector, dispatch, load, sinc, splat,
 };
@@ -15,8 +16,8 @@ const ROWS: usize = 6;
 const RUN: usize = 128;
 
 /// The most roundings that one feature's term passes through.
-pub(super) fn longest_chain(geometry: Geometry, features: usize) -> usize {
-    if geometry == Geometry::SincProduct { features } else { features.min(RUN) + features / RUN }
+pub(super) fn longest_chain(metric: Metric, features: usize) -> usize {
+    if metric == Metric::SincProduct { features } else { features.min(RUN) + features / RUN }
 }
 
 /// Dense sources, row after row, with their squared norms.
@@ -87,9 +88,8 @@ impl<F: Float> Strips<F> {
     /// Stores one target. `rest` is what its features past those of the sources contribute.
     pub fn set(&mut self, lane: usize, row: &[F], norm: f64, rest: f64) {
         let (start, factor) = match self.geometry {
-            Geometry::Dot => (0.0, 1.0),
             Geometry::Expanded => (norm + rest, -2.0),
-            Geometry::Differences | Geometry::SincProduct => (rest, 1.0),
+            Geometry::Termwise => (rest, 1.0),
         };
         self.starts[lane] = F::of(start);
         let width = self.strip_width(lane);
@@ -115,24 +115,31 @@ impl<F: Float> Strips<F> {
         tile: &mut [F],
     ) {
         let rate = F::of(self.shape.scale.sqrt());
-        macro_rules! sweep {
-            ($rows:expr, |$sum:ident, $source:ident, $target:ident| $step:expr) => {
-                self.sweep::<S, $rows>(
-                    simd,
-                    sources,
-                    chosen,
-                    tile,
-                    #[inline(always)]
-                    |$sum, $source, $target| $step,
-                )
-            };
-        }
-        match self.geometry {
-            Geometry::Dot | Geometry::Expanded => sweep!(R, |sum, a, b| a.mul_add(b, sum)),
-            Geometry::Differences => sweep!(R, |sum, a, b| (b - a).mul_add(b - a, sum)),
-            Geometry::SincProduct => {
-                sweep!(2, |sum, a, b| sum * sinc::<F, S>(simd, (b - a) * rate))
-            }
+        match (self.shape.metric, self.geometry) {
+            (Metric::Dot, _) | (Metric::SquaredDistance, Geometry::Expanded) => self.sweep::<S, R>(
+                simd,
+                sources,
+                chosen,
+                tile,
+                #[inline(always)]
+                |sum, a, b| a.mul_add(b, sum),
+            ),
+            (Metric::SquaredDistance, Geometry::Termwise) => self.sweep::<S, R>(
+                simd,
+                sources,
+                chosen,
+                tile,
+                #[inline(always)]
+                |sum, a, b| (b - a).mul_add(b - a, sum),
+            ),
+            (Metric::SincProduct, _) => self.sweep::<S, 2>(
+                simd,
+                sources,
+                chosen,
+                tile,
+                #[inline(always)]
+                |sum, a, b| sum * sinc::<F, S>(simd, (b - a) * rate),
+            ),
         }
     }
 
@@ -146,7 +153,7 @@ impl<F: Float> Strips<F> {
         step: impl Fn(Vector<F, S>, Vector<F, S>, Vector<F, S>) -> Vector<F, S>,
     ) {
         let (stride, features) = (self.starts.len(), self.features);
-        let length = if self.geometry == Geometry::SincProduct { features } else { RUN };
+        let length = if self.shape.metric == Metric::SincProduct { features } else { RUN };
         let (full, end) = (self.len & !(self.widths[0] - 1), self.strips.len() / features);
         for (group, rows) in chosen.chunks(R).zip(tile.chunks_mut(R * stride)) {
             let mut outs: [&mut [F]; R] = std::array::from_fn(|_| &mut [][..]);

@@ -1,16 +1,22 @@
 //! The sparse micro-kernel: one sparse source against a strip of dense targets.
 
-use super::SparseGram;
 use super::postings::Postings;
+use super::sources::Sources;
 use crate::Points;
-use crate::gram::{Panel, Targets, padded};
-use crate::simd::{Aligned, Float, Simd, SimdBase, SimdFloat, Vector, dispatch, load, splat};
+use crate::gram::interface::{Panel, Targets, padded};
+use crate::gram::metric::Metric;
+use crate::gram::shape::Shape;
+use crate::simd::{
+    Aligned, Float, Level, Simd, SimdBase, SimdFloat, Vector, dispatch, load, splat,
+};
 
 /// Vectors per full strip: enough independent sums to hide the latency of each.
 const VECTORS: usize = 8;
 
 pub(super) struct SparsePanel<'a, F> {
-    gram: &'a SparseGram,
+    sources: &'a Sources,
+    shape: Shape,
+    level: Level,
     values: &'a [F],
     /// The part of the shape's factor that is folded into the values.
     fold: f64,
@@ -40,27 +46,35 @@ fn strip_width(lanes: usize, stride: usize, lane: usize) -> usize {
 }
 
 impl<'a, F: Float> SparsePanel<'a, F> {
-    pub fn new(gram: &'a SparseGram, values: &'a [F], fold: f64, targets: Targets<'_>) -> Self {
-        let (stride, common) = (padded::<F>(targets.rows.len()), gram.vocabulary.common);
-        let lanes = dispatch!(gram.level, simd => lanes::<F, _>(simd));
+    pub fn new(
+        sources: &'a Sources,
+        shape: Shape,
+        level: Level,
+        values: &'a [F],
+        fold: f64,
+        targets: Targets<'_>,
+    ) -> Self {
+        let (stride, common) = (padded::<F>(targets.rows.len()), sources.vocabulary.common);
+        let lanes = dispatch!(level, simd => lanes::<F, _>(simd));
         let (mut strips, mut starts) = (Aligned::zeroed(stride * common), Aligned::zeroed(stride));
-        let (queries, takes_dot) = (targets.points(), gram.shape.profile.takes_dot());
+        let queries = targets.points();
+        let takes_dot = shape.metric == Metric::Dot;
         let factor = fold.sqrt() * if takes_dot { 1.0 } else { -2.0 };
         let mut rare = Vec::new();
         for (lane, index) in targets.indices().enumerate() {
             let width = strip_width(lanes, stride, lane);
             let within = lane & (width - 1);
             let strip = &mut strips[(lane - within) * common..];
-            gram.visit(queries, index, |slot, value| match (slot as usize) < common {
+            sources.visit(queries, index, |slot, value| match (slot as usize) < common {
                 true => strip[slot as usize * width + within] = F::of(value * factor),
                 false => rare.push((slot, lane as u32, F::of(value * factor))),
             });
             if !takes_dot {
-                starts[lane] = F::of(fold * gram.norm(queries, index));
+                starts[lane] = F::of(fold * sources.norm(queries, index));
             }
         }
-        let postings = Postings::new(gram.vocabulary.len, &rare);
-        Self { gram, values, fold, strips, postings, starts, recheck: None }
+        let postings = Postings::new(sources.vocabulary.len, &rare);
+        Self { sources, shape, level, values, fold, strips, postings, starts, recheck: None }
     }
 
     pub fn with_recheck(self, recheck: Option<Recheck>) -> Self {
@@ -70,16 +84,16 @@ impl<'a, F: Float> SparsePanel<'a, F> {
     /// The common entries of a source for `part` 0, or the rare ones for 1.
     #[inline(always)]
     fn entries(&self, source: u32, part: usize) -> impl Iterator<Item = (&u32, &F)> {
-        let bounds = &self.gram.bounds[2 * source as usize + part..][..2];
-        self.gram.slots[bounds[0]..bounds[1]].iter().zip(&self.values[bounds[0]..bounds[1]])
+        let bounds = &self.sources.bounds[2 * source as usize + part..][..2];
+        self.sources.slots[bounds[0]..bounds[1]].iter().zip(&self.values[bounds[0]..bounds[1]])
     }
 
     #[inline(always)]
     fn fill_with<S: Simd>(&self, simd: S, sources: &[u32], tile: &mut [F]) {
         let (lanes, stride) = (Vector::<F, S>::LEN, self.starts.len());
-        let fold = if self.gram.shape.profile.takes_dot() { 0.0 } else { self.fold };
+        let fold = if self.shape.metric == Metric::Dot { 0.0 } else { self.fold };
         for (&source, row) in sources.iter().zip(tile.chunks_exact_mut(stride)) {
-            let norm = F::of(fold * self.gram.norms[source as usize]);
+            let norm = F::of(fold * self.sources.norms[source as usize]);
             for (out, start) in row.chunks_exact_mut(lanes).zip(self.starts.chunks_exact(lanes)) {
                 (load(simd, start) + norm).store_slice(out);
             }
@@ -108,7 +122,7 @@ impl<'a, F: Float> SparsePanel<'a, F> {
         lane: usize,
         tile: &mut [F],
     ) {
-        let (lanes, common) = (Vector::<F, S>::LEN, self.gram.vocabulary.common);
+        let (lanes, common) = (Vector::<F, S>::LEN, self.sources.vocabulary.common);
         let strip = &self.strips[lane * common..][..V * lanes * common];
         for (&source, row) in sources.iter().zip(tile.chunks_exact_mut(self.starts.len())) {
             let out = &mut row[lane..][..V * lanes];
@@ -132,7 +146,7 @@ impl<'a, F: Float> SparsePanel<'a, F> {
     fn redo_cancelled(&self, Recheck { points, rows }: &Recheck, sources: &[u32], tile: &mut [F]) {
         for (&source, row) in sources.iter().zip(tile.chunks_exact_mut(self.starts.len())) {
             let (source, norm) =
-                (self.gram.points.row(source as usize), self.gram.norms[source as usize]);
+                (self.sources.points.row(source as usize), self.sources.norms[source as usize]);
             for ((distance, start), &target) in row.iter_mut().zip(self.starts.iter()).zip(rows) {
                 let is_sound = distance.get() > 1e-3 * (norm + start.get());
                 if !is_sound {
@@ -145,7 +159,7 @@ impl<'a, F: Float> SparsePanel<'a, F> {
 
 impl<F: Float> Panel<F> for SparsePanel<'_, F> {
     fn fill(&self, sources: &[u32], tile: &mut [F]) {
-        let SparseGram { shape, level, .. } = *self.gram;
+        let Self { shape, level, .. } = *self;
         dispatch!(level, simd => self.fill_with(simd, sources, tile));
         if let Some(recheck) = &self.recheck {
             self.redo_cancelled(recheck, sources, tile);

@@ -1,10 +1,11 @@
 //! The built-in spaces.
 
-pub mod formulas;
 mod spec;
 
 use serde::{Deserialize, Serialize};
 
+use super::family::Family;
+use super::formulas;
 use super::measure::{Integral, MAX_SAMPLED};
 use super::region::check_features;
 use super::{Exponent, Feature, NodeRequest, Nodes, Space};
@@ -43,28 +44,6 @@ impl PartialEq for AnySpace {
     fn eq(&self, other: &Self) -> bool {
         (self.family, self.exponent, self.scale, self.nodes)
             == (other.family, other.exponent, other.scale, other.nodes)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Family {
-    Rbf,
-    SparseRbf { order: usize },
-    Matern { nu: f64 },
-    Sinc,
-    Mgf,
-    MgfGaussian,
-    Twinpeak,
-    Linear,
-}
-
-impl Family {
-    pub fn is_fourier(self) -> bool {
-        self.has_sigma() || self == Self::Sinc
-    }
-
-    fn has_sigma(self) -> bool {
-        matches!(self, Self::Rbf | Self::SparseRbf { .. } | Self::Matern { .. })
     }
 }
 

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{AnySpace, Family};
+use super::AnySpace;
 use crate::kernels::Matern;
 use crate::space::Exponent;
+use crate::space::family::Family;
 use crate::{Error, Kernel, Result, Spec, check, ensure, error};
 
 const MAX_ORDER: u32 = 64;

@@ -2,8 +2,9 @@
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use super::{Integral, legendre};
-use crate::space::builtin::Family;
+use super::integral::Integral;
+use super::legendre;
+use crate::space::family::Family;
 use crate::space::nodes::{Reach, check_size};
 use crate::space::{Nodes, Region};
 use crate::{Points, Result};

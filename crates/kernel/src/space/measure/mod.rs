@@ -1,28 +1,22 @@
 //! Quadrature for the built-in measures: grids in few dimensions, sampled nodes otherwise.
 
 mod grid;
+mod integral;
 mod legendre;
 mod peak;
 mod sampled;
 mod sobol;
 mod tilted;
 
+pub(super) use integral::Integral;
 pub(super) use sampled::MAX_SAMPLED;
 
-use super::builtin::Family;
-use super::{NodeRequest, Nodes, Region};
+use super::family::Family;
+use super::{Nodes, Region};
 use crate::{Points, Result, ensure};
 
 /// The most features for which grids are used.
 const GRID_FEATURES: usize = 3;
-
-/// A measure and what it is to integrate.
-pub(super) struct Integral<'a> {
-    pub family: Family,
-    pub q: f64,
-    pub scale: f64,
-    pub request: &'a NodeRequest,
-}
 
 impl Integral<'_> {
     /// The nodes for the request, or exactly `count` sampled ones.
@@ -47,11 +41,6 @@ impl Integral<'_> {
         }
         let count = 1024.0 * 4f64.powf(self.request.level().into());
         Ok(sampled::nodes(self, region.as_ref(), count)?.refinable())
-    }
-
-    /// How far beyond the data the q-th power of a twinpeak feature matters.
-    fn twinpeak_margin(&self, level: f64) -> f64 {
-        0.9 + (3.0 + 0.3 * level) / self.q.sqrt()
     }
 }
 

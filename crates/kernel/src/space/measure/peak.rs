@@ -9,9 +9,9 @@ use std::f64::consts::{PI, TAU};
 
 use libm::lgamma;
 
-use super::Integral;
+use super::integral::Integral;
 use super::sobol::normal_quantile;
-use crate::space::builtin::Family;
+use crate::space::family::Family;
 
 /// The precision of each narrow law, in units of q × the data's variance.
 const NARROWNESS: [f64; 4] = [0.8, 0.4, 0.2, 0.1];

@@ -4,11 +4,11 @@ use std::f64::consts::PI;
 
 use rayon::prelude::*;
 
-use super::Integral;
+use super::integral::Integral;
 use super::peak::Peak;
 use super::sobol::{LENGTH, Sobol, normal_quantile};
 use super::tilted::Mixture;
-use crate::space::builtin::Family;
+use crate::space::family::Family;
 use crate::space::nodes::{Check, Reach, check_size};
 use crate::space::{Nodes, Region};
 use crate::{Points, Result, ensure};

@@ -4,11 +4,11 @@
 //! puts its mass where plain samples of the measure rarely fall. So nodes are drawn from a mixture
 //! of the measure itself and its tilts by the largest terms.
 
-use super::Integral;
+use super::integral::Integral;
 use super::sobol::normal_quantile;
 use crate::Row;
-use crate::space::builtin::Family;
-use crate::space::builtin::formulas::log_mgf;
+use crate::space::family::Family;
+use crate::space::formulas::log_mgf;
 
 /// The most points that get a tilt of their own.
 const ANCHORS: usize = 128;

@@ -4,7 +4,7 @@ use std::f64::consts::{LN_2, PI};
 
 use libm::lgamma;
 
-use super::Family;
+use super::family::Family;
 use crate::Row;
 
 /// ln ∫ exp⟨x, t⟩ dμ(t) for the standard normal law, or the uniform one on [−1, 1]^d.

@@ -1,0 +1,63 @@
+//! What estimators and fronts may ask of a kernel, so that none has to test its name.
+
+use crate::gram::Shape;
+
+/// The facts about a kernel that decide how it is fitted, tuned and stored.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Properties {
+    /// What the kernel's inputs must be.
+    pub domain: Domain,
+    /// Its metric and profile, if it is made of just those.
+    pub shape: Option<Shape>,
+    /// The parameter that sets its reach, if it has one that the data can fill in.
+    pub scale: Option<Scale>,
+    /// Whether it is known to have no negative value.
+    pub is_non_negative: bool,
+}
+
+impl Properties {
+    /// Those of a kernel of which nothing is known.
+    pub const UNKNOWN: Self =
+        Self { domain: Domain::Any, shape: None, scale: None, is_non_negative: false };
+
+    /// Whether the kernel is the plain dot product.
+    pub fn is_linear(&self) -> bool {
+        self.shape == Some(Shape::LINEAR)
+    }
+
+    /// Whether the inputs are rows of a kernel matrix.
+    pub fn is_precomputed(&self) -> bool {
+        self.domain == Domain::KernelValues
+    }
+}
+
+/// The inputs that a kernel takes, from the widest choice to the narrowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Domain {
+    /// Any input of its type.
+    Any,
+    /// Rows of a precomputed matrix, which must not be scaled or plotted.
+    KernelValues,
+}
+
+/// A kernel's scale parameter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scale {
+    /// Its key in a SPEC.
+    pub name: &'static str,
+    /// How it acts.
+    pub kind: ScaleKind,
+    /// `None` while it is left for the data to decide.
+    pub value: Option<f64>,
+}
+
+/// How a scale parameter acts on the inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScaleKind {
+    /// It divides the Euclidean distance.
+    Length,
+    /// It multiplies the squared Euclidean distance, and `sigma` is the length that it stands for.
+    Gamma,
+    /// It multiplies the dot product.
+    DotFactor,
+}
