@@ -1,6 +1,6 @@
 //! Testing a kernel's claims.
 
-use crate::{Definiteness, Input, Kernel, Result, Samples, ensure};
+use crate::{Definiteness, Input, Kernel, Points, Result, Samples, ensure};
 
 /// The most samples that a check looks at, which keeps its cubic cost small.
 const MOST_SAMPLES: usize = 300;
@@ -49,7 +49,8 @@ pub fn check_kernel<T: Input>(
 
     let claim = kernel.definiteness(batch.features());
     if claim != Definiteness::Asymmetric {
-        matrix.check_symmetric()?;
+        let is_exact = matrix.symmetry()? == Symmetry::Exact;
+        ensure!(is_exact, Parameter, "the kernel is asymmetric, though only as by rounding");
     }
     ensure!(
         claim != Definiteness::PositiveDefinite || matrix.is_positive_semidefinite(),
@@ -98,13 +99,9 @@ impl KernelSample {
         1e-9 * self.largest()
     }
 
-    /// Refuses a matrix that differs from its transpose.
-    pub fn check_symmetric(&self) -> Result<()> {
-        let largest = self.largest();
-        let mut pairs = (0..self.rows.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
-        pairs.try_for_each(|(a, b)| {
-            check_mirrored([self.rows[a], self.rows[b]], [self.at(a, b), self.at(b, a)], largest)
-        })
+    /// How the matrix compares with its transpose.
+    pub fn symmetry(&self) -> Result<Symmetry> {
+        symmetry(&self.rows, self.largest(), |a, b| self.at(a, b))
     }
 
     /// Whether a Cholesky factor exists once the diagonal is raised by what rounding explains.
@@ -130,16 +127,45 @@ impl KernelSample {
 /// Matrices are often computed in `f32` or written with six digits.
 const STORED_PRECISION: f64 = 1e-5;
 
-/// Refuses K(a, b) and K(b, a) that differ by more than rounding, in a matrix of the given scale.
-pub(crate) fn check_mirrored([a, b]: [usize; 2], [ab, ba]: [f64; 2], scale: f64) -> Result<()> {
-    ensure!(
-        (ab - ba).abs() <= STORED_PRECISION * scale,
-        Parameter,
-        "the kernel is asymmetric: K({a}, {b}) = {ab:?} but K({b}, {a}) = {ba:?}; {ASYMMETRY_REMEDY}"
-    );
-    Ok(())
+/// Printing four digits moves an entry and its mirror image apart by up to half of this.
+const PRINTED_PRECISION: f64 = 2e-3;
+
+/// How a matrix that passes for symmetric compares with its transpose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Symmetry {
+    /// Too closely for a solver to notice.
+    Exact,
+    /// As if its entries had been rounded one by one. The two should be averaged.
+    Rounded,
+}
+
+/// Compares a whole precomputed matrix with its transpose.
+pub fn precomputed_symmetry(matrix: &Points) -> Result<Symmetry> {
+    let serials: Vec<usize> = matrix.rows().map(|row| row.get(0) as usize).collect();
+    let at = |a: usize, b: usize| matrix.row(a).get(serials[b]);
+    let diagonal = (0..matrix.len()).fold(0.0_f64, |most, a| most.max(at(a, a).abs()));
+    symmetry(&Vec::from_iter(0..matrix.len()), diagonal, at)
+}
+
+/// Refuses a matrix of the given scale, on these rows, that is asymmetric beyond rounding.
+fn symmetry(rows: &[usize], scale: f64, at: impl Fn(usize, usize) -> f64) -> Result<Symmetry> {
+    let mut found = Symmetry::Exact;
+    for (a, b) in (0..rows.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
+        let (ab, ba) = (at(a, b), at(b, a));
+        let scale = scale.max(ab.abs());
+        if (ab - ba).abs() > STORED_PRECISION * scale {
+            let (a, b) = (rows[a], rows[b]);
+            ensure!(
+                (ab - ba).abs() <= PRINTED_PRECISION * scale,
+                Parameter,
+                "the kernel is asymmetric: K({a}, {b}) = {ab:?} but K({b}, {a}) = {ba:?}; {ASYMMETRY_REMEDY}"
+            );
+            found = Symmetry::Rounded;
+        }
+    }
+    Ok(found)
 }
 
 /// What to do about an asymmetric kernel.
 pub const ASYMMETRY_REMEDY: &str =
-    "use the Banach SVM on its space, or symmetrise it by averaging K(a, b) and K(b, a)";
+    "use the Banach SVM on its space, or average K(a, b) and K(b, a) with symmetrised(...)";

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::gram::{self, Gram};
-use crate::{Batch, Point, Properties, Result, Samples};
+use crate::{Batch, LinearMap, Point, Properties, Result, Samples};
 
 /// Anything that a kernel can take: [`Point`], a string, or a type of your own.
 pub trait Input: Clone + Send + Sync + 'static {}
@@ -26,6 +26,21 @@ pub enum Definiteness {
 
 /// A kernel shared between estimators and models.
 pub type SharedKernel<T = Point> = Arc<dyn Kernel<T>>;
+
+/// How a built-in kernel is made of others.
+#[expect(missing_docs, reason = "the variants explain their fields")]
+pub enum Composition<'a, T: Input = Point> {
+    /// It is not.
+    Single,
+    /// factor × the sum of the parts.
+    Sum { factor: f64, parts: &'a [SharedKernel<T>] },
+    /// factor × the product of the parts, of which there may be just one.
+    Product { factor: f64, parts: &'a [SharedKernel<T>] },
+    /// The mean of a kernel and its transpose.
+    Symmetrised(&'a SharedKernel<T>),
+    /// The kernel on the images of the inputs.
+    Mapped { map: &'a Arc<LinearMap>, kernel: &'a SharedKernel },
+}
 
 /// A measure of likeness between two inputs of type `T`.
 ///
@@ -83,6 +98,12 @@ pub trait Kernel<T: Input = Point>: Send + Sync + 'static {
     #[doc(hidden)]
     fn known_properties(&self) -> Properties {
         Properties::UNKNOWN
+    }
+
+    /// The kernels that a built-in one is made of.
+    #[doc(hidden)]
+    fn composition(&self) -> Composition<'_, T> {
+        Composition::Single
     }
 
     /// Checks the training data, and gives a new kernel if parameters are to come from it.

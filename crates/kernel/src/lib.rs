@@ -10,6 +10,7 @@ pub mod file;
 pub mod gram;
 mod kernel;
 pub mod kernels;
+mod linear_map;
 mod points;
 mod properties;
 mod schema;
@@ -21,7 +22,8 @@ pub mod text;
 
 pub use conformance::check_kernel;
 pub use error::{Error, ErrorKind, Result};
-pub use kernel::{Definiteness, Input, Kernel, SharedKernel, adapted};
+pub use kernel::{Composition, Definiteness, Input, Kernel, SharedKernel, adapted};
+pub use linear_map::{LinearMap, MapEntry};
 pub use points::{Batch, Cell, Column, Levels, Point, Points, Row, Samples, SparseBuilder};
 pub use properties::{Domain, Properties, Scale, ScaleKind};
 pub use schema::Schema;

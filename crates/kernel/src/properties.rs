@@ -36,6 +36,8 @@ impl Properties {
 pub enum Domain {
     /// Any input of its type.
     Any,
+    /// Vectors with no negative value, which standard scaling would not leave.
+    Counts,
     /// Rows of a precomputed matrix, which must not be scaled or plotted.
     KernelValues,
 }
@@ -60,4 +62,8 @@ pub enum ScaleKind {
     Gamma,
     /// It multiplies the dot product.
     DotFactor,
+    /// It divides a sum of distances, one for each feature.
+    SumDivisor,
+    /// It multiplies such a sum.
+    SumFactor,
 }

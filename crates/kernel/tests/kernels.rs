@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
+use rkbs_kernel::gram::{self, Packed, PartProducts, Targets};
 use rkbs_kernel::kernels::{AnyKernel, FeatureMap, RadialSinc, Rbf, Scaled, Sum};
 use rkbs_kernel::{
     Definiteness, Kernel, Point, Points, Samples, SharedKernel, adapted, check_kernel,
@@ -41,6 +42,12 @@ fn values_match_their_formulas_and_claims_hold() {
         ("2 * linear * rbf:gamma=1e-1 + linear", 2.0 * dot * (-2.5_f64).exp() + dot),
         ("1e+1 * (linear + poly:degree=0,coef0=+1)", 10.0 * (dot + 1.0)),
         ("symmetrised(linear)", dot),
+        ("manhattan:sigma=2", (-3.5_f64).exp()),
+        ("chi2:gamma=0.5", (-(9.0 / 5.0 + 16.0 / 7.0) / 2.0_f64).exp()),
+        ("intersection", 2.5),
+        ("columns(manhattan:sigma=2; 2)", (-2.0_f64).exp()),
+        ("columns(linear + rbf:gamma=0.1; 1-2, 1)", dot + 4.0 + (-3.4_f64).exp()),
+        ("mapped(rbf:gamma=1; 1:1 2:-1, , 2:0.5)", (-5.0_f64).exp()),
     ];
     for (spec, expected) in cases {
         let kernel = parse(spec);
@@ -87,10 +94,110 @@ fn a_bad_spec_names_its_fault() {
         ("(rbf", "brackets"),
         ("rbf +", "not of the form"),
         ("3", "not a kernel"),
+        ("columns(rbf)", "a semicolon"),
+        ("columns(rbf; 0)", "count from 1"),
+        ("columns(rbf; 3-2)", "backwards"),
+        ("columns(rbf; 1-4000000000)", "past the limit"),
+        ("columns(precomputed; 1)", "no columns"),
+        ("mapped(rbf; 1)", "not column:weight"),
+        ("mapped(rbf; 1:inf)", "finite"),
     ];
     for (spec, fault) in cases {
         let message = spec.parse::<AnyKernel>().unwrap_err().to_string();
         assert!(message.contains(fault), "{spec}: {message}");
+    }
+}
+
+#[test]
+fn new_kernels_take_their_scale_from_all_pairs_and_check_their_data() {
+    let fitted = |spec, rows: &[[f64; 2]]| {
+        let kernel: SharedKernel = std::sync::Arc::new(parse(spec));
+        adapted(&kernel, &Points::from_rows(rows).unwrap().batch()).map(|k| k.spec().unwrap())
+    };
+    let rows = [[0.0, 4.0], [4.0, 0.0], [1.0, 1.0]];
+    assert_eq!(
+        fitted("columns(manhattan; 1)", &rows[..2]).unwrap(),
+        "columns(manhattan:sigma=4; 1)"
+    );
+    assert_eq!(fitted("manhattan", &rows).unwrap(), format!("manhattan:sigma={}", 16.0 / 3.0));
+    assert_eq!(fitted("chi2", &rows[..2]).unwrap(), "chi2:gamma=0.125");
+    assert_eq!(fitted("manhattan", &rows[..1]).unwrap(), "manhattan:sigma=1");
+    let fault = |spec, rows| fitted(spec, rows).unwrap_err().to_string();
+    assert!(
+        fault("intersection", &[[1.0, -2.0]]).contains("feature 1 has -2.0; use `scaling=minmax`")
+    );
+    assert!(fault("columns(rbf; 3)", &rows).contains("reads column 3"));
+}
+
+/// A term of every kind that a sum evaluates in its own way.
+const PARTS: [&str; 11] = [
+    "rbf:gamma=0.05",
+    "rbf:gamma=0.8",
+    "rbf:gamma=0.3",
+    "mapped(manhattan:sigma=8; 1:0.5, 3:2)",
+    "mapped(2 * manhattan:sigma=2; 1:0.5, 3:2)",
+    "columns(manhattan:sigma=0.5; 2)",
+    "mapped(manhattan:sigma=1; 3:-2)",
+    "columns(manhattan:sigma=0.001; 1)",
+    "columns(linear; 1-2)",
+    "columns(linear; 3) + chi2:gamma=1",
+    "rbf:gamma=1 * intersection",
+];
+
+#[test]
+fn a_sum_equals_its_terms_within_its_bound() {
+    let points = cloud(150, 3);
+    let far = Points::from_rows(&[[0.1, 1e4, -0.3], [0.1, -300.0, 0.9], [0.0, 0.5, 0.5]]).unwrap();
+    let rows = Vec::from_iter(0..150);
+    for parts in [&PARTS[..], &PARTS[..10], &PARTS[..7]] {
+        let terms = parts.iter().zip(1..).map(|(part, factor)| format!("{factor} * ({part})"));
+        let kernel: SharedKernel = std::sync::Arc::new(parse(&Vec::from_iter(terms).join(" + ")));
+        let gram = gram::bind(&kernel, &points.batch());
+        for queries in [&points, &far] {
+            let batch = queries.batch();
+            let targets = Targets::queries(&batch, &rows[..queries.len()]);
+            let plain = points
+                .iter()
+                .flat_map(|a| queries.iter().map(|b| kernel.eval(&a, &b)).collect::<Vec<_>>());
+            let double = Packed::<f64>::new(&*gram, targets).block(&rows);
+            let bound =
+                gram.single_rounding().and(gram.pack_single(targets)).map(|packed| packed.1);
+            assert!(bound.is_some() || parts.len() > 7);
+            let single = bound.map(|_| Packed::<f32>::new(&*gram, targets).block(&rows));
+            for (at, plain) in plain.enumerate() {
+                assert!(
+                    (double[at] - plain).abs() < 1e-12 * plain.abs().max(50.0),
+                    "{} {plain}",
+                    double[at]
+                );
+                if let Some((single, bound)) = single.as_ref().zip(bound) {
+                    let error = (f64::from(single[at]) - plain).abs();
+                    assert!(error <= bound.relative * plain + bound.absolute, "{error} {plain}");
+                }
+            }
+        }
+        let first = points.get(0).unwrap();
+        assert!((gram.diagonal(0) - kernel.eval(&first, &first)).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn each_part_has_its_own_sums() {
+    let points = cloud(300, 3);
+    let kernels: Vec<SharedKernel> = PARTS.map(|part| std::sync::Arc::new(parse(part)) as _).into();
+    let products = PartProducts::new(&kernels, &points).unwrap();
+    let items = Vec::from_iter(points.iter());
+    for (sources, targets) in [(20..90, 0..300), (5..8, 6..9)] {
+        let (sources, targets) = (Vec::from_iter(sources), Vec::from_iter(targets));
+        let coefficients = Vec::from_iter(sources.iter().map(|&row| f64::from(row).sin()));
+        let mut sums = vec![1.0; targets.len() * PARTS.len()];
+        products.add(&sources, &coefficients, &targets, &mut sums);
+        for (at, sum) in sums.iter().enumerate() {
+            let target = &items[targets[at / PARTS.len()] as usize];
+            let value = |&row: &u32| kernels[at % PARTS.len()].eval(&items[row as usize], target);
+            let plain: f64 = sources.iter().zip(&coefficients).map(|(row, c)| c * value(row)).sum();
+            assert!((sum - 1.0 - plain).abs() < 1e-12, "{}", PARTS[at % PARTS.len()]);
+        }
     }
 }
 

@@ -39,8 +39,9 @@ pub use rkbs_solver::{Scaler, Scaling};
 /// The built-in kernels, ways to combine them, and a check for your own.
 pub mod kernel {
     pub use rkbs_kernel::kernels::{
-        AnyKernel, FeatureMap, Laplacian, Linear, Matern, Mgf, Polynomial, Precomputed, Product,
-        RadialSinc, Rbf, Scaled, Sigmoid, Sinc, Sum, Symmetrised, Twinpeak,
+        AnyKernel, Chi2, FeatureMap, Intersection, Laplacian, Linear, Manhattan, Mapped, Matern,
+        Mgf, Polynomial, Precomputed, Product, RadialSinc, Rbf, Scaled, Sigmoid, Sinc, Sum,
+        Symmetrised, Twinpeak,
     };
     pub use rkbs_kernel::{Definiteness, check_kernel};
 }
@@ -49,7 +50,7 @@ pub mod kernel {
 pub mod space {
     pub use rkbs_kernel::space::{
         AnySpace, CustomSpace, Discretisation, DualFunction, Embedding, Estimate, Exponent,
-        Feature, NodeRequest, Nodes, Region, Space,
+        Feature, NodeRequest, Nodes, Region, Space, SumSpace,
     };
 }
 

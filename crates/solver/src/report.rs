@@ -49,6 +49,8 @@ pub enum WarningKind {
     Probabilities,
     /// Finer nodes would still change the result by more than the tolerance.
     Nodes,
+    /// The kernel differs from its transpose by rounding, and was averaged with it.
+    Asymmetric,
 }
 
 /// A doubt about a fit. It prints as a sentence that names the remedy.

@@ -1,41 +1,21 @@
 //! Block evaluation of kernels that are built from other kernels.
 
-use super::interface::{Factored, Gram, Panel, Rounding, Targets};
-use super::pointwise::Filler;
+use super::interface::{Factored, Filler, Gram, Panel, Rounding, Targets};
 use crate::{Batch, Input, Result};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Operation {
-    Add,
-    Multiply,
-}
-
-impl Operation {
-    #[inline]
-    pub fn apply(self, a: f64, b: f64) -> f64 {
-        match self {
-            Self::Add => a + b,
-            Self::Multiply => a * b,
-        }
-    }
-}
-
-/// `factor` times the sum or product of one or more parts.
-pub(crate) struct Combination {
-    pub operation: Operation,
+/// `factor` times the product of the parts.
+pub(crate) struct Product {
     pub factor: f64,
     pub parts: Vec<Box<dyn Gram>>,
 }
 
-impl Gram for Combination {
+impl Gram for Product {
     fn diagonal(&self, source: u32) -> f64 {
-        let values = self.parts.iter().map(|part| part.diagonal(source));
-        self.factor * values.reduce(|a, b| self.operation.apply(a, b)).unwrap_or(0.0)
+        self.factor * self.parts.iter().map(|part| part.diagonal(source)).product::<f64>()
     }
 
     fn magnitude(&self, source: u32) -> f64 {
-        let parts = self.parts.iter().map(|part| part.magnitude(source));
-        self.factor.abs() * parts.reduce(|a, b| self.operation.apply(a, b)).unwrap_or(0.0)
+        self.factor * self.parts.iter().map(|part| part.magnitude(source)).product::<f64>()
     }
 
     fn cost(&self) -> f64 {
@@ -53,7 +33,7 @@ impl Gram for Combination {
             let mut other = vec![0.0; tile.len()];
             for panel in &panels[1..] {
                 panel.fill(sources, &mut other);
-                tile.iter_mut().zip(&other).for_each(|(a, &b)| *a = self.operation.apply(*a, b));
+                tile.iter_mut().zip(&other).for_each(|(a, &b)| *a *= b);
             }
             tile.iter_mut().for_each(|value| *value *= self.factor);
         }))
@@ -65,14 +45,14 @@ impl Gram for Combination {
 }
 
 /// A kernel on the images of inputs under a feature map.
-pub(crate) struct Mapped<T> {
+pub(crate) struct OnImages<T> {
     pub inner: Box<dyn Gram>,
     pub images: Box<Images<T>>,
 }
 
 type Images<T> = dyn Fn(&Batch<T>) -> Result<Batch> + Send + Sync;
 
-impl<T: Input> Mapped<T> {
+impl<T: Input> OnImages<T> {
     fn with_images<R>(
         &self,
         targets: Targets<'_>,
@@ -85,7 +65,7 @@ impl<T: Input> Mapped<T> {
     }
 }
 
-impl<T: Input> Gram for Mapped<T> {
+impl<T: Input> Gram for OnImages<T> {
     fn diagonal(&self, source: u32) -> f64 {
         self.inner.diagonal(source)
     }
@@ -112,6 +92,10 @@ impl<T: Input> Gram for Mapped<T> {
         self.inner.single_rounding()
     }
 
+    fn single_rounding_at(&self, target: u32) -> Option<Rounding> {
+        self.inner.single_rounding_at(target)
+    }
+
     fn pack_single(&self, targets: Targets<'_>) -> Option<(Box<dyn Panel<f32> + '_>, Rounding)> {
         self.with_images(targets, |images| self.inner.pack_single(images)).ok()?
     }
@@ -121,7 +105,7 @@ impl<T: Input> Gram for Mapped<T> {
     }
 }
 
-impl<T: Input> Factored for Mapped<T> {
+impl<T: Input> Factored for OnImages<T> {
     fn combine(&self, sources: &[u32], coefficients: &[f64]) -> Vec<f64> {
         self.inner.factored().map_or(Vec::new(), |inner| inner.combine(sources, coefficients))
     }

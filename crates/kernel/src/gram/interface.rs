@@ -80,6 +80,15 @@ pub trait Panel<F>: Send + Sync {
     fn fill(&self, sources: &[u32], tile: &mut [F]);
 }
 
+/// A panel from a function that writes one tile.
+pub(super) struct Filler<G>(pub G);
+
+impl<G: Fn(&[u32], &mut [f64]) + Send + Sync> Panel<f64> for Filler<G> {
+    fn fill(&self, sources: &[u32], tile: &mut [f64]) {
+        self.0(sources, tile);
+    }
+}
+
 /// The length of a tile's row for this many targets.
 pub fn padded<F: Float>(targets: usize) -> usize {
     targets.next_multiple_of(F::LINE)

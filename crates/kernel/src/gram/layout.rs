@@ -1,26 +1,46 @@
 //! Choosing the layout, dense or sparse, for a kernel on vectors.
 
+use super::adapters::OnImages;
 use super::dense::DenseGram;
 use super::interface::Gram;
 use super::metric::Metric;
 use super::shape::Shape;
 use super::sparse::SparseGram;
-use crate::Points;
 use crate::simd::Level;
+use crate::{Batch, Points, Result, SparseBuilder};
 
 impl Shape {
     /// The tuned evaluation for these sources, chosen by their density and not by their format.
     pub(crate) fn gram(self, sources: &Points, level: Level) -> Option<Box<dyn Gram>> {
         // The product of sincs has no sparse form, and beats the plain formula down to low density.
         let cells = sources.len().saturating_mul(sources.features());
-        let dense = match self.metric {
-            Metric::SincProduct if cells == 0 || cells > 32 * sources.non_zeros() => return None,
-            Metric::SincProduct => true,
-            Metric::Dot | Metric::SquaredDistance => sources.is_mostly_filled(),
-        };
-        Some(match dense {
+        if self.metric == Metric::SincProduct && (cells == 0 || cells > 32 * sources.non_zeros()) {
+            return None;
+        }
+        if !self.metric.takes_counts() {
+            return Some(self.layout(sources, level));
+        }
+        let inner = self.layout(&without_negatives(sources).ok()?, level);
+        let images = |queries: &Batch| queries.map_points(without_negatives);
+        Some(Box::new(OnImages { inner, images: Box::new(images) }))
+    }
+
+    pub(super) fn layout(self, sources: &Points, level: Level) -> Box<dyn Gram> {
+        match self.metric == Metric::SincProduct || sources.is_mostly_filled() {
             true => Box::new(DenseGram::new(self, sources.to_dense(), level)),
             false => Box::new(SparseGram::new(self, sources.clone(), level)),
-        })
+        }
     }
+}
+
+fn without_negatives(points: &Points) -> Result<Points> {
+    if points.rows().flat_map(|row| row.entries()).all(|entry| entry.1 > 0.0) {
+        return Ok(points.clone());
+    }
+    let mut kept = SparseBuilder::default();
+    for row in points.rows() {
+        row.entries().for_each(|(feature, value)| kept.push(feature as u32, value.max(0.0)));
+        kept.end_row();
+    }
+    kept.finish(points.features())
 }

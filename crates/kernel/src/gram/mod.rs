@@ -8,6 +8,7 @@
 //! That is why threads, caches and batch sizes change no digit.
 
 mod adapters;
+mod blend;
 mod dense;
 mod interface;
 mod layout;
@@ -20,12 +21,14 @@ mod sparse;
 mod sums;
 mod vectors;
 
-pub(crate) use adapters::{Combination, Mapped, Operation};
+pub(crate) use adapters::{OnImages, Product};
+pub(crate) use blend::bind_sum;
+pub use blend::{COLUMN_REACH, PartProducts};
 pub use interface::{Factored, GROUP, Gram, Panel, Rounding, Targets, is_worth_threads, padded};
 pub use metric::Metric;
 pub use packed::{Packed, block, block_times};
-pub(crate) use pointwise::Lookup;
 pub use pointwise::bind;
+pub(crate) use pointwise::{Lookup, bind_mapped};
 pub use profile::Profile;
 pub use shape::Shape;
 pub use sums::{Precision, Sums, add_rows, add_runs};

@@ -1,20 +1,35 @@
 //! Kernels that are evaluated one value at a time.
 
-use super::interface::{Gram, Panel, Targets, padded};
-use crate::{Batch, Input, Points, Result, SharedKernel, ensure};
+use std::sync::Arc;
+
+use super::adapters::OnImages;
+use super::interface::{Filler, Gram, Panel, Targets, padded};
+use super::shape::Shape;
+use crate::{Batch, Input, LinearMap, Points, Result, SharedKernel, ensure};
 
 /// Binds any kernel to its sources.
 pub fn bind<T: Input>(kernel: &SharedKernel<T>, sources: &Batch<T>) -> Box<dyn Gram> {
     kernel.tuned(sources).unwrap_or_else(|| Box::new(Pointwise::new(kernel, sources)))
 }
 
-/// A panel from a function that writes one tile.
-pub(super) struct Filler<G>(pub G);
+/// Binds a kernel that takes the images of points under a map.
+pub(crate) fn bind_mapped(
+    kernel: &SharedKernel,
+    map: &Arc<LinearMap>,
+    sources: &Points,
+) -> Result<Box<dyn Gram>> {
+    Ok(after_map(map, bind(kernel, &map.apply(sources)?.into())))
+}
 
-impl<G: Fn(&[u32], &mut [f64]) + Send + Sync> Panel<f64> for Filler<G> {
-    fn fill(&self, sources: &[u32], tile: &mut [f64]) {
-        self.0(sources, tile);
-    }
+/// The same for the linear kernel.
+pub(super) fn bind_dot_products(map: &Arc<LinearMap>, sources: &Points) -> Result<Box<dyn Gram>> {
+    Ok(after_map(map, Shape::LINEAR.layout(&map.apply(sources)?, crate::simd::level())))
+}
+
+fn after_map(map: &Arc<LinearMap>, inner: Box<dyn Gram>) -> Box<dyn Gram> {
+    let map = map.clone();
+    let images = move |queries: &Batch| queries.map_points(|points| map.apply(points));
+    Box::new(OnImages { inner, images: Box::new(images) })
 }
 
 /// A user's kernel, reached through its `block` method.
@@ -68,11 +83,14 @@ impl<T: Input> Gram for Pointwise<T> {
 pub(crate) struct Lookup {
     points: Points,
     serials: Vec<usize>,
+    /// Whether K(a, b) and K(b, a) are averaged. A query has only one of them.
+    averages: bool,
 }
 
 impl Lookup {
-    pub fn new(points: &Points) -> Self {
+    pub fn new(points: &Points, averages: bool) -> Self {
         Self {
+            averages,
             points: points.clone(),
             serials: points.rows().map(|row| row.get(0) as usize).collect(),
         }
@@ -89,14 +107,19 @@ impl Gram for Lookup {
     }
 
     fn pack(&self, targets: Targets<'_>) -> Box<dyn Panel<f64> + '_> {
-        let (points, rows) =
-            (targets.points().unwrap_or(&self.points).clone(), targets.rows.to_vec());
+        let points = targets.points().unwrap_or(&self.points).clone();
+        let averages = self.averages && targets.points().is_none();
+        let rows: Vec<usize> = targets.indices().collect();
         Box::new(Filler(move |sources: &[u32], tile: &mut [f64]| {
             let stride = padded::<f64>(rows.len());
             for (lane, &target) in rows.iter().enumerate() {
-                let target = points.row(target as usize);
+                let values = points.row(target);
                 for (out, &source) in tile.chunks_exact_mut(stride).zip(sources) {
-                    out[lane] = target.get(self.serials[source as usize]);
+                    out[lane] = values.get(self.serials[source as usize]);
+                    if averages {
+                        let mirrored = points.row(source as usize).get(self.serials[target]);
+                        out[lane] = out[lane].midpoint(mirrored);
+                    }
                 }
             }
         }))

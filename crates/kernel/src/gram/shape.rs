@@ -31,6 +31,8 @@ const DECAY_REACH: f64 = 12.0;
 const SLOPE_IN_DISTANCE: f64 = 1.4;
 /// Nor, but for the Laplacian, a steeper one in its square. That of the sinc is π²/6.
 const SLOPE_IN_SQUARE: f64 = 1.7;
+/// No term of the city-block or the χ² distance has a steeper slope in either value.
+const SLOPE_OF_TERM: f64 = 3.0;
 /// Roundings in each factor of a product of sincs.
 const SINC_ROUNDINGS: f64 = 8.0;
 
@@ -85,8 +87,8 @@ impl Shape {
         diagonal.abs() + if cancels { 2.0 * norm.min(LARGEST_EXPANDED_NORM) } else { 0.0 }
     }
 
-    /// The errors in `f32`, for sums of `terms` terms of scaled vectors whose squared norms are at
-    /// most `norms`, one for each argument.
+    /// The errors in `f32`, for sums of `terms` terms of scaled vectors whose [`Metric::norm`]s are
+    /// at most `norms`, one for each argument.
     pub(super) fn rounding(&self, geometry: Geometry, terms: usize, norms: [f64; 2]) -> Rounding {
         let unit = f32::UNIT;
         let fixed = FIXED_ROUNDINGS as f64 * unit;
@@ -129,6 +131,9 @@ impl Shape {
             radial_error: SLOPE_IN_SQUARE * error,
         };
         let distance = within((a + b).powi(2), chain * (a + b).powi(2));
+        // The norms add up to this, and the features that both rows have take no more away.
+        let both = norms[0] + norms[1];
+        let additive = within(both, (2.0 * chain + SLOPE_OF_TERM * unit) * both);
         match (self.metric, geometry) {
             (Metric::Dot, _) => within(a * b, chain * a * b),
             (Metric::SquaredDistance, Geometry::Expanded) => distance,
@@ -141,6 +146,12 @@ impl Shape {
                 let moved = SLOPE_IN_DISTANCE * shift * (terms as f64).sqrt();
                 within(1.0, moved + SINC_ROUNDINGS * chain)
             }
+            (Metric::Minimum, _) => within(norms[0].min(norms[1]), chain * norms[0].min(norms[1])),
+            (Metric::Manhattan | Metric::ChiSquared, Geometry::Expanded) => additive,
+            (Metric::Manhattan | Metric::ChiSquared, Geometry::Termwise) => Argument {
+                near_error: SLOPE_OF_TERM * unit * both + 2.0 * chain * DECAY_REACH,
+                ..additive
+            },
         }
     }
 }

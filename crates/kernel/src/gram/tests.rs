@@ -7,7 +7,7 @@ use super::*;
 use crate::simd::levels;
 use crate::{Batch, Points};
 
-const SHAPES: [(Metric, Profile); 11] = [
+const SHAPES: [(Metric, Profile); 14] = [
     (Metric::Dot, Profile::Identity),
     (Metric::Dot, Profile::Power { degree: 0, offset: 1.0 }),
     (Metric::Dot, Profile::Power { degree: 3, offset: 0.5 }),
@@ -19,6 +19,9 @@ const SHAPES: [(Metric, Profile); 11] = [
     (Metric::SquaredDistance, Profile::Matern { order: 2 }),
     (Metric::SquaredDistance, Profile::RadialSinc),
     (Metric::SincProduct, Profile::Identity),
+    (Metric::Manhattan, Profile::Decay),
+    (Metric::ChiSquared, Profile::Decay),
+    (Metric::Minimum, Profile::Identity),
 ];
 
 fn shapes(scale: f64) -> [Shape; SHAPES.len()] {

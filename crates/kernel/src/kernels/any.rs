@@ -8,6 +8,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::combined::delegate_kernel;
+use super::expression::as_factor;
 use super::{Rbf, parse};
 use crate::{Error, Kernel, Point, Result, ScaleKind, SharedKernel, Spec, error};
 
@@ -31,6 +32,20 @@ impl AnyKernel {
             spec = spec.with("p", None).with("q", None);
         }
         spec.with(name, value).to_string().parse()
+    }
+
+    /// The terms of a sum, each as its factor and its kernel.
+    pub(crate) fn read_terms(text: &str) -> Result<Vec<(f64, Self)>> {
+        Ok(parse::terms(text)?.into_iter().map(|(factor, kernel)| (factor, Self(kernel))).collect())
+    }
+
+    /// The text that [`Self::read_terms`] reads.
+    pub(crate) fn print_terms(terms: &[(f64, Self)]) -> String {
+        let term = |(factor, kernel): &(f64, Self)| match factor {
+            1.0 => as_factor(kernel.to_string()),
+            _ => format!("{} * {}", crate::spec::shortest(*factor), as_factor(kernel.to_string())),
+        };
+        Vec::from_iter(terms.iter().map(term)).join(" + ")
     }
 
     /// The name and parameters, unless this is a combination of kernels.

@@ -2,10 +2,29 @@
 
 use std::sync::Arc;
 
-use super::parse::check_printed;
-use crate::gram::{self, Combination, Gram, Operation};
+use super::expression::{as_factor, check_printed, split};
+use crate::gram::{self, Gram, Lookup};
 use crate::spec::shortest;
-use crate::{Batch, Definiteness, Input, Kernel, Point, Properties, Result, SharedKernel, check};
+use crate::{
+    Batch, Composition, Definiteness, Input, Kernel, Point, Properties, Result, SharedKernel, check,
+};
+
+/// The most kernels that one sum or product joins.
+const MOST_PARTS: usize = 2000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Operation {
+    Add,
+    Multiply,
+}
+
+/// Σ weight × kernel.
+pub(crate) fn weighted_sum(terms: impl Iterator<Item = (f64, SharedKernel)>) -> SharedKernel {
+    let scaled = |(factor, kernel)| -> SharedKernel {
+        Arc::new(Joined { operation: Operation::Multiply, factor, parts: vec![kernel] })
+    };
+    Arc::new(Joined { operation: Operation::Add, factor: 1.0, parts: terms.map(scaled).collect() })
+}
 
 /// One or more kernels, joined by an operation and multiplied by a factor.
 #[derive(Clone)]
@@ -18,7 +37,10 @@ pub(super) struct Joined<T: Input> {
 impl<T: Input> Kernel<T> for Joined<T> {
     fn eval(&self, a: &T, b: &T) -> f64 {
         let values = self.parts.iter().map(|part| part.eval(a, b));
-        self.factor * values.reduce(|a, b| self.operation.apply(a, b)).unwrap_or(0.0)
+        match self.operation {
+            Operation::Add => self.factor * values.sum::<f64>(),
+            Operation::Multiply => self.factor * values.product::<f64>(),
+        }
     }
 
     fn log_eval(&self, a: &T, b: &T) -> f64 {
@@ -43,6 +65,12 @@ impl<T: Input> Kernel<T> for Joined<T> {
 
     fn validate(&self) -> Result<()> {
         check::positive("the factor of a kernel", self.factor)?;
+        let count = self.parts.len();
+        crate::ensure!(
+            count <= MOST_PARTS,
+            Limit,
+            "{count} kernels in one sum or product are past the limit of {MOST_PARTS}"
+        );
         check_printed(self.spec())?;
         let precomputed = self.parts.iter().any(|part| part.known_properties().is_precomputed());
         crate::ensure!(
@@ -57,10 +85,9 @@ impl<T: Input> Kernel<T> for Joined<T> {
         let multiplies = self.operation == Operation::Multiply;
         let mut terms = Vec::from_iter((self.factor != 1.0).then(|| shortest(self.factor)));
         for part in &self.parts {
-            // Brackets keep the order of operations, and so the last digits, through a model file.
             let spec = part.spec()?;
-            let loose = spec.contains(" + ") || (multiplies && spec.contains(" * "));
-            terms.push(if loose { format!("({spec})") } else { spec });
+            let is_sum = split(&spec, b'+').is_ok_and(|terms| terms.len() > 1);
+            terms.push(if multiplies || is_sum { as_factor(spec) } else { spec });
         }
         Some(terms.join(if multiplies { " * " } else { " + " }))
     }
@@ -74,14 +101,25 @@ impl<T: Input> Kernel<T> for Joined<T> {
         })
     }
 
+    fn composition(&self) -> Composition<'_, T> {
+        let Self { factor, ref parts, .. } = *self;
+        match self.operation {
+            Operation::Add => Composition::Sum { factor, parts },
+            Operation::Multiply => Composition::Product { factor, parts },
+        }
+    }
+
     fn adapt(&self, training: &Batch<T>) -> Result<Option<SharedKernel<T>>> {
         let parts = self.parts.iter().map(|part| crate::adapted(part, training));
         Ok(Some(Arc::new(Self { parts: parts.collect::<Result<_>>()?, ..*self })))
     }
 
     fn tuned(&self, sources: &Batch<T>) -> Option<Box<dyn Gram>> {
+        if self.operation == Operation::Add || self.parts.len() == 1 {
+            return gram::bind_sum(&self.parts, self.factor, sources).ok();
+        }
         let parts = self.parts.iter().map(|part| gram::bind(part, sources)).collect();
-        Some(Box::new(Combination { operation: self.operation, factor: self.factor, parts }))
+        Some(Box::new(gram::Product { factor: self.factor, parts }))
     }
 }
 
@@ -110,6 +148,10 @@ macro_rules! delegate_kernel {
 
         fn known_properties(&self) -> $crate::Properties {
             self.0.known_properties()
+        }
+
+        fn composition(&self) -> $crate::Composition<'_, $input> {
+            self.0.composition()
         }
 
         fn adapt(
@@ -182,6 +224,11 @@ impl<T: Input> Kernel<T> for Scaled<T> {
 pub struct Symmetrised<T: Input = Point>(pub(super) SharedKernel<T>);
 
 impl<T: Input> Symmetrised<T> {
+    #[doc(hidden)]
+    pub fn shared(kernel: SharedKernel<T>) -> Self {
+        Self(kernel)
+    }
+
     /// (kernel(a, b) + kernel(b, a)) / 2.
     pub fn new(kernel: impl Kernel<T>) -> Self {
         Self(Arc::new(kernel))
@@ -217,5 +264,22 @@ impl<T: Input> Kernel<T> for Symmetrised<T> {
 
     fn adapt(&self, training: &Batch<T>) -> Result<Option<SharedKernel<T>>> {
         Ok(self.0.adapt(training)?.map(|kernel| Arc::new(Self(kernel)) as _))
+    }
+
+    fn known_properties(&self) -> Properties {
+        Properties { shape: None, scale: None, ..self.0.known_properties() }
+    }
+
+    fn composition(&self) -> Composition<'_, T> {
+        Composition::Symmetrised(&self.0)
+    }
+
+    fn trim(&self, support: Batch<T>) -> Batch<T> {
+        self.0.trim(support)
+    }
+
+    fn tuned(&self, sources: &Batch<T>) -> Option<Box<dyn Gram>> {
+        let matrix = sources.points().filter(|_| self.known_properties().is_precomputed())?;
+        Some(Box::new(Lookup::new(matrix, true)))
     }
 }

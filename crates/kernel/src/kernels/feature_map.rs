@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Linear;
-use crate::gram::{self, Gram, Mapped};
+use crate::gram::{self, Gram, OnImages};
 use crate::{Batch, Definiteness, Input, Kernel, Point, Points, Result, SharedKernel};
 
 /// kernel(map(a), map(b)), for a map from any input to a vector of finite values.
@@ -70,6 +70,6 @@ impl<T: Input> Kernel<T> for FeatureMap<T> {
     fn tuned(&self, sources: &Batch<T>) -> Option<Box<dyn Gram>> {
         let inner = gram::bind(&self.kernel, &self.images(sources).ok()?);
         let this = self.clone();
-        Some(Box::new(Mapped { inner, images: Box::new(move |inputs| this.images(inputs)) }))
+        Some(Box::new(OnImages { inner, images: Box::new(move |inputs| this.images(inputs)) }))
     }
 }

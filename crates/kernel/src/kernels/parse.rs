@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use super::combined::Joined;
+use super::combined::{Joined, Operation};
+use super::expression::{check_length, split};
 use super::{
-    Laplacian, Linear, Matern, Mgf, Polynomial, Precomputed, RadialSinc, Rbf, Sigmoid, Sinc,
-    Symmetrised, Twinpeak,
+    Chi2, Intersection, Laplacian, Linear, Manhattan, Mapped, Matern, Mgf, Polynomial, Precomputed,
+    RadialSinc, Rbf, Sigmoid, Sinc, Symmetrised, Twinpeak,
 };
-use crate::gram::Operation;
 use crate::{Result, SharedKernel, Spec, ensure, error};
-
-const MAX_NESTING: usize = 32;
 
 type Reader = fn(&mut Spec) -> Result<SharedKernel>;
 
@@ -21,6 +19,9 @@ const NAMED: &[(&str, Reader)] = &[
     ("sigmoid", |spec| Ok(Arc::new(Sigmoid::read(spec)))),
     ("laplacian", |spec| Ok(Arc::new(Laplacian::read(spec)))),
     ("matern", |spec| Ok(Arc::new(Matern::read(spec)))),
+    ("manhattan", |spec| Ok(Arc::new(Manhattan { sigma: spec.take("sigma") }))),
+    ("chi2", |spec| Ok(Arc::new(Chi2 { gamma: spec.take("gamma") }))),
+    ("intersection", |_| Ok(Arc::new(Intersection))),
     ("sinc", |spec| Ok(Arc::new(Sinc { width: spec.take("width") }))),
     ("radial-sinc", |spec| Ok(Arc::new(RadialSinc { width: spec.take("width") }))),
     ("mgf", |spec| Ok(Arc::new(Mgf::read(spec, false)?))),
@@ -30,20 +31,8 @@ const NAMED: &[(&str, Reader)] = &[
 ];
 
 pub(super) fn expression(text: &str) -> Result<SharedKernel> {
-    Spec::check_length(text)?;
+    check_length(text)?;
     sum(text)
-}
-
-/// Refuses a kernel whose SPEC, as printed, would not read back from a model file.
-pub(super) fn check_printed(spec: Option<String>) -> Result<()> {
-    let Some(text) = spec else { return Ok(()) };
-    let (length, most) = (text.len(), Spec::MAX_LENGTH);
-    ensure!(
-        length <= most,
-        Limit,
-        "with all its parameters the kernel's SPEC takes {length} bytes, past the limit of {most}"
-    );
-    split(&text, b'+').map(drop)
 }
 
 fn sum(text: &str) -> Result<SharedKernel> {
@@ -51,7 +40,23 @@ fn sum(text: &str) -> Result<SharedKernel> {
     Ok(joined(Operation::Add, 1.0, parts))
 }
 
+/// The terms of a sum, each as its factor and its kernel.
+pub(super) fn terms(text: &str) -> Result<Vec<(f64, SharedKernel)>> {
+    check_length(text)?;
+    let term = |text| {
+        let (factor, parts) = factors(text)?;
+        Ok((factor, joined(Operation::Multiply, 1.0, parts)))
+    };
+    split(text, b'+')?.into_iter().map(term).collect()
+}
+
 fn product(text: &str) -> Result<SharedKernel> {
+    let (factor, parts) = factors(text)?;
+    Ok(joined(Operation::Multiply, factor, parts))
+}
+
+/// The product of the numbers in a product, and its kernels.
+fn factors(text: &str) -> Result<(f64, Vec<SharedKernel>)> {
     let (mut factor, mut parts) = (1.0, Vec::new());
     for term in split(text, b'*')? {
         match term.parse::<f64>() {
@@ -60,13 +65,24 @@ fn product(text: &str) -> Result<SharedKernel> {
         }
     }
     ensure!(!parts.is_empty(), Parameter, "{text:?} is a number, not a kernel");
-    Ok(joined(Operation::Multiply, factor, parts))
+    Ok((factor, parts))
 }
 
 fn single(text: &str) -> Result<SharedKernel> {
     match text.strip_suffix(')').and_then(|text| text.split_once('(')) {
         Some(("", inner)) => return sum(inner),
         Some(("symmetrised", inner)) => return Ok(Arc::new(Symmetrised(sum(inner)?))),
+        Some((name @ ("columns" | "mapped"), inner)) => {
+            let [kernel, map] = split(inner, b';')?[..] else {
+                return Err(error!(
+                    Parameter,
+                    "{name}(...) takes a kernel, a semicolon and a list, as in columns(rbf; 1, 3-5) \
+                     or mapped(rbf; 1:0.5 2:-1, 3:2)"
+                ));
+            };
+            let read = if name == "columns" { Mapped::read_columns } else { Mapped::read_matrix };
+            return Ok(Arc::new(read(sum(kernel)?, map)?));
+        }
         _ => {}
     }
     let mut spec: Spec = text.parse()?;
@@ -84,29 +100,4 @@ fn joined(operation: Operation, factor: f64, mut parts: Vec<SharedKernel>) -> Sh
         true => parts.remove(0),
         false => Arc::new(Joined { operation, factor, parts }),
     }
-}
-
-/// Cuts at each operator outside brackets.
-fn split(text: &str, operator: u8) -> Result<Vec<&str>> {
-    let bytes = text.as_bytes();
-    let (mut terms, mut start, mut depth) = (Vec::new(), 0, 0_usize);
-    let unbalanced = || error!(Parameter, "the brackets of {text:?} do not match");
-    for (at, &byte) in bytes.iter().enumerate() {
-        let is_sign = matches!(bytes[..at], [.., b'='] | [.., b'0'..=b'9' | b'.', b'e' | b'E']);
-        if byte == b'(' {
-            depth += 1;
-            ensure!(
-                depth <= MAX_NESTING,
-                Limit,
-                "kernels nest past the limit of {MAX_NESTING} levels"
-            );
-        } else if byte == b')' {
-            depth = depth.checked_sub(1).ok_or_else(unbalanced)?;
-        } else if byte == operator && depth == 0 && !is_sign {
-            terms.push(text[start..at].trim());
-            start = at + 1;
-        }
-    }
-    terms.push(text[start..].trim());
-    if depth == 0 { Ok(terms) } else { Err(unbalanced()) }
 }

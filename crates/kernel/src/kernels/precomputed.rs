@@ -1,6 +1,5 @@
 //! Kernel values that the user computed.
 
-use crate::conformance::check_mirrored;
 use crate::gram::{Gram, Lookup};
 use crate::{Batch, Domain, Kernel, Point, Points, Properties, Result, Row, SharedKernel, ensure};
 
@@ -50,7 +49,6 @@ impl Kernel for Precomputed {
     fn adapt(&self, training: &Batch) -> Result<Option<SharedKernel>> {
         let Some(points) = training.points() else { return Ok(None) };
         let columns = points.features().saturating_sub(1);
-        let mut serials = Vec::with_capacity(points.len());
         for (index, row) in points.rows().enumerate() {
             let serial = row.get(0);
             ensure!(
@@ -59,13 +57,6 @@ impl Kernel for Precomputed {
                 "row {index} of the precomputed kernel has the serial number {serial:?}, not one \
                  from 1 to {columns}; the matrix must be square, with each row's number as feature 0"
             );
-            serials.push(serial as usize);
-        }
-        let at = |a: usize, b: usize| points.row(b).get(serials[a]);
-        let diagonal = (0..points.len()).fold(0.0_f64, |most, a| most.max(at(a, a).abs()));
-        for (a, b) in (0..points.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
-            let values = [at(b, a), at(a, b)];
-            check_mirrored([a, b], values, diagonal.max(values[0].abs()))?;
         }
         Ok(None)
     }
@@ -77,6 +68,6 @@ impl Kernel for Precomputed {
     }
 
     fn tuned(&self, sources: &Batch) -> Option<Box<dyn Gram>> {
-        Some(Box::new(Lookup::new(sources.points()?)))
+        Some(Box::new(Lookup::new(sources.points()?, false)))
     }
 }

@@ -1,6 +1,7 @@
 //! What the kernels with a [`Shape`] share.
 
-use crate::gram::Shape;
+use crate::conformance::evenly_spaced;
+use crate::gram::{Metric, Shape};
 use crate::{Definiteness, Domain, Points, Properties, Result, Scale, Spec};
 
 /// A kernel that is a metric followed by a profile. Nothing has a default, so that a new kernel
@@ -33,6 +34,9 @@ pub(super) trait Shaped: Sized {
 
     /// The kernel with an open scale filled in.
     fn adapted(&self, points: &Points) -> Result<Option<Self>> {
+        if Self::DOMAIN == Domain::Counts {
+            check_counts(&self.describe(), points)?;
+        }
         let is_open = self.scale().is_some_and(|scale| scale.value.is_none());
         Ok(is_open.then(|| self.scaled_to(points)))
     }
@@ -90,6 +94,34 @@ pub fn spread(points: &Points) -> f64 {
     // The mean of equal values is off by rounding, which is no spread.
     let noise = points.features() as f64 * (1e-12 * mean).powi(2);
     if spread.is_normal() && spread > noise { spread } else { 1.0 }
+}
+
+/// The mean of a metric between rows, from a sample of their pairs, unless they are all alike.
+pub fn mean_metric(metric: Metric, points: &Points) -> Option<f64> {
+    const PAIRS: usize = 4096;
+    // Coprime to any number of rows, so that partners spread over them all.
+    const STRIDE: u64 = 2_654_435_761;
+    let rows = points.len();
+    let firsts = evenly_spaced(rows, PAIRS);
+    let partners = rows.saturating_sub(1).min(PAIRS / firsts.len().max(1));
+    let mut sum = 0.0;
+    for (turn, &first) in (0..).zip(firsts.iter().cycle().take(partners * firsts.len())) {
+        // Each row's partners are distinct, so a few rows meet in all their pairs.
+        let step = (first as u64 + turn / firsts.len() as u64) * STRIDE % (rows as u64 - 1);
+        sum +=
+            metric.between(1.0, points.row(first), points.row((first + 1 + step as usize) % rows));
+    }
+    Some(sum / (partners * firsts.len()) as f64).filter(|mean| mean.is_normal())
+}
+
+fn check_counts(kernel: &Spec, points: &Points) -> Result<()> {
+    let mut entries = points.rows().flat_map(|row| row.entries());
+    let Some((feature, value)) = entries.find(|entry| entry.1 < 0.0) else { return Ok(()) };
+    Err(crate::error!(
+        Data,
+        "{} takes no negative value, but feature {feature} has {value:?}; use `scaling=minmax`",
+        kernel.name()
+    ))
 }
 
 /// Checks a scale that may have been left open.

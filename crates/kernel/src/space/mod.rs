@@ -13,6 +13,7 @@ mod measure;
 mod nodes;
 mod region;
 mod request;
+mod sum;
 
 use std::sync::Arc;
 
@@ -26,13 +27,15 @@ pub use feature::Feature;
 pub use nodes::Nodes;
 pub use region::Region;
 pub use request::NodeRequest;
+pub use sum::{Parts, SumSpace};
 
 use crate::{Point, Points, Result};
 
 /// A Banach space of functions f(x) = Re ∫ u(t) b(x, t) dμ(t), normed by ‖u‖ in L^p(μ).
 ///
 /// Three methods define one: the exponent p, the feature b, and nodes for the measure μ.
-/// [`AnySpace`] holds the built-in spaces, and [`CustomSpace`] one on nodes of your own.
+/// [`AnySpace`] holds the built-in spaces, [`CustomSpace`] one on nodes of your own, and
+/// [`SumSpace`] a sum of any kernels.
 pub trait Space: Send + Sync {
     /// The exponents p and q.
     fn exponent(&self) -> Exponent;
@@ -71,6 +74,12 @@ pub trait Space: Send + Sync {
         None
     }
 
+    /// The parts of a space that is a sum of kernels.
+    #[doc(hidden)]
+    fn sum_parts(&self) -> Option<Parts> {
+        None
+    }
+
     /// The space as a built-in one, which can be saved and has parameters to tune.
     #[doc(hidden)]
     fn as_builtin(&self) -> Option<&AnySpace> {
@@ -102,6 +111,10 @@ macro_rules! forward_space {
             fn moment(&self, left: &[&[f64]], right: &[&[f64]]) -> Option<f64> {
                 (**self).moment(left, right)
             }
+            fn sum_parts(&self) -> Option<Parts> {
+                (**self).sum_parts()
+            }
+
             fn as_builtin(&self) -> Option<&AnySpace> {
                 (**self).as_builtin()
             }

@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use rkbs_kernel::kernels::AnyKernel;
-use rkbs_kernel::space::AnySpace;
-use rkbs_kernel::{Result, ensure, error};
+use rkbs_kernel::space::{AnySpace, Parts, Space};
+use rkbs_kernel::{Kernel, Properties, Result, ensure, error};
 
 use crate::control::Control;
 use crate::training::Options;
@@ -75,6 +75,17 @@ fn lists(settings: &str, setting: &str) -> bool {
 }
 
 impl Basis {
+    /// What is known of the kernel. Of a sum's, only the inputs that its parts take.
+    pub fn properties(&self) -> Properties {
+        match self {
+            Self::Kernel(kernel) => kernel.known_properties(),
+            Self::Space(space) => match space.sum_parts() {
+                Some(Parts::Given(sum)) => sum.kernel_with(sum.factors()).known_properties(),
+                Some(Parts::Table) | None => Properties::UNKNOWN,
+            },
+        }
+    }
+
     /// Whether the method can learn with this.
     pub fn suits(&self, method: Method) -> bool {
         self.settings_of(method).is_some()

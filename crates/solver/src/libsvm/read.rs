@@ -187,7 +187,7 @@ impl Body {
         kernel: AnyKernel,
         functions: Vec<Function>,
     ) -> Result<Core<Point>> {
-        let is_precomputed = kernel.to_string() == "precomputed";
+        let is_precomputed = rkbs_kernel::Kernel::known_properties(&kernel).is_precomputed();
         let features =
             if is_precomputed { self.precomputed_features()? } else { self.vectors.features() };
         let mut schema = Schema::default();

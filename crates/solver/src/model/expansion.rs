@@ -7,7 +7,9 @@ use once_cell::race::OnceBox;
 use rkbs_kernel::conformance::evenly_spaced;
 use rkbs_kernel::gram::{self, Gram, Targets};
 use rkbs_kernel::kernels::AnyKernel;
-use rkbs_kernel::{Batch, Input, Point, Points, Result, SharedKernel, ensure, error};
+use rkbs_kernel::{
+    Batch, Input, Kernel, Point, Points, Properties, Result, SharedKernel, ensure, error,
+};
 use serde::{Deserialize, Serialize};
 
 use super::Evaluator;
@@ -100,6 +102,11 @@ impl<T: Input> Expansion<T> {
         &self.functions
     }
 
+    /// Also before the kernel is attached.
+    fn properties(&self) -> Properties {
+        self.kernel().map_or(Properties::UNKNOWN, |kernel| kernel.known_properties())
+    }
+
     pub(crate) fn shared_kernel(&self) -> &SharedKernel<T> {
         self.kernel.as_ref().expect("loading attaches the kernel")
     }
@@ -135,8 +142,7 @@ impl<T: Input> Expansion<T> {
     pub(crate) fn validate(&self, features: usize) -> Result<()> {
         let (count, rows) = (self.support.len(), self.rows.len());
         ensure!(rows == count, Model, "there are {rows} training rows for {count} support vectors");
-        let (width, is_precomputed) =
-            (self.support.features(), self.spec.as_deref() == Some("precomputed"));
+        let (width, is_precomputed) = (self.support.features(), self.properties().is_precomputed());
         let needed = if is_precomputed { 1 } else { features };
         ensure!(
             width == needed,
@@ -199,7 +205,7 @@ impl Expansion {
 
     /// For the linear kernel, one row w per function, such that f(x) = offset + ⟨w, scaled x⟩.
     pub fn linear_weights(&self) -> Option<Points> {
-        if self.spec.as_deref() != Some("linear") {
+        if !self.properties().is_linear() {
             return None;
         }
         let (points, mut weights) = (self.support_vectors(), rkbs_kernel::SparseBuilder::default());

@@ -36,6 +36,9 @@ pub(super) fn with_kernel_scale<T: Input>(
     let Some(Scale { name, kind, value: Some(unit) }) = filled else { return Ok(grid) };
     let factors = match kind {
         ScaleKind::Length => &lengths[..],
+        // A sum over features varies less between pairs than a distance, so wider kernels suit it.
+        ScaleKind::SumDivisor => &lengths.map(|length| 2.0 * length),
+        ScaleKind::SumFactor => &lengths.map(|length| 0.5 / length),
         ScaleKind::Gamma => &lengths.map(|length| length.powi(-2)),
         // Past the default, a polynomial explodes and a sigmoid saturates.
         ScaleKind::DotFactor => &[0.0625, 0.25, 1.0],

@@ -58,8 +58,7 @@ impl<T: Input> Bound<T> {
     pub fn new(kernel: &SharedKernel<T>, training: Training<T>) -> Result<Self> {
         let mut bound = Self::unchecked(kernel, training)?;
         let Training { inputs, warnings, .. } = &mut bound.training;
-        let claim = bound.kernel.definiteness(inputs.features());
-        warnings.extend(check_symmetric_kernel(claim, &*bound.gram, inputs.len())?);
+        warnings.extend(check_symmetric_kernel(&bound.kernel, inputs, &mut bound.gram)?);
         // The solves would otherwise race to make the `f32` copy, each with its own.
         bound.gram.single_rounding();
         Ok(bound)

@@ -1,8 +1,13 @@
 //! Noticing data and kernels that will disappoint.
 
-use rkbs_kernel::conformance::{ASYMMETRY_REMEDY, KernelSample, evenly_spaced};
-use rkbs_kernel::gram::{Gram, Packed, Targets};
-use rkbs_kernel::{Definiteness, Points, Result, error};
+use std::sync::Arc;
+
+use rkbs_kernel::conformance::{
+    ASYMMETRY_REMEDY, KernelSample, Symmetry, evenly_spaced, precomputed_symmetry,
+};
+use rkbs_kernel::gram::{Gram, Packed, Targets, bind};
+use rkbs_kernel::kernels::Symmetrised;
+use rkbs_kernel::{Batch, Composition, Definiteness, Input, Points, Result, SharedKernel, error};
 
 use crate::scale::columns;
 use crate::{Warning, WarningKind};
@@ -47,28 +52,46 @@ pub(crate) fn narrow_kernel_warning(gram: &dyn Gram, len: usize) -> Option<Warni
 }
 
 /// Refuses an asymmetric kernel, and warns of an indefinite one. One that makes no claim is tested
-/// on a sample of the `len` sources.
-pub(crate) fn check_symmetric_kernel(
-    claim: Definiteness,
-    gram: &dyn Gram,
-    len: usize,
-) -> Result<Option<Warning>> {
-    let is_definite = match claim {
+/// on a sample of the inputs. If it is asymmetric only by rounding, `gram` becomes its average with
+/// its transpose.
+pub(crate) fn check_symmetric_kernel<T: Input>(
+    kernel: &SharedKernel<T>,
+    inputs: &Batch<T>,
+    gram: &mut Box<dyn Gram>,
+) -> Result<Vec<Warning>> {
+    let sample = |gram: &dyn Gram| {
+        let rows = some_sources(inputs.len(), 128);
+        let values = Packed::<f64>::new(gram, Targets::sources(&rows)).block(&rows);
+        KernelSample::new(rows.into_iter().map(|row| row as usize).collect(), values)
+    };
+    let mut warnings = Vec::new();
+    let is_definite = match kernel.definiteness(inputs.features()) {
         Definiteness::PositiveDefinite => true,
         Definiteness::Indefinite => false,
         Definiteness::Asymmetric => {
             return Err(error!(Parameter, "the kernel is asymmetric; {ASYMMETRY_REMEDY}"));
         }
         _ => {
-            let rows = some_sources(len, 128);
-            let values = Packed::<f64>::new(gram, Targets::sources(&rows)).block(&rows);
-            let sample =
-                KernelSample::new(rows.into_iter().map(|row| row as usize).collect(), values)?;
-            sample.check_symmetric()?;
-            sample.is_positive_semidefinite()
+            let mut values = sample(&**gram)?;
+            let is_plain_matrix = kernel.known_properties().is_precomputed()
+                && matches!(kernel.composition(), Composition::Single);
+            let symmetry = match inputs.points() {
+                Some(matrix) if is_plain_matrix => precomputed_symmetry(matrix)?,
+                _ => values.symmetry()?,
+            };
+            if symmetry == Symmetry::Rounded {
+                let averaged: SharedKernel<T> = Arc::new(Symmetrised::shared(kernel.clone()));
+                *gram = bind(&averaged, inputs);
+                values = sample(&**gram)?;
+                let message = "the kernel is asymmetric as if by rounding, so the fit averaged \
+                    K(a, b) and K(b, a); give its values with more digits to avoid that";
+                warnings.push(Warning::new(WarningKind::Asymmetric, message));
+            }
+            values.is_positive_semidefinite()
         }
     };
     let message = "the kernel is indefinite, so the solution is a stationary point and may not be the optimum; \
                    a positive definite kernel such as rbf has no such doubt";
-    Ok((!is_definite).then(|| Warning::new(WarningKind::Indefinite, message)))
+    warnings.extend((!is_definite).then(|| Warning::new(WarningKind::Indefinite, message)));
+    Ok(warnings)
 }

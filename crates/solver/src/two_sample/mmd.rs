@@ -173,7 +173,7 @@ fn with_median_scale<T: Input>(
     let key = match scale.kind {
         ScaleKind::Length => scale.name,
         ScaleKind::Gamma => "sigma",
-        ScaleKind::DotFactor => return Ok(None),
+        ScaleKind::DotFactor | ScaleKind::SumDivisor | ScaleKind::SumFactor => return Ok(None),
     };
     let scaled = spec.parse::<AnyKernel>()?.with_parameter(key, pair.median_distance(seed)?)?;
     let scaled: SharedKernel = Arc::new(scaled);

@@ -1,7 +1,7 @@
 //! The model file.
 
 use rkbs_kernel::file::write_atomically;
-use rkbs_kernel::kernels::{AnyKernel, Linear, Rbf, Sum, Symmetrised};
+use rkbs_kernel::kernels::{AnyKernel, Linear, Mapped, Rbf, Sum, Symmetrised};
 use rkbs_kernel::{ErrorKind, error};
 use rkbs_solver::{Classifier, Model, OneClassSvm, Regressor, Scaling, Svc, Svr};
 use serde_json::{Value, json};
@@ -94,9 +94,12 @@ fn a_kernel_that_would_not_load_again_is_refused_before_the_fit() {
     let sum_of = |count| vec!["rbf"; count].join("+").parse::<AnyKernel>();
     let saved = fit(sum_of(250).unwrap()).unwrap().to_json().unwrap();
     assert_eq!(Classifier::<usize>::from_json(&saved).unwrap().to_json().unwrap(), saved);
-    // The first grows past the limit once gamma is filled in, and the second as it is printed.
-    assert_refused(fit(sum_of(1000).unwrap()), "past the limit of 10000");
-    assert_refused(sum_of(2400), "past the limit of 10000");
+    assert_refused(sum_of(2400), "past the limit of 2000");
+    let matrix = rkbs_kernel::Points::from_vec(vec![0.123456789; 3 * 120_000], 3).unwrap();
+    assert_refused(
+        Svc::new(Mapped::linear(Linear, &matrix)).fit(&x, &y),
+        "past the limit of 4000000",
+    );
 
     let deepest = format!("{}linear{}", "(".repeat(32), " + linear)".repeat(32)) + " + linear";
     let deepest: AnyKernel = deepest.parse().unwrap();

@@ -85,8 +85,7 @@ impl Entries {
         );
         let mut entries = Vec::new();
         for basis in &bases {
-            let is_signed =
-                ["linear", "poly", "sinc"].iter().any(|name| basis.to_string().starts_with(name));
+            let is_signed = !basis.properties().is_non_negative;
             let suits = |method: &&Method| match basis {
                 Basis::Space(_) => basis.suits(**method),
                 Basis::Kernel(_) => !(is_default && is_signed && **method == Method::ParzenDensity),

@@ -4,6 +4,7 @@ use clap::Args;
 use rkbs::data::Label;
 use rkbs::selection::Metric;
 use rkbs::{Method, Result, Scaling};
+use rkbs_kernel::Domain;
 use rkbs_kernel::ensure;
 use rkbs_solver::selection::Plan;
 use rkbs_solver::{AnyEstimator, Basis};
@@ -44,9 +45,12 @@ impl FoldOptions {
     }
 }
 
-/// Scaling is standard unless the options say otherwise, or the features are kernel values.
+/// Scaling is standard unless the options say otherwise, or the kernel would not take the result.
 pub fn estimator_for_folds(options: &TrainOptions, basis: &Basis) -> AnyEstimator<Label> {
-    let is_precomputed = basis.to_string() == "precomputed";
-    let default = if is_precomputed { Scaling::None } else { Scaling::Standard };
+    let default = match basis.properties().domain {
+        Domain::Any => Scaling::Standard,
+        Domain::Counts => Scaling::MinMax,
+        Domain::KernelValues => Scaling::None,
+    };
     AnyEstimator { scaling: options.scale.unwrap_or(default), ..options.estimator(basis) }
 }

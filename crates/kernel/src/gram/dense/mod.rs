@@ -42,7 +42,7 @@ struct Single {
 impl DenseGram {
     pub fn new(shape: Shape, points: Points, level: Level) -> Self {
         let rows = points.as_slice().unwrap_or_default().chunks_exact(points.features());
-        let norms: Vec<f64> = rows.map(|row| dot(row, row)).collect();
+        let norms: Vec<f64> = rows.map(|row| shape.metric.norm(row)).collect();
         let expands = shape.scale * largest(norms.iter().copied()) <= LARGEST_EXPANDED_NORM;
         let geometry = choose_geometry(shape, points.features(), expands);
         Self {
@@ -88,7 +88,7 @@ impl DenseGram {
     fn narrow(&self) -> Option<Single> {
         let features = self.points.features();
         let mut centre = vec![0.0; features];
-        if self.shape.metric.at_equal_points().is_some() {
+        if self.shape.metric != Metric::Dot && !self.shape.metric.takes_counts() {
             for row in self.values().chunks_exact(features) {
                 centre.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
             }
@@ -111,21 +111,22 @@ impl DenseGram {
         useful.then_some(Single { centre, values, norms, largest_norm, geometry })
     }
 
-    /// Writes a row in the form of [`Single`], and returns its squared norm.
+    /// Writes a row in the form of [`Single`], and returns its norm.
     fn narrow_row(&self, centre: &[f64], row: &[f64], out: &mut [f32]) -> f64 {
-        let rate = self.shape.scale.sqrt();
+        let rate = self.shape.metric.rate(self.shape.scale);
         for ((out, value), centre) in out.iter_mut().zip(row).zip(centre) {
             *out = ((value - centre) * rate) as f32;
         }
-        dot(out, out)
+        self.shape.metric.norm(out)
     }
 
     /// Writes a query's leading features, and returns what its further ones add to the value: a
-    /// squared distance, or a factor of the sinc product.
+    /// distance, or a factor of the sinc product.
     fn read_query(&self, row: crate::Row<'_>, out: &mut [f64]) -> f64 {
         let rest = row.write_dense(out);
         match self.shape.metric {
-            Metric::Dot => 0.0,
+            Metric::Dot | Metric::Minimum => 0.0,
+            Metric::Manhattan | Metric::ChiSquared => self.shape.metric.norm_from(out.len(), row),
             Metric::SquaredDistance => rest,
             Metric::SincProduct if rest == 0.0 => 1.0,
             Metric::SincProduct => self.shape.eval(row, crate::Row::dense(out)),
@@ -151,6 +152,8 @@ impl Gram for DenseGram {
     fn cost(&self) -> f64 {
         let per_feature = match self.shape.metric {
             Metric::Dot | Metric::SquaredDistance => 1.0 / 14.0,
+            Metric::Manhattan | Metric::Minimum => 1.0 / 9.0,
+            Metric::ChiSquared => 0.4,
             Metric::SincProduct => 0.8,
         };
         1.0 + per_feature * self.points.features() as f64
@@ -169,7 +172,8 @@ impl Gram for DenseGram {
 
     fn column(&self, target: Targets<'_>) -> Option<Aligned<f64>> {
         let (len, features) = (self.points.len(), self.points.features());
-        if len == 0 || features > MOST_ACROSS_FEATURES || self.shape.metric == Metric::SincProduct {
+        let swaps_exactly = matches!(self.shape.metric, Metric::Dot | Metric::SquaredDistance);
+        if len == 0 || features > MOST_ACROSS_FEATURES || !swaps_exactly {
             return None;
         }
         let (points, mut row) = (target.points().unwrap_or(&self.points), vec![0.0; features]);

@@ -115,6 +115,8 @@ impl<F: Float> Strips<F> {
         tile: &mut [F],
     ) {
         let rate = F::of(self.shape.scale.sqrt());
+        // Keeps 0 / 0 out of the χ² distance.
+        let least = F::of(F::LOWEST_EXPONENT.exp2());
         match (self.shape.metric, self.geometry) {
             (Metric::Dot, _) | (Metric::SquaredDistance, Geometry::Expanded) => self.sweep::<S, R>(
                 simd,
@@ -131,6 +133,32 @@ impl<F: Float> Strips<F> {
                 tile,
                 #[inline(always)]
                 |sum, a, b| (b - a).mul_add(b - a, sum),
+            ),
+            // A lone source, which is a query in the place of one, only meets the metrics above.
+            _ if R == 1 => {}
+            (Metric::Manhattan, _) => self.sweep::<S, ROWS>(
+                simd,
+                sources,
+                chosen,
+                tile,
+                #[inline(always)]
+                |sum, a, b| sum + (b - a).abs(),
+            ),
+            (Metric::Minimum, _) => self.sweep::<S, 3>(
+                simd,
+                sources,
+                chosen,
+                tile,
+                #[inline(always)]
+                |sum, a, b| sum + a.min(b),
+            ),
+            (Metric::ChiSquared, _) => self.sweep::<S, 2>(
+                simd,
+                sources,
+                chosen,
+                tile,
+                #[inline(always)]
+                |sum, a, b| (b - a).mul_add((b - a) / (a + b).max(least), sum),
             ),
             (Metric::SincProduct, _) => self.sweep::<S, 2>(
                 simd,

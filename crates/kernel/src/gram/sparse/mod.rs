@@ -13,7 +13,7 @@ use panel::{Recheck, SparsePanel};
 use sources::Sources;
 
 use super::interface::{Factored, Gram, Panel, Rounding, Targets};
-use super::metric::{Geometry, Metric};
+use super::metric::Geometry;
 use super::shape::Shape;
 use super::vectors::{LARGEST_EXPANDED_NORM, USEFUL_ERROR, add_each, largest};
 use crate::Points;
@@ -23,7 +23,7 @@ pub(super) struct SparseGram {
     shape: Shape,
     level: Level,
     sources: Sources,
-    /// The largest scaled squared norm.
+    /// The largest scaled norm.
     largest_norm: f64,
     longest_row: usize,
     cost: f64,
@@ -33,7 +33,7 @@ pub(super) struct SparseGram {
 
 impl SparseGram {
     pub fn new(shape: Shape, points: Points, level: Level) -> Self {
-        let sources = Sources::new(points);
+        let sources = Sources::new(shape.metric, points);
         let Sources { vocabulary, bounds, slots, norms, .. } = &sources;
         let common: usize = bounds.chunks_exact(2).map(|span| span[1] - span[0]).sum();
         let per_row = (common as f64 / 8.0 + (slots.len() - common) as f64 / 50.0)
@@ -87,7 +87,7 @@ impl Gram for SparseGram {
             targets,
         );
         let cancels = self.shape.profile.is_rough() || self.largest_norm > LARGEST_EXPANDED_NORM;
-        let recheck = (cancels && self.shape.metric != Metric::Dot).then(|| Recheck {
+        let recheck = (cancels && self.shape.metric.is_distance()).then(|| Recheck {
             points: targets.points().unwrap_or(&self.sources.points).clone(),
             rows: targets.rows.to_vec(),
         });
@@ -99,7 +99,7 @@ impl Gram for SparseGram {
         let useful = !self.shape.profile.is_rough()
             && (1e-12..1e12).contains(&rounding.largest)
             && rounding.worst() <= USEFUL_ERROR * rounding.largest;
-        let rate = self.shape.scale.sqrt();
+        let rate = self.shape.metric.rate(self.shape.scale);
         let narrow =
             || Box::new(self.sources.values.iter().map(|value| (value * rate) as f32).collect());
         useful.then(|| self.single.get_or_init(narrow)).map(|_| rounding)

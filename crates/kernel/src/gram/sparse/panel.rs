@@ -23,7 +23,7 @@ pub(super) struct SparsePanel<'a, F> {
     /// The targets' common features: strip after strip, each feature after feature.
     strips: Aligned<F>,
     postings: Postings<F>,
-    /// The targets' squared norms, or zeros for a dot product.
+    /// The targets' norms, or zeros if the metric is no distance.
     starts: Aligned<F>,
     recheck: Option<Recheck>,
 }
@@ -58,8 +58,8 @@ impl<'a, F: Float> SparsePanel<'a, F> {
         let lanes = dispatch!(level, simd => lanes::<F, _>(simd));
         let (mut strips, mut starts) = (Aligned::zeroed(stride * common), Aligned::zeroed(stride));
         let queries = targets.points();
-        let takes_dot = shape.metric == Metric::Dot;
-        let factor = fold.sqrt() * if takes_dot { 1.0 } else { -2.0 };
+        let factor = shape.metric.rate(fold)
+            * if shape.metric == Metric::SquaredDistance { -2.0 } else { 1.0 };
         let mut rare = Vec::new();
         for (lane, index) in targets.indices().enumerate() {
             let width = strip_width(lanes, stride, lane);
@@ -69,7 +69,7 @@ impl<'a, F: Float> SparsePanel<'a, F> {
                 true => strip[slot as usize * width + within] = F::of(value * factor),
                 false => rare.push((slot, lane as u32, F::of(value * factor))),
             });
-            if !takes_dot {
+            if shape.metric.is_distance() {
                 starts[lane] = F::of(fold * sources.norm(queries, index));
             }
         }
@@ -90,8 +90,58 @@ impl<'a, F: Float> SparsePanel<'a, F> {
 
     #[inline(always)]
     fn fill_with<S: Simd>(&self, simd: S, sources: &[u32], tile: &mut [F]) {
+        // Each closure adds what a feature contributes beyond the two norms, which is nothing
+        // where the target lacks it.
+        let zero = splat::<F, S>(simd, 0.0);
+        let least = F::of(F::LOWEST_EXPONENT.exp2());
+        match self.shape.metric {
+            Metric::Dot | Metric::SquaredDistance | Metric::SincProduct => self.sweep(
+                simd,
+                sources,
+                tile,
+                |a, b| a * b,
+                #[inline(always)]
+                |sum, a, b| a.mul_add(b, sum),
+            ),
+            Metric::Manhattan => self.sweep(
+                simd,
+                sources,
+                tile,
+                |a, b| F::of(-2.0 * b.get().clamp(a.get().min(0.0), a.get().max(0.0)).abs()),
+                #[inline(always)]
+                |sum, a, b| b.max(a.min(zero)).min(a.max(zero)).abs().mul_add(F::of(-2.0), sum),
+            ),
+            Metric::ChiSquared => self.sweep(
+                simd,
+                sources,
+                tile,
+                |a, b| F::of(-4.0 * a.get() * (b.get() / (a.get() + b.get()).max(least.get()))),
+                #[inline(always)]
+                |sum, a, b| (a * F::of(-4.0)).mul_add(b / (a + b).max(least), sum),
+            ),
+            Metric::Minimum => self.sweep(
+                simd,
+                sources,
+                tile,
+                |a, b| F::of(a.get().min(b.get())),
+                #[inline(always)]
+                |sum, a, b| sum + a.min(b),
+            ),
+        }
+    }
+
+    /// `term` serves the rare features, and `step` adds the same for the common ones.
+    #[inline(always)]
+    fn sweep<S: Simd>(
+        &self,
+        simd: S,
+        sources: &[u32],
+        tile: &mut [F],
+        term: impl Fn(F, F) -> F,
+        step: impl Fn(Vector<F, S>, Vector<F, S>, Vector<F, S>) -> Vector<F, S>,
+    ) {
         let (lanes, stride) = (Vector::<F, S>::LEN, self.starts.len());
-        let fold = if self.shape.metric == Metric::Dot { 0.0 } else { self.fold };
+        let fold = if self.shape.metric.is_distance() { self.fold } else { 0.0 };
         for (&source, row) in sources.iter().zip(tile.chunks_exact_mut(stride)) {
             let norm = F::of(fold * self.sources.norms[source as usize]);
             for (out, start) in row.chunks_exact_mut(lanes).zip(self.starts.chunks_exact(lanes)) {
@@ -99,7 +149,7 @@ impl<'a, F: Float> SparsePanel<'a, F> {
             }
             for (&slot, &value) in self.entries(source, 1) {
                 for &(lane, other) in self.postings.of(slot) {
-                    row[lane as usize] += value * other;
+                    row[lane as usize] += term(value, other);
                 }
             }
         }
@@ -107,8 +157,8 @@ impl<'a, F: Float> SparsePanel<'a, F> {
         while lane < stride {
             let width = strip_width(lanes, stride, lane);
             match width == lanes {
-                true => self.strip::<S, 1>(simd, sources, lane, tile),
-                false => self.strip::<S, VECTORS>(simd, sources, lane, tile),
+                true => self.strip::<S, 1>(simd, sources, lane, tile, &step),
+                false => self.strip::<S, VECTORS>(simd, sources, lane, tile, &step),
             }
             lane += width;
         }
@@ -121,6 +171,7 @@ impl<'a, F: Float> SparsePanel<'a, F> {
         sources: &[u32],
         lane: usize,
         tile: &mut [F],
+        step: &impl Fn(Vector<F, S>, Vector<F, S>, Vector<F, S>) -> Vector<F, S>,
     ) {
         let (lanes, common) = (Vector::<F, S>::LEN, self.sources.vocabulary.common);
         let strip = &self.strips[lane * common..][..V * lanes * common];
@@ -134,7 +185,7 @@ impl<'a, F: Float> SparsePanel<'a, F> {
                 let line = &strip[slot as usize * V * lanes..][..V * lanes];
                 let value = Vector::<F, S>::splat(simd, value);
                 for v in 0..V {
-                    sums[v] = value.mul_add(load(simd, &line[v * lanes..]), sums[v]);
+                    sums[v] = step(sums[v], value, load(simd, &line[v * lanes..]));
                 }
             }
             for v in 0..V {
@@ -150,7 +201,8 @@ impl<'a, F: Float> SparsePanel<'a, F> {
             for ((distance, start), &target) in row.iter_mut().zip(self.starts.iter()).zip(rows) {
                 let is_sound = distance.get() > 1e-3 * (norm + start.get());
                 if !is_sound {
-                    *distance = F::of(source.squared_distance(points.row(target as usize)));
+                    *distance =
+                        F::of(self.shape.metric.between(1.0, source, points.row(target as usize)));
                 }
             }
         }

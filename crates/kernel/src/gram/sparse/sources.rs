@@ -2,8 +2,10 @@
 
 use super::vocabulary::Vocabulary;
 use crate::Points;
+use crate::gram::metric::Metric;
 
 pub(super) struct Sources {
+    pub metric: Metric,
     pub points: Points,
     pub vocabulary: Vocabulary,
     /// Row `r` has common entries from `bounds[2r]`, and rare ones from `bounds[2r + 1]`.
@@ -14,7 +16,7 @@ pub(super) struct Sources {
 }
 
 impl Sources {
-    pub fn new(points: Points) -> Self {
+    pub fn new(metric: Metric, points: Points) -> Self {
         let vocabulary = Vocabulary::new(&points);
         let count = points.non_zeros();
         let (mut slots, mut values) = (Vec::with_capacity(count), Vec::with_capacity(count));
@@ -33,8 +35,8 @@ impl Sources {
             values.extend(rare.drain(..).map(|entry| entry.1));
             bounds.push(slots.len());
         }
-        let norms: Vec<f64> = points.rows().map(|row| row.squared_norm()).collect();
-        Self { points, vocabulary, bounds, slots, values, norms }
+        let norms: Vec<f64> = points.rows().map(|row| metric.norm_from(0, row)).collect();
+        Self { metric, points, vocabulary, bounds, slots, values, norms }
     }
 
     pub fn entries(&self, source: usize) -> impl Iterator<Item = (u32, f64)> + '_ {
@@ -56,6 +58,9 @@ impl Sources {
     }
 
     pub fn norm(&self, queries: Option<&Points>, index: usize) -> f64 {
-        queries.map_or_else(|| self.norms[index], |queries| queries.row(index).squared_norm())
+        queries.map_or_else(
+            || self.norms[index],
+            |queries| self.metric.norm_from(0, queries.row(index)),
+        )
     }
 }

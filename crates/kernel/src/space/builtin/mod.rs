@@ -8,9 +8,10 @@ use super::family::Family;
 use super::formulas;
 use super::measure::{Integral, MAX_SAMPLED};
 use super::region::check_features;
-use super::{Exponent, Feature, NodeRequest, Nodes, Space};
-use crate::kernels::spread;
-use crate::{Point, Points, Result, check, ensure};
+use super::sum::has_no_nodes;
+use super::{Exponent, Feature, NodeRequest, Nodes, Parts, Space, SumSpace};
+use crate::kernels::{AnyKernel, spread};
+use crate::{Point, Points, Result, check, ensure, error};
 
 /// One of the built-in spaces. It parses from a SPEC such as `rbf:sigma=1,p=1.2`, and prints and
 /// serialises as one.
@@ -26,13 +27,15 @@ use crate::{Point, Points, Result, check, ensure};
 /// | `mgf-gaussian` | the same | standard normal | `width`, `nodes` | yes |
 /// | `twinpeak` | Π θ(x_k − t_k) | Lebesgue | `width`, `nodes` | yes |
 /// | `linear` | x_t | counting | | no |
+/// | `sum(μ₁ * K₁ + …)` | see [`SumSpace`] | | | if a part is |
+/// | `table` | a sum whose parts a fit learns from its rows | | | |
 ///
-/// Without `p` or `q` both are 2. An estimator takes a Fourier space's missing scale from its
+/// Without `p` or `q` both are 2, except that `table` has p = 1.2. An estimator takes a Fourier space's missing scale from its
 /// data; any other is 1. `nodes` fixes the number of nodes, which are then sampled in any dimension.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct AnySpace {
-    family: Family,
+    kind: Kind,
     exponent: Exponent,
     scale: Option<f64>,
     nodes: Option<usize>,
@@ -42,14 +45,40 @@ pub struct AnySpace {
 
 impl PartialEq for AnySpace {
     fn eq(&self, other: &Self) -> bool {
-        (self.family, self.exponent, self.scale, self.nodes)
-            == (other.family, other.exponent, other.scale, other.nodes)
+        (&self.kind, self.exponent, self.scale, self.nodes)
+            == (&other.kind, other.exponent, other.scale, other.nodes)
     }
 }
 
+#[derive(Clone, Debug, PartialEq)]
+enum Kind {
+    Integral(Family),
+    Sum(Vec<(f64, AnyKernel)>),
+    Table,
+}
+
 impl AnySpace {
+    fn of_kind(kind: Kind, exponent: Exponent) -> Self {
+        Self { kind, exponent, scale: None, nodes: None, needs_exponent: false }
+    }
+
     fn of(family: Family, exponent: Exponent) -> Self {
-        Self { family, exponent, scale: None, nodes: None, needs_exponent: false }
+        Self::of_kind(Kind::Integral(family), exponent)
+    }
+
+    /// `None` for a sum of kernels.
+    fn family(&self) -> Option<Family> {
+        match self.kind {
+            Kind::Integral(family) => Some(family),
+            Kind::Sum(_) | Kind::Table => None,
+        }
+    }
+
+    /// The space for ordinary tables, with p = 1.2. It is a sum of smooth, rough and one-column
+    /// kernels that a fit chooses from its training rows, which it standardises unless it is told
+    /// to scale them otherwise.
+    pub fn table() -> Self {
+        Self::of_kind(Kind::Table, Exponent::from_p(1.2).expect("1.2 is in range"))
     }
 
     /// The space whose kernel is exp(−‖x − y‖² / 2σ²).
@@ -111,14 +140,17 @@ impl AnySpace {
 
     /// The same space with the given sigma or width.
     pub fn with_scale(self, scale: f64) -> Result<Self> {
-        ensure!(self.family != Family::Linear, Parameter, "the linear space has no scale");
+        let family =
+            self.family().ok_or_else(|| error!(Parameter, "a sum has no scale of its own"))?;
+        ensure!(family != Family::Linear, Parameter, "the linear space has no scale");
         check::positive(self.scale_name(), scale)?;
         Ok(Self { scale: Some(scale), ..self })
     }
 
     /// The same space on exactly this many sampled nodes, from 2 to 1,048,576.
     pub fn with_nodes(self, nodes: usize) -> Result<Self> {
-        ensure!(self.family != Family::Linear, Parameter, "the linear space has fixed nodes");
+        let family = self.family().ok_or_else(has_no_nodes)?;
+        ensure!(family != Family::Linear, Parameter, "the linear space has fixed nodes");
         ensure!(nodes >= 2, Parameter, "nodes must be at least 2, but is {nodes}");
         ensure!(nodes <= MAX_SAMPLED, Limit, "{nodes} nodes are past the limit of {MAX_SAMPLED}");
         Ok(Self { nodes: Some(nodes), ..self })
@@ -127,14 +159,17 @@ impl AnySpace {
     /// Whether the scale was left for the data to decide.
     #[doc(hidden)]
     pub fn needs_scale(&self) -> bool {
-        self.family.is_fourier() && self.scale.is_none()
+        self.family().is_some_and(Family::is_fourier) && self.scale.is_none()
     }
 
     /// The space with a missing scale taken from training data, as its kernel would take it.
     #[doc(hidden)]
     pub fn scaled_to(&self, training: &Points) -> Self {
-        let share =
-            if matches!(self.family, Family::Rbf | Family::SparseRbf { .. }) { 0.5 } else { 1.0 };
+        let share = if matches!(self.family(), Some(Family::Rbf | Family::SparseRbf { .. })) {
+            0.5
+        } else {
+            1.0
+        };
         let from_data = self.needs_scale().then(|| (share * spread(training)).sqrt());
         Self { scale: self.scale.or(from_data), ..self.clone() }
     }
@@ -142,7 +177,7 @@ impl AnySpace {
     /// Whether moving all points by the same step changes no distance.
     #[doc(hidden)]
     pub fn is_shift_invariant(&self) -> bool {
-        self.family.is_fourier() || self.family == Family::Twinpeak
+        self.family().is_some_and(|family| family.is_fourier() || family == Family::Twinpeak)
     }
 
     /// The number of nodes, if it was fixed.
@@ -154,7 +189,7 @@ impl AnySpace {
     /// What a SPEC calls the scale: `sigma` or `width`.
     #[doc(hidden)]
     pub fn scale_name(&self) -> &'static str {
-        if self.family.has_sigma() { "sigma" } else { "width" }
+        if self.family().is_some_and(Family::has_sigma) { "sigma" } else { "width" }
     }
 }
 
@@ -164,18 +199,20 @@ impl Space for AnySpace {
     }
 
     fn feature(&self) -> Feature {
-        match self.family {
-            Family::Mgf | Family::MgfGaussian => Feature::EXPONENTIAL,
-            Family::Twinpeak => Feature::TWINPEAK,
-            Family::Linear => Feature::COORDINATE,
-            _ => Feature::FOURIER,
+        match self.family() {
+            Some(Family::Mgf | Family::MgfGaussian) => Feature::EXPONENTIAL,
+            Some(Family::Twinpeak) => Feature::TWINPEAK,
+            Some(Family::Linear) | None => Feature::COORDINATE,
+            Some(Family::Rbf | Family::SparseRbf { .. } | Family::Matern { .. } | Family::Sinc) => {
+                Feature::FOURIER
+            }
         }
     }
 
     fn nodes(&self, request: &NodeRequest) -> Result<Nodes> {
         check_features(request.features)?;
-        let (family, q, scale) = (self.family, self.exponent.q(), self.scale());
-        Integral { family, q, scale, request }.nodes(self.nodes)
+        let family = self.family().ok_or_else(has_no_nodes)?;
+        Integral { family, q: self.exponent.q(), scale: self.scale(), request }.nodes(self.nodes)
     }
 
     fn scale(&self) -> f64 {
@@ -183,19 +220,25 @@ impl Space for AnySpace {
     }
 
     fn is_injective(&self, features: usize) -> bool {
-        match self.family {
-            Family::Sinc | Family::Linear => false,
-            Family::SparseRbf { order } => features <= order,
+        match (self.family(), self.sum_parts()) {
+            (_, Some(Parts::Given(sum))) => sum.is_injective(features),
+            (Some(Family::Sinc | Family::Linear), _) => false,
+            (Some(Family::SparseRbf { order }), _) => features <= order,
             _ => true,
         }
     }
 
     fn kernel(&self, x: &Point, y: &Point) -> Result<f64> {
+        if let Some(Parts::Given(sum)) = self.sum_parts() {
+            return sum.kernel(x, y);
+        }
+        let unfitted = || error!(Parameter, "the table space has a kernel only once it is fitted");
+        let family = self.family().ok_or_else(unfitted)?;
         let (q, scale, features) =
             (self.exponent.q(), self.scale(), x.features().max(y.features()));
         check_features(features)?;
         let (x, y) = (x.row(), y.row());
-        let value = match self.family {
+        let value = match family {
             Family::Mgf => formulas::log_mgf_kernel(false, q, scale, x, y).exp(),
             Family::MgfGaussian => formulas::log_mgf_kernel(true, q, scale, x, y).exp(),
             Family::Twinpeak => formulas::twinpeak_kernel(q, scale, features, x, y),
@@ -210,7 +253,20 @@ impl Space for AnySpace {
     }
 
     fn moment(&self, left: &[&[f64]], right: &[&[f64]]) -> Option<f64> {
-        Some(formulas::moment(self.family, left, right))
+        Some(formulas::moment(self.family()?, left, right))
+    }
+
+    fn sum_parts(&self) -> Option<Parts> {
+        match &self.kind {
+            Kind::Integral(_) => None,
+            Kind::Table => Some(Parts::Table),
+            Kind::Sum(terms) => {
+                let add = |sum: SumSpace, (factor, kernel): &(f64, AnyKernel)| {
+                    sum.part(*factor, kernel.clone())
+                };
+                Some(Parts::Given(terms.iter().fold(SumSpace::new(self.exponent), add)))
+            }
+        }
     }
 
     fn as_builtin(&self) -> Option<&AnySpace> {

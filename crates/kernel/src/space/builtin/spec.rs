@@ -3,10 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::AnySpace;
-use crate::kernels::Matern;
-use crate::space::Exponent;
+use super::{AnySpace, Kind};
+use crate::kernels::{AnyKernel, Matern};
 use crate::space::family::Family;
+use crate::space::sum::check_exponent;
+use crate::space::{Exponent, Parts, Space};
 use crate::{Error, Kernel, Result, Spec, check, ensure, error};
 
 const MAX_ORDER: u32 = 64;
@@ -47,19 +48,42 @@ impl AnySpace {
         let spec = match name {
             "p" | "q" => self.spec().with("p", None).with("q", None),
             "gamma" => self.spec().with("sigma", None),
-            "nu" if matches!(self.family, Family::Matern { .. }) => self.keys(Spec::new("matern")),
+            "nu" if matches!(self.family(), Some(Family::Matern { .. })) => {
+                self.keys(Spec::new("matern"))
+            }
             _ => self.spec(),
         };
-        Self::read(spec.with(name, value))
+        match self.kind {
+            Kind::Sum(_) => Self::read_sum(self.kind.clone(), spec.with(name, value)),
+            Kind::Integral(_) | Kind::Table => Self::read(spec.with(name, value)),
+        }
+    }
+
+    /// A sum of kernels, with the keys that follow its colon.
+    fn read_sum(kind: Kind, mut spec: Spec) -> Result<Self> {
+        let given = Exponent::read(&mut spec)?;
+        spec.finish()?;
+        let is_table = kind == Kind::Table;
+        let usual = if is_table { Self::table().exponent } else { Exponent::HILBERT };
+        let mut space = Self::of_kind(kind, given.unwrap_or(usual));
+        space.needs_exponent = given.is_none() && !is_table;
+        match space.sum_parts() {
+            Some(Parts::Given(sum)) => sum.validate()?,
+            _ => check_exponent(space.exponent)?,
+        }
+        Ok(space)
     }
 
     fn read(mut spec: Spec) -> Result<Self> {
+        if spec.name() == "table" {
+            return Self::read_sum(Kind::Table, spec);
+        }
         let &(_, mut family) =
             NAMED.iter().find(|named| named.0 == spec.name()).ok_or_else(|| {
                 let names: Vec<_> = NAMED.iter().map(|named| named.0).collect();
                 error!(
                     Parameter,
-                    "there is no space {:?}; choose from {}",
+                    "there is no space {:?}; choose from table, sum(...), {}",
                     spec.name(),
                     names.join(", ")
                 )
@@ -104,11 +128,17 @@ impl AnySpace {
     }
 
     fn spec(&self) -> Spec {
-        let named = NAMED.iter().find(|named| named.1 == self.family).map(|named| named.0);
-        self.keys(match self.family {
-            Family::SparseRbf { order } => Spec::new("rbf").with("order", order as f64),
-            Family::Matern { nu } if nu != 0.5 => Spec::new("matern").with("nu", nu),
-            _ => Spec::new(named.unwrap_or_default()),
+        let named = NAMED.iter().find(|named| Some(named.1) == self.family()).map(|named| named.0);
+        self.keys(match self.kind {
+            Kind::Integral(Family::SparseRbf { order }) => {
+                Spec::new("rbf").with("order", order as f64)
+            }
+            Kind::Integral(Family::Matern { nu }) if nu != 0.5 => {
+                Spec::new("matern").with("nu", nu)
+            }
+            Kind::Integral(_) => Spec::new(named.unwrap_or_default()),
+            Kind::Sum(_) => Spec::new("sum"),
+            Kind::Table => Spec::new("table"),
         })
     }
 
@@ -122,13 +152,23 @@ impl FromStr for AnySpace {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::read(text.parse()?)
+        let inside = text.trim().strip_prefix("sum(").and_then(|rest| rest.rsplit_once(')'));
+        let Some((terms, keys)) = inside else { return Self::read(text.parse()?) };
+        let spec: Spec = format!("sum{keys}").parse()?;
+        ensure!(spec.name() == "sum", Parameter, "{keys:?} follows sum(...), in place of :p=...");
+        Self::read_sum(Kind::Sum(AnyKernel::read_terms(terms)?), spec)
     }
 }
 
 impl fmt::Display for AnySpace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.spec().to_string())
+        let spec = self.spec().to_string();
+        match &self.kind {
+            Kind::Sum(terms) => {
+                f.pad(&spec.replacen(':', &format!("({}):", AnyKernel::print_terms(terms)), 1))
+            }
+            Kind::Integral(_) | Kind::Table => f.pad(&spec),
+        }
     }
 }
 

@@ -40,7 +40,9 @@ impl Integral<'_> {
             return Ok(nodes.refinable());
         }
         let count = 1024.0 * 4f64.powf(self.request.level().into());
-        Ok(sampled::nodes(self, region.as_ref(), count)?.refinable())
+        let nodes = sampled::nodes(self, region.as_ref(), count)?;
+        // With no estimate of the error, nothing could tell when a sample is large enough.
+        Ok(if self.request.wants_error_estimate() { nodes.refinable() } else { nodes })
     }
 }
 
