@@ -25,8 +25,8 @@ fn product_seconds<F: Precision>(spec: &str, points: &Points) -> Result<f64> {
         spec.parse::<AnyKernel>()?.tuned(&points.batch()).expect("built-in kernels are tuned");
     let (rows, coefficients) = (Vec::from_iter(0..ROWS as u32), vec![1.0; ROWS]);
     let packed = Packed::<F>::new(&*gram, Targets::sources(&rows));
-    let (mut values, mut masses) = (vec![0.0; ROWS], vec![0.0; ROWS]);
-    let mut sums = Sums { values: &mut values, masses: (F::BITS == 32).then_some(&mut masses) };
+    let (mut values, mut absolute) = (vec![0.0; ROWS], vec![0.0; ROWS]);
+    let mut sums = Sums { values: &mut values, absolute: (F::BITS == 32).then_some(&mut absolute) };
     Ok(fastest(0.05, || packed.add_product(&rows, &coefficients, &mut sums)).1)
 }
 

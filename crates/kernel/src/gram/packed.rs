@@ -18,7 +18,8 @@ pub struct Packed<'a, F> {
 impl<'a, F: Precision> Packed<'a, F> {
     /// Packs the targets.
     pub fn new(gram: &'a dyn Gram, targets: Targets<'_>) -> Self {
-        let (len, cost) = (targets.rows.len(), gram.cost());
+        let len = targets.rows.len();
+        let cost = gram.cost();
         // A whole number of panels for each thread, in whole strips.
         let widest = gram.panel_width() * 4 / size_of::<F>();
         let count = len.div_ceil(widest).max(1).next_multiple_of(rayon::current_num_threads());

@@ -64,8 +64,8 @@ impl<T: Input> Gram for Pointwise<T> {
             None => self.chosen(targets.rows),
         };
         Box::new(Filler(move |sources: &[u32], tile: &mut [f64]| {
-            let (block, width) =
-                (self.kernel.block(&self.chosen(sources), &columns), columns.len());
+            let block = self.kernel.block(&self.chosen(sources), &columns);
+            let width = columns.len();
             if block.len() != sources.len() * width {
                 // Estimators refuse values that are not finite.
                 return tile.fill(f64::NAN);

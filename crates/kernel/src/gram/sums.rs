@@ -33,19 +33,19 @@ pub struct Sums<'a> {
     /// Gains Σ coefficient × K.
     pub values: &'a mut [f64],
     /// Gains Σ |coefficient| × K, which [`Rounding::relative`](super::Rounding) scales into a bound.
-    pub masses: Option<&'a mut [f64]>,
+    pub absolute: Option<&'a mut [f64]>,
 }
 
 impl<'a> Sums<'a> {
     /// Sums with no need of a bound.
     pub fn plain(values: &'a mut [f64]) -> Self {
-        Self { values, masses: None }
+        Self { values, absolute: None }
     }
 
     /// Parts of `width` targets each.
     pub fn split(&mut self, width: usize) -> Vec<Sums<'_>> {
-        let mut masses = self.masses.as_mut().map(|masses| masses.chunks_mut(width));
-        let part = |values| Sums { values, masses: masses.as_mut().and_then(Iterator::next) };
+        let mut absolute = self.absolute.as_mut().map(|absolute| absolute.chunks_mut(width));
+        let part = |values| Sums { values, absolute: absolute.as_mut().and_then(Iterator::next) };
         self.values.chunks_mut(width).map(part).collect()
     }
 }
@@ -92,7 +92,8 @@ fn add_runs_with<S: Simd>(
     let mut start = 0;
     for &(index, end) in runs {
         // Vectors, because whether a product and a sum are fused depends on the instruction set.
-        let (terms, mut sum) = (start..end as usize, splat::<f64, S>(simd, 0.0));
+        let terms = start..end as usize;
+        let mut sum = splat::<f64, S>(simd, 0.0);
         for (&row, &coefficient) in rows[terms.clone()].iter().zip(&coefficients[terms]) {
             let value = splat::<f64, S>(simd, values[usize::from(row)]);
             sum = splat::<f64, S>(simd, coefficient).mul_add(value, sum);
@@ -110,9 +111,9 @@ pub(super) fn add_group<F: Float>(
 ) {
     let mut factors = [F::default(); GROUP];
     factors.iter_mut().zip(coefficients).for_each(|(factor, &value)| *factor = F::of(value));
-    match &mut sums.masses {
-        Some(masses) => {
-            dispatch!(level, simd => sweep::<F, _, true>(simd, rows, &factors, sums.values, masses))
+    match &mut sums.absolute {
+        Some(absolute) => {
+            dispatch!(level, simd => sweep::<F, _, true>(simd, rows, &factors, sums.values, absolute))
         }
         None => {
             dispatch!(level, simd => sweep::<F, _, false>(simd, rows, &factors, sums.values, &mut []))
@@ -121,57 +122,59 @@ pub(super) fn add_group<F: Float>(
 }
 
 #[inline(always)]
-fn sweep<F: Float, S: Simd, const MASSES: bool>(
+fn sweep<F: Float, S: Simd, const ABSOLUTE: bool>(
     simd: S,
     rows: &[&[F]],
     factors: &[F],
     values: &mut [f64],
-    masses: &mut [f64],
+    absolute: &mut [f64],
 ) {
-    let (lanes, mut lane) = (Vector::<F, S>::LEN, 0);
+    let lanes = Vector::<F, S>::LEN;
+    let mut lane = 0;
     while lane + 4 * lanes <= values.len() {
-        strip::<F, S, 4, MASSES>(simd, rows, factors, lane, 4 * lanes, values, masses);
+        strip::<F, S, 4, ABSOLUTE>(simd, rows, factors, lane, 4 * lanes, values, absolute);
         lane += 4 * lanes;
     }
     while lane < values.len() {
-        strip::<F, S, 1, MASSES>(
+        strip::<F, S, 1, ABSOLUTE>(
             simd,
             rows,
             factors,
             lane,
             lanes.min(values.len() - lane),
             values,
-            masses,
+            absolute,
         );
         lane += lanes;
     }
 }
 
 #[inline(always)]
-fn strip<F: Float, S: Simd, const V: usize, const MASSES: bool>(
+fn strip<F: Float, S: Simd, const V: usize, const ABSOLUTE: bool>(
     simd: S,
     rows: &[&[F]],
     factors: &[F],
     lane: usize,
     count: usize,
     values: &mut [f64],
-    masses: &mut [f64],
+    absolute: &mut [f64],
 ) {
     let lanes = Vector::<F, S>::LEN;
     let (mut signed, mut unsigned) = ([splat::<F, S>(simd, 0.0); V], [splat::<F, S>(simd, 0.0); V]);
     for (row, &factor) in rows.iter().zip(factors) {
-        let (line, factor) = (&row[lane..lane + V * lanes], Vector::<F, S>::splat(simd, factor));
+        let line = &row[lane..lane + V * lanes];
+        let factor = Vector::<F, S>::splat(simd, factor);
         for v in 0..V {
             let kernel = load(simd, &line[v * lanes..]);
             signed[v] = factor.mul_add(kernel, signed[v]);
-            if MASSES {
+            if ABSOLUTE {
                 unsigned[v] = factor.abs().mul_add(kernel, unsigned[v]);
             }
         }
     }
     widen_into::<F, S, V>(signed, &mut values[lane..lane + count]);
-    if MASSES {
-        widen_into::<F, S, V>(unsigned, &mut masses[lane..lane + count]);
+    if ABSOLUTE {
+        widen_into::<F, S, V>(unsigned, &mut absolute[lane..lane + count]);
     }
 }
 

@@ -129,17 +129,17 @@ fn sums_are_right_at_every_level() {
     let rows: Vec<&[f32]> = rows.iter().map(Vec::as_slice).collect();
     let coefficients: Vec<f64> = (0..GROUP).map(|_| rng.random_range(-1.0..1.0)).collect();
     for (name, level) in levels() {
-        let (mut values, mut masses) = ([1.0; 83], [0.0; 83]);
+        let (mut values, mut absolute) = ([1.0; 83], [0.0; 83]);
         sums::add_group(
             level,
             &rows,
             &coefficients,
-            &mut Sums { values: &mut values, masses: Some(&mut masses) },
+            &mut Sums { values: &mut values, absolute: Some(&mut absolute) },
         );
         for lane in 0..83 {
             let terms = || rows.iter().zip(&coefficients).map(|(row, c)| c * f64::from(row[lane]));
             assert!((values[lane] - 1.0 - terms().sum::<f64>()).abs() < 1e-5, "{name}");
-            assert!((masses[lane] - terms().map(f64::abs).sum::<f64>()).abs() < 1e-5, "{name}");
+            assert!((absolute[lane] - terms().map(f64::abs).sum::<f64>()).abs() < 1e-5, "{name}");
         }
     }
 }

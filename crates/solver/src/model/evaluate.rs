@@ -133,7 +133,8 @@ impl Evaluator {
         sums: &mut Sums<'_>,
         buffer: &mut Aligned<F>,
     ) {
-        let (stride, mut sums) = (padded::<F>(len), sums.split(len));
+        let stride = padded::<F>(len);
+        let mut sums = sums.split(len);
         for stage in &self.stages {
             let tile = buffer.scratch(stage.sources.len() * stride);
             for (sources, part) in stage.sources.chunks(GROUP).zip(tile.chunks_mut(GROUP * stride))
@@ -162,7 +163,8 @@ impl Evaluator {
         let len = queries.rows.len();
         let (mut values, mut staged) = (vec![0.0; self.offsets.len() * len], Vec::new());
         for (lane, query) in queries.rows.chunks(1).enumerate() {
-            let (column, mut sums) = (gram.column(queries.with_rows(query))?, self.offsets.clone());
+            let column = gram.column(queries.with_rows(query))?;
+            let mut sums = self.offsets.clone();
             let column = &column[..];
             for stage in &self.stages {
                 staged.clear();
@@ -241,12 +243,13 @@ impl Evaluator {
         }
         self.each_block::<_, f32>(gram, queries, &mut out, |block, out, buffer| {
             let Some((panel, rounding)) = gram.pack_single(block) else { return };
-            let (len, count) = (block.rows.len(), self.offsets.len());
-            let (mut values, mut masses) = (self.offsets_for(len), vec![0.0; len * count]);
+            let len = block.rows.len();
+            let count = self.offsets.len();
+            let (mut values, mut absolute) = (self.offsets_for(len), vec![0.0; len * count]);
             self.add_terms(
                 &*panel,
                 len,
-                &mut Sums { values: &mut values, masses: Some(&mut masses) },
+                &mut Sums { values: &mut values, absolute: Some(&mut absolute) },
                 buffer,
             );
             let (mut row, mut errors) = (vec![0.0; count], vec![0.0; count]);
@@ -254,7 +257,7 @@ impl Evaluator {
                 for (function, size) in self.sizes.iter().enumerate() {
                     row[function] = values[function * len + lane];
                     // The last term covers coefficients too small for `f32`.
-                    errors[function] = rounding.relative * masses[function * len + lane].abs()
+                    errors[function] = rounding.relative * absolute[function * len + lane].abs()
                         + rounding.absolute * size
                         + 1e-20;
                 }

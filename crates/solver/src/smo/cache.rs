@@ -1,15 +1,15 @@
-//! Rows of kernel values over the frame, kept while they fit the budget.
+//! Rows of kernel values over the active set, kept while they fit the budget.
 
 use rayon::prelude::*;
 use rkbs_kernel::Result;
 use rkbs_kernel::gram::{GROUP, Gram, Packed, Precision, Targets, padded};
 use rkbs_kernel::simd::Aligned;
 
-use super::Watch;
+use super::problem::Watch;
 
 pub(super) struct Cache<F> {
     bytes: usize,
-    /// By position in the frame. Memory is taken row by row, as needed.
+    /// By position in the active set. Memory is taken row by row, as needed.
     rows: Vec<Option<Aligned<F>>>,
     /// By position: when the row was last asked for, or zero if never.
     last_used: Vec<u64>,
@@ -24,9 +24,9 @@ pub(super) struct Misses {
 }
 
 impl<F: Precision> Cache<F> {
-    pub fn new(bytes: usize, frame: usize) -> Self {
-        let rows = (0..frame).map(|_| None).collect();
-        Self { bytes, rows, last_used: vec![0; frame], clock: 0, held: 0 }
+    pub fn new(bytes: usize, len: usize) -> Self {
+        let rows = (0..len).map(|_| None).collect();
+        Self { bytes, rows, last_used: vec![0; len], clock: 0, held: 0 }
     }
 
     /// The rows that fit the budget.
@@ -46,7 +46,7 @@ impl<F: Precision> Cache<F> {
     pub fn load<'p, 'g: 'p>(
         &mut self,
         positions: &[u32],
-        frame: &[u32],
+        active: &[u32],
         packed: impl FnOnce() -> &'p mut Packed<'g, F>,
     ) -> Misses {
         let missing: Vec<u32> =
@@ -55,15 +55,12 @@ impl<F: Precision> Cache<F> {
         self.clock += 1;
         positions.iter().for_each(|&at| self.last_used[at as usize] = self.clock);
         let mut buffers = self.evict((self.held + missing.len()).saturating_sub(self.capacity()));
-        let (fresh, stride) = (buffers.len()..missing.len(), padded::<F>(frame.len()));
+        let stride = padded::<F>(active.len());
+        let fresh = (buffers.len()..missing.len()).into_par_iter();
         // Touching new memory costs as much as a cheap kernel, so the threads share it.
-        buffers.par_extend(
-            fresh
-                .into_par_iter()
-                .with_min_len(1 + 50_000 / stride)
-                .map(|_| Aligned::zeroed(stride)),
-        );
-        let sources: Vec<u32> = missing.iter().map(|&at| frame[at as usize]).collect();
+        buffers
+            .par_extend(fresh.with_min_len(1 + 50_000 / stride).map(|_| Aligned::zeroed(stride)));
+        let sources: Vec<u32> = missing.iter().map(|&at| active[at as usize]).collect();
         if !sources.is_empty() {
             packed().fill_rows(&sources, buffers.iter_mut().map(|buffer| &mut **buffer));
         }
@@ -73,20 +70,20 @@ impl<F: Precision> Cache<F> {
     }
 
     /// Makes every row present, computing each pair of absent points once. All must fit.
-    pub fn complete(&mut self, gram: &dyn Gram, frame: &[u32], watch: Watch<'_>) -> Result<()> {
+    pub fn complete(&mut self, gram: &dyn Gram, active: &[u32], watch: Watch<'_>) -> Result<()> {
         const WIDEST: usize = 512;
         // Rows that take a column's values together, so that each line read is used whole.
         const BAND: usize = 16;
         let (held, absent): (Vec<usize>, Vec<usize>) =
-            (0..frame.len()).partition(|&at| self.rows[at].is_some());
+            (0..active.len()).partition(|&at| self.rows[at].is_some());
         let mut fresh: Vec<Aligned<F>> =
-            absent.par_iter().map(|_| Aligned::zeroed(padded::<F>(frame.len()))).collect();
+            absent.par_iter().map(|_| Aligned::zeroed(padded::<F>(active.len()))).collect();
         fresh.par_chunks_mut(BAND).zip(absent.par_chunks(BAND)).for_each(|(rows, positions)| {
             for (&column, known) in held.iter().zip(held.iter().flat_map(|&at| &self.rows[at])) {
                 rows.iter_mut().zip(positions).for_each(|(row, &at)| row[column] = known[at]);
             }
         });
-        let sources: Vec<u32> = absent.iter().map(|&at| frame[at]).collect();
+        let sources: Vec<u32> = absent.iter().map(|&at| active[at]).collect();
         let width = gram.panel_width().min(WIDEST);
         let pack = |targets| F::pack(gram, Targets::sources(targets));
         let panels = sources
@@ -97,7 +94,8 @@ impl<F: Precision> Cache<F> {
         for ((start, targets), panel) in (0..).step_by(width).zip(absent.chunks(width)).zip(panels)
         {
             watch(None)?;
-            let (end, stride) = (start + targets.len(), padded::<F>(targets.len()));
+            let end = start + targets.len();
+            let stride = padded::<F>(targets.len());
             let block = &mut block[..end * stride];
             let groups = sources[..end].par_chunks(GROUP).zip(fresh.par_chunks_mut(GROUP));
             groups.zip(block.par_chunks_mut(GROUP * stride)).for_each(|((group, rows), tile)| {
@@ -115,7 +113,7 @@ impl<F: Precision> Cache<F> {
             });
         }
         absent.into_iter().zip(fresh).for_each(|(at, row)| self.rows[at] = Some(row));
-        self.held = frame.len();
+        self.held = active.len();
         Ok(())
     }
 
@@ -131,9 +129,9 @@ impl<F: Precision> Cache<F> {
         held[..count].iter().filter_map(|&at| self.rows[at].take()).collect()
     }
 
-    /// Moves to a frame of `len` points that starts with the old positions `kept`. Returns the new
+    /// Moves to an active set of `len` points that starts with the old positions `kept`. Returns the new
     /// positions of the rows that remain, whose values past those of `kept` are yet to be filled.
-    pub fn reframe(&mut self, kept: &[u32], len: usize) -> Vec<u32> {
+    pub fn activate(&mut self, kept: &[u32], len: usize) -> Vec<u32> {
         self.rows = kept.iter().map(|&at| self.rows[at as usize].take()).collect();
         self.rows.resize_with(len, || None);
         self.last_used = kept.iter().map(|&at| self.last_used[at as usize]).collect();
@@ -156,6 +154,6 @@ impl<F: Precision> Cache<F> {
     }
 }
 
-pub(super) fn row_bytes<F: Precision>(frame: usize) -> usize {
-    (padded::<F>(frame) + 2 * F::LINE) * size_of::<F>()
+pub(super) fn row_bytes<F: Precision>(len: usize) -> usize {
+    (padded::<F>(len) + 2 * F::LINE) * size_of::<F>()
 }

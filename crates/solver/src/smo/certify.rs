@@ -1,107 +1,104 @@
-//! The final check of the stopping rule, and reading off the solution.
+//! The final check of the stopping rule, and reading off the solution. docs/rounding.md derives
+//! the error bounds.
 
 use rkbs_kernel::gram::Sums;
 use rkbs_kernel::simd::Float;
 use rkbs_kernel::{Result, ensure};
 
-use super::engine::is_costly;
-use super::inner::middle;
-use super::problem::NOT_FINITE;
-use super::product::{add_product, add_symmetric_product};
-use super::state::{Extremes, Openings, State};
-use super::{Problem, Solution, Watch};
+use super::problem::{NOT_FINITE, Problem, Solution, Watch};
+use super::product::{add_product, add_symmetric_product, is_costly};
+use super::state::{Extremes, LinearTerms, Pair, State};
 use crate::Status;
 
 /// Roundings allowed for each `f64` update: of the kernel value, its product and its sum.
-const DOUBLE_ROUNDINGS: f64 = 256.0;
+const UPDATE_ROUNDINGS: f64 = 256.0;
 
 /// Roundings allowed for each term of a fresh gradient. This is an estimate, not a worst case.
 const FRESH_ROUNDINGS: f64 = 4.0;
 
+/// An error bound below this share of the tolerance is not worth a fresh gradient.
+const TRIFLING_ERROR: f64 = 1e-4;
+
+/// The objective's relative error may be this share of the tolerance, or of [`LOOSEST_TOLERANCE`].
+const OBJECTIVE_ERROR: f64 = 3e-4;
+const LOOSEST_TOLERANCE: f64 = 1e-3;
+
 impl State<'_> {
-    /// An upper bound on the gap over all points. Each point whose rounding bound lets it hold an
-    /// extreme score gets a fresh gradient in `f64`, unless the bound is trifling. So does every
-    /// support vector if rounding could show in the objective, as it does when C is large.
+    /// An upper bound on the gap over all points. Each point whose error bound lets it be in the
+    /// most violating pair gets a fresh gradient in `f64`, unless the bound is trifling. So does
+    /// every support vector if rounding could show in the objective, as it does when C is large.
     pub fn certify(&mut self, problem: &Problem, tolerance: f64, watch: Watch<'_>) -> Result<f64> {
-        self.settle_doubts();
+        self.settle_error_bounds();
         let surely_reached = self.shifted_extremes(-1.0);
         let noise = f32::UNIT * self.kernel_scale * self.weight_norm().powi(2);
-        let blurs_objective = noise > 3e-4 * tolerance.min(1e-3) * self.objective(problem).abs();
-        let is_doubtful = |&position: &usize| {
-            let (sum, doubt) = (self.sums[position], self.doubts[position]);
-            let may_be_extreme = |(group, &[highest, lowest]): (&Openings, &[f64; 2])| {
-                let (rise, fall) = (group.rise[position], group.fall[position]);
-                (rise.is_finite() && rise - sum + doubt >= highest)
-                    || (fall.is_finite() && fall - sum - doubt <= lowest)
+        let allowed = OBJECTIVE_ERROR * tolerance.min(LOOSEST_TOLERANCE);
+        let blurs_objective = noise > allowed * self.objective(problem).abs();
+        let is_doubtful = |&at: &usize| {
+            let error = self.error_bounds[at];
+            let may_be_extreme = |(LinearTerms { up, down }, worst): (&LinearTerms, &Pair)| {
+                (up[at].is_finite() && up[at] + self.sums[at] - error <= worst.up)
+                    || (down[at].is_finite() && down[at] + self.sums[at] + error >= worst.down)
             };
-            let in_objective =
-                blurs_objective && self.weights[self.order[position] as usize] != 0.0;
-            doubt > 1e-4 * tolerance
-                && (in_objective || self.openings.iter().zip(&surely_reached.0).any(may_be_extreme))
+            error > TRIFLING_ERROR * tolerance
+                && ((blurs_objective && self.weight_at(at) != 0.0)
+                    || self.linear.iter().zip(&surely_reached.0).any(may_be_extreme))
         };
         self.refresh((0..self.len()).filter(is_doubtful).collect(), problem, watch)?;
         ensure!(self.sums.iter().all(|sum| sum.is_finite()), Data, "{NOT_FINITE}");
         Ok(self.shifted_extremes(1.0).gap().clamp(0.0, f64::MAX))
     }
 
+    fn weight_at(&self, position: usize) -> f64 {
+        self.weights[self.order[position] as usize]
+    }
+
     /// Recomputes the sums at some positions from all support vectors, in `f64`.
-    fn refresh(
-        &mut self,
-        positions: Vec<usize>,
-        problem: &Problem,
-        watch: Watch<'_>,
-    ) -> Result<()> {
-        let weight_at = |position: usize| self.weights[self.order[position] as usize];
+    fn refresh(&mut self, at: Vec<usize>, problem: &Problem, watch: Watch<'_>) -> Result<()> {
         let terms = |positions: &[usize]| -> (Vec<u32>, Vec<f64>) {
-            let weights = positions.iter().map(|&position| weight_at(position)).collect();
+            let weights = positions.iter().map(|&position| self.weight_at(position)).collect();
             (self.sources_at(positions.iter().copied()), weights)
         };
         // Points that are both sources and targets meet each other once, if that saves anything.
-        let mirrors = is_costly(self.gram);
+        let gram = self.gram;
         let (both, targets_only): (Vec<usize>, Vec<usize>) =
-            positions.into_iter().partition(|&position| mirrors && weight_at(position) != 0.0);
+            at.into_iter().partition(|&at| is_costly(gram) && self.weight_at(at) != 0.0);
         let is_source_only =
-            |position: &usize| weight_at(*position) != 0.0 && both.binary_search(position).is_err();
+            |at: &usize| self.weight_at(*at) != 0.0 && both.binary_search(at).is_err();
         let (sources, weights) = terms(&Vec::from_iter((0..self.len()).filter(is_source_only)));
         let (shared, shared_weights) = terms(&both);
         let positions = [both, targets_only].concat();
-        let (targets, mut fresh) =
-            (self.sources_at(positions.iter().copied()), vec![0.0; positions.len()]);
-        let gram = self.gram;
-        add_product::<f64>(
-            gram,
-            &sources,
-            &weights,
-            &targets,
-            &mut Sums::plain(&mut fresh),
-            watch,
-        )?;
-        let ((among, beyond), rest) = (fresh.split_at_mut(shared.len()), &targets[shared.len()..]);
+        let targets = self.sources_at(positions.iter().copied());
+        let mut fresh = vec![0.0; positions.len()];
+        let mut sums = Sums::plain(&mut fresh);
+        add_product::<f64>(gram, &sources, &weights, &targets, &mut sums, watch)?;
+        let (among, beyond) = fresh.split_at_mut(shared.len());
         add_symmetric_product(gram, &shared, &shared_weights, among, watch)?;
+        let rest = &targets[shared.len()..];
         add_product::<f64>(gram, &shared, &shared_weights, rest, &mut Sums::plain(beyond), watch)?;
         let total: f64 = self.weights.iter().zip(&self.lengths).map(|(w, len)| w.abs() * len).sum();
         for (position, sum) in positions.into_iter().zip(fresh) {
             let point = self.order[position] as usize;
             let size = self.lengths[point] * total + problem.variables[point].linear.abs();
             self.sums[position] = sum;
-            self.doubts[position] = (FRESH_ROUNDINGS * f64::UNIT * size).min(f64::MAX);
+            self.error_bounds[position] = (FRESH_ROUNDINGS * f64::UNIT * size).min(f64::MAX);
         }
         Ok(())
     }
 
     /// Turns the updates since the last check into bounds on each sum's error.
-    fn settle_doubts(&mut self) {
-        let [single, double] = std::mem::take(&mut self.travel);
+    pub fn settle_error_bounds(&mut self) {
+        let single_change = std::mem::take(&mut self.single_change);
+        let double_change = std::mem::take(&mut self.double_change);
         let longest = self.lengths.iter().copied().fold(0.0, f64::max);
-        let common = DOUBLE_ROUNDINGS * f64::UNIT * longest * longest * double;
-        for ((doubt, mass), &point) in self.doubts.iter_mut().zip(&mut self.masses).zip(&self.order)
-        {
-            *doubt += common;
-            if single > 0.0
-                && let Some(rounding) = self.gram.single_rounding_at(self.sources[point as usize])
+        let common = UPDATE_ROUNDINGS * f64::UNIT * longest * longest * double_change;
+        for (at, bound) in self.error_bounds.iter_mut().enumerate() {
+            *bound += common;
+            let source = self.sources[self.order[at] as usize];
+            if single_change > 0.0
+                && let Some(rounding) = self.gram.single_rounding_at(source)
             {
-                *doubt +=
-                    rounding.relative * std::mem::take(mass).abs() + rounding.absolute * single;
+                let absolute_sum = std::mem::take(&mut self.absolute_sums[at]).abs();
+                *bound += rounding.relative * absolute_sum + rounding.absolute * single_change;
             }
         }
     }
@@ -111,24 +108,24 @@ impl State<'_> {
         self.shifted_extremes(1.0).gap() - self.extremes_of_all().gap()
     }
 
-    /// The extremes if every error lies outward (+1) or inward (−1).
-    fn shifted_extremes(&self, outward: f64) -> Extremes {
-        let of = |Openings { rise, fall }: &Openings| {
-            (0..self.len()).fold([f64::NEG_INFINITY, f64::INFINITY], |[highest, lowest], at| {
-                let (sum, shift) = (self.sums[at], outward * self.doubts[at]);
-                [highest.max(rise[at] - sum + shift), lowest.min(fall[at] - sum - shift)]
+    /// The extremes if every error widens the gap (+1) or narrows it (−1).
+    fn shifted_extremes(&self, widening: f64) -> Extremes {
+        let pair = |LinearTerms { up, down }: &LinearTerms| {
+            (0..self.len()).fold(Pair::NONE, |worst, at| Pair {
+                up: worst.up.min(up[at] + self.sums[at] - widening * self.error_bounds[at]),
+                down: worst.down.max(down[at] + self.sums[at] + widening * self.error_bounds[at]),
             })
         };
-        Extremes(self.openings.iter().map(of).collect())
+        Extremes(self.linear.iter().map(pair).collect())
+    }
+
+    fn sum_of(&self, variable: usize) -> f64 {
+        self.sums[self.positions[self.point_of(variable)] as usize]
     }
 
     fn objective(&self, problem: &Problem) -> f64 {
         let terms = problem.variables.iter().zip(&self.beta).enumerate();
-        terms
-            .map(|(index, (variable, value))| {
-                value * (self.sums[self.position_of(index)] / 2.0 + variable.linear)
-            })
-            .sum()
+        terms.map(|(at, (variable, value))| value * (self.sum_of(at) / 2.0 + variable.linear)).sum()
     }
 
     pub fn solution(
@@ -138,30 +135,24 @@ impl State<'_> {
         gap: f64,
         steps: u64,
     ) -> Result<Solution> {
-        let (objective, mut free) = (self.objective(problem), [(0.0, 0.0); 2]);
+        let objective = self.objective(problem);
+        ensure!(objective.is_finite(), Data, "{NOT_FINITE}");
+        let mut free = [(0.0, 0.0); 2];
         for (index, (variable, &value)) in problem.variables.iter().zip(&self.beta).enumerate() {
-            let sum = self.sums[self.position_of(index)];
             if variable.is_free_at(value) {
                 let (total, count) = &mut free[usize::from(variable.group)];
-                (*total, *count) = (*total - sum - variable.linear, *count + 1.0);
+                *total = *total - self.sum_of(index) - variable.linear;
+                *count += 1.0;
             }
         }
-        ensure!(objective.is_finite(), Data, "{NOT_FINITE}");
-        let (mut offsets, mut highest) = ([0.0; 2], [f64::NEG_INFINITY; 2]);
-        for (group, ends) in self.extremes_of_all().0.into_iter().enumerate() {
-            // With no free variable, any offset between the two ends is optimal.
-            let (total, count) = free[group];
-            offsets[group] = if count > 0.0 { total / count } else { middle(ends) };
-            highest[group] = ends[0];
+        let mut offsets = [0.0; 2];
+        let extremes = self.extremes_of_all().0;
+        for ((offset, (total, count)), worst) in offsets.iter_mut().zip(free).zip(&extremes) {
+            // With no free variable, any offset between the two extremes is optimal.
+            *offset = if count > 0.0 { total / count } else { 0.0 - worst.middle() };
         }
-        Ok(Solution {
-            weights: self.weights.clone(),
-            offsets,
-            highest,
-            objective,
-            gap,
-            steps,
-            status,
-        })
+        let weights = self.weights.clone();
+        let lowest_up = extremes[0].up;
+        Ok(Solution { weights, offsets, lowest_up, objective, gap, steps, status })
     }
 }

@@ -3,11 +3,11 @@
 use rkbs_kernel::Result;
 use rkbs_kernel::gram::{GROUP, Gram, Packed, Precision, Sums, Targets, add_rows, padded};
 
-use super::Watch;
 use super::cache::{Cache, row_bytes};
 use super::inner::{Inner, Rows};
 use super::leader::MOST_SLOTS;
-use super::product::{add_product, batch_size};
+use super::problem::Watch;
+use super::product::{add_product, batch_size, is_costly};
 use super::tile::Tile;
 
 /// Cycles to read a cached value. Storing one in fresh memory takes several times that.
@@ -16,14 +16,9 @@ const READ_COST: f64 = 0.5;
 /// The cycles per value past which copying its mirror image is as good as free.
 const MIRRORING_PAYS: f64 = 40.0;
 
-/// Whether a value takes longer to compute than to fetch from main memory.
-pub(super) fn is_costly(gram: &dyn Gram) -> bool {
-    gram.cost() > 6.0 && gram.factored().is_none()
-}
-
-/// The largest frame whose rows are worth keeping. Those of a cheap kernel must be few and short
+/// The largest active set whose rows are worth keeping. Those of a cheap kernel must be few and short
 /// enough to stay in the processor's own cache.
-fn largest_cached_frame(gram: &dyn Gram) -> usize {
+fn largest_cached_set(gram: &dyn Gram) -> usize {
     match gram.factored() {
         Some(_) => 0,
         None if is_costly(gram) => usize::MAX,
@@ -33,21 +28,21 @@ fn largest_cached_frame(gram: &dyn Gram) -> usize {
 
 /// The bytes of cache that a problem on this many points could use.
 pub(crate) fn cache_need(gram: &dyn Gram, points: usize) -> usize {
-    let frame = points.min(largest_cached_frame(gram));
-    frame.saturating_mul(row_bytes::<f64>(frame))
+    let len = points.min(largest_cached_set(gram));
+    len.saturating_mul(row_bytes::<f64>(len))
 }
 
 pub(super) struct Engine<'a, F> {
     gram: &'a dyn Gram,
     /// Cycles per value in this precision.
     cost: f64,
-    /// The sources of the frame.
-    frame: Vec<u32>,
-    /// The frame as targets, packed when first needed.
+    /// The sources of the active set.
+    active: Vec<u32>,
+    /// The same as targets, packed when first needed.
     packed: Option<Packed<'a, F>>,
     cache: Option<Cache<F>>,
     cache_bytes: usize,
-    /// Cycles spent on this frame that a smaller one would have cut in proportion.
+    /// Cycles spent on this active set that a smaller one would have cut in proportion.
     avoidable: f64,
     tile: Tile<F>,
 }
@@ -57,7 +52,7 @@ impl<'a, F: Precision> Engine<'a, F> {
         Self {
             gram,
             cost: gram.cost() * (F::BITS / 32) as f64,
-            frame: Vec::new(),
+            active: Vec::new(),
             packed: None,
             cache: None,
             cache_bytes,
@@ -66,8 +61,8 @@ impl<'a, F: Precision> Engine<'a, F> {
         }
     }
 
-    pub fn frame_len(&self) -> usize {
-        self.frame.len()
+    pub fn len(&self) -> usize {
+        self.active.len()
     }
 
     /// Whether updates carry the errors of `f32`.
@@ -77,7 +72,8 @@ impl<'a, F: Precision> Engine<'a, F> {
 
     /// Whether the points that would leave have already cost more than their leaving will.
     pub fn shrinking_pays(&self, staying: usize) -> bool {
-        let (staying, leaving) = (staying as f64, (self.frame.len() - staying) as f64);
+        let leaving = (self.active.len() - staying) as f64;
+        let staying = staying as f64;
         let held = self.cache.as_ref().map_or(0.0, |cache| cache.held() as f64);
         let repacking = staying * (20.0 * self.cost + 2.0 * held);
         // Rows that the cache holds now must be computed again for the points that left.
@@ -85,14 +81,14 @@ impl<'a, F: Precision> Engine<'a, F> {
         self.avoidable * leaving / (staying + leaving) > repacking + restoring
     }
 
-    /// Moves to a new frame, which starts with the old positions `kept`.
-    pub fn reframe(&mut self, frame: Vec<u32>, kept: &[u32], watch: Watch<'_>) -> Result<()> {
-        if frame == self.frame {
+    /// Moves to a new active set, which starts with the old positions `kept`.
+    pub fn activate(&mut self, active: Vec<u32>, kept: &[u32], watch: Watch<'_>) -> Result<()> {
+        if active == self.active {
             return Ok(());
         }
-        (self.frame, self.packed, self.avoidable) = (frame, None, 0.0);
-        let len = self.frame.len();
-        if len > largest_cached_frame(self.gram) || self.cache_bytes / row_bytes::<F>(len) < GROUP {
+        (self.active, self.packed, self.avoidable) = (active, None, 0.0);
+        let len = self.active.len();
+        if len > largest_cached_set(self.gram) || self.cache_bytes / row_bytes::<F>(len) < GROUP {
             self.cache = None;
             return Ok(());
         }
@@ -100,12 +96,13 @@ impl<'a, F: Precision> Engine<'a, F> {
             self.cache = Some(Cache::new(self.cache_bytes, len));
             return Ok(());
         };
-        let (held, newcomers) = (cache.reframe(kept, self.frame.len()), &self.frame[kept.len()..]);
+        let held = cache.activate(kept, len);
+        let newcomers = &self.active[kept.len()..];
         if !held.is_empty() && !newcomers.is_empty() {
             let packed = Packed::<F>::new(self.gram, Targets::sources(newcomers));
             for positions in held.chunks(4 * GROUP) {
                 watch(None)?;
-                let block = packed.block(&pick(&self.frame, positions));
+                let block = packed.block(&pick(&self.active, positions));
                 for (&position, values) in positions.iter().zip(block.chunks_exact(newcomers.len()))
                 {
                     cache.patch(position, kept.len(), values);
@@ -115,7 +112,7 @@ impl<'a, F: Precision> Engine<'a, F> {
         Ok(())
     }
 
-    /// Adds the effect of changed weights, at distinct positions, to the frame's sums.
+    /// Adds the effect of changed weights, at distinct positions, to the active sums.
     pub fn update(
         &mut self,
         moved: &[u32],
@@ -123,38 +120,32 @@ impl<'a, F: Precision> Engine<'a, F> {
         sums: &mut Sums<'_>,
         watch: Watch<'_>,
     ) -> Result<()> {
-        let len = self.frame.len() as f64;
-        // Choosing a working set reads the whole frame too.
+        let len = self.active.len() as f64;
+        // Choosing a working set reads the whole active set too.
         self.avoidable += 20.0 * len;
         if self.gram.factored().is_some() {
             self.avoidable += 8.0 * self.cost * len;
-            return add_product::<F>(
-                self.gram,
-                &pick(&self.frame, moved),
-                changes,
-                &self.frame,
-                sums,
-                watch,
-            );
+            let sources = pick(&self.active, moved);
+            return add_product::<F>(self.gram, &sources, changes, &self.active, sums, watch);
         }
-        let mut batch = batch_size(self.frame.len(), self.cost);
+        let mut batch = batch_size(self.active.len(), self.cost);
         let mut cache = self.cache.as_mut();
         if let Some(cache) = &mut cache {
             // Once a third of the rows is needed, symmetry gives all the rest for less than that again.
-            let frame = self.frame.len();
             let new = moved.iter().filter(|&&position| cache.row(position).is_none()).count();
-            let is_due = new >= GROUP && 3 * (cache.held() + new) >= frame;
-            if is_due && self.gram.cost() > MIRRORING_PAYS && cache.capacity() >= frame {
+            let is_due = new >= GROUP && 3 * (cache.held() + new) >= self.active.len();
+            if is_due && self.gram.cost() > MIRRORING_PAYS && cache.capacity() >= self.active.len()
+            {
                 self.packed = None;
-                cache.complete(self.gram, &self.frame, watch)?;
+                cache.complete(self.gram, &self.active, watch)?;
             }
             batch = batch.min(cache.capacity() / GROUP * GROUP);
         }
         for (moved, changes) in moved.chunks(batch).zip(changes.chunks(batch)) {
-            let pack = || Packed::new(self.gram, Targets::sources(&self.frame));
+            let pack = || Packed::new(self.gram, Targets::sources(&self.active));
             if let Some(cache) = &mut cache {
                 let misses =
-                    cache.load(moved, &self.frame, || self.packed.get_or_insert_with(pack));
+                    cache.load(moved, &self.active, || self.packed.get_or_insert_with(pack));
                 let rows: Vec<&[F]> =
                     moved.iter().filter_map(|&position| cache.row(position)).collect();
                 add_rows(&rows, changes, sums);
@@ -162,11 +153,8 @@ impl<'a, F: Precision> Engine<'a, F> {
                 let wasted = misses.evicted_earlier as f64 + misses.new as f64 / 4.0;
                 self.avoidable += len * (moved.len() as f64 * READ_COST + wasted * self.cost);
             } else {
-                self.packed.get_or_insert_with(pack).add_product(
-                    &pick(&self.frame, moved),
-                    changes,
-                    sums,
-                );
+                let sources = pick(&self.active, moved);
+                self.packed.get_or_insert_with(pack).add_product(&sources, changes, sums);
                 self.avoidable += len * moved.len() as f64 * self.cost;
             }
             if moved.len() == batch {
@@ -176,19 +164,19 @@ impl<'a, F: Precision> Engine<'a, F> {
         Ok(())
     }
 
-    /// Whether SMO should run on the whole frame, fetching rows as it comes to need them. Costly
+    /// Whether SMO should run on the whole active set, fetching rows as it comes to need them. Costly
     /// rows are better fetched once a working set has shown which of them matter.
-    pub fn suits_whole_frame(&self) -> bool {
-        self.caches_all() && !is_costly(self.gram) && self.frame.len() <= MOST_SLOTS / 2
+    pub fn suits_whole_set(&self) -> bool {
+        self.caches_all() && !is_costly(self.gram) && self.active.len() <= MOST_SLOTS / 2
     }
 
     /// Whether a later solve would lose more by computing rows again than shrinking saves now.
     pub fn gains_from_whole_rows(&self) -> bool {
-        self.caches_all() && !self.suits_whole_frame()
+        self.caches_all() && !self.suits_whole_set()
     }
 
     fn caches_all(&self) -> bool {
-        self.cache.as_ref().is_some_and(|cache| cache.capacity() >= self.frame.len())
+        self.cache.as_ref().is_some_and(|cache| cache.capacity() >= self.active.len())
     }
 
     /// Runs SMO on the given positions, and returns the steps taken.
@@ -200,14 +188,14 @@ impl<'a, F: Precision> Engine<'a, F> {
         budget: u64,
     ) -> u64 {
         let len = positions.len() as u64;
-        if self.suits_whole_frame() {
+        if self.suits_whole_set() {
             let steps = inner.descend(self, goal, budget.min(2 * len + 500));
             self.avoidable += (steps * len) as f64;
             return steps;
         }
         let mut positions = positions.to_vec();
         positions.resize(padded::<F>(positions.len()), positions[0]);
-        let sources = pick(&self.frame, &positions);
+        let sources = pick(&self.active, &positions);
         match self.cache.as_ref().filter(|_| is_costly(self.gram)) {
             Some(cache) => self.tile.gather(self.gram, &sources, &positions, cache),
             None => self.tile.compute(self.gram, &sources),
@@ -222,10 +210,10 @@ impl<F: Precision> Rows<F> for Engine<'_, F> {
     }
 
     fn load(&mut self, slots: &[u32]) {
-        let Self { gram, frame, packed, cache: Some(cache), .. } = self else { return };
-        let pack = || Packed::new(*gram, Targets::sources(frame));
-        cache.load(slots, frame, || packed.get_or_insert_with(pack));
-        self.avoidable += (slots.len() * frame.len()) as f64 * self.cost / 4.0;
+        let Self { gram, active, packed, cache: Some(cache), .. } = self else { return };
+        let pack = || Packed::new(*gram, Targets::sources(active));
+        cache.load(slots, active, || packed.get_or_insert_with(pack));
+        self.avoidable += (slots.len() * active.len()) as f64 * self.cost / 4.0;
     }
 }
 

@@ -5,9 +5,9 @@ use rkbs_kernel::simd::{
     Aligned, Float, Simd, SimdBase, SimdFloat, Vector, dispatch, level, load, splat,
 };
 
-use super::Problem;
 use super::leader::{BLOCKED, Leader, MOST_SLOTS, untag};
-use super::state::{Extremes, State};
+use super::problem::Problem;
+use super::state::{Extremes, Pair, State};
 
 /// The rows that are loaded along with one that is needed.
 const COMPANIONS: usize = 5;
@@ -20,14 +20,15 @@ pub(super) trait Rows<F> {
     fn load(&mut self, slots: &[u32]);
 }
 
-/// Some points of the frame, one to a slot. Scores are centred and scaled to suit `f32`: a slot's
-/// score for rising is its entry in `scores` plus that in its group's `rise`, and so for falling.
+/// Some active points, one to a slot. Gradients are negated, so that a maximum finds the best one to
+/// raise, and are centred and scaled to suit `f32`. A slot's *slope* for going up is its entry in
+/// `slopes` plus that in its group's `up`, and so for going down.
 pub(super) struct Inner<'a, F> {
     problem: &'a Problem,
-    /// The factor from real scores to those held here.
+    /// The factor from real gradients to those held here.
     per_unit: f64,
     slots: Vec<Slot>,
-    scores: Aligned<F>,
+    slopes: Aligned<F>,
     diagonal: Aligned<F>,
     groups: Vec<Group<F>>,
     /// Blocks the slots whose rows are loaded. It is empty until a row is found absent.
@@ -39,14 +40,14 @@ pub(super) struct Inner<'a, F> {
 struct Slot {
     variables: [usize; 2],
     values: [f64; 2],
-    /// The part of the point's openings that its entry in `scores` includes.
+    /// The part of the point's linear terms that its entry in `slopes` includes.
     base: f64,
 }
 
 struct Group<F> {
     centre: f64,
-    rise: Aligned<F>,
-    fall: Aligned<F>,
+    up: Aligned<F>,
+    down: Aligned<F>,
 }
 
 impl<'a, F: Float> Inner<'a, F> {
@@ -62,16 +63,16 @@ impl<'a, F: Float> Inner<'a, F> {
             values.fill(F::of(value));
             values
         };
-        let group = |ends: &[f64; 2]| Group {
-            centre: middle(*ends),
-            rise: filled(-BLOCKED),
-            fall: filled(BLOCKED),
+        let group = |worst: &Pair| Group {
+            centre: worst.middle(),
+            up: filled(-BLOCKED),
+            down: filled(BLOCKED),
         };
         let mut this = Self {
             problem,
             per_unit: extremes.gap().max(1e-300).recip(),
             slots: Vec::with_capacity(positions.len()),
-            scores: filled(0.0),
+            slopes: filled(0.0),
             diagonal: filled(0.0),
             held: Aligned::default(),
             groups: extremes.0.iter().map(group).collect(),
@@ -80,16 +81,16 @@ impl<'a, F: Float> Inner<'a, F> {
         for (slot, position) in positions.iter().map(|&position| position as usize).enumerate() {
             let point = state.order[position] as usize;
             let variables = [point, point + (this.copies - 1) * state.len()];
-            // The variable nearest to balance is the one whose score needs the digits.
-            let (first, last, sum) =
-                (this.opening(variables[0]), this.opening(variables[1]), state.sums[position]);
+            // The variable nearest to balance is the one whose slope needs the digits.
+            let [first, last] = variables.map(|index| this.linear(index));
+            let sum = state.sums[position];
             let base = if (first - sum).abs() <= (last - sum).abs() { first } else { last };
-            let (score, values) =
-                (base - sum, [state.beta[variables[0]], state.beta[variables[1]]]);
+            let values = variables.map(|index| state.beta[index]);
             this.slots.push(Slot { variables, values, base });
-            this.scores[slot] = F::of((score * this.per_unit).clamp(-BLOCKED / 8.0, BLOCKED / 8.0));
+            let slope = (base - sum) * this.per_unit;
+            this.slopes[slot] = F::of(slope.clamp(-BLOCKED / 8.0, BLOCKED / 8.0));
             this.diagonal[slot] = F::of(state.diagonal[point]);
-            this.reopen(slot);
+            this.renew(slot);
         }
         this
     }
@@ -101,16 +102,18 @@ impl<'a, F: Float> Inner<'a, F> {
             .flat_map(|slot| slot.variables.into_iter().zip(slot.values).take(self.copies))
     }
 
+    /// A variable's linear term, negated and centred.
     #[inline(always)]
-    fn opening(&self, index: usize) -> f64 {
+    fn linear(&self, index: usize) -> f64 {
         let variable = &self.problem.variables[index];
-        -variable.linear - self.groups[usize::from(variable.group)].centre
+        self.groups[usize::from(variable.group)].centre - variable.linear
     }
 
     /// The copy that a slot would move in a group, upward for sign +1 or downward for −1.
     #[inline(always)]
     fn mover(&self, slot: usize, group: usize, sign: f64) -> Option<usize> {
-        let (Slot { variables, values, .. }, mut best) = (&self.slots[slot], None);
+        let Slot { variables, values, .. } = &self.slots[slot];
+        let mut best = None;
         let mut least_cost = f64::INFINITY;
         for copy in 0..self.copies {
             let variable = &self.problem.variables[variables[copy]];
@@ -126,10 +129,10 @@ impl<'a, F: Float> Inner<'a, F> {
     }
 
     #[inline(always)]
-    fn reopen(&mut self, slot: usize) {
+    fn renew(&mut self, slot: usize) {
         for group in 0..self.groups.len() {
-            self.groups[group].rise[slot] = self.entry(slot, group, 1.0);
-            self.groups[group].fall[slot] = self.entry(slot, group, -1.0);
+            self.groups[group].up[slot] = self.entry(slot, group, 1.0);
+            self.groups[group].down[slot] = self.entry(slot, group, -1.0);
         }
     }
 
@@ -137,7 +140,7 @@ impl<'a, F: Float> Inner<'a, F> {
     fn entry(&self, slot: usize, group: usize, sign: f64) -> F {
         let Slot { variables, base, .. } = self.slots[slot];
         let Some(copy) = self.mover(slot, group, sign) else { return F::of(-sign * BLOCKED) };
-        F::of(((self.opening(variables[copy]) - base) * self.per_unit).clamp(-BLOCKED, BLOCKED))
+        F::of(((self.linear(variables[copy]) - base) * self.per_unit).clamp(-BLOCKED, BLOCKED))
     }
 
     /// Steps until the gap is at most `goal` or the budget is spent, and returns the steps taken.
@@ -155,18 +158,18 @@ impl<'a, F: Float> Inner<'a, F> {
     ) -> u64 {
         let scale = self.diagonal.iter().fold(0.0_f64, |most, value| most.max(value.get().abs()));
         let least_curvature = (F::UNIT * scale).max(1e-24);
-        let mut risers = [self.riser(simd, 0), self.riser(simd, 1)];
+        let mut ups = [self.best_up(simd, 0), self.best_up(simd, 1)];
         for step in 0..budget {
-            let (mut gap, mut best) = (0.0_f64, (0.0, 0, [0, 0]));
-            for (group, i) in risers.into_iter().enumerate() {
-                if let Some(i) = i {
-                    self.require(simd, rows, i);
-                    let row = rows.row(i).unwrap_or_default();
-                    let (j, gain, violation) = self.partner(simd, group, i, row, least_curvature);
-                    gap = gap.max(violation);
-                    if violation > 0.0 && gain >= best.0 {
-                        best = (gain, group, [i, j]);
-                    }
+            let mut gap = 0.0_f64;
+            let mut best = (0.0, 0, [0, 0]);
+            for (group, i) in ups.into_iter().enumerate() {
+                let Some(i) = i else { continue };
+                self.require(simd, rows, i);
+                let row = rows.row(i).unwrap_or_default();
+                let (j, gain, violation) = self.partner(simd, group, i, row, least_curvature);
+                gap = gap.max(violation);
+                if violation > 0.0 && gain >= best.0 {
+                    best = (gain, group, [i, j]);
                 }
             }
             if gap <= goal || gap.is_nan() {
@@ -176,7 +179,7 @@ impl<'a, F: Float> Inner<'a, F> {
             self.require(simd, rows, j);
             let pair = [rows.row(i).unwrap_or_default(), rows.row(j).unwrap_or_default()];
             let Some(change) = self.step(group, [i, j], pair) else { return step };
-            risers = [self.shift_scores(simd, pair, change * self.per_unit), self.riser(simd, 1)];
+            ups = [self.shift_slopes(simd, pair, change * self.per_unit), self.best_up(simd, 1)];
         }
         budget
     }
@@ -189,19 +192,19 @@ impl<'a, F: Float> Inner<'a, F> {
             return;
         }
         if self.held.is_empty() {
-            self.held = Aligned::zeroed(self.scores.len());
+            self.held = Aligned::zeroed(self.slopes.len());
             let held = (0..self.slots.len()).filter(|&other| rows.row(other).is_some());
             held.for_each(|other| self.held[other] = F::of(-BLOCKED));
         }
         self.held[slot] = F::of(-BLOCKED);
-        let (lanes, mut worst) = (Vector::<F, S>::LEN, Leader::<F, S>::new(simd, 0.0));
-        for at in (0..self.scores.len()).step_by(lanes) {
-            let (scores, mut violation) =
-                (load(simd, &self.scores[at..]), splat::<F, S>(simd, -BLOCKED));
-            for Group { rise, fall, .. } in &self.groups {
+        let mut worst = Leader::<F, S>::new(simd, 0.0);
+        for at in (0..self.slopes.len()).step_by(Vector::<F, S>::LEN) {
+            let slopes = load(simd, &self.slopes[at..]);
+            let mut violation = splat::<F, S>(simd, -BLOCKED);
+            for Group { up, down, .. } in &self.groups {
                 violation = violation
-                    .max(scores + load(simd, &rise[at..]))
-                    .max(-(scores + load(simd, &fall[at..])));
+                    .max(slopes + load(simd, &up[at..]))
+                    .max(-(slopes + load(simd, &down[at..])));
             }
             worst.offer(violation + load(simd, &self.held[at..]));
         }
@@ -224,9 +227,9 @@ impl<'a, F: Float> Inner<'a, F> {
         let diagonals = [row_i[i].get(), row_j[j].get()];
         let curvature = diagonals[0] + diagonals[1] - row_i[j].get() - row_j[i].get();
         let least = (F::UNIT * (diagonals[0].abs() + diagonals[1].abs())).max(1e-100);
-        let Group { rise, fall, .. } = &self.groups[group];
-        let slope =
-            ((self.scores[i] + rise[i]).get() - (self.scores[j] + fall[j]).get()) / self.per_unit;
+        let Group { up, down, .. } = &self.groups[group];
+        let violation =
+            ((self.slopes[i] + up[i]).get() - (self.slopes[j] + down[j]).get()) / self.per_unit;
         let moves = [(i, self.mover(i, group, 1.0)?, 1.0), (j, self.mover(j, group, -1.0)?, -1.0)];
         let bound = |this: &Self, (slot, copy, sign): (usize, usize, f64)| {
             let Slot { variables, values, .. } = &this.slots[slot];
@@ -234,47 +237,48 @@ impl<'a, F: Float> Inner<'a, F> {
             (bound, (bound - values[copy]).abs())
         };
         let ends = [bound(self, moves[0]), bound(self, moves[1])];
-        let change = (slope / curvature.max(least)).min(ends[0].1).min(ends[1].1);
+        let change = (violation / curvature.max(least)).min(ends[0].1).min(ends[1].1);
         for ((slot, copy, sign), (bound, room)) in
             moves.into_iter().zip(ends).filter(|_| change > 0.0)
         {
             let value = &mut self.slots[slot].values[copy];
             // Landing exactly on a bound keeps dust from counting as a support vector.
             *value = if change >= room * (1.0 - 1e-13) { bound } else { *value + sign * change };
-            self.reopen(slot);
+            self.renew(slot);
         }
         (change > 0.0).then_some(change)
     }
 
-    /// Updates the scores after a step, and finds the [`riser`](Self::riser) of group 0 on the way.
+    /// Updates the slopes after a step, and finds the [`best_up`](Self::best_up) of group 0 on the way.
     #[inline(always)]
-    fn shift_scores<S: Simd>(
+    fn shift_slopes<S: Simd>(
         &mut self,
         simd: S,
         [row_i, row_j]: [&[F]; 2],
         change: f64,
     ) -> Option<usize> {
-        let (lanes, change) = (Vector::<F, S>::LEN, splat::<F, S>(simd, change));
+        let lanes = Vector::<F, S>::LEN;
+        let change = splat::<F, S>(simd, change);
         let mut highest = Leader::<F, S>::new(simd, -BLOCKED);
         let rows = row_i.chunks_exact(lanes).zip(row_j.chunks_exact(lanes));
-        let scores =
-            self.scores.chunks_exact_mut(lanes).zip(self.groups[0].rise.chunks_exact(lanes));
-        for ((scores, rise), (row_i, row_j)) in scores.zip(rows) {
+        let slopes = self.slopes.chunks_exact_mut(lanes).zip(self.groups[0].up.chunks_exact(lanes));
+        for ((slopes, up), (row_i, row_j)) in slopes.zip(rows) {
             let shifted =
-                (load(simd, row_j) - load(simd, row_i)).mul_add(change, load(simd, scores));
-            shifted.store_slice(scores);
-            highest.offer(shifted + load(simd, rise));
+                (load(simd, row_j) - load(simd, row_i)).mul_add(change, load(simd, slopes));
+            shifted.store_slice(slopes);
+            highest.offer(shifted + load(simd, up));
         }
         highest.unless_blocked(self.slots.len())
     }
 
-    /// The slot with the highest score that may rise, if there is such a group and slot.
+    /// The slot with the steepest slope for going up, if there is such a group and slot.
     #[inline(always)]
-    fn riser<S: Simd>(&self, simd: S, group: usize) -> Option<usize> {
-        let (lanes, rise) = (Vector::<F, S>::LEN, &self.groups.get(group)?.rise);
+    fn best_up<S: Simd>(&self, simd: S, group: usize) -> Option<usize> {
+        let lanes = Vector::<F, S>::LEN;
+        let up = &self.groups.get(group)?.up;
         let mut highest = Leader::<F, S>::new(simd, -BLOCKED);
-        for (scores, rise) in self.scores.chunks_exact(lanes).zip(rise.chunks_exact(lanes)) {
-            highest.offer(load(simd, scores) + load(simd, rise));
+        for (slopes, up) in self.slopes.chunks_exact(lanes).zip(up.chunks_exact(lanes)) {
+            highest.offer(load(simd, slopes) + load(simd, up));
         }
         highest.unless_blocked(self.slots.len())
     }
@@ -289,29 +293,22 @@ impl<'a, F: Float> Inner<'a, F> {
         row: &[F],
         least: f64,
     ) -> (usize, f64, f64) {
-        let (lanes, zero) = (Vector::<F, S>::LEN, splat::<F, S>(simd, 0.0));
-        let Group { rise, fall, .. } = &self.groups[group];
-        let (top, own) = (zero + (self.scores[i] + rise[i]), zero + self.diagonal[i]);
-        let (mut best, mut gap) = (Leader::<F, S>::new(simd, 0.0), zero);
-        let scores = self.scores.chunks_exact(lanes).zip(fall.chunks_exact(lanes));
+        let lanes = Vector::<F, S>::LEN;
+        let zero = splat::<F, S>(simd, 0.0);
+        let Group { up, down, .. } = &self.groups[group];
+        let top = zero + (self.slopes[i] + up[i]);
+        let own = zero + self.diagonal[i];
+        let mut best = Leader::<F, S>::new(simd, 0.0);
+        let mut gap = zero;
+        let slopes = self.slopes.chunks_exact(lanes).zip(down.chunks_exact(lanes));
         let kernels = row.chunks_exact(lanes).zip(self.diagonal.chunks_exact(lanes));
-        for ((scores, fall), (kernels, diagonals)) in scores.zip(kernels) {
-            let slope = (top - (load(simd, scores) + load(simd, fall))).max(zero);
+        for ((slopes, down), (kernels, diagonals)) in slopes.zip(kernels) {
+            let violation = (top - (load(simd, slopes) + load(simd, down))).max(zero);
             let curvature = load(simd, kernels).mul_add(F::of(-2.0), own + load(simd, diagonals));
-            best.offer(slope * slope * curvature.max(F::of(least)).approximate_recip());
-            gap = gap.max(slope);
+            best.offer(violation * violation * curvature.max(F::of(least)).approximate_recip());
+            gap = gap.max(violation);
         }
         let (j, gain) = best.finish();
         (j.min(self.slots.len() - 1), gain, gap.reduce_max().get())
-    }
-}
-
-/// Halfway between two ends, or at the finite one.
-pub(super) fn middle(ends: [f64; 2]) -> f64 {
-    match ends.map(f64::is_finite) {
-        [true, true] => (ends[0] + ends[1]) / 2.0,
-        [true, false] => ends[0],
-        [false, true] => ends[1],
-        [false, false] => 0.0,
     }
 }

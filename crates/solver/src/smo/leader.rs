@@ -2,7 +2,7 @@
 
 use rkbs_kernel::simd::{Float, Simd, SimdBase, SimdFloat, Vector, splat};
 
-/// Stands for an infinite opening. It is finite, so that an index can still ride in its low bits.
+/// Stands for the infinite linear term of a variable that may not move. It is finite, so that an index can still ride in its low bits.
 pub(super) const BLOCKED: f64 = 1e18;
 
 /// Low bits of a value that carry its index through a plain maximum.

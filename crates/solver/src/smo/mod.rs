@@ -1,34 +1,32 @@
 //! The one quadratic-program solver: SMO on working sets, with a final check in `f64`.
 //!
 //! It minimises ½ βᵀKβ + pᵀβ within bounds, keeping the sum of β fixed in each of one or two groups.
-//! A variable's *score* is −(Kβ + p). The *gap* is the highest score that may rise less the lowest
-//! that may fall, within a group: LIBSVM's largest violation.
+//! β carries the sign of the class, so the gradient is Kβ + p and no label appears. The *gap* is the
+//! highest gradient of a variable that may go down, less the lowest of one that may go up, within a
+//! group: LIBSVM's largest violation.
 
+mod active;
 mod cache;
 mod certify;
+mod descent;
 mod engine;
 mod inner;
 mod leader;
 mod problem;
 mod product;
 mod select;
-mod shrink;
 mod state;
 mod tile;
 
+use descent::{Descent, Stop};
 use engine::Engine;
 pub(crate) use engine::cache_need;
-use inner::Inner;
-pub(crate) use problem::{Limits, Problem, Solution, Variable};
-use rkbs_kernel::gram::{Gram, Precision};
-use rkbs_kernel::{Result, ensure};
-use select::WorkingSet;
+pub(crate) use problem::{Limits, Problem, Solution, Variable, Watch};
+use rkbs_kernel::Result;
+use rkbs_kernel::gram::Gram;
 use state::State;
 
 use crate::Status;
-
-/// Called often, with the gap after each working set. An error ends the solve.
-pub(crate) type Watch<'a> = &'a (dyn Fn(Option<f64>) -> Result<()> + Sync);
 
 /// Descent aims below the tolerance, so that rounding seldom fails the check.
 const AIM: f64 = 0.9;
@@ -44,15 +42,6 @@ pub(crate) struct Solver<'a> {
     double: Option<Engine<'a, f64>>,
     cache_bytes: usize,
     is_reused: bool,
-}
-
-/// Why a descent ended.
-#[derive(PartialEq)]
-enum Stop {
-    Reached,
-    /// The arithmetic cannot resolve a smaller gap.
-    Noise,
-    OutOfSteps,
 }
 
 impl<'a> Solver<'a> {
@@ -91,14 +80,20 @@ impl<'a> Solver<'a> {
         watch: Watch<'_>,
     ) -> Result<Solution> {
         let Self { state, single, double, cache_bytes, is_reused } = self;
-        let (set, is_reused) = (WorkingSet::default(), *is_reused);
-        let aim = AIM * limits.tolerance;
-        let mut run = Run { problem, limits, aim, watch, is_reused, steps: 0, set };
-        let mut start = Some(start);
-        let (mut stop, mut gap) = (Stop::Noise, f64::INFINITY);
+        let mut descent = Descent {
+            problem,
+            start: Some(start),
+            aim: AIM * limits.tolerance,
+            most_steps: limits.steps,
+            steps: 0,
+            is_reused: *is_reused,
+            watch,
+        };
+        let mut stop = Stop::Noise;
+        let mut gap = f64::INFINITY;
         if double.is_none() && state.gram.single_rounding().is_some() {
             let engine = single.get_or_insert_with(|| Engine::new(state.gram, *cache_bytes));
-            stop = run.descend(state, engine, start.take())?;
+            stop = descent.run(state, engine)?;
             gap = state.certify(problem, limits.tolerance, watch)?;
         }
         for _ in 0..MOST_CHECKS {
@@ -107,14 +102,14 @@ impl<'a> Solver<'a> {
             }
             // Fresh gradients have errors too, and descent must leave room for them.
             if stop == Stop::Reached && double.is_some() {
-                run.aim = AIM * (limits.tolerance - state.uncertainty()).min(run.aim);
-                if run.aim <= 0.0 {
+                descent.aim = AIM * (limits.tolerance - state.uncertainty()).min(descent.aim);
+                if descent.aim <= 0.0 {
                     break;
                 }
             }
             *single = None;
             let engine = double.get_or_insert_with(|| Engine::new(state.gram, *cache_bytes));
-            stop = run.descend(state, engine, start.take())?;
+            stop = descent.run(state, engine)?;
             gap = state.certify(problem, limits.tolerance, watch)?;
         }
         let status = match stop {
@@ -122,83 +117,6 @@ impl<'a> Solver<'a> {
             Stop::OutOfSteps => Status::IterationLimit,
             _ => Status::Stalled,
         };
-        state.solution(problem, status, gap, run.steps)
-    }
-}
-
-/// One call of [`Solver::solve`].
-struct Run<'a> {
-    problem: &'a Problem,
-    limits: Limits,
-    /// The gap at which descent stops.
-    aim: f64,
-    watch: Watch<'a>,
-    is_reused: bool,
-    steps: u64,
-    set: WorkingSet,
-}
-
-impl Run<'_> {
-    /// Descends in one precision, and leaves every point's gradient up to date.
-    fn descend<'g, F: Precision>(
-        &mut self,
-        state: &mut State<'g>,
-        engine: &mut Engine<'g, F>,
-        start: Option<Vec<f64>>,
-    ) -> Result<Stop> {
-        let (problem, watch) = (self.problem, self.watch);
-        match start {
-            Some(start) => state.begin(problem, start, engine, watch)?,
-            None => state.reframe(engine, watch)?,
-        }
-        let aim = self.aim;
-        // Points that left in error should come back while there is still much descent to do.
-        let mut review_below = 20.0 * aim;
-        loop {
-            let extremes = state.extremes();
-            let gap = extremes.gap();
-            ensure!(!gap.is_nan() && gap < f64::INFINITY, Data, "{}", problem::NOT_FINITE);
-            watch(Some(gap))?;
-            let noise = 4.0 * F::UNIT * state.kernel_scale * state.weight_norm();
-            let floor = if F::BITS == 32 { noise } else { noise / 16.0 };
-            let stop = match () {
-                () if gap <= aim => Some(Stop::Reached),
-                () if gap <= floor || self.set.is_stuck() => Some(Stop::Noise),
-                () if self.steps >= self.limits.steps => Some(Stop::OutOfSteps),
-                () => None,
-            };
-            if stop.is_some() || gap <= review_below {
-                review_below = f64::NEG_INFINITY;
-                let was_partial = state.restore(engine, watch)?;
-                let was_right = !was_partial || state.extremes_of_all().gap() <= gap.max(aim);
-                match stop {
-                    Some(stop) if was_right || stop == Stop::OutOfSteps => {
-                        self.set = WorkingSet::default();
-                        return Ok(stop);
-                    }
-                    _ if was_partial => {
-                        state.reframe(engine, watch)?;
-                        self.set.revive();
-                        continue;
-                    }
-                    _ => {}
-                }
-            }
-            if !(self.is_reused && engine.gains_from_whole_rows()) {
-                state.shrink_if_it_pays(engine, &extremes, watch)?;
-            }
-            // Solving a part closely is wasted, since the rest will move it again.
-            let (positions, share) = match engine.suits_whole_frame() {
-                true => ((0..state.frame as u32).collect(), 0.001),
-                false => (self.set.choose(problem, state, &extremes), 0.2),
-            };
-            let mut inner = Inner::new(problem, state, &positions, &extremes);
-            let goal = (share * gap).max(0.8 * aim);
-            let steps =
-                engine.descend(&mut inner, &positions, goal, self.limits.steps - self.steps);
-            self.steps += steps.max(1);
-            let moved = state.assign(problem, inner.values(), engine, watch)?;
-            self.set.record(moved, steps);
-        }
+        state.solution(problem, status, gap, descent.steps)
     }
 }

@@ -1,6 +1,11 @@
 //! What the solver is given, and what it gives back.
 
+use rkbs_kernel::Result;
+
 use crate::Status;
+
+/// Called often, with the gap after each working set. An error ends the solve.
+pub(crate) type Watch<'a> = &'a (dyn Fn(Option<f64>) -> Result<()> + Sync);
 
 pub(super) const NOT_FINITE: &str =
     "the kernel or the solution has values that are not finite; scale the data or lower C";
@@ -55,10 +60,10 @@ pub(crate) struct Limits {
 pub(crate) struct Solution {
     /// For each point, the sum of its variables.
     pub weights: Vec<f64>,
-    /// For each group, the score that its free variables share: the offset of the fitted function.
+    /// For each group, the offset of the fitted function: minus the gradient of its free variables.
     pub offsets: [f64; 2],
-    /// For each group, the highest score that may rise, or −∞ if no variable can.
-    pub highest: [f64; 2],
+    /// The lowest gradient of a variable of group 0 that may go up, or +∞ if none may.
+    pub lowest_up: f64,
     pub objective: f64,
     /// An upper bound that holds in `f64`.
     pub gap: f64,

@@ -4,10 +4,17 @@ use rkbs_kernel::Result;
 use rkbs_kernel::gram::{GROUP, Gram, Packed, Precision, Sums, Targets, add_rows, padded};
 use rkbs_kernel::simd::{Aligned, dot};
 
-use super::Watch;
+use super::problem::Watch;
 
 /// Cycles between chances to cancel: a small part of a second.
 const CYCLES_PER_WATCH: f64 = 3e8;
+
+/// The cycles past which a value takes longer to compute than to fetch from main memory.
+const MEMORY_CYCLES: f64 = 6.0;
+
+pub(super) fn is_costly(gram: &dyn Gram) -> bool {
+    gram.cost() > MEMORY_CYCLES && gram.factored().is_none()
+}
 
 /// How many sources to apply between chances to cancel.
 pub(super) fn batch_size(targets: usize, cost: f64) -> usize {
@@ -27,11 +34,8 @@ pub(super) fn add_product<F: Precision>(
         return Ok(());
     }
     if let Some(factored) = gram.factored() {
-        factored.add_products(
-            &factored.combine(sources, coefficients),
-            Targets::sources(targets),
-            sums.values,
-        );
+        let weights = factored.combine(sources, coefficients);
+        factored.add_products(&weights, Targets::sources(targets), sums.values);
         return Ok(());
     }
     // A few panels for each thread. No sum depends on where the slices end.
@@ -60,14 +64,14 @@ pub(super) fn add_symmetric_product(
     let mut buffer = Aligned::default();
     for (start, targets) in (0..).step_by(width).zip(points.chunks(width)) {
         let (earlier, own) = sums[..start + targets.len()].split_at_mut(start);
-        let (mut own, own_coefficients) =
-            (Sums::plain(own), &coefficients[start..][..targets.len()]);
-        let (packed, stride) =
-            (Packed::<f64>::new(gram, Targets::sources(targets)), padded::<f64>(targets.len()));
+        let mut own = Sums::plain(own);
+        let own_coefficients = &coefficients[start..][..targets.len()];
+        let packed = Packed::<f64>::new(gram, Targets::sources(targets));
+        let stride = padded::<f64>(targets.len());
         for (first, earlier) in (0..).step_by(ROWS).zip(earlier.chunks_mut(ROWS)) {
             watch(None)?;
-            let (span, block) =
-                (first..first + earlier.len(), buffer.scratch(earlier.len() * stride));
+            let span = first..first + earlier.len();
+            let block = buffer.scratch(earlier.len() * stride);
             packed.fill_rows(&points[span.clone()], block.chunks_exact_mut(stride));
             let rows: Vec<&[f64]> = block.chunks_exact(stride).collect();
             add_rows(&rows, &coefficients[span], &mut own);

@@ -1,6 +1,6 @@
 //! Choosing the working set.
 
-use super::Problem;
+use super::problem::Problem;
 use super::state::{Extremes, State};
 
 /// The fewest and the most violators that a set takes in.
@@ -18,22 +18,15 @@ pub(super) struct WorkingSet {
     intake: usize,
     moved: usize,
     steps: u64,
-    is_stuck: bool,
+    /// Whether it could move nothing.
+    pub is_stuck: bool,
 }
 
 impl WorkingSet {
-    /// Whether the last set could move nothing.
-    pub fn is_stuck(&self) -> bool {
-        self.is_stuck
-    }
-
-    /// Gives a stuck set another try, once new points have come into play.
-    pub fn revive(&mut self) {
-        self.is_stuck = false;
-    }
-
     pub fn record(&mut self, moved: usize, steps: u64) {
-        (self.moved, self.steps, self.is_stuck) = (moved, steps, moved == 0);
+        self.moved = moved;
+        self.steps = steps;
+        self.is_stuck = moved == 0;
     }
 
     /// The sorted positions of the worst violators from both ends, and of free points of the last set.
@@ -44,42 +37,32 @@ impl WorkingSet {
         extremes: &Extremes,
     ) -> Vec<u32> {
         // The set starts small, and grows while its points move or its tile is cheap beside an update.
-        let wanted = (2 * self.moved).max((self.moved * state.frame / 20).isqrt());
-        let most = (state.frame / 16).max(2 * INTAKE[0]).min(4 * self.intake);
+        let wanted = (2 * self.moved).max((self.moved * state.active / 20).isqrt());
+        let most = (state.active / 16).max(2 * INTAKE[0]).min(4 * self.intake);
         self.intake = wanted.min(most).clamp(INTAKE[0], INTAKE[1]);
-        let mut taken = vec![false; state.frame];
+        let mut taken = vec![false; state.active];
         let mut is_new = |position: usize| {
-            position < state.frame && !std::mem::replace(&mut taken[position], true)
+            position < state.active && !std::mem::replace(&mut taken[position], true)
         };
         let mut chosen = Vec::new();
-        let groups = state
-            .openings
-            .iter()
-            .zip(&extremes.0)
-            .filter(|(_, [highest, lowest])| highest > lowest);
-        for (group, &[highest, lowest]) in groups {
-            for (openings, sign, other_end) in
-                [(&group.rise, 1.0, lowest), (&group.fall, -1.0, highest)]
+        let groups = state.linear.iter().zip(&extremes.0).filter(|(_, pair)| pair.down > pair.up);
+        for (group, pair) in groups {
+            for (linear, sign, partner) in
+                [(&group.up, -1.0, pair.down), (&group.down, 1.0, pair.up)]
             {
-                let factor = sign / (highest - lowest);
-                let violation = |at: usize| factor * (openings[at] - state.sums[at] - other_end);
-                let worst = worst(state.frame, self.intake / (2 * problem.groups), violation);
+                let factor = sign / (pair.down - pair.up);
+                let violation = |at: usize| factor * (linear[at] + state.sums[at] - partner);
+                let worst = worst(state.active, self.intake / (2 * problem.groups), violation);
                 chosen.extend(worst.into_iter().filter(|&position| is_new(position)));
             }
         }
         // Free points earn their room as far as steps came back to points that had moved already.
         let room =
             (2 * self.steps as usize).saturating_sub(self.moved).min(MOST_POINTS - chosen.len());
-        let is_free = |&&point: &&u32| {
-            state
-                .variables_of(point as usize)
-                .any(|index| problem.variables[index].is_free_at(state.beta[index]))
-        };
-        let free = self
-            .points
-            .iter()
-            .filter(is_free)
-            .map(|&point| state.positions[point as usize] as usize);
+        let is_free = |index: usize| problem.variables[index].is_free_at(state.beta[index]);
+        let points = self.points.iter().map(|&point| point as usize);
+        let free = points.filter(|&point| state.variables_of(point).any(is_free));
+        let free = free.map(|point| state.positions[point] as usize);
         chosen.extend(free.filter(|&position| is_new(position)).take(room));
         self.points = chosen.iter().map(|&position| state.order[position]).collect();
         chosen.sort_unstable();
@@ -99,7 +82,8 @@ fn worst(len: usize, count: usize, violation: impl Fn(usize) -> f64) -> Vec<usiz
     let run = (len / (SPREAD * count)).max(1);
     let mut keys = Vec::with_capacity(len / run + 1);
     for start in (0..len).step_by(run) {
-        let (mut most, mut position) = (0.0, start);
+        let mut most = 0.0;
+        let mut position = start;
         for at in start..len.min(start + run) {
             let value = violation(at);
             if value > most {

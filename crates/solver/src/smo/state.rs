@@ -1,15 +1,11 @@
-//! The coefficients and gradients of all points, and which of them are still in play.
+//! The coefficients and gradients of all points.
 //!
-//! Points are kept in an order whose front is the *frame*: the points whose gradients each step
-//! updates. The rest left in cohorts, and are brought up to date from what changed since.
+//! Each point has a *position* in an order whose front is the active set.
 
-use rkbs_kernel::gram::{Gram, Precision, Sums};
+use rkbs_kernel::gram::Gram;
 use rkbs_kernel::{Result, ensure};
 
-use super::engine::Engine;
-use super::problem::NOT_FINITE;
-use super::shrink::Cohort;
-use super::{Problem, Watch};
+use super::problem::{NOT_FINITE, Problem};
 
 pub(super) struct State<'a> {
     pub gram: &'a dyn Gram,
@@ -22,43 +18,69 @@ pub(super) struct State<'a> {
     pub diagonal: Vec<f64>,
     /// The root of [`Gram::magnitude`].
     pub lengths: Vec<f64>,
+    /// The sum of the point's variables.
     pub weights: Vec<f64>,
     pub positions: Vec<u32>,
 
     // By position.
     pub order: Vec<u32>,
-    /// Kβ.
+    /// Kβ: the gradient, less the linear term.
     pub sums: Vec<f64>,
     /// Σ |change| × K over the `f32` updates since the last check.
-    pub masses: Vec<f64>,
+    pub absolute_sums: Vec<f64>,
     /// A bound on the error of the sum at the last check.
-    pub doubts: Vec<f64>,
-    pub openings: Vec<Openings>,
+    pub error_bounds: Vec<f64>,
+    /// One for each group.
+    pub linear: Vec<LinearTerms>,
 
-    pub frame: usize,
-    pub cohorts: Vec<Cohort>,
-    squared_norm: f64,
-    /// Σ |change| since the last check, in `f32` updates and in `f64` ones.
-    pub travel: [f64; 2],
+    /// The size of the active set.
+    pub active: usize,
+    /// Of the weights.
+    pub squared_norm: f64,
+    /// Σ |change| since the last check, in `f32` updates.
+    pub single_change: f64,
+    /// The same in `f64` updates.
+    pub double_change: f64,
 }
 
-/// For one group, by position: the best −p of a point's variables that may rise, and of those that
-/// may fall. Subtracting the point's sum gives a score. Where none may move, it is infinite.
-pub(super) struct Openings {
-    pub rise: Vec<f64>,
-    pub fall: Vec<f64>,
+/// By position, what to add to a point's sum for the gradient of its best variable in one group.
+pub(super) struct LinearTerms {
+    /// The least p among the variables that may go up, or +∞: LIBSVM's I_up.
+    pub up: Vec<f64>,
+    /// The largest p among those that may go down, or −∞: LIBSVM's I_low.
+    pub down: Vec<f64>,
 }
 
-/// For each group, the highest score that may rise and the lowest that may fall.
-pub(super) struct Extremes(pub Vec<[f64; 2]>);
+/// The gradients of a group's most violating pair.
+#[derive(Clone, Copy)]
+pub(super) struct Pair {
+    /// The lowest of a variable that may go up.
+    pub up: f64,
+    /// The highest of one that may go down.
+    pub down: f64,
+}
+
+impl Pair {
+    pub const NONE: Self = Self { up: f64::INFINITY, down: f64::NEG_INFINITY };
+
+    /// Halfway between the two, or at the finite one.
+    pub fn middle(self) -> f64 {
+        match [self.up, self.down].map(f64::is_finite) {
+            [true, true] => (self.up + self.down) / 2.0,
+            [true, false] => self.up,
+            [false, true] => self.down,
+            [false, false] => 0.0,
+        }
+    }
+}
+
+/// Each group's most violating pair.
+pub(super) struct Extremes(pub Vec<Pair>);
 
 impl Extremes {
     pub fn gap(&self) -> f64 {
-        let gaps = self.0.iter().map(|[highest, lowest]| highest - lowest);
-        gaps.fold(
-            f64::NEG_INFINITY,
-            |most, gap| if gap.is_nan() || gap > most { gap } else { most },
-        )
+        let worse = |most: f64, gap: f64| if gap.is_nan() || gap > most { gap } else { most };
+        self.0.iter().map(|pair| pair.down - pair.up).fold(f64::NEG_INFINITY, worse)
     }
 }
 
@@ -66,26 +88,25 @@ impl<'a> State<'a> {
     pub fn new(gram: &'a dyn Gram, sources: &[u32]) -> Result<Self> {
         let diagonal: Vec<f64> = sources.iter().map(|&source| gram.diagonal(source)).collect();
         ensure!(diagonal.iter().all(|value| value.is_finite()), Data, "{NOT_FINITE}");
-        let kernel_scale = diagonal.iter().fold(0.0_f64, |most, value| most.max(value.abs()));
-        let (len, order) = (sources.len(), Vec::from_iter(0..sources.len() as u32));
+        let len = sources.len();
         Ok(Self {
             gram,
-            kernel_scale,
+            kernel_scale: diagonal.iter().fold(0.0_f64, |most, value| most.max(value.abs())),
             diagonal,
             lengths: sources.iter().map(|&at| gram.magnitude(at).min(f64::MAX).sqrt()).collect(),
             beta: Vec::new(),
             sources: sources.to_vec(),
             weights: vec![0.0; len],
-            positions: order.clone(),
-            order,
+            positions: (0..len as u32).collect(),
+            order: (0..len as u32).collect(),
             sums: vec![0.0; len],
-            masses: vec![0.0; len],
-            doubts: vec![0.0; len],
-            openings: Vec::new(),
-            frame: len,
-            cohorts: Vec::new(),
+            absolute_sums: vec![0.0; len],
+            error_bounds: vec![0.0; len],
+            linear: Vec::new(),
+            active: len,
             squared_norm: 0.0,
-            travel: [0.0; 2],
+            single_change: 0.0,
+            double_change: 0.0,
         })
     }
 
@@ -101,10 +122,6 @@ impl<'a> State<'a> {
         if variable < self.len() { variable } else { variable - self.len() }
     }
 
-    pub fn position_of(&self, variable: usize) -> usize {
-        self.positions[self.point_of(variable)] as usize
-    }
-
     pub fn variables_of(&self, point: usize) -> impl Iterator<Item = usize> + use<> {
         (point..self.beta.len()).step_by(self.len())
     }
@@ -114,106 +131,49 @@ impl<'a> State<'a> {
     }
 
     pub fn rescale(&mut self, factor: f64) {
-        for values in [&mut self.beta, &mut self.weights, &mut self.sums, &mut self.doubts] {
+        for values in [&mut self.beta, &mut self.weights, &mut self.sums, &mut self.error_bounds] {
             values.iter_mut().for_each(|value| *value *= factor);
         }
         self.squared_norm *= factor * factor;
     }
 
-    /// Moves to the start of a problem, from zero or from the last solution.
-    pub fn begin<F: Precision>(
-        &mut self,
-        problem: &Problem,
-        start: Vec<f64>,
-        engine: &mut Engine<'a, F>,
-        watch: Watch<'_>,
-    ) -> Result<()> {
-        let len = self.len();
-        self.beta = start;
-        self.openings.resize_with(problem.groups, || Openings {
-            rise: vec![0.0; len],
-            fall: vec![0.0; len],
-        });
-        self.cohorts.clear();
-        self.frame = len;
-        engine.reframe(
-            self.sources_at(0..len),
-            &Vec::from_iter(0..engine.frame_len() as u32),
-            watch,
-        )?;
-        self.propagate(problem, 0..len, engine, watch)
-    }
-
-    /// Gives variables of the frame new values, and returns how many points moved.
-    pub fn assign<F: Precision>(
-        &mut self,
-        problem: &Problem,
-        values: impl Iterator<Item = (usize, f64)>,
-        engine: &mut Engine<'a, F>,
-        watch: Watch<'_>,
-    ) -> Result<usize> {
-        let mut touched = Vec::new();
-        for (variable, value) in values {
-            if std::mem::replace(&mut self.beta[variable], value) != value {
-                touched.push(self.point_of(variable));
-            }
+    /// Brings a point's weight and [`LinearTerms`] in line with its variables, and returns the
+    /// change of its weight.
+    pub fn renew(&mut self, problem: &Problem, point: usize) -> f64 {
+        let position = self.positions[point] as usize;
+        for LinearTerms { up, down } in &mut self.linear {
+            (up[position], down[position]) = (Pair::NONE.up, Pair::NONE.down);
         }
-        self.propagate(problem, touched.iter().copied(), engine, watch)?;
-        Ok(touched.len())
-    }
-
-    /// Brings the frame's gradients in line with the variables of the given points.
-    fn propagate<F: Precision>(
-        &mut self,
-        problem: &Problem,
-        points: impl Iterator<Item = usize>,
-        engine: &mut Engine<'a, F>,
-        watch: Watch<'_>,
-    ) -> Result<()> {
-        let (mut moved, mut changes) = (Vec::new(), Vec::new());
-        for point in points {
-            let weight = self.reopen(problem, point);
-            let old = std::mem::replace(&mut self.weights[point], weight);
-            if weight != old {
-                moved.push(self.positions[point]);
-                changes.push(weight - old);
-                self.squared_norm += weight * weight - old * old;
-            }
-        }
-        let is_rough = engine.rounds_to_single();
-        self.travel[usize::from(!is_rough)] +=
-            changes.iter().map(|change| change.abs()).sum::<f64>();
-        let masses = is_rough.then(|| &mut self.masses[..self.frame]);
-        engine.update(
-            &moved,
-            &changes,
-            &mut Sums { values: &mut self.sums[..self.frame], masses },
-            watch,
-        )
-    }
-
-    /// Renews a point's [`Openings`], and returns the sum of its variables.
-    fn reopen(&mut self, problem: &Problem, point: usize) -> f64 {
-        let (position, mut weight) = (self.positions[point] as usize, 0.0);
-        for Openings { rise, fall } in &mut self.openings {
-            (rise[position], fall[position]) = (f64::NEG_INFINITY, f64::INFINITY);
-        }
+        let mut weight = 0.0;
         for index in self.variables_of(point) {
-            let (variable, value) = (&problem.variables[index], self.beta[index]);
-            let Openings { rise, fall } = &mut self.openings[usize::from(variable.group)];
-            if value < variable.upper {
-                rise[position] = rise[position].max(-variable.linear);
+            let variable = &problem.variables[index];
+            let LinearTerms { up, down } = &mut self.linear[usize::from(variable.group)];
+            if self.beta[index] < variable.upper {
+                up[position] = up[position].min(variable.linear);
             }
-            if value > variable.lower {
-                fall[position] = fall[position].min(-variable.linear);
+            if self.beta[index] > variable.lower {
+                down[position] = down[position].max(variable.linear);
             }
-            weight += value;
+            weight += self.beta[index];
         }
-        weight
+        let old = std::mem::replace(&mut self.weights[point], weight);
+        self.squared_norm += weight * weight - old * old;
+        weight - old
+    }
+
+    /// Puts the points from these old positions first, in this order.
+    pub fn reorder(&mut self, from: &[u32]) {
+        permute(&mut self.order, from);
+        let linear = self.linear.iter_mut().flat_map(|group| [&mut group.up, &mut group.down]);
+        let sums = [&mut self.sums, &mut self.absolute_sums, &mut self.error_bounds];
+        linear.chain(sums).for_each(|values| permute(values, from));
+        for (position, &point) in self.order[..from.len()].iter().enumerate() {
+            self.positions[point as usize] = position as u32;
+        }
     }
 
     pub fn extremes(&self) -> Extremes {
-        self.extremes_within(self.frame)
+        self.extremes_within(self.active)
     }
 
     pub fn extremes_of_all(&self) -> Extremes {
@@ -223,32 +183,33 @@ impl<'a> State<'a> {
     fn extremes_within(&self, len: usize) -> Extremes {
         let sums = &self.sums[..len];
         if !sums.iter().fold(true, |all, sum| all & sum.is_finite()) {
-            return Extremes(vec![[f64::NAN; 2]]);
+            return Extremes(vec![Pair { up: f64::NAN, down: f64::NAN }]);
         }
-        let of = |group: &Openings| {
-            [furthest(&group.rise, sums, 1.0), -furthest(&group.fall, sums, -1.0)]
+        let pair = |group: &LinearTerms| Pair {
+            up: -furthest(&group.up[..len], sums, -1.0),
+            down: furthest(&group.down[..len], sums, 1.0),
         };
-        Extremes(self.openings.iter().map(of).collect())
+        Extremes(self.linear.iter().map(pair).collect())
     }
 }
 
-/// The largest of sign × (opening − sum).
-fn furthest(openings: &[f64], sums: &[f64], sign: f64) -> f64 {
+fn permute<V: Copy>(values: &mut [V], from: &[u32]) {
+    let moved: Vec<V> = from.iter().map(|&position| values[position as usize]).collect();
+    values[..from.len()].copy_from_slice(&moved);
+}
+
+/// The largest of sign × (linear term + sum).
+fn furthest(linear: &[f64], sums: &[f64], sign: f64) -> f64 {
     // Separate running maxima let the compiler use vectors.
     let mut most = [f64::NEG_INFINITY; 8];
-    let mut take = |openings: &[f64], sums: &[f64]| {
-        for ((most, opening), sum) in most.iter_mut().zip(openings).zip(sums) {
-            let score = sign * (opening - sum);
-            *most = if score > *most { score } else { *most };
+    let mut take = |linear: &[f64], sums: &[f64]| {
+        for ((most, linear), sum) in most.iter_mut().zip(linear).zip(sums) {
+            let value = sign * (linear + sum);
+            *most = if value > *most { value } else { *most };
         }
     };
-    let (eights, rest) = sums.as_chunks::<8>();
-    openings
-        .as_chunks::<8>()
-        .0
-        .iter()
-        .zip(eights)
-        .for_each(|(openings, sums)| take(openings, sums));
-    take(&openings[8 * eights.len()..], rest);
+    let (eights, rest) = linear.as_chunks::<8>();
+    eights.iter().zip(sums.as_chunks::<8>().0).for_each(|(linear, sums)| take(linear, sums));
+    take(rest, &sums[8 * eights.len()..]);
     most.into_iter().fold(f64::NEG_INFINITY, f64::max)
 }

@@ -60,7 +60,8 @@ impl Task {
                 .map(|row| row.0)
                 .sum()
         };
-        let (above, below) = (mass_of(1.0), mass_of(-1.0));
+        let above = mass_of(1.0);
+        let below = mass_of(-1.0);
         2.0 * above.min(below) / (above + below)
     }
 
@@ -92,8 +93,8 @@ pub(super) fn by_sign(mut variables: Vec<Variable>) -> Problem {
 pub(super) fn fill(problem: &Problem, total: f64) -> Vec<f64> {
     let mut left = [total; 2];
     let take = |variable: &Variable| {
-        let (left, bound) =
-            (&mut left[usize::from(variable.group)], variable.lower + variable.upper);
+        let left = &mut left[usize::from(variable.group)];
+        let bound = variable.lower + variable.upper;
         let size = left.min(bound.abs());
         *left -= size;
         size.copysign(bound) + 0.0
@@ -161,7 +162,9 @@ impl Formulation {
         watch: Watch<'_>,
     ) -> Result<(Function, Solve)> {
         let mass: f64 = task.weights.iter().sum();
-        let (mut bound, mut factor, mut implied) = (1.0, 1.0, None);
+        let mut bound = 1.0;
+        let mut factor = 1.0;
+        let mut implied = None;
         let (solution, offset) = match self {
             Self::Svc { c } | Self::Svr { c, .. } => {
                 let problem = Problem::new(match self {
@@ -184,12 +187,12 @@ impl Formulation {
             }
             Self::OneClass { nu } => {
                 let problem = Problem::new(task.signed(1.0, 0.0));
-                // Scores shrink with the sum of the coefficients, so the tolerance must too.
+                // Gradients shrink with the sum of the coefficients, so the tolerance must too.
                 let limits =
                     Limits { tolerance: limits.tolerance * (nu * mass).min(1.0), ..limits };
                 let solution = solver.solve(&problem, fill(&problem, nu * mass), limits, watch)?;
                 // Of the offsets within tolerance, this one leaves only bounded vectors outside.
-                let inside = solution.offsets[0].max(solution.highest[0]);
+                let inside = solution.offsets[0].max(-solution.lowest_up);
                 let slack = 1e-3 * limits.tolerance + 1e-12 * inside.abs();
                 (solution, inside + slack)
             }
@@ -273,7 +276,8 @@ fn solve_nu_svc(
     mut limits: Limits,
     watch: Watch<'_>,
 ) -> Result<(Solution, f64)> {
-    let (mass, most) = (task.weights.iter().sum::<f64>(), task.largest_nu());
+    let mass = task.weights.iter().sum::<f64>();
+    let most = task.largest_nu();
     ensure!(
         nu <= most * (1.0 + 1e-12),
         Parameter,

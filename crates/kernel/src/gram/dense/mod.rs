@@ -171,7 +171,8 @@ impl Gram for DenseGram {
     }
 
     fn column(&self, target: Targets<'_>) -> Option<Aligned<f64>> {
-        let (len, features) = (self.points.len(), self.points.features());
+        let len = self.points.len();
+        let features = self.points.features();
         let swaps_exactly = matches!(self.shape.metric, Metric::Dot | Metric::SquaredDistance);
         if len == 0 || features > MOST_ACROSS_FEATURES || !swaps_exactly {
             return None;

@@ -93,7 +93,8 @@ impl<F: Float> Strips<F> {
         };
         self.starts[lane] = F::of(start);
         let width = self.strip_width(lane);
-        let (within, factor) = (lane & (width - 1), F::of(factor));
+        let within = lane & (width - 1);
+        let factor = F::of(factor);
         let strip = &mut self.strips[(lane - within) * row.len()..][..width * row.len()];
         for (feature, &value) in row.iter().enumerate() {
             strip[feature * width + within] = factor * value;
@@ -180,9 +181,11 @@ impl<F: Float> Strips<F> {
         tile: &mut [F],
         step: impl Fn(Vector<F, S>, Vector<F, S>, Vector<F, S>) -> Vector<F, S>,
     ) {
-        let (stride, features) = (self.starts.len(), self.features);
+        let stride = self.starts.len();
+        let features = self.features;
         let length = if self.shape.metric == Metric::SincProduct { features } else { RUN };
-        let (full, end) = (self.len & !(self.widths[0] - 1), self.strips.len() / features);
+        let full = self.len & !(self.widths[0] - 1);
+        let end = self.strips.len() / features;
         for (group, rows) in chosen.chunks(R).zip(tile.chunks_mut(R * stride)) {
             let mut outs: [&mut [F]; R] = std::array::from_fn(|_| &mut [][..]);
             for (out, row) in outs.iter_mut().zip(rows.chunks_exact_mut(stride)) {
@@ -220,8 +223,10 @@ impl<F: Float> Strips<F> {
         outs: &mut [&mut [F]; R],
         step: &impl Fn(Vector<F, S>, Vector<F, S>, Vector<F, S>) -> Vector<F, S>,
     ) {
-        let (lanes, features) = (Vector::<F, S>::LEN, self.features);
-        let (width, Run { first, count, mut values, norms }) = (V * lanes, *run);
+        let lanes = Vector::<F, S>::LEN;
+        let features = self.features;
+        let width = V * lanes;
+        let Run { first, count, mut values, norms } = *run;
         for r in 0..R {
             values[r] = &values[r][..count];
         }

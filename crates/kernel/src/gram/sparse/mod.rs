@@ -146,8 +146,8 @@ impl Factored for SparseGram {
     }
 
     fn add_products(&self, weights: &[f64], targets: Targets<'_>, sums: &mut [f64]) {
-        let (queries, cycles) =
-            (targets.points(), 8 + 2 * self.sources.slots.len() / self.sources.norms.len().max(1));
+        let queries = targets.points();
+        let cycles = 8 + 2 * self.sources.slots.len() / self.sources.norms.len().max(1);
         add_each(targets.rows, sums, cycles, |index| {
             let mut product = 0.0;
             self.sources

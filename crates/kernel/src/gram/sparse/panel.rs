@@ -54,9 +54,11 @@ impl<'a, F: Float> SparsePanel<'a, F> {
         fold: f64,
         targets: Targets<'_>,
     ) -> Self {
-        let (stride, common) = (padded::<F>(targets.rows.len()), sources.vocabulary.common);
+        let stride = padded::<F>(targets.rows.len());
+        let common = sources.vocabulary.common;
         let lanes = dispatch!(level, simd => lanes::<F, _>(simd));
-        let (mut strips, mut starts) = (Aligned::zeroed(stride * common), Aligned::zeroed(stride));
+        let mut strips = Aligned::zeroed(stride * common);
+        let mut starts = Aligned::zeroed(stride);
         let queries = targets.points();
         let factor = shape.metric.rate(fold)
             * if shape.metric == Metric::SquaredDistance { -2.0 } else { 1.0 };
@@ -140,7 +142,8 @@ impl<'a, F: Float> SparsePanel<'a, F> {
         term: impl Fn(F, F) -> F,
         step: impl Fn(Vector<F, S>, Vector<F, S>, Vector<F, S>) -> Vector<F, S>,
     ) {
-        let (lanes, stride) = (Vector::<F, S>::LEN, self.starts.len());
+        let lanes = Vector::<F, S>::LEN;
+        let stride = self.starts.len();
         let fold = if self.shape.metric.is_distance() { self.fold } else { 0.0 };
         for (&source, row) in sources.iter().zip(tile.chunks_exact_mut(stride)) {
             let norm = F::of(fold * self.sources.norms[source as usize]);
@@ -173,7 +176,8 @@ impl<'a, F: Float> SparsePanel<'a, F> {
         tile: &mut [F],
         step: &impl Fn(Vector<F, S>, Vector<F, S>, Vector<F, S>) -> Vector<F, S>,
     ) {
-        let (lanes, common) = (Vector::<F, S>::LEN, self.sources.vocabulary.common);
+        let lanes = Vector::<F, S>::LEN;
+        let common = self.sources.vocabulary.common;
         let strip = &self.strips[lane * common..][..V * lanes * common];
         for (&source, row) in sources.iter().zip(tile.chunks_exact_mut(self.starts.len())) {
             let out = &mut row[lane..][..V * lanes];

@@ -40,7 +40,8 @@ impl<F: Float> Postings<F> {
 
     #[inline(always)]
     fn rank(&self, slot: u32) -> Option<u32> {
-        let ([present, before], bit) = (self.directory[slot as usize / 32], 1 << (slot % 32));
+        let [present, before] = self.directory[slot as usize / 32];
+        let bit = 1 << (slot % 32);
         (present & bit != 0).then(|| before + (present & (bit - 1)).count_ones())
     }
 

@@ -20,7 +20,8 @@ impl Sources {
         let vocabulary = Vocabulary::new(&points);
         let count = points.non_zeros();
         let (mut slots, mut values) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let (mut bounds, mut rare) = (vec![0], Vec::new());
+        let mut bounds = vec![0];
+        let mut rare = Vec::new();
         for row in points.rows() {
             for (slot, value) in row.entries().filter_map(|e| Some((vocabulary.slot(e.0)?, e.1))) {
                 if (slot as usize) < vocabulary.common {

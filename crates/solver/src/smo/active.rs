@@ -1,0 +1,142 @@
+//! The active set: the points whose gradients each step updates. Shrinking takes idle points out,
+//! and they are brought up to date later from the weights that changed since.
+
+use std::ops::Range;
+
+use rkbs_kernel::Result;
+use rkbs_kernel::gram::{Precision, Sums};
+
+use super::engine::Engine;
+use super::problem::{Problem, Watch};
+use super::product::add_product;
+use super::state::{Extremes, LinearTerms, State};
+
+/// Shrinking waits until no more than this share of the active set would stay.
+const MOST_STAYING: f64 = 0.8;
+
+pub(super) struct ActiveSet<'s, 'g, F> {
+    pub state: &'s mut State<'g>,
+    pub engine: &'s mut Engine<'g, F>,
+    problem: &'s Problem,
+    shrunk: Vec<Shrunk>,
+    watch: Watch<'s>,
+}
+
+/// Points that left the active set together.
+struct Shrunk {
+    positions: Range<usize>,
+    /// The points that stayed, with their weights at that time.
+    weights: Vec<(u32, f64)>,
+}
+
+impl<'s, 'g, F: Precision> ActiveSet<'s, 'g, F> {
+    pub fn new(
+        problem: &'s Problem,
+        state: &'s mut State<'g>,
+        engine: &'s mut Engine<'g, F>,
+        watch: Watch<'s>,
+    ) -> Self {
+        Self { state, engine, problem, shrunk: Vec::new(), watch }
+    }
+
+    /// Moves to the start of a problem, from zero or from the last solution, with all points active.
+    pub fn begin(&mut self, start: Vec<f64>) -> Result<()> {
+        let len = self.state.len();
+        self.state.beta = start;
+        let blank = || LinearTerms { up: vec![0.0; len], down: vec![0.0; len] };
+        self.state.linear.resize_with(self.problem.groups, blank);
+        self.state.active = len;
+        let kept = Vec::from_iter(0..self.engine.len() as u32);
+        self.engine.activate(self.state.sources_at(0..len), &kept, self.watch)?;
+        self.update(0..len)
+    }
+
+    /// Gives active variables new values, and returns how many changed.
+    pub fn assign(&mut self, values: impl Iterator<Item = (usize, f64)>) -> Result<usize> {
+        let mut touched = Vec::new();
+        for (variable, value) in values {
+            if std::mem::replace(&mut self.state.beta[variable], value) != value {
+                touched.push(self.state.point_of(variable));
+            }
+        }
+        self.update(touched.iter().copied())?;
+        Ok(touched.len())
+    }
+
+    /// Brings the active gradients in line with the variables of the given points.
+    fn update(&mut self, points: impl Iterator<Item = usize>) -> Result<()> {
+        let state = &mut *self.state;
+        let renewed = points.map(|at| (state.positions[at], state.renew(self.problem, at)));
+        let (moved, changes): (Vec<u32>, Vec<f64>) = renewed.filter(|pair| pair.1 != 0.0).unzip();
+        let is_single = self.engine.rounds_to_single();
+        let total = if is_single { &mut state.single_change } else { &mut state.double_change };
+        *total += changes.iter().map(|change| change.abs()).sum::<f64>();
+        let absolute = is_single.then(|| &mut state.absolute_sums[..state.active]);
+        let mut sums = Sums { values: &mut state.sums[..state.active], absolute };
+        self.engine.update(&moved, &changes, &mut sums, self.watch)
+    }
+
+    /// For the first `len` positions, whether the point is part of a violating pair.
+    fn violators(&self, extremes: &Extremes, len: usize) -> Vec<bool> {
+        let mut violates = vec![false; len];
+        for (LinearTerms { up, down }, worst) in self.state.linear.iter().zip(&extremes.0) {
+            let points = violates.iter_mut().zip(&self.state.sums).zip(up).zip(down);
+            for (((violates, sum), up), down) in points {
+                *violates |= (up + sum <= worst.down) | (down + sum >= worst.up);
+            }
+        }
+        violates
+    }
+
+    /// Takes idle points out, once they have cost more than repacking will.
+    pub fn shrink_if_it_pays(&mut self, extremes: &Extremes) -> Result<()> {
+        let stays = self.violators(extremes, self.state.active);
+        let staying = stays.iter().filter(|&&stays| stays).count();
+        if staying as f64 <= MOST_STAYING * stays.len() as f64
+            && self.engine.shrinking_pays(staying)
+        {
+            self.keep(&stays)?;
+        }
+        Ok(())
+    }
+
+    /// Chooses the active set among all points, whose gradients must be up to date.
+    pub fn choose_afresh(&mut self) -> Result<()> {
+        self.keep(&self.violators(&self.state.extremes_of_all(), self.state.len()))
+    }
+
+    /// Of the positions that `stays` covers, makes the marked ones the active set.
+    fn keep(&mut self, stays: &[bool]) -> Result<()> {
+        let state = &mut *self.state;
+        let (mut from, leaving): (Vec<u32>, Vec<u32>) =
+            (0..stays.len() as u32).partition(|&position| stays[position as usize]);
+        state.active = from.len();
+        let kept = from.partition_point(|&position| (position as usize) < self.engine.len());
+        from.extend(leaving);
+        state.reorder(&from);
+        if state.active < stays.len() {
+            let weigh = |&point: &u32| (point, state.weights[point as usize]);
+            let weights = state.order[..state.active].iter().map(weigh).collect();
+            self.shrunk.push(Shrunk { positions: state.active..stays.len(), weights });
+        }
+        self.engine.activate(state.sources_at(0..state.active), &from[..kept], self.watch)
+    }
+
+    /// Brings the gradients outside the active set up to date, and says whether there are any.
+    pub fn update_shrunk(&mut self) -> Result<bool> {
+        let state = &mut *self.state;
+        for Shrunk { positions, weights } in self.shrunk.drain(..) {
+            let changes = weights.into_iter().map(|(point, old)| {
+                (state.sources[point as usize], state.weights[point as usize] - old)
+            });
+            let (sources, changes): (Vec<u32>, Vec<f64>) =
+                changes.filter(|change| change.1 != 0.0).unzip();
+            let targets = state.sources_at(positions.clone());
+            let is_single = self.engine.rounds_to_single();
+            let absolute = is_single.then(|| &mut state.absolute_sums[positions.clone()]);
+            let mut sums = Sums { values: &mut state.sums[positions], absolute };
+            add_product::<F>(state.gram, &sources, &changes, &targets, &mut sums, self.watch)?;
+        }
+        Ok(state.active < state.len())
+    }
+}

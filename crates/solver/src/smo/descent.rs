@@ -1,0 +1,108 @@
+//! The outer loop: choose a working set, solve it, update the gradients.
+
+use rkbs_kernel::gram::Precision;
+use rkbs_kernel::{Result, ensure};
+
+use super::active::ActiveSet;
+use super::engine::Engine;
+use super::inner::Inner;
+use super::problem::{NOT_FINITE, Problem, Watch};
+use super::select::WorkingSet;
+use super::state::State;
+
+/// Shrunk points are looked at once when the gap is this many times the aim, so that those that
+/// left in error come back while there is still much descent to do.
+const REVIEW_AT: f64 = 20.0;
+
+/// The share of the gap at which SMO leaves a working set. Solving a part closely is wasted, since
+/// the rest will move it again.
+const PART_GOAL: f64 = 0.2;
+
+/// The same for SMO on the whole active set.
+const WHOLE_GOAL: f64 = 0.001;
+
+/// The share of the aim that SMO never goes below.
+const LAST_GOAL: f64 = 0.8;
+
+/// Why a descent ended.
+#[derive(PartialEq)]
+pub(super) enum Stop {
+    Reached,
+    /// The arithmetic cannot resolve a smaller gap.
+    Noise,
+    OutOfSteps,
+}
+
+/// The descent of one solve, which may run in `f32` and then in `f64`.
+pub(super) struct Descent<'a> {
+    pub problem: &'a Problem,
+    /// Taken by the first run.
+    pub start: Option<Vec<f64>>,
+    /// The gap at which to stop.
+    pub aim: f64,
+    pub most_steps: u64,
+    pub steps: u64,
+    pub is_reused: bool,
+    pub watch: Watch<'a>,
+}
+
+impl Descent<'_> {
+    /// Descends in one precision, and leaves every point's gradient up to date.
+    pub fn run<'g, F: Precision>(
+        &mut self,
+        state: &mut State<'g>,
+        engine: &mut Engine<'g, F>,
+    ) -> Result<Stop> {
+        let mut active = ActiveSet::new(self.problem, state, engine, self.watch);
+        match self.start.take() {
+            Some(start) => active.begin(start)?,
+            None => active.choose_afresh()?,
+        }
+        let mut set = WorkingSet::default();
+        let mut review_below = REVIEW_AT * self.aim;
+        loop {
+            let extremes = active.state.extremes();
+            let gap = extremes.gap();
+            ensure!(!gap.is_nan() && gap < f64::INFINITY, Data, "{NOT_FINITE}");
+            (self.watch)(Some(gap))?;
+            let stop = match () {
+                () if gap <= self.aim => Some(Stop::Reached),
+                () if gap <= noise::<F>(active.state) || set.is_stuck => Some(Stop::Noise),
+                () if self.steps >= self.most_steps => Some(Stop::OutOfSteps),
+                () => None,
+            };
+            if stop.is_some() || gap <= review_below {
+                review_below = f64::NEG_INFINITY;
+                let had_shrunk = active.update_shrunk()?;
+                let was_right =
+                    !had_shrunk || active.state.extremes_of_all().gap() <= gap.max(self.aim);
+                if let Some(stop) = stop.filter(|stop| was_right || *stop == Stop::OutOfSteps) {
+                    return Ok(stop);
+                } else if had_shrunk {
+                    active.choose_afresh()?;
+                    set.is_stuck = false;
+                    continue;
+                }
+            }
+            if !(self.is_reused && active.engine.gains_from_whole_rows()) {
+                active.shrink_if_it_pays(&extremes)?;
+            }
+            let (positions, share) = match active.engine.suits_whole_set() {
+                true => ((0..active.state.active as u32).collect(), WHOLE_GOAL),
+                false => (set.choose(self.problem, active.state, &extremes), PART_GOAL),
+            };
+            let mut inner = Inner::new(self.problem, active.state, &positions, &extremes);
+            let goal = (share * gap).max(LAST_GOAL * self.aim);
+            let budget = self.most_steps - self.steps;
+            let steps = active.engine.descend(&mut inner, &positions, goal, budget);
+            self.steps += steps.max(1);
+            set.record(active.assign(inner.values())?, steps);
+        }
+    }
+}
+
+/// The gap that rounding alone could make. `f32` gives up early, since `f64` can take over.
+fn noise<F: Precision>(state: &State<'_>) -> f64 {
+    let roundings = if F::BITS == 32 { 4.0 } else { 0.25 };
+    roundings * F::UNIT * state.kernel_scale * state.weight_norm()
+}
