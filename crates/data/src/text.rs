@@ -1,5 +1,6 @@
 //! Small rules about text that comes from a file.
 
+pub(crate) use rkbs_kernel::text::is_missing;
 use unicode_normalization::UnicodeNormalization;
 
 /// Shows text from a file in a message: in quotes, cut short, and harmless to a terminal.
@@ -20,12 +21,6 @@ pub(crate) fn canonical(text: &str) -> String {
 #[inline]
 pub(crate) fn finite(text: &str) -> Option<f64> {
     text.parse().ok().filter(|value: &f64| value.is_finite())
-}
-
-/// Whether the text is one of the usual ways to say that there is no value.
-pub(crate) fn is_missing(text: &str) -> bool {
-    matches!(text, "" | "?" | "NA" | "N/A" | "n/a" | "#N/A" | "<NA>" | "null" | "NULL")
-        || matches!(text, "nan" | "-nan" | "NaN" | "NAN")
 }
 
 /// Whether the text is one or more decimal digits.

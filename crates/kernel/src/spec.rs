@@ -34,6 +34,11 @@ impl Spec {
         &self.name
     }
 
+    /// Each key with its value.
+    pub fn parameters(&self) -> &[(String, f64)] {
+        &self.parameters
+    }
+
     /// The value of `key`, if given.
     pub fn get(&self, key: &str) -> Option<f64> {
         self.parameters.iter().find(|parameter| parameter.0 == key).map(|parameter| parameter.1)

@@ -1,4 +1,4 @@
-//! Users' text, made harmless.
+//! Users' text: what counts as a gap, and how any is made harmless.
 
 use std::borrow::Cow;
 
@@ -15,6 +15,12 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// The text for one line of a file, where direction marks belong to it and stay.
 pub fn one_line(text: &str) -> Cow<'_, str> {
     escaped(text, char::is_control)
+}
+
+/// Whether the text is one of the usual ways to say that there is no value.
+pub fn is_missing(text: &str) -> bool {
+    matches!(text, "" | "?" | "NA" | "N/A" | "n/a" | "#N/A" | "<NA>" | "null" | "NULL")
+        || matches!(text, "nan" | "-nan" | "NaN" | "NAN")
 }
 
 fn escaped(text: &str, needs_escape: fn(char) -> bool) -> Cow<'_, str> {

@@ -7,6 +7,7 @@ The estimators follow scikit-learn's conventions, and five of them stand in for 
 from . import _core
 from ._banach import BanachSVC
 from ._embedding import Embedding, Estimate
+from ._files import load, save
 from ._parzen import ParzenClassifier
 from ._report import FitWarning, Report
 from ._search import GridSearch
@@ -33,6 +34,8 @@ __all__ = [
     "TwoSamplePart",
     "TwoSampleResult",
     "get_threads",
+    "load",
+    "save",
     "set_threads",
     "two_sample_test",
 ]

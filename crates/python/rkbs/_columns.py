@@ -30,3 +30,13 @@ def are_reordered(ours: Names, theirs: Names) -> bool:
 def in_order(names: Names, X: Matrix) -> Matrix:
     """`X` with its columns in the order of `names`."""
     return X[list(names)] if names and are_reordered(names, column_names(X)) else X
+
+
+def picked(names: list[str], X: Matrix) -> Matrix:
+    """These columns of a data frame, which may have others too."""
+    if (present := column_names(X)) is None:
+        return X
+    counts = Counter(present)
+    if unmatched := [name for name in names if counts[name] != 1]:
+        raise ValueError(f"the model takes the columns {unmatched}, which X must have once each")
+    return X[names]

@@ -5,14 +5,17 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from . import _core
 from ._arrays import ACCEPTED, Floats, Matrix, to_points, to_weights
+from ._columns import picked
 from ._report import Report, warn_all
 from ._settings import Rows, Settings
+from ._tables import check_table, table_points
 
 
 class Estimator(BaseEstimator, metaclass=ABCMeta):
@@ -24,6 +27,8 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
 
     _model: _core.Model
     _derived: tuple[str, ...]
+    _label_name: str | None = None
+    _is_from_file = False
 
     report_: Report
     shape_fit_: tuple[int, ...]
@@ -33,14 +38,29 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
     def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
         """The parameters, checked. Folds take whatever depends on the data from their own rows."""
 
+    def _takes_tables(self) -> bool:
+        """Whether a fit takes categories and gaps."""
+        return False
+
+    def _points(self, X: Matrix, *, is_table: bool, reset: bool) -> _core.Points:
+        is_table = is_table and not sparse.issparse(X)
+        checks = {"skip_check_array": True} if is_table else ACCEPTED
+        X = validate_data(self, check_table(X) if is_table else X, reset=reset, **checks)
+        if reset:
+            self.shape_fit_ = X.shape
+        return table_points(X) if is_table else to_points(X)
+
     def _training_points(self, X: Matrix) -> _core.Points:
-        X = validate_data(self, X, **ACCEPTED)
-        self.shape_fit_ = X.shape
-        return to_points(X)
+        return self._points(X, is_table=self._takes_tables(), reset=True)
 
     def _query_points(self, X: Matrix) -> _core.Points:
         check_is_fitted(self)
-        return to_points(validate_data(self, X, reset=False, **ACCEPTED))
+        if self._is_from_file and hasattr(self, "feature_names_in_"):
+            X = picked(self.feature_names_in_.tolist(), X)
+        return self._points(X, is_table=self._model.takes_tables(), reset=False)
+
+    def _refuse_code(self, destination: str) -> None:
+        """Raise if the fitted model needs a function of the user's."""
 
     def _targets(self, y: Any) -> tuple[Floats, list[str]]:
         """The targets, and the names of any labels."""
@@ -60,11 +80,14 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
         """
         before = vars(self).copy()
         try:
-            for name in ("n_features_in_", "feature_names_in_", *before.get("_derived", ())):
+            stale = "n_features_in_", "feature_names_in_", "_label_name", "_is_from_file"
+            for name in (*stale, *before.get("_derived", ())):
                 self.__dict__.pop(name, None)
             rows = self._rows(X, y, sample_weight)
             self._adopt(_core.fit(self._settings(rows), rows))
             self._finish(X)
+            if isinstance(label_name := getattr(y, "name", None), str):
+                self._label_name = label_name
         except BaseException:
             self.__dict__ = before
             raise
@@ -101,6 +124,7 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = tags.input_tags.string = self._takes_tables()
         return tags
 
     def __getstate__(self) -> dict[str, Any]:

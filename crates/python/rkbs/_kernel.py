@@ -70,6 +70,11 @@ class KernelEstimator(Estimator):
     # The function that the model was fitted with, and the inputs of its support vectors.
     _function: tuple[KernelFunction, Any] | None = None
 
+    _is_precomputed = False
+
+    def _attributes(self) -> dict[str, Any]:
+        return super()._attributes() | {"_is_precomputed": self._model.is_precomputed()}
+
     def _family(self) -> str:
         if callable(self.kernel):
             return "precomputed"
@@ -125,7 +130,7 @@ class KernelEstimator(Estimator):
     def _query_points(self, X: Matrix) -> _core.Points:
         check_is_fitted(self)
         if self._function is None:
-            if getattr(self, "kernel_", None) != "precomputed":
+            if not self._is_precomputed:
                 return super()._query_points(X)
             matrix = validate_data(self, X, reset=False, dtype=ACCEPTED["dtype"])
             return to_points(matrix, numbered=True)
@@ -139,6 +144,13 @@ class KernelEstimator(Estimator):
             np.ravel(values).astype(np.float64, copy=False),
             self.shape_fit_[0] + 1,
         )
+
+    def _refuse_code(self, destination: str) -> None:
+        if self._function is not None:
+            raise TypeError(
+                f"{destination} cannot hold a kernel that is a function; use pickle, or fit its "
+                "matrix with kernel='precomputed'"
+            )
 
     def _takes_searched(self, name: str) -> bool:
         return name not in DEFAULTS or name in READS.get(self._family(), DEFAULTS)

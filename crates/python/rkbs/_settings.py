@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from . import _core
-from ._arrays import Floats
+from ._arrays import Floats, to_points
 
 RandomState: TypeAlias = int | np.random.RandomState | None
 
@@ -76,3 +76,6 @@ def seed_of(random_state: RandomState) -> int:
     if isinstance(random_state, Integral):
         return whole("random_state", random_state, most=2**64 - 1)
     return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+_core.read_fields(Settings("", ""), Rows(to_points(np.zeros((1, 1))), np.zeros(1), [], np.ones(1)))

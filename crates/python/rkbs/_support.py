@@ -41,7 +41,7 @@ class SVM(Estimator):
         status, _, _, steps = self._model.report()
         return super()._attributes() | {
             "intercept_": self._sign() * np.array(self._model.offsets()),
-            "n_iter_": np.array(steps) if isinstance(self, ClassifierMixin) else steps[0],
+            "n_iter_": np.array(steps) if isinstance(self, ClassifierMixin) else sum(steps),
             "fit_status_": int(status != "converged"),
         }
 
@@ -68,7 +68,7 @@ class KernelSVM(KernelEstimator, SVM):
     def _attributes(self) -> dict[str, Any]:
         rows, counts, coefficients, parts = self._model.layout()
         spec = self._model.spec()
-        vectors = np.empty((0, 0)) if spec == "precomputed" else from_parts(*parts)
+        vectors = np.empty((0, 0)) if self._model.is_precomputed() else from_parts(*parts)
         dual = self._sign() * coefficients.reshape(max(len(counts) - 1, 1), len(rows))
         return super()._attributes() | {
             "kernel_": spec,

@@ -96,3 +96,8 @@ pub fn fit(py: Python<'_>, settings: Settings, rows: Rows) -> PyResult<PyModel> 
     })?;
     Ok(model.into())
 }
+
+/// PyO3 keeps the name of each field in a lazy value, which a fork must not find half filled. The
+/// package calls this on import.
+#[pyfunction]
+pub fn read_fields(_settings: Settings, _rows: Rows) {}

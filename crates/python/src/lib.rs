@@ -1,7 +1,9 @@
 //! `rkbs._core`, the private compiled part of the Python package. `rkbs/_core.pyi` gives its types.
 
 mod embedding;
+mod files;
 mod fit;
+mod formula;
 mod job;
 mod label;
 mod layout;
@@ -19,7 +21,9 @@ mod _core {
     #[pymodule_export]
     use crate::embedding::{PyEmbedding, parzen_from_embeddings};
     #[pymodule_export]
-    use crate::fit::fit;
+    use crate::files::{read_model, save_model};
+    #[pymodule_export]
+    use crate::fit::{fit, read_fields};
     #[pymodule_export]
     use crate::job::cores;
     #[pymodule_export]

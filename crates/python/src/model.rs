@@ -4,17 +4,21 @@ use std::sync::Arc;
 
 use numpy::{Element, PyArray1};
 use pyo3::prelude::*;
-use rkbs_kernel::{Points, Result, error};
-use rkbs_solver::{Classifier, Expansion, Model, NodeExpansion, Warning, WarningKind};
+use pyo3::types::PyDict;
+use rkbs_kernel::{Kernel, Points, Result, error};
+use rkbs_solver::{Classifier, Expansion, Function, Model, NodeExpansion, Warning, WarningKind};
 
+use crate::formula::{kernel_formula, node_formula};
 use crate::job::{raise, run};
 use crate::label::Label;
 use crate::layout::Layout;
 use crate::points::{Array, Parts, PyPoints};
 use crate::spelling::spelled;
 
+type Terms<'py> = (Array<'py, u32>, Array<'py>);
+
 #[pyclass(frozen, name = "Model", module = "rkbs._core")]
-pub struct PyModel(Arc<Model<Label>>);
+pub struct PyModel(pub Arc<Model<Label>>);
 
 impl From<Model<Label>> for PyModel {
     fn from(model: Model<Label>) -> Self {
@@ -101,6 +105,25 @@ impl PyModel {
         Ok(labels.iter().map(|label| label.position).collect())
     }
 
+    fn method(&self) -> String {
+        self.0.method().to_string()
+    }
+
+    /// The number of training rows and columns, and the names of the columns.
+    fn columns(&self) -> (usize, usize, Option<Vec<String>>) {
+        (self.0.rows(), self.0.features(), self.0.schema().feature_names.clone())
+    }
+
+    /// Whether the model learned from a table, and so takes categories and gaps.
+    fn takes_tables(&self) -> bool {
+        !self.0.scaler().encoder().columns().is_empty()
+    }
+
+    fn is_precomputed(&self) -> bool {
+        let kernel = self.0.expansion().and_then(Expansion::kernel);
+        kernel.is_some_and(|kernel| kernel.known_properties().is_precomputed())
+    }
+
     fn has_probabilities(&self) -> bool {
         classifier(&self.0).is_ok_and(Classifier::has_probabilities)
     }
@@ -176,5 +199,41 @@ impl PyModel {
             Parts::new(py, &expansion.locations().map_err(raise)?),
             PyArray1::from_iter(py, spectra),
         ))
+    }
+
+    /// The JSON of what becomes of each column of a table.
+    fn encodings(&self) -> String {
+        serde_json::json!(self.0.scaler().encoder()).to_string()
+    }
+
+    /// The shift and the divisor of each feature that this many columns become.
+    fn scaling(&self, columns: usize) -> Vec<(f64, f64)> {
+        let scaler = self.0.scaler();
+        (0..scaler.encoder().features(columns)).map(|at| scaler.shift_and_divisor(at)).collect()
+    }
+
+    /// The JSON that describes the kernel.
+    fn kernel_formula(&self) -> PyResult<String> {
+        let kernel =
+            self.expansion()?.kernel().ok_or_else(|| error!(Model, "the kernel is a custom one"));
+        Ok(kernel.and_then(|kernel| kernel_formula(&kernel)).map_err(raise)?.to_string())
+    }
+
+    /// The support vectors, and for each function the numbers of some and their coefficients.
+    fn terms<'py>(&self, py: Python<'py>) -> PyResult<(Parts<'py>, Vec<Terms<'py>>)> {
+        let expansion = self.expansion()?;
+        let terms = |Function { support, coefficients, .. }: &Function| {
+            (PyArray1::from_slice(py, support), PyArray1::from_slice(py, coefficients))
+        };
+        let functions = expansion.functions().iter().map(terms).collect();
+        Ok((Parts::new(py, expansion.support_vectors()), functions))
+    }
+
+    fn node_formula<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyDict>>> {
+        self.0.node_expansion().map(|nodes| node_formula(py, nodes.function())).transpose()
+    }
+
+    fn mean_distances(&self) -> Option<&[f64]> {
+        self.0.mean_distances()
     }
 }

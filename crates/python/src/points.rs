@@ -5,7 +5,8 @@ use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use rkbs_kernel::kernels::spread;
 use rkbs_kernel::space::Region;
-use rkbs_kernel::{Points, Result};
+use rkbs_kernel::text::is_missing;
+use rkbs_kernel::{Column, Levels, Points, Result};
 
 use crate::job::raise;
 
@@ -44,6 +45,16 @@ impl PyPoints {
             .map_err(raise)
     }
 
+    /// Each column holds numbers, or positions among the names that come with it.
+    #[staticmethod]
+    fn table(columns: Vec<(Owned<f64>, Option<Vec<String>>)>) -> PyResult<Self> {
+        let column = |(cells, names): (Owned<f64>, Option<Vec<String>>)| match names {
+            Some(names) => categories(&cells.0, &names),
+            None => Column::Numbers(cells.0),
+        };
+        Points::from_columns(columns.into_iter().map(column).collect()).map(Self).map_err(raise)
+    }
+
     /// Features × variance.
     fn spread(&self) -> f64 {
         spread(&self.0)
@@ -67,6 +78,15 @@ fn by_rows<F: Copy + Into<f64>>(matrix: ArrayView2<'_, F>, numbered: bool) -> Re
         }
     }
     Points::from_vec(values, width)
+}
+
+/// Reads the names as the program reads the cells of a file, so that a model suits both.
+fn categories(positions: &[f64], names: &[String]) -> Column {
+    let mut levels = Levels::default();
+    let names = names.iter().map(|name| name.trim());
+    let codes = Vec::from_iter(names.map(|name| (!is_missing(name)).then(|| levels.code(name))));
+    let code = |&position: &f64| codes.get(position as usize).copied().flatten();
+    Column::Categories { levels: levels.into_names(), codes: positions.iter().map(code).collect() }
 }
 
 /// A copy, which no other Python thread can change while a job reads it.

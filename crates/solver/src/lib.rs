@@ -20,7 +20,9 @@ pub use any::{AnyEstimator, Basis, Examples, Searched, Targets};
 pub use banach::{BanachParzen, BanachSvc, NodeExpansion};
 pub use control::{Observer, Progress, with_threads};
 pub use encode::{Encoder, Encoding};
-pub use model::{Classifier, Detector, Expansion, Function, Method, Model, Regressor, TargetKind};
+pub use model::{
+    Classifier, Conventions, Detector, Expansion, Function, Method, Model, Regressor, TargetKind,
+};
 pub use parzen::{Parzen, ParzenDensity};
 pub use probability::Calibration;
 pub use report::{Report, Solve, Status, Warning, WarningKind};

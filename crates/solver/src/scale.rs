@@ -7,7 +7,7 @@ use std::str::FromStr;
 use rkbs_kernel::{Error, Points, Result, SparseBuilder, ensure, error};
 use serde::{Deserialize, Serialize};
 
-use crate::encode::Encoder;
+use crate::encode::{Encoder, Encoding};
 
 /// How to scale features before the kernel sees them. The model keeps the fitted scaler.
 ///
@@ -161,6 +161,35 @@ impl Scaler {
     /// The scaler of points that are encoded already.
     pub(crate) fn without_encoder(self) -> Self {
         Self { encoder: Encoder::default(), ..self }
+    }
+
+    /// This scaler, for columns that must first become (value − shift) / divisor.
+    pub(crate) fn after(&self, scaling: Scaling, shifts: &[f64], divisors: &[f64]) -> Result<Self> {
+        let mut encodings = self.encoder.columns().to_vec();
+        let mut both = Self { scaling, ..Self::default() };
+        for (column, (shift, divisor)) in shifts.iter().zip(divisors).enumerate() {
+            ensure!(
+                shift.is_finite() && divisor.is_finite(),
+                Data,
+                "column {column} has no finite scale"
+            );
+            match encodings.get_mut(column) {
+                Some(Encoding::Number { median, .. }) => *median = shift + *median * divisor,
+                Some(Encoding::Category { .. }) => {
+                    return Err(error!(
+                        Data,
+                        "column {column} is a category, which cannot be scaled"
+                    ));
+                }
+                None => {}
+            }
+            let feature = self.encoder.features_of(column).start;
+            let (own_shift, own_divisor) = self.shift_and_divisor(feature);
+            both.features.push(feature as u32);
+            both.shifts.push(shift + own_shift * divisor);
+            both.divisors.push(divisor * own_divisor);
+        }
+        Ok(Self { encoder: encodings.into(), ..both })
     }
 
     /// What is subtracted from an encoded feature, and what it is then divided by.

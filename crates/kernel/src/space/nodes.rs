@@ -117,6 +117,12 @@ impl Nodes {
         &self.weights
     }
 
+    /// What each node adds to ⟨x, t⟩ in an exponential feature. It is empty if none adds anything.
+    #[doc(hidden)]
+    pub fn offsets(&self) -> &[f64] {
+        &self.offsets
+    }
+
     /// Whether the rule only serves the region that it was sized for.
     pub(super) fn is_grid(&self) -> bool {
         matches!(self.check, Check::Coarse(_)) || matches!(self.reach, Reach::Grid(_))

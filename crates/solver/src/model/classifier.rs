@@ -12,7 +12,8 @@ use crate::{Calibration, Class};
 /// A fitted classifier of inputs `T` into labels `L`.
 ///
 /// Each pair of classes votes. A tie goes to the class whose pairs' values add up highest, and
-/// then to the first, so the label always has the highest [score](Self::scores).
+/// then to the first, so the label always has the highest [score](Self::scores). Only a model that
+/// Python saved with scikit-learn's rule gives every tie to the first class.
 #[derive(Clone, Debug)]
 pub struct Classifier<L, T: Input = Point> {
     pub(crate) core: Core<T>,
@@ -26,11 +27,32 @@ pub(crate) struct Head<L> {
     pub classes: Vec<L>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub calibrations: Option<Vec<Calibration>>,
+    #[serde(default, skip_serializing_if = "Conventions::are_native")]
+    pub conventions: Conventions,
+}
+
+/// What a classifier from Python must keep, to give the same answers wherever it is opened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Conventions {
+    /// Tied votes go to the first class, as in scikit-learn.
+    pub plain_votes: bool,
+    /// The labels are text, even those that spell numbers.
+    pub text_labels: bool,
+}
+
+impl Conventions {
+    fn are_native(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 impl<L: Class, T: Input> Classifier<L, T> {
     pub(crate) fn new(core: Core<T>, classes: Vec<L>) -> Self {
-        Self { core, head: Head { classes, calibrations: None } }
+        Self {
+            core,
+            head: Head { classes, calibrations: None, conventions: Conventions::default() },
+        }
     }
 
     pub(crate) fn calibrated(mut self, calibrations: Option<Vec<Calibration>>) -> Self {
@@ -56,7 +78,8 @@ impl<L: Class, T: Input> Classifier<L, T> {
 
     /// The position of each input's label in [`classes`](Self::classes).
     pub fn predict_indices(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<usize>> {
-        self.winners(x.batch(), votes::scores)
+        let rule = if self.head.conventions.plain_votes { votes::count } else { votes::scores };
+        self.winners(x.batch(), rule)
     }
 
     /// Like [`predict_indices`](Self::predict_indices), but tied votes go to the first class, as

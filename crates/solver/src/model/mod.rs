@@ -5,6 +5,7 @@ mod classifier;
 mod core;
 mod detector;
 mod evaluate;
+mod exchange;
 mod expansion;
 mod file;
 mod format;
@@ -14,7 +15,7 @@ mod regressor;
 pub(crate) mod votes;
 
 pub use any_kind::Model;
-pub use classifier::Classifier;
+pub use classifier::{Classifier, Conventions};
 pub use detector::Detector;
 pub(crate) use evaluate::Evaluator;
 pub(crate) use expansion::is_same_fingerprint;

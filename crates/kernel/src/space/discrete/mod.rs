@@ -93,6 +93,12 @@ impl Discretisation {
         self.0.stored.scale
     }
 
+    /// What is subtracted from inputs before they are divided. It is empty if nothing is.
+    #[doc(hidden)]
+    pub fn centre(&self) -> &[f64] {
+        &self.0.centre
+    }
+
     /// The number of features of an input.
     #[doc(hidden)]
     pub fn input_features(&self) -> usize {

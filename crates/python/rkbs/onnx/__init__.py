@@ -1,0 +1,155 @@
+"""Importing this module lets skl2onnx's ``to_onnx`` convert the estimators of rkbs.
+
+The graphs compute in double precision, with standard operators only. Their outputs are those of
+scikit-learn's SVMs.
+"""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_regressor
+from sklearn.utils.validation import check_is_fitted
+
+try:
+    from skl2onnx import update_registered_converter
+    from skl2onnx._parse import (
+        _parse_sklearn,
+        _parse_sklearn_classifier,
+        _parse_sklearn_simple_model,
+    )
+    from skl2onnx.common.data_types import Int64TensorType, StringTensorType, guess_proto_type
+except ImportError as error:
+    raise ImportError(
+        "rkbs.onnx needs skl2onnx: install rkbs with its extra, rkbs[onnx]"
+    ) from error
+
+import rkbs
+
+from .._classifier import Classifier
+from .._estimator import Estimator
+from .._svc import KernelSVC
+from . import _classes
+from ._features import features
+from ._functions import contrasts, function_values, log_densities
+from ._graph import Graph, Tensor, side_by_side
+
+__all__: list[str] = []
+
+_CLASSIFIER_OPTIONS = {
+    "zipmap": [True, False, "columns"],
+    "nocl": [True, False],
+    "raw_scores": [True, False],
+    "output_class_labels": [True, False],
+}
+
+
+def _labels(scope: Any, classifier: Classifier) -> Any:
+    """ONNX's labels are text or integers."""
+    classes = classifier.classes_
+    if scope.get_options(classifier, {"nocl": False})["nocl"]:
+        return np.arange(len(classes))
+    if classes.dtype.kind in "OSU":
+        return classes.astype(str).astype(object)
+    if (classes.astype(np.int64) != classes).any():
+        raise ValueError(f"ONNX's labels are text or 64-bit integers, not {classes.tolist()}")
+    return classes.astype(np.int64)
+
+
+def _gives_probabilities(scope: Any, classifier: Classifier) -> bool:
+    wants_scores = scope.get_options(classifier, {"raw_scores": False})["raw_scores"]
+    return classifier._model.has_probabilities() and not wants_scores
+
+
+def _gives_pairs(classifier: Classifier) -> bool:
+    is_by_pair = getattr(classifier, "decision_function_shape", None) == "ovo"
+    return is_by_pair and len(classifier.classes_) > 2
+
+
+def _parse(scope: Any, estimator: Estimator, inputs: list[Any], custom_parsers: Any = None) -> Any:
+    """Declare the outputs. Only probabilities go into a dictionary by class."""
+    check_is_fitted(estimator)
+    estimator._refuse_code("ONNX")
+    if isinstance(estimator, Classifier) and _gives_probabilities(scope, estimator):
+        return _parse_sklearn_classifier(scope, estimator, inputs, custom_parsers)
+    return _parse_sklearn_simple_model(scope, estimator, inputs, custom_parsers)
+
+
+def _parse_search(scope: Any, search: Any, inputs: list[Any], custom_parsers: Any = None) -> Any:
+    if options := scope.get_options(search):
+        scope.add_options(id(search.best_estimator_), options)
+    return _parse_sklearn(scope, search.best_estimator_, inputs, custom_parsers)
+
+
+def _set_shapes(operator: Any) -> None:
+    estimator, scope = operator.raw_operator, operator.scope_inst
+    rows = operator.inputs[0].get_first_dimension()
+    operator.outputs[-1].type.shape = [rows, 1]
+    if isinstance(estimator, Classifier):
+        is_text = _labels(scope, estimator).dtype == object
+        operator.outputs[0].type = (StringTensorType if is_text else Int64TensorType)([rows])
+        is_by_pair = _gives_pairs(estimator) and not _gives_probabilities(scope, estimator)
+        columns = estimator._model.offsets() if is_by_pair else estimator.classes_
+        operator.outputs[1].type.shape = [rows, len(columns)]
+    elif not is_regressor(estimator):
+        operator.outputs[0].type = Int64TensorType([rows, 1])
+
+
+def _classify(scope: Any, classifier: Classifier, x: Tensor, width: int) -> list[Tensor]:
+    """The label, and the probabilities or else the scores."""
+    model, count = classifier._model, len(classifier.classes_)
+    logs = log_densities(model, x, width) if model.method() == "parzen-density" else None
+    values = function_values(model, x, width) if logs is None else logs @ contrasts(count)
+    if classifier._breaks_ties():
+        ranking = _classes.scores(values, count)
+    else:
+        ranking = _classes.votes((values < 0).apply("Not"), count)
+    winners = ranking.apply("ArgMax", axis=1, keepdims=0)
+    labels = x.graph.apply("Gather", _labels(scope, classifier), winners)
+    if _gives_probabilities(scope, classifier):
+        if logs is not None:
+            return [labels, logs.apply("Softmax", axis=1)]
+        return [labels, _classes.probabilities(values, model.calibrations(), count)]
+    if count == 2:
+        # Unlike its other classifiers, skl2onnx's SVC has the score first, and its negative second.
+        columns = [values, -values] if isinstance(classifier, KernelSVC) else [-values, values]
+        return [labels, side_by_side(columns)]
+    return [labels, -values if _gives_pairs(classifier) else _classes.scores(values, count)]
+
+
+def _convert(scope: Any, operator: Any, container: Any) -> None:
+    estimator, graph = operator.raw_operator, Graph(scope, container)
+    x, width = features(graph, list(operator.inputs), estimator)
+    if isinstance(estimator, Classifier):
+        results = _classify(scope, estimator, x, width)
+    else:
+        values = function_values(estimator._model, x, width)
+        results = [values] if is_regressor(estimator) else [(values > 0).choose(1, -1), values]
+    for result, output in zip(results, operator.outputs, strict=True):
+        if isinstance(output.type, StringTensorType):
+            graph.add_node("Identity", [result.name], output.full_name)
+        else:
+            graph.add_node(
+                "Cast", [result.name], output.full_name, to=guess_proto_type(output.type)
+            )
+
+
+def _register() -> None:
+    for name in rkbs.__all__:
+        kind = getattr(rkbs, name)
+        if isinstance(kind, type) and issubclass(kind, Estimator):
+            options = _CLASSIFIER_OPTIONS if issubclass(kind, Classifier) else None
+            update_registered_converter(
+                kind, f"Rkbs{name}", _set_shapes, _convert, parser=_parse, options=options
+            )
+    # A search's parser puts its best estimator in its place.
+    update_registered_converter(
+        rkbs.GridSearch,
+        "RkbsGridSearch",
+        _set_shapes,
+        _convert,
+        parser=_parse_search,
+        options="passthrough",
+    )
+
+
+_register()

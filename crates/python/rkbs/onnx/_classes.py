@@ -1,0 +1,54 @@
+"""From the values of pairs of classes to votes, scores and probabilities."""
+
+import itertools
+
+import numpy as np
+
+from ._functions import contrasts
+from ._graph import Tensor, side_by_side
+
+# No pair of classes is ever surer than this.
+LEAST_PROBABILITY = 1e-7
+
+
+def votes(for_later: Tensor, classes: int) -> Tensor:
+    """Each class's votes, from whether each pair favours its later class."""
+    earlier_pairs = np.arange(classes - 1.0, -1, -1)
+    return for_later.double() @ contrasts(classes).T + earlier_pairs
+
+
+def scores(values: Tensor, classes: int) -> Tensor:
+    """Each class's votes plus a tie-breaker below 1/3 in size."""
+    totals = values @ contrasts(classes).T
+    return votes(values > 0, classes) + totals / ((abs(totals) + 1) * 3)
+
+
+def probabilities(values: Tensor, sigmoids: list[tuple[float, float]], classes: int) -> Tensor:
+    slopes, constants = np.transpose(sigmoids)
+    later = (1 + (values * slopes + constants).exp()).apply("Reciprocal")
+    later = later.apply("Clip", LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
+    return side_by_side([1 - later, later]) if classes == 2 else _coupled(later, classes)
+
+
+def _coupled(later: Tensor, classes: int) -> Tensor:
+    """The p that minimises pᵀQp and sums to one is a multiple of the z with (Q + 1) z = 1."""
+    pairs = list(itertools.combinations(range(classes), 2))
+    places = np.zeros((classes, classes), np.int64)
+    for place, (first, second) in enumerate(pairs):
+        places[second, first], places[first, second] = place, len(pairs) + place
+    identity, both = np.eye(classes), side_by_side([later, 1 - later])
+    wins, losses = both.take(places), both.take(places.T)
+    diagonal = (losses * losses * (1 - identity)).along("ReduceSum", 2)
+    matrix = diagonal * identity - wins * losses * (1 - identity) + 1
+    system = matrix.apply("Concat", diagonal * 0 + 1, axis=2)
+    picks = np.eye(classes, classes + 1)[:, :, None]
+    solved = later.graph.fold(system, 3, _eliminate, identity[:, :, None], picks).take(
+        classes, axis=2
+    )
+    return solved / solved.along("ReduceSum", 1)
+
+
+def _eliminate(system: Tensor, pick_row: Tensor, pick_column: Tensor) -> Tensor:
+    """One step of Gauss and Jordan. The matrix is positive definite, so it needs no pivoting."""
+    row = (system * pick_row).along("ReduceSum", 1)
+    return system - (system @ pick_column - pick_row) * (row / (row @ pick_column))

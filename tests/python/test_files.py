@@ -1,0 +1,194 @@
+"""Models on their way between Python, the program and LIBSVM."""
+
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from libsvm import svmutil
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone, is_regressor
+from sklearn.decomposition import PCA
+from sklearn.exceptions import NotFittedError
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.svm import SVC
+
+import rkbs
+
+SAVED_BY_RUST = Path(__file__).parents[2] / "crates/rkbs/tests/formats/saved"
+ANSWERS = ("predict", "decision_function", "predict_proba")
+
+# Each estimator, and the flags that give the program's.
+KINDS = [
+    (rkbs.SVC(probability=True), "--probability"),
+    (rkbs.NuSVC(kernel="matern"), "--method nu-svc --kernel matern"),
+    (rkbs.SVR(), "--method svr"),
+    (rkbs.NuSVR(kernel="linear"), "--method nu-svr --kernel linear"),
+    (rkbs.OneClassSVM(), "--method one-class"),
+    (rkbs.ParzenClassifier(), "--method parzen"),
+    (rkbs.ParzenClassifier(density=True), "--method parzen-density"),
+    (rkbs.ParzenClassifier(space="rbf:q=4,nodes=64"), "--method parzen --space rbf:q=4,nodes=64"),
+    (rkbs.BanachSVC(space="rbf:p=1.5,nodes=64"), "--space rbf:p=1.5,nodes=64"),
+]
+
+
+def assert_same_answers(found, known, queries):
+    for name in ANSWERS:
+        assert hasattr(found, name) == hasattr(known, name), name
+        if hasattr(known, name):
+            assert_same(getattr(found, name)(queries), getattr(known, name)(queries))
+
+
+def assert_same(found, known):
+    if known.dtype.kind == "f":
+        assert_allclose(found.astype(float), known, rtol=1e-9, atol=1e-11)
+    else:
+        assert_array_equal(found.astype(str), known.astype(str))
+
+
+@pytest.fixture
+def predicted(program, tmp_path):
+    """What the program predicts for a frame with the model in the file ``model``."""
+
+    def run(frame):
+        frame.to_csv(tmp_path / "queries.csv", index=False)
+        program("predict", "model", "queries.csv", "-o", "answers")
+        return np.array((tmp_path / "answers").read_text().splitlines())
+
+    return run
+
+
+@pytest.fixture
+def reloaded(tmp_path):
+    def run(model):
+        rkbs.save(model, tmp_path / "model")
+        return rkbs.load(tmp_path / "model")
+
+    return run
+
+
+def frames(estimator, labelled):
+    X, y, queries = labelled(4)
+    y = pd.Series(np.sin(X[:, 0]) if is_regressor(estimator) else y, name="target")
+    X, queries = (
+        pd.DataFrame(a * [1, 10, 100, 1, 1] + 5, columns=[*"abcde"]) for a in (X, queries)
+    )
+    return X, y, queries
+
+
+@pytest.mark.parametrize("estimator", [kind[0] for kind in KINDS], ids=repr)
+def test_from_python_to_the_program_and_back(estimator, labelled, reloaded, predicted):
+    X, y, queries = frames(estimator, labelled)
+    pipeline = make_pipeline(StandardScaler(), clone(estimator)).fit(X, y)
+    loaded = reloaded(pipeline)
+    assert type(loaded) is type(estimator) and loaded.report_ == pipeline[-1].report_
+    assert_same_answers(pickle.loads(pickle.dumps(loaded)), pipeline, queries)
+    shuffled = queries[[*"edcba"]]
+    assert_same(loaded.predict(shuffled.assign(id="x")), pipeline.predict(queries))
+    assert_same(predicted(shuffled), pipeline.predict(queries))
+
+
+@pytest.mark.parametrize("break_ties", [False, True])
+def test_tied_votes_fall_alike_everywhere(break_ties, labelled, reloaded, predicted):
+    X, y, _ = labelled(4)
+    queries = pd.DataFrame(np.random.default_rng(0).normal(size=(500, 5)), columns=[*"abcde"])
+    model = rkbs.SVC(kernel="linear", break_ties=break_ties)
+    known = model.fit(pd.DataFrame(X, columns=queries.columns), y).predict(queries)
+    assert_same(reloaded(model).predict(queries), known)
+    assert_same(predicted(queries), known)
+    assert (model.set_params(break_ties=not break_ties).predict(queries) != known).any()
+
+
+@pytest.mark.parametrize(
+    "classes", [[-1, 10, 9], ["1", "10", "9"], [2.0, 1.0], [True, False], ["a b", 'é"'], [2**62, 1]]
+)
+def test_labels_keep_their_type(classes, labelled, reloaded):
+    X, y, queries = labelled(len(classes))
+    model = rkbs.SVC().fit(X, np.array(classes)[np.unique(y, return_inverse=True)[1]])
+    found, known = reloaded(model).predict(queries), model.predict(queries)
+    assert found.dtype == known.dtype and (found == known).all()
+
+
+@pytest.mark.parametrize("spellings", ["+1 -1", "9 10", "0.5 2", "TRUE FALSE", "1 other", "1_0 2"])
+def test_the_programs_labels_get_the_type_of_pandas(spellings, program, tmp_path):
+    rows = [
+        f"{x},{label}"
+        for x, label in zip([0, 0.1, 1, 1.1], np.repeat(spellings.split(), 2), strict=True)
+    ]
+    (tmp_path / "t.csv").write_text("\n".join(["x,y", *rows]))
+    program("train", "t.csv", "-o", "model")
+    frame = pd.read_csv(tmp_path / "t.csv")
+    assert rkbs.load(tmp_path / "model").predict(frame).tolist() == frame.y.tolist()
+
+
+@pytest.mark.parametrize(
+    "scalers",
+    [
+        [MinMaxScaler((-1, 2))],
+        [StandardScaler(with_mean=False), "passthrough"],
+        [StandardScaler(with_std=False), make_pipeline(MinMaxScaler())],
+    ],
+    ids=repr,
+)
+def test_scalers(scalers, labelled, reloaded):
+    X, y, queries = frames(rkbs.SVC(), labelled)
+    search = rkbs.GridSearch(make_pipeline(*scalers, rkbs.SVC()), {"svc__C": [1, 5]}, cv=2)
+    assert_same_answers(reloaded(search.fit(X.assign(e=3), y)), search, queries)
+
+
+def test_a_precomputed_kernel(labelled, reloaded):
+    X, y, queries = labelled()
+    model = rkbs.SVC(kernel="precomputed").fit(rbf_kernel(X), y)
+    assert_same_answers(reloaded(model), model, rbf_kernel(queries, X))
+
+
+@pytest.mark.parametrize("options", ["-s 0 -b 1", "-s 1 -t 1", "-s 2", "-s 3 -t 0", "-s 4"])
+def test_the_files_of_libsvm(options, labelled, tmp_path):
+    X, y, queries = labelled(2)
+    X[:, -1], y = 0, np.where(y == "fig", 7, -2)
+    theirs = svmutil.svm_train(y, X, f"{options} -q")
+    svmutil.svm_save_model(str(tmp_path / "model"), theirs)
+    theirs = svmutil.svm_load_model(str(tmp_path / "model"))
+    known = svmutil.svm_predict([], queries, theirs, "-q")[0]
+    assert_allclose(rkbs.load(tmp_path / "model").predict(queries), known, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "path", sorted(SAVED_BY_RUST.glob("*/*-*.json")), ids=lambda p: p.parent.name + p.stem
+)
+def test_every_kind_that_rust_saves(path, reloaded):
+    if "custom" in path.name:
+        with pytest.raises(ValueError, match=r"custom space|no sound"):
+            rkbs.load(path)
+    else:
+        loaded = rkbs.load(path)
+        assert reloaded(loaded)._model.to_json() == loaded._model.to_json()
+
+
+def test_what_is_refused(labelled, tmp_path):
+    X, y, queries = frames(rkbs.SVC(), labelled)
+    path = tmp_path / "model"
+    rkbs.save(rkbs.SVC().fit(X, y), path)
+    for model, message in [
+        (Pipeline([("rotate", PCA()), ("svc", rkbs.SVC())]), "step 'rotate'"),
+        (make_pipeline(MinMaxScaler(clip=True), rkbs.SVC()), "step 'minmaxscaler'"),
+        (SVC(), "estimator of rkbs"),
+        (rkbs.SVC(kernel=rbf_kernel), "function"),
+    ]:
+        with pytest.raises(TypeError, match=message):
+            rkbs.save(model.fit(X, y), path)
+    with pytest.raises(NotFittedError):
+        rkbs.save(rkbs.SVC(), path)
+    loaded = rkbs.load(path)
+    with pytest.raises(ValueError, match=r"\['c'\]"):
+        loaded.predict(queries.drop(columns="c"))
+    with pytest.raises(OSError, match="cannot write"):
+        rkbs.save(loaded, tmp_path / "absent" / "model")
+    with pytest.raises(FileNotFoundError):
+        rkbs.load(tmp_path / "absent")
+    path.write_bytes(pickle.dumps(loaded))
+    with pytest.raises(ValueError, match="no model file"):
+        rkbs.load(path)
