@@ -9,6 +9,7 @@ mod model;
 mod parzen;
 mod probability;
 mod report;
+mod review;
 mod scale;
 pub mod selection;
 mod smo;

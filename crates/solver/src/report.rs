@@ -112,10 +112,10 @@ impl Report {
         let remedy = match report.status() {
             Status::Converged => return report,
             Status::IterationLimit => {
-                "iterations ran out; scale the features, lower C, or allow more iterations"
+                "iterations ran out; use `scaling=standard`, lower `c`, or allow more iterations with `max_iterations`"
             }
             Status::Stalled => {
-                "rounding allows no better; scale the features, lower C, or loosen the tolerance"
+                "rounding allows no better; use `scaling=standard`, lower `c`, or loosen `tolerance`"
             }
         };
         let message =
@@ -129,6 +129,10 @@ impl Report {
         self.warnings.retain(|warning| warning.kind != WarningKind::NotConverged);
         self.warnings.insert(0, Warning::new(WarningKind::NotConverged, cause));
         self
+    }
+
+    pub(crate) fn warnings_mut(&mut self) -> &mut Vec<Warning> {
+        &mut self.warnings
     }
 
     /// Puts the solves in a new order, given by their old places.

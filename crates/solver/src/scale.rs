@@ -59,11 +59,11 @@ pub(crate) struct Column {
 }
 
 impl Column {
-    fn magnitude(&self) -> f64 {
+    pub fn magnitude(&self) -> f64 {
         self.least.abs().max(self.most.abs()).max(f64::MIN_POSITIVE)
     }
 
-    fn deviation(&self, rows: usize) -> f64 {
+    pub fn deviation(&self, rows: usize) -> f64 {
         let zeros = (rows - self.count) as f64 * (self.mean / self.magnitude()).powi(2);
         ((self.squares + zeros) / rows as f64).sqrt() * self.magnitude()
     }

@@ -151,7 +151,7 @@ fn warnings_name_the_remedy() {
         ("train far --kernel rbf:gamma=1", ["warning", "--scale standard"]),
         ("train typo", ["\"Yes.\" and \"yes\"", "spell them alike"]),
         ("train @wine", ["warning", "--scale standard"]),
-        ("train small --method svr", ["constant", "lower epsilon"]),
+        ("train small --method svr", ["constant", "lower --epsilon"]),
         ("train indefinite --kernel precomputed", ["warning", "indefinite"]),
     ] {
         assert_has(&folder.ok(line).err, &phrases);

@@ -1,4 +1,4 @@
-//! An estimator as plain data, and the table of the settings that each method takes.
+//! An estimator as plain data.
 
 use std::fmt;
 use std::sync::Arc;
@@ -53,27 +53,6 @@ pub struct AnyEstimator<L> {
     pub observer: Option<Arc<dyn Observer>>,
 }
 
-/// The settings that a method takes with a kernel, and in a space if it can learn in one. All take
-/// `scaling`, `cache_mb` and `seed`.
-fn settings_of(method: Method) -> (&'static str, Option<&'static str>) {
-    match method {
-        Method::Svc => (
-            "c hard_margin class_weight probability tolerance max_iterations",
-            Some("c class_weight probability tolerance max_iterations"),
-        ),
-        Method::NuSvc => ("nu class_weight probability tolerance max_iterations", None),
-        Method::Svr => ("c epsilon probability tolerance max_iterations", None),
-        Method::NuSvr => ("c nu probability tolerance max_iterations", None),
-        Method::OneClass => ("nu probability tolerance max_iterations", None),
-        Method::Parzen => ("", Some("tolerance")),
-        Method::ParzenDensity => ("class_weight probability", None),
-    }
-}
-
-fn lists(settings: &str, setting: &str) -> bool {
-    settings.split(' ').any(|listed| listed == setting)
-}
-
 impl Basis {
     /// What is known of the kernel. Of a sum's, only the inputs that its parts take.
     pub fn properties(&self) -> Properties {
@@ -88,12 +67,16 @@ impl Basis {
 
     /// Whether the method can learn with this.
     pub fn suits(&self, method: Method) -> bool {
-        self.settings_of(method).is_some()
+        !self.is_space() || method.learns_in_a_space()
     }
 
-    fn settings_of(&self, method: Method) -> Option<&'static str> {
-        let (with_kernel, in_space) = settings_of(method);
-        if matches!(self, Self::Space(_)) { in_space } else { Some(with_kernel) }
+    /// Whether the inputs are rows of a kernel matrix.
+    pub fn is_precomputed(&self) -> bool {
+        self.to_string() == "precomputed"
+    }
+
+    fn is_space(&self) -> bool {
+        matches!(self, Self::Space(_))
     }
 }
 
@@ -126,7 +109,7 @@ impl<L> AnyEstimator<L> {
 
     /// Whether the setting of this name has any effect.
     pub fn takes(&self, setting: &str) -> bool {
-        self.basis.settings_of(self.method).is_some_and(|settings| lists(settings, setting))
+        self.method.takes(setting, self.basis.is_space())
     }
 
     /// The parameters that were given, and that a search therefore leaves as they are.
@@ -179,7 +162,7 @@ impl<L> AnyEstimator<L> {
         ];
         match given.into_iter().find(|&(setting, is_given)| is_given && !self.takes(setting)) {
             Some((setting, _)) => {
-                Err(refusal(setting, &|method| lists(settings_of(method).0, setting)))
+                Err(refusal(setting, &|method| method.takes(setting, false)))
             }
             None => Ok(()),
         }

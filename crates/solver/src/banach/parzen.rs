@@ -14,6 +14,7 @@ use super::ladder::{Ladder, check_size};
 use super::sums::Embedder;
 use crate::model::{Core, Functions};
 use crate::parzen::{same_means_warning, unused_class_weights};
+use crate::review::Review;
 use crate::training::{
     ClassWeights, Classes, MAX_CLASSES, Options, class_weight_methods, common_methods, fit_methods,
     pairs,
@@ -112,10 +113,11 @@ impl<L: Class> BanachParzen<L> {
     fn fit_batch(&self, x: Batch, y: &[L], weights: Option<&[f64]>) -> Result<Classifier<L>> {
         self.options.validate()?;
         let classes = Classes::new(x.len(), y, weights, &self.class_weights)?;
-        self.options.control.run(|| self.fit_classes(x, classes))
+        Review::new(Method::Parzen, None, &self.options, &x)
+            .classifier(&classes, || self.fit_classes(x.clone(), &classes))
     }
 
-    fn fit_classes(&self, x: Batch, classes: Classes<L>) -> Result<Classifier<L>> {
+    fn fit_classes(&self, x: Batch, classes: &Classes<L>) -> Result<Classifier<L>> {
         let Options { scaling, control, tolerance, seed, .. } = &self.options;
         let training = classes.training(x, *scaling)?;
         let (inputs, means) = (training.points(), classes.means());
@@ -140,7 +142,7 @@ impl<L: Class> BanachParzen<L> {
         warnings.extend(unused_class_weights(&self.class_weights));
         control.report(1, 1, None)?;
         let (functions, report) = (Functions::Nodes(expansion), Report::new(Vec::new(), warnings));
-        Ok(Classifier::new(Core::new(Method::Parzen, training, functions, report), classes.labels))
+        Ok(Classifier::new(Core::new(Method::Parzen, training, functions, report), classes.labels.clone()))
     }
 }
 

@@ -11,6 +11,7 @@ use super::sums::Embedder;
 use super::{NodeExpansion, block, select};
 use crate::model::{Core, Functions};
 use crate::probability::{Calibrator, Fold};
+use crate::review::Review;
 use crate::smo::Watch;
 use crate::svm::ClassPairs;
 use crate::svm::fit::Tasks;
@@ -57,13 +58,14 @@ impl<L: Class> BanachSvc<L> {
     fn fit_batch(&self, x: Batch, y: &[L], weights: Option<&[f64]>) -> Result<Classifier<L>> {
         Formulation::Svc { c: self.c }.validate().and(self.options.validate())?;
         let classes = Classes::new(x.len(), y, weights, &self.class_weights)?;
-        self.options.control.run(|| self.fit_classes(x, classes, weights))
+        Review::new(Method::Svc, None, &self.options, &x)
+            .classifier(&classes, || self.fit_classes(x.clone(), &classes, weights))
     }
 
     fn fit_classes(
         &self,
         x: Batch,
-        classes: Classes<L>,
+        classes: &Classes<L>,
         row_weights: Option<&[f64]>,
     ) -> Result<Classifier<L>> {
         let options = &self.options;
@@ -98,7 +100,7 @@ impl<L: Class> BanachSvc<L> {
         let mut expansion = NodeExpansion::new(&ladder.space, &ladder.nodes, functions, inputs)?;
         expansion.support_rows = Some(support);
         let core = Core::new(Method::Svc, training, Functions::Nodes(expansion), report);
-        Ok(Classifier::new(core, classes.labels).calibrated(calibrations))
+        Ok(Classifier::new(core, classes.labels.clone()).calibrated(calibrations))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The methods, and what each learns from.
+//! The methods, with the targets and settings that each takes.
 
 use std::fmt;
 use std::str::FromStr;
@@ -62,6 +62,33 @@ impl Method {
     #[doc(hidden)]
     pub fn is_regression(self) -> bool {
         self.target_kind() == TargetKind::Values
+    }
+
+    /// The settings that the method takes with a kernel, and in a space if it can learn in one. All
+    /// take `scaling`, `cache_mb` and `seed`.
+    fn settings(self) -> (&'static str, Option<&'static str>) {
+        match self {
+            Self::Svc => (
+                "c hard_margin class_weight probability tolerance max_iterations",
+                Some("c class_weight probability tolerance max_iterations"),
+            ),
+            Self::NuSvc => ("nu class_weight probability tolerance max_iterations", None),
+            Self::Svr => ("c epsilon probability tolerance max_iterations", None),
+            Self::NuSvr => ("c nu probability tolerance max_iterations", None),
+            Self::OneClass => ("nu probability tolerance max_iterations", None),
+            Self::Parzen => ("", Some("tolerance")),
+            Self::ParzenDensity => ("class_weight probability", None),
+        }
+    }
+
+    pub(crate) fn learns_in_a_space(self) -> bool {
+        self.settings().1.is_some()
+    }
+
+    pub(crate) fn takes(self, setting: &str, is_in_a_space: bool) -> bool {
+        let (with_kernel, in_space) = self.settings();
+        let settings = if is_in_a_space { in_space.unwrap_or_default() } else { with_kernel };
+        settings.split(' ').any(|listed| listed == setting)
     }
 
     pub(crate) fn all() -> impl Iterator<Item = Self> {

@@ -6,6 +6,7 @@ use rkbs_kernel::{Batch, Input, Kernel, Point, Result, SharedKernel, error};
 
 use super::{Densities, Means};
 use crate::model::{Core, Expansion, Functions};
+use crate::review::Review;
 use crate::svm::fit::Bound;
 use crate::training::{
     ClassWeights, Classes, Options, Training, class_weight_methods, common_methods, fit_methods,
@@ -60,8 +61,9 @@ impl<L: Class, T: Input> Parzen<L, T> {
     fn fit_batch(&self, x: Batch<T>, y: &[L], weights: Option<&[f64]>) -> Result<Classifier<L, T>> {
         self.kernel.validate()?;
         let classes = Classes::new(x.len(), y, weights, &self.class_weights)?;
-        self.options.control.run(|| {
-            let mut bound = Bound::new(&self.kernel, classes.training(x, self.options.scaling)?)?;
+        let review = Review::new(Method::Parzen, Some(&self.kernel), &self.options, &x);
+        review.classifier(&classes, || {
+            let mut bound = Bound::new(&self.kernel, classes.training(x.clone(), self.options.scaling)?)?;
             for warning in &mut bound.training.warnings {
                 if warning.kind() == WarningKind::Indefinite {
                     let message = "the kernel is indefinite, so its distances between class means \
@@ -103,8 +105,9 @@ impl<L: Class, T: Input> ParzenDensity<L, T> {
                 "class {label:?} has no prior; give one for every class"
             ));
         }
-        self.options.control.run(|| {
-            let bound = Bound::unchecked(&self.kernel, classes.training(x, self.options.scaling)?)?;
+        let review = Review::new(Method::ParzenDensity, Some(&self.kernel), &self.options, &x);
+        review.classifier(&classes, || {
+            let bound = Bound::unchecked(&self.kernel, classes.training(x.clone(), self.options.scaling)?)?;
             let Training { inputs, rows, weights, .. } = &bound.training;
             let mut functions: Vec<Function> = classes.means();
             let (most, mut total) = (weights.iter().copied().fold(0.0, f64::max), 0.0);

@@ -108,7 +108,7 @@ impl Calibrator<'_> {
             ),
             None => format!(
                 "scores do not tell the {name} apart on held-out rows, so their probabilities \
-                 only reflect the class sizes; tune the kernel and C, or add rows"
+                 only reflect the class sizes; tune the kernel, tune `c`, tune `nu`, or add rows"
             ),
         };
         Some(Warning::new(WarningKind::Probabilities, message))

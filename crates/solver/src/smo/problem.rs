@@ -8,7 +8,7 @@ use crate::Status;
 pub(crate) type Watch<'a> = &'a (dyn Fn(Option<f64>) -> Result<()> + Sync);
 
 pub(super) const NOT_FINITE: &str =
-    "the kernel or the solution has values that are not finite; scale the data or lower C";
+    "the kernel or the solution has values that are not finite; use `scaling=standard`, lower `c`, or try a kernel with smaller values";
 
 /// One coefficient of a point.
 #[derive(Clone, Copy, Debug)]

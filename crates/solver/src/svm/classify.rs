@@ -7,6 +7,7 @@ use rkbs_kernel::{Batch, Input, Kernel, Point, Result, SharedKernel};
 use super::fit::{Bound, Tasks};
 use super::formulation::{Formulation, Task};
 use crate::probability::{Calibrator, probability_methods};
+use crate::review::Review;
 use crate::training::{
     ClassWeights, Classes, Options, class_weight_methods, fit_methods, pairs, solver_methods,
 };
@@ -55,9 +56,9 @@ macro_rules! classifier_methods {
         ) -> Result<Classifier<L, T>> {
             self.formulation.validate().and(self.options.validate()).and(self.kernel.validate())?;
             let classes = Classes::new(x.len(), y, weights, &self.class_weights)?;
-            self.options
-                .control
-                .run(|| fit(&self.kernel, self.formulation, &self.options, x, classes, weights))
+            let Self { kernel, formulation, options, .. } = self;
+            Review::new(formulation.method(), Some(kernel), options, &x)
+                .classifier(&classes, || fit(kernel, *formulation, options, x.clone(), &classes, weights))
         }
     };
 }
@@ -91,13 +92,13 @@ fn fit<L: Class, T: Input>(
     formulation: Formulation,
     options: &Options,
     x: Batch<T>,
-    classes: Classes<L>,
+    classes: &Classes<L>,
     row_weights: Option<&[f64]>,
 ) -> Result<Classifier<L, T>> {
     let mut bound = Bound::new(kernel, classes.training(x, options.scaling)?)?;
     let Classes { labels, of_row, .. } = classes;
-    let class_of_row = &bound.training.kept(&of_row);
-    let tasks = ClassPairs::new(&labels, class_of_row, &bound.training.weights);
+    let class_of_row = &bound.training.kept(of_row);
+    let tasks = ClassPairs::new(labels, class_of_row, &bound.training.weights);
     let solved = bound.solve(formulation, &tasks, options)?;
     let mut calibrations = None;
     if options.probability {
@@ -109,7 +110,7 @@ fn fit<L: Class, T: Input>(
         bound.training.warnings.extend(warning);
         calibrations = Some(fitted);
     }
-    Ok(Classifier::new(bound.into_core(formulation, solved), labels).calibrated(calibrations))
+    Ok(Classifier::new(bound.into_core(formulation, solved), labels.clone()).calibrated(calibrations))
 }
 
 /// One task for each pair of classes, positive for the later class.

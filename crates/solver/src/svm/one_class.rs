@@ -7,8 +7,9 @@ use rkbs_kernel::{Batch, Input, Kernel, Point, Result, Samples, SharedKernel};
 use super::fit::{Bound, Whole};
 use super::formulation::Formulation;
 use crate::probability::Marks;
+use crate::review::Review;
 use crate::training::{Options, Training, row_weights, solver_methods};
-use crate::{Detector, Warning, WarningKind};
+use crate::{Detector, Method, Warning, WarningKind};
 
 /// Learns the region that holds most of the inputs, in order to flag outliers.
 ///
@@ -64,8 +65,8 @@ impl<T: Input> OneClassSvm<T> {
         let formulation = Formulation::OneClass { nu: self.nu };
         let options = &self.options;
         let weights = row_weights(x.len(), x.len(), weights)?;
-        options.control.run(|| {
-            let mut bound = Bound::new(&self.kernel, Training::new(x, weights, options.scaling)?)?;
+        Review::new(Method::OneClass, Some(&self.kernel), options, &x).detector(&weights, || {
+            let mut bound = Bound::new(&self.kernel, Training::new(x.clone(), weights.clone(), options.scaling)?)?;
             let weights = &bound.training.weights;
             let solved = bound.solve(
                 formulation,

@@ -7,6 +7,7 @@ use rkbs_kernel::{Batch, Input, Kernel, Point, Result, Samples, SharedKernel, er
 use super::fit::{Bound, Whole};
 use super::formulation::Formulation;
 use crate::probability::probability_methods;
+use crate::review::Review;
 use crate::training::{Options, Training, row_weights, solver_methods};
 use crate::{Regressor, Warning, WarningKind};
 
@@ -106,14 +107,14 @@ fn fit<T: Input>(
     formulation.validate().and(options.validate()).and(kernel.validate())?;
     let weights = row_weights(x.len(), y.len(), weights)?;
     check_targets(y)?;
-    options.control.run(|| {
-        let mut bound = Bound::new(kernel, Training::new(x, weights, options.scaling)?)?;
+    Review::new(formulation.method(), Some(kernel), options, &x).regressor(y, &weights, || {
+        let mut bound = Bound::new(kernel, Training::new(x.clone(), weights.clone(), options.scaling)?)?;
         let task = Whole { targets: bound.training.kept(y), weights: &bound.training.weights };
         let solved = bound.solve(formulation, &task, options)?;
         let noise_scale = options.probability.then(|| bound.noise_scale(formulation, &task, options)).transpose()?;
         if solved[0].0.support.is_empty() {
             let message = "the model is constant, because all targets lie within epsilon and the tolerance of one \
-                           value; lower epsilon or scale the targets up";
+                           value; lower `epsilon`, lower `tolerance`, or scale the targets up";
             bound.training.warnings.push(Warning::new(WarningKind::ConstantModel, message));
         }
         Ok(Regressor::new(bound.into_core(formulation, solved), noise_scale))

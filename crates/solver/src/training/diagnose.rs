@@ -47,7 +47,7 @@ pub(crate) fn narrow_kernel_warning(gram: &dyn Gram, len: usize) -> Option<Warni
     let alone =
         probes.iter().zip(block.chunks_exact(others.len())).filter(|&pair| is_alone(pair)).count();
     let message = "the kernel is almost zero between the training points, so the model only memorises them; \
-                   use `scaling=standard`, or a wider kernel (a smaller gamma)";
+                   use `scaling=standard`, or widen the kernel (a smaller gamma)";
     (len > 1 && 2 * alone > probes.len()).then(|| Warning::new(WarningKind::Scaling, message))
 }
 

@@ -7,6 +7,7 @@ mod files;
 mod hard_cases;
 mod hostile;
 mod optimality;
+mod remedies;
 mod rounding;
 mod scaling;
 mod strings;

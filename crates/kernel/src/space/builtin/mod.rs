@@ -248,7 +248,7 @@ impl Space for AnySpace {
                 (0..features).map(|k| (x.get(k) - y.get(k)) / scale),
             ),
         };
-        ensure!(value.is_finite(), Data, "the kernel of {self} overflows here; scale the data");
+        ensure!(value.is_finite(), Data, "the kernel of {self} overflows here; use `scaling=standard`, or use a larger width");
         Ok(value)
     }
 

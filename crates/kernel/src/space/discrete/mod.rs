@@ -190,7 +190,7 @@ impl Discretisation {
                 (centre - low).max(high - centre) <= MAX_PHASE * scale,
                 Data,
                 "feature {k} runs from {low:?} to {high:?}, too far to resolve at the scale \
-                 {scale:?}; scale the data"
+                 {scale:?}; use `scaling=standard`, or use a larger sigma or width"
             );
         }
         data.widened(*features, |_| 0.0)
@@ -210,7 +210,7 @@ impl Discretisation {
         ensure!(
             finite,
             Data,
-            "the space's feature is not finite on these points; scale the data or use a larger width"
+            "the space's feature is not finite on these points; use `scaling=standard`, or use a larger width"
         );
         Ok(())
     }

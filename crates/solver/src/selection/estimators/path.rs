@@ -10,6 +10,7 @@ use rkbs_kernel::gram::Targets;
 use rkbs_kernel::{Batch, ErrorKind, Input, Result, SharedKernel};
 
 use crate::model::{Evaluator, Function, Reduce};
+use crate::review::Remedies;
 use crate::selection::judge::Answers;
 use crate::selection::trials::Trial;
 use crate::smo::{Solver, Watch, cache_need};
@@ -75,9 +76,13 @@ impl<'a, T: Input> Path<'a, T> {
                 }
             }
         }
+        let method = self.formulations[0].method();
+        let remedies = Remedies::new(method, Some(self.kernel), options, &bound.training.inputs);
         let report = |(model, formulation): (Result<_>, &Formulation)| {
-            let (numbers, solves) = model?;
-            Ok((numbers, formulation.report(solves, bound.training.warnings.clone())))
+            let (numbers, solves) = model.map_err(|error| remedies.prune_error(&error))?;
+            let mut report = formulation.report(solves, bound.training.warnings.clone());
+            remedies.prune_report(&mut report);
+            Ok((numbers, report))
         };
         let models = models.into_iter().zip(&self.formulations).map(report).collect();
         Ok(Solved { path: self, bound, functions, models })

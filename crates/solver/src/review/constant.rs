@@ -1,0 +1,138 @@
+//! Noticing a model that gives every training row the same answer.
+//!
+//! A sound model shows itself on a handful of rows, so more are tried only while the answers agree.
+
+use rkbs_kernel::conformance::evenly_spaced;
+use rkbs_kernel::{Batch, Input};
+
+use crate::training::Classes;
+use crate::{Class, Classifier, Detector, Method, Regressor};
+
+/// The number of rows to try in each round.
+const ROUNDS: [usize; 3] = [16, 256, 4096];
+
+/// A regression is as good as constant if its values span less than this share of the targets'.
+const FLAT: f64 = 0.05;
+
+/// Scores that differ by less than this are within the default tolerance of each other.
+const SAME_SCORE: f64 = 1e-3;
+
+/// Weights whose mean is below this act as a much lower C.
+const LIGHT: f64 = 0.1;
+
+/// Classes whose totals differ by more than this factor are worth balancing.
+const UNEVEN: f64 = 1.2;
+
+pub(super) fn classifier<L: Class, T: Input>(
+    model: &Classifier<L, T>,
+    x: &Batch<T>,
+    classes: &Classes<L>,
+) -> Option<String> {
+    let mut members = vec![Vec::new(); classes.labels.len()];
+    let mut totals = vec![0.0; classes.labels.len()];
+    for row in weighted_rows(&classes.weights) {
+        members[classes.of_row[row] as usize].push(row);
+        totals[classes.of_row[row] as usize] += classes.weights[row];
+    }
+    let tried = probe(x, &members, |some, _| {
+        model.predict_indices(some).is_ok_and(|all| all.iter().all(|&class| class == all[0]))
+    })?;
+    let label = model.predict(&x.gather(members[0][..1].iter().copied())).ok()?.remove(0);
+    let [least, most] = extremes(&totals);
+    let balance = match model.method() {
+        Method::Svc if most > UNEVEN * least => "use `balanced`, ",
+        Method::ParzenDensity if most > UNEVEN * least => "give the classes equal priors, ",
+        _ => "",
+    };
+    let weights = weights_remedy(&classes.weights);
+    Some(format!(
+        "the model is constant: it predicts {label:?} for {tried}; {weights}raise `c`, raise `nu`, \
+         {balance}use `scaling=standard`, or try another width or kernel"
+    ))
+}
+
+pub(super) fn regressor<T: Input>(
+    model: &Regressor<T>,
+    x: &Batch<T>,
+    y: &[f64],
+    weights: &[f64],
+) -> Option<String> {
+    let mut spread = 0.0;
+    let tried = probe(x, &[weighted_rows(weights)], |some, rows| {
+        // Between the first and the last decile, so that a few wild targets do not count.
+        let mut targets = Vec::from_iter(rows.iter().map(|&row| y[row]));
+        targets.sort_by(f64::total_cmp);
+        spread = targets[targets.len() - 1 - targets.len() / 10] - targets[targets.len() / 10];
+        model.predict(some).is_ok_and(|values| span(&values) <= FLAT * spread)
+    })?;
+    let weights = weights_remedy(weights);
+    Some(format!(
+        "the model is almost constant on {tried}, whose targets vary by {spread:.1e}; {weights}raise \
+         `c` towards that, use `scaling=standard`, or try another width or kernel"
+    ))
+}
+
+pub(super) fn detector<T: Input>(
+    model: &Detector<T>,
+    x: &Batch<T>,
+    weights: &[f64],
+) -> Option<String> {
+    let mut flags_all = false;
+    let tried = probe(x, &[weighted_rows(weights)], |some, _| {
+        let Ok(scores) = model.scores(some) else { return false };
+        flags_all = scores.iter().all(|&score| score <= 0.0);
+        // Scores are relative to the offset, which is about the sum of the kernel's terms.
+        let size = model.expansion().map_or(1.0, |terms| terms.functions()[0].offset.abs());
+        flags_all || span(&scores) <= SAME_SCORE * size.min(1.0)
+    })?;
+    Some(match flags_all {
+        true => format!("the model is constant: it flags {tried} as outliers; lower `nu`"),
+        false => format!(
+            "the model is constant: it gives {tried} the same score; raise `nu`, use \
+             `scaling=standard`, or try another width or kernel"
+        ),
+    })
+}
+
+/// Tries more and more rows, evenly from each group. If their answers always `agree`, it returns
+/// the words for the rows that were tried.
+fn probe<T: Input>(
+    x: &Batch<T>,
+    groups: &[Vec<usize>],
+    mut agree: impl FnMut(&Batch<T>, &[usize]) -> bool,
+) -> Option<String> {
+    let total: usize = groups.iter().map(Vec::len).sum();
+    let mut rows = Vec::new();
+    for size in ROUNDS {
+        let each = if size >= total { size } else { size.div_ceil(groups.len()) };
+        rows.clear();
+        for group in evenly_spaced(groups.len(), size).into_iter().map(|at| &groups[at]) {
+            rows.extend(evenly_spaced(group.len(), each).into_iter().map(|at| group[at]));
+        }
+        if !agree(&x.gather(rows.iter().copied()), &rows) {
+            return None;
+        }
+        if rows.len() == total {
+            return (total > 1).then(|| "all the training rows".into());
+        }
+    }
+    Some(format!("all of {} training rows that were tried", rows.len()))
+}
+
+fn weighted_rows(weights: &[f64]) -> Vec<usize> {
+    (0..weights.len()).filter(|&row| weights[row] > 0.0).collect()
+}
+
+fn weights_remedy(weights: &[f64]) -> &'static str {
+    let mean = weights.iter().sum::<f64>() / weighted_rows(weights).len() as f64;
+    if mean < LIGHT { "scale the weights to a mean of 1 (they multiply `c`), " } else { "" }
+}
+
+fn extremes(values: &[f64]) -> [f64; 2] {
+    [f64::min, f64::max].map(|end| values.iter().copied().fold(f64::NAN, end))
+}
+
+fn span(values: &[f64]) -> f64 {
+    let [least, most] = extremes(values);
+    most - least
+}
