@@ -57,9 +57,10 @@ impl Train {
         self.drawing.axes(&set.schema, set.points.features())?;
         self.try_test_file(&set)?;
 
-        let (bar, start) =
-            (ProgressBar::new("training").towards(options.tolerance()), Instant::now());
-        let model = estimator.observed_by(bar.observer()).fit(&set.examples(options.method)?)?;
+        let examples = set.examples(options.method)?;
+        let bar = ProgressBar::new("training").towards(estimator.tolerance_for(&examples));
+        let start = Instant::now();
+        let model = estimator.observed_by(bar.observer()).fit(&examples)?;
         let model = model.with_schema(set.schema.clone())?;
         let seconds = start.elapsed().as_secs_f64();
         drop(bar);

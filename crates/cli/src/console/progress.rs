@@ -11,6 +11,10 @@ const DELAY: Duration = Duration::from_millis(500);
 const PERIOD: Duration = Duration::from_millis(100);
 const STEPS: f64 = 1000.0;
 
+/// Where a classifier starts and ends. A regression's gaps are larger in step with its targets.
+const FIRST_GAP: f64 = 2.0;
+const USUAL_GOAL: f64 = 1e-3;
+
 /// A bar on stderr, if that is a terminal and the job takes a while. Dropping it clears the line.
 pub struct ProgressBar {
     bar: indicatif::ProgressBar,
@@ -43,9 +47,10 @@ impl ProgressBar {
             {
                 *next = Instant::now() + PERIOD;
                 let (share, message) = match gap.zip(tolerance).filter(|_| total == 1) {
-                    // A fit starts at a gap of about 2, and gains digits at a fairly even pace.
+                    // A fit gains digits at a fairly even pace.
                     Some((gap, goal)) => {
-                        ((2.0 / gap).log(2.0 / goal), format!("gap {gap:.1e}, goal {goal:.0e}"))
+                        let start = (FIRST_GAP / USUAL_GOAL * goal).max(FIRST_GAP);
+                        ((start / gap).log(start / goal), format!("gap {gap:.1e}, goal {goal:.0e}"))
                     }
                     None => (done as f64 / total as f64, format!("{done} of {total}")),
                 };

@@ -61,7 +61,8 @@ pub struct TrainOptions {
     /// The name of a column that says how much each row counts
     #[arg(long, value_name = "NAME")]
     pub weight_column: Option<String>,
-    /// The gap at which the solver stops [default: 0.001]
+    /// The gap at which the solver stops [default: 0.001; for svr and nu-svr, times the targets'
+    /// standard deviation]
     #[arg(long)]
     pub tol: Option<f64>,
     /// The most solver steps for each pair of classes [default: 30 million, and 300 per row]
@@ -73,13 +74,6 @@ pub struct TrainOptions {
     /// The seed of whatever is random: folds and sampled nodes
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-}
-
-impl TrainOptions {
-    /// The gap at which the solver stops.
-    pub fn tolerance(&self) -> f64 {
-        self.tol.unwrap_or(1e-3)
-    }
 }
 
 /// One use of `--class-weight`.

@@ -157,3 +157,36 @@ fn warnings_name_the_remedy() {
         assert_has(&folder.ok(line).err, &phrases);
     }
 }
+
+#[test]
+fn a_regression_takes_as_long_in_any_unit() {
+    let folder = Folder::new();
+    let steps = [1.0, 131_072.0].map(|unit: f64| {
+        let row = |at: i32| format!("{},{}\n", f64::from(at) / 30.0, unit * f64::from(at * at % 17));
+        folder.write("d", String::from_iter((0..200).map(row)));
+        let line = format!("train d --method svr -C {} --epsilon {}", 8.0 * unit, unit / 8.0);
+        let fit = folder.json(&line);
+        assert!(number(&fit["gap"]) < 0.006 * unit);
+        assert!(number(&folder.json(&format!("{line} --tol 1e-3"))["gap"]) <= 1e-3);
+        number(&fit["iterations"])
+    });
+    assert_near(steps[1], steps[0], 0.2 * steps[0]);
+}
+
+#[test]
+fn a_plain_kernel_matrix_trains_and_predicts_as_a_numbered_one() {
+    let rows = ["1,0.8,0.1,0.1,a", "0.8,1,0.1,0.1,a", "0.1,0.1,1,0.7,b", "0.1,0.1,0.7,1,b"];
+    let numbered = rows.iter().zip(1..).map(|(row, serial)| format!("{serial},{row}\n"));
+    let folder = Folder::new()
+        .with("plain", rows.join("\n"))
+        .with("numbered", String::from_iter(numbered))
+        .with("q", "0.2,0.1,0.6,0.9\n0.7,0.9,0,0.2\n")
+        .with("numbered-q", "0,0.2,0.1,0.6,0.9\n0,0.7,0.9,0,0.2\n");
+    assert_eq!(folder.json("train plain --kernel precomputed --test plain -o m")["accuracy"], 1.0);
+    folder.ok("train numbered --kernel precomputed -o n");
+    let predictions = folder.predictions("m q --scores");
+    assert_eq!(predictions, folder.predictions("n numbered-q --scores"));
+    assert_eq!([&predictions[0].0, &predictions[1].0], ["b", "a"]);
+    assert_eq!(folder.json("tune plain --kernel precomputed --folds 2 -o t")["score"], 1.0);
+    assert_eq!(folder.predictions("t q")[0].0, "b");
+}

@@ -38,12 +38,14 @@ impl<L: Class> AnyEstimator<L> {
 
     /// Learns a model.
     pub fn fit(&self, examples: &Examples<L>) -> Result<Model<L>> {
-        self.dispatch(Fit(examples))
+        let adapted = self.adapted_to(examples)?;
+        Ok(adapted.finish(adapted.estimator.dispatch(Fit(&adapted.examples))?))
     }
 
     /// Fits and scores every fold.
     pub fn cross_validate(&self, examples: &Examples<L>, plan: &Plan) -> Result<Scores> {
-        self.dispatch(CrossValidate { examples, plan })
+        let adapted = self.adapted_to(examples)?;
+        adapted.estimator.dispatch(CrossValidate { examples: &adapted.examples, plan })
     }
 
     /// Searches `grid`, or if that is empty the default one less the
@@ -56,7 +58,10 @@ impl<L: Class> AnyEstimator<L> {
         refit: bool,
     ) -> Result<Searched<L>> {
         let fixed = self.fixed_parameters().collect();
-        self.dispatch(Search { examples, plan, grid, fixed, refit })
+        let adapted = self.adapted_to(examples)?;
+        let search = Search { examples: &adapted.examples, plan, grid, fixed, refit };
+        let searched = adapted.estimator.dispatch(search)?;
+        Ok(Searched { model: searched.model.map(|model| adapted.finish(model)), ..searched })
     }
 
     /// Runs `job(estimator, fold)` for each fold, for a caller who scores them in a way of its own.

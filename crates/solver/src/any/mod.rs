@@ -1,5 +1,6 @@
 //! One estimator for every method, which the programs and the Python package fill in.
 
+mod adapt;
 mod dispatch;
 mod examples;
 mod jobs;

@@ -106,6 +106,7 @@ impl<L: Class> BanachParzen<L> {
             report: Report::new(Vec::new(), Vec::from_iter(warning)),
             scaler: Default::default(),
             functions: Functions::Nodes(NodeExpansion::new(space, nodes, functions, &no_inputs)?),
+            plain_matrix: false,
         };
         Ok(Classifier::new(core, classes.keys().cloned().collect()))
     }

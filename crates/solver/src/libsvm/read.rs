@@ -203,6 +203,7 @@ impl Body {
             report,
             scaler,
             functions: Functions::Expansion(expansion),
+            plain_matrix: false,
         })
     }
 }

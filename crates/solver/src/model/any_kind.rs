@@ -21,6 +21,13 @@ pub enum Model<L, T: Input = Point> {
 impl<L: Class, T: Input> Model<L, T> {
     model_methods!(through core());
 
+    /// Whether its kernel is precomputed, and its [`features`](Self::features) do not count the
+    /// serial number of a row. Queries may then have one or not.
+    #[doc(hidden)]
+    pub fn takes_plain_matrix(&self) -> bool {
+        self.core().plain_matrix
+    }
+
     pub(crate) fn core(&self) -> &Core<T> {
         match self {
             Self::Classifier(Classifier { core, .. })

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use rkbs_kernel::kernels::Precomputed;
 use rkbs_kernel::{Batch, Input, Points, Result, Schema, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Functions, Method, TargetKind};
+use super::{Expansion, Functions, Method, TargetKind};
 use crate::training::Training;
 use crate::{Report, Scaler};
 
@@ -21,6 +22,9 @@ pub(crate) struct Core<T: Input> {
     pub report: Report,
     pub scaler: Scaler,
     pub functions: Functions<T>,
+    /// Whether the inputs are rows of a kernel matrix that lack their serial numbers.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub plain_matrix: bool,
 }
 
 impl<T: Input> Core<T> {
@@ -36,7 +40,7 @@ impl<T: Input> Core<T> {
             columns => columns,
         };
         let schema = Schema::default();
-        Self { method, rows: inputs.len(), features, schema, report, scaler, functions }
+        Self { method, rows: inputs.len(), features, schema, report, scaler, functions, plain_matrix: false }
     }
 
     /// Checks and scales queries. Sparse ones may have any width, since their width is only the
@@ -44,6 +48,9 @@ impl<T: Input> Core<T> {
     pub fn prepare(&self, x: Batch<T>) -> Result<Batch<T>> {
         x.map_points(|points| {
             let (given, known) = (points.features(), self.features);
+            if self.plain_matrix && !points.is_sparse() && given.checked_sub(1) == Some(known) {
+                return Ok(points.clone());
+            }
             // A LIBSVM file tells neither the rows nor the true width of its training data.
             if self.rows == 0 && given > known && !points.is_sparse() && !points.is_raw() {
                 return self.scaler.transform(&Points::collect(points.rows(), given, true));
@@ -54,8 +61,14 @@ impl<T: Input> Core<T> {
                 Data,
                 "the points have {given} features, but the model was trained on {known}"
             );
-            self.scaler.transform(points)
+            if self.plain_matrix { Precomputed::rows(points) } else { self.scaler.transform(points) }
         })
+    }
+
+    /// Makes a model of a precomputed kernel number the rows of its queries itself.
+    pub fn take_plain_matrix(&mut self) {
+        self.plain_matrix = true;
+        self.features -= 1;
     }
 
     /// The values of all functions, row after row.
@@ -86,6 +99,9 @@ impl<T: Input> Core<T> {
             Model,
             "there are {stored} functions where {functions} are needed"
         );
+        let kernel = self.functions.expansion().and_then(Expansion::kernel);
+        let is_precomputed = kernel.is_some_and(|kernel| kernel.to_string() == "precomputed");
+        ensure!(is_precomputed || !self.plain_matrix, Model, "its kernel takes no matrix");
         self.set_schema(self.schema.clone())?;
         self.scaler.validate(self.features)?;
         self.functions.validate(self.scaler.encoder().features(self.features))

@@ -65,7 +65,7 @@ pub(super) fn penalty_unit<T: Input>(kernel: &SharedKernel<T>, x: &Batch<T>) -> 
 }
 
 /// The standard deviation of the targets, or 1 if they are constant.
-pub(super) fn target_unit(y: &[f64], weights: &[f64]) -> Result<f64> {
+pub(crate) fn target_unit(y: &[f64], weights: &[f64]) -> Result<f64> {
     let mut residuals = Residuals::default();
     residuals.add_weighted(y, y, weights)?;
     Ok(Some(residuals.variance().sqrt()).filter(|unit| unit.is_normal()).unwrap_or(1.0))

@@ -12,6 +12,7 @@ mod trials;
 mod tuned;
 mod validate;
 
+pub(crate) use defaults::target_unit;
 pub use estimators::Estimator;
 pub use folds::Folds;
 pub use metrics::{Confusion, Metric, Residuals, auc, weighted_auc};
