@@ -44,6 +44,50 @@ def test_quiet_runs_print_only_the_cross_validation(run):
     assert "more folds than rows" in done.stderr
 
 
+def test_a_model_or_range_file_needs_no_final_line_break(run):
+    head = "svm_type c_svc\nkernel_type linear\nnr_class 2\ntotal_sv 2\nrho 0\nlabel 1 -1\n"
+    Path("model").write_text(head + "nr_sv 1 1\nSV\n0.5 1: 1\n-0.5 1:-1")
+    Path("query").write_text("1 1:2\n-1 1:-2\n")
+    done = run("rkbs-svm-predict query model out")
+    assert done.stdout == "Accuracy = 100% (2/2) (classification)\n"
+    assert "may be cut short" in done.stderr
+    Path("ranges").write_text("x\n0 1\n1 -2 6")
+    assert run("rkbs-svm-scale -r ranges query").stdout == "1 1:0.5 \n-1 \n"
+
+
+@pytest.mark.parametrize("kind", [0, 1, 2, 3])
+def test_an_infinite_c_is_as_one_that_nothing_reaches(run, kind):
+    Path("data").write_text(DATA)
+    found = []
+    for c in ["inf", "1e6"]:
+        assert "converge" not in run(f"rkbs-svm-train -q -e 1e-8 -s {kind} -c {c} data m").stderr
+        run("rkbs-svm-predict data m out")
+        found.append([float(line) for line in Path("out").read_text().split()])
+    assert found[0] == pytest.approx(found[1], abs=1e-6)
+
+
+def test_an_empty_file_is_predicted_and_scaled(run):
+    Path("data").write_text(DATA)
+    Path("empty").touch()
+    run("rkbs-svm-train data model")
+    assert "(0/0) (classification)" in run("rkbs-svm-predict empty model out").stdout
+    assert Path("out").read_text() == ""
+    assert run("rkbs-svm-scale -s ranges -", stdin="").stdout == ""
+    assert Path("ranges").read_text() == "x\n-1 1\n"
+
+
+def test_the_noise_of_a_regression_is_told_in_libsvms_words(run):
+    Path("data").write_text(DATA)
+    lines = (
+        "Prob. model for test data: target value = predicted value + z,\n"
+        "z: Laplace distribution e^(-|z|/sigma)/(2sigma),sigma="
+    )
+    trained = run("rkbs-svm-train -s 3 -b 1 data model").stdout
+    sigma = float(Path("model").read_text().split("probA ")[1].split()[0])
+    assert f"{lines} {sigma:g}\n" in trained
+    assert run("rkbs-svm-predict -b 1 data model out").stdout.startswith(f"{lines}{sigma:g}\nMean")
+
+
 @pytest.mark.parametrize(
     ("flags", "content", "cause"),
     [

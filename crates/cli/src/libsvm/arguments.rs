@@ -71,18 +71,18 @@ impl Arguments {
     pub fn number_that(&mut self, what: &str, test: impl Fn(f64) -> bool) -> Result<f64> {
         let word = self.path()?;
         let value = word.to_str().and_then(|text| text.trim().parse::<f64>().ok());
-        let value = value.filter(|&value| value.is_finite() && test(value));
+        let value = value.filter(|&value| test(value));
         value.ok_or_else(|| error!(Parameter, "{} must be {what}, but is {word:?}", self.flag))
     }
 
     /// The flag's next value, as any finite number.
     pub fn number(&mut self) -> Result<f64> {
-        self.number_that("a number", |_| true)
+        self.number_that("a number", f64::is_finite)
     }
 
     /// The flag's next value, as a number above zero.
     pub fn positive(&mut self) -> Result<f64> {
-        self.number_that("a number above 0", |value| value > 0.0)
+        self.number_that("a number above 0", |value| value > 0.0 && value.is_finite())
     }
 
     /// The flag's next value, as a whole number.

@@ -15,6 +15,10 @@ const METHODS: [Method; 5] =
     [Method::Svc, Method::NuSvc, Method::OneClass, Method::Svr, Method::NuSvr];
 const KERNELS: [&str; 5] = ["linear", "poly", "rbf", "sigmoid", "precomputed"];
 
+/// Stands for `-c inf` in ε-SVR: no coefficient gets this far. ν-SVR, whose coefficients add up
+/// to a multiple of C, has no solution then.
+const VAST_C: f64 = 1e30;
+
 const MEGABYTES_IN_A_MEBIBYTE: f64 = 1.048576;
 
 /// The flags that shape a model. Each is checked only where it is used.
@@ -61,7 +65,7 @@ impl Learner {
             "-d" => self.degree = arguments.number()?,
             "-g" => self.gamma = arguments.number()?,
             "-r" => self.coef0 = arguments.number()?,
-            "-c" => self.c = arguments.number()?,
+            "-c" => self.c = arguments.number_that("a number", |c| !c.is_nan())?,
             "-n" => self.nu = arguments.number()?,
             "-p" => self.epsilon = arguments.number()?,
             "-m" => self.cache_mib = arguments.positive()?,
@@ -73,8 +77,10 @@ impl Learner {
                 let label = label.parse().map_err(|_| {
                     error!(Parameter, "{flag:?} must end in a whole label, as in -w1 5 or -w-1 5")
                 })?;
-                *self.class_weights.entry(label).or_insert(1.0) *=
-                    arguments.number_that("a number from 0 up", |weight| weight >= 0.0)?;
+                *self.class_weights.entry(label).or_insert(1.0) *= arguments
+                    .number_that("a number from 0 up", |weight| {
+                        (0.0..=f64::MAX).contains(&weight)
+                    })?;
             }
         }
         Ok(())
@@ -108,9 +114,11 @@ impl Learner {
 
     /// The estimator that the flags describe, for this data.
     pub fn estimator(&self, data: &Data) -> Result<AnyEstimator<i32>> {
+        let is_unbounded = self.c == f64::INFINITY;
         let class_weights = self.class_weights.clone().into_iter();
         Ok(AnyEstimator {
-            c: Some(self.c),
+            c: Some(if is_unbounded && self.method != Method::NuSvr { VAST_C } else { self.c }),
+            hard_margin: is_unbounded,
             nu: Some(self.nu),
             epsilon: Some(self.epsilon),
             class_weights: class_weights.filter(|_| self.method == Method::Svc).collect(),

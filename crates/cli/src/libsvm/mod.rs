@@ -7,6 +7,7 @@ mod results;
 pub mod scale;
 pub mod train;
 
+use std::io::BufRead;
 use std::path::Path;
 
 use rkbs::data::{Dataset, Reader};
@@ -31,10 +32,23 @@ impl Data {
         Ok(Self { points: data.points().clone(), labels, schema: data.schema().clone() })
     }
 
+    fn none() -> Result<Self> {
+        let points = Points::from_vec(Vec::new(), 1)?;
+        Ok(Self { points, labels: Vec::new(), schema: Schema::default() })
+    }
+
     /// The index that the file gives to the first feature.
     fn base(&self) -> usize {
         usize::from(!self.schema.zero_based)
     }
+}
+
+/// Whether there is not a byte to read, which is no error when predicting or scaling.
+fn is_empty(path: &Path) -> Result<bool> {
+    Ok(match path == "-" {
+        true => std::io::stdin().lock().fill_buf()?.is_empty(),
+        false => path.is_file() && path.metadata()?.len() == 0,
+    })
 }
 
 fn numeric_labels(data: &Dataset, path: &Path) -> Result<Vec<f64>> {

@@ -9,8 +9,8 @@ use rkbs::{LibsvmModel, Method, Model, Result, Schema};
 use rkbs_kernel::ensure;
 
 use super::arguments::Arguments;
-use super::results::{Tally, exact, short};
-use super::{numeric_labels, say};
+use super::results::{Tally, exact, noise_lines, short};
+use super::{is_empty, numeric_labels, say};
 use crate::console::{self, Paths};
 use crate::model::read_whole;
 use crate::options::source;
@@ -54,10 +54,7 @@ fn predict(mut arguments: Arguments) -> Result<()> {
     if let (true, Some(Model::Regressor(model))) = (probability, model.model())
         && let Some(scale) = model.noise_scale()
     {
-        say(format!(
-            "Errors have the Laplace density exp(-|error|/sigma)/(2 sigma), sigma={}\n",
-            short(scale)
-        ))?;
+        say(noise_lines(scale, false))?;
     }
     say(tally.lines(false))
 }
@@ -79,7 +76,11 @@ fn write_predictions(
         }
         _ => {}
     }
-    let (mut chunks, mut tally) = (reader(model).chunks(source(data))?, Tally::new(model.method()));
+    let mut tally = Tally::new(model.method());
+    if is_empty(data)? {
+        return Ok(tally);
+    }
+    let mut chunks = reader(model).chunks(source(data))?;
     for chunk in &mut chunks {
         let chunk = chunk?;
         let (predicted, probabilities) = match probability {

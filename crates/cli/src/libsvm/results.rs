@@ -37,6 +37,16 @@ impl fmt::Display for General {
     }
 }
 
+/// The two lines about a regression's errors. In training, a space comes before the number.
+pub fn noise_lines(scale: f64, is_training: bool) -> String {
+    format!(
+        "Prob. model for test data: target value = predicted value + z,\n\
+         z: Laplace distribution e^(-|z|/sigma)/(2sigma),sigma={}{}\n",
+        if is_training { " " } else { "" },
+        short(scale)
+    )
+}
+
 /// How predictions compare with the labels of the data.
 pub enum Tally {
     Labels { right: usize, rows: usize },

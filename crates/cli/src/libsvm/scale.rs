@@ -8,9 +8,9 @@ use rkbs::Result;
 use rkbs_kernel::ensure;
 use rkbs_solver::libsvm::{Range, Ranges};
 
-use super::Data;
 use super::arguments::Arguments;
 use super::results::{exact, short};
+use super::{Data, is_empty};
 use crate::console::{self, Output, Paths};
 use crate::model::read_whole;
 
@@ -47,7 +47,7 @@ fn scale(mut arguments: Arguments) -> Result<()> {
     let files = arguments.files(1..=1)?;
     let save = Paths::reading(files.iter().chain(&restore))?.optional(save.as_deref())?;
     let restored = restore.map(|path| read_whole(&path, Ranges::from_text)).transpose()?;
-    let data = Data::read(&files[0])?;
+    let data = if is_empty(&files[0])? { Data::none()? } else { Data::read(&files[0])? };
     let mut ranges = Ranges::fit(&data.points, data.base(), limits, &data.labels, target_limits)?;
     if let Some(restored) = restored {
         warn_of_dropped(&ranges.features, &restored.features);

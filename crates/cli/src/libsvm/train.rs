@@ -11,7 +11,7 @@ use rkbs_solver::{AnyEstimator, Targets};
 
 use super::arguments::Arguments;
 use super::learner::{Learner, fit};
-use super::results::Tally;
+use super::results::{Tally, noise_lines};
 use super::{Data, say};
 use crate::console::{self, Output, Paths, ProgressBar};
 
@@ -173,6 +173,9 @@ impl Run {
         let solves = file.model().map_or(&[][..], |model| model.report().solves());
         let functions = expansion.map_or(&[][..], |expansion| expansion.functions());
         let mut text = String::new();
+        if let Some(Model::Regressor(model)) = file.model() {
+            text.extend(model.noise_scale().map(|scale| noise_lines(scale, true)));
+        }
         for ((solve, function), capacity) in
             solves.iter().zip(functions).zip(self.capacities(labels, y))
         {

@@ -15,9 +15,12 @@ pub use describe::describe;
 pub use evaluate::evaluate;
 pub use picture::{Picture, check_drawable};
 use rkbs::data::Label;
-use rkbs::{LibsvmModel, Model, Result};
+use rkbs::{Error, LibsvmModel, Model, Result};
 use rkbs_kernel::error;
+use rkbs_solver::libsvm::is_unended;
 pub use spectrum::spectrum;
+
+use crate::console;
 
 /// Reads a model file of rkbs or LIBSVM.
 pub fn load(path: &Path) -> Result<Model<Label>> {
@@ -38,7 +41,11 @@ pub fn read_whole<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Res
             true => std::io::stdin().read_to_end(&mut content)?,
             false => std::fs::File::open(path)?.read_to_end(&mut content)?,
         };
-        parse(&content)
+        let parsed = parse(&content)?;
+        if is_unended(&content) && !content.trim_ascii_end().ends_with(b"}") {
+            console::note(format_args!("{path:?} has no final line break, so it may be cut short"));
+        }
+        Ok::<T, Error>(parsed)
     };
     read().map_err(|error| error.context(format_args!("{path:?}")))
 }

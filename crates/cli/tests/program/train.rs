@@ -162,7 +162,8 @@ fn warnings_name_the_remedy() {
 fn a_regression_takes_as_long_in_any_unit() {
     let folder = Folder::new();
     let steps = [1.0, 131_072.0].map(|unit: f64| {
-        let row = |at: i32| format!("{},{}\n", f64::from(at) / 30.0, unit * f64::from(at * at % 17));
+        let row =
+            |at: i32| format!("{},{}\n", f64::from(at) / 30.0, unit * f64::from(at * at % 17));
         folder.write("d", String::from_iter((0..200).map(row)));
         let line = format!("train d --method svr -C {} --epsilon {}", 8.0 * unit, unit / 8.0);
         let fit = folder.json(&line);

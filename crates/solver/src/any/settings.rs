@@ -161,9 +161,7 @@ impl<L> AnyEstimator<L> {
             ("max_iterations", self.max_iterations.is_some()),
         ];
         match given.into_iter().find(|&(setting, is_given)| is_given && !self.takes(setting)) {
-            Some((setting, _)) => {
-                Err(refusal(setting, &|method| method.takes(setting, false)))
-            }
+            Some((setting, _)) => Err(refusal(setting, &|method| method.takes(setting, false))),
             None => Ok(()),
         }
     }

@@ -88,7 +88,11 @@ pub(super) fn solve(
                 (survey.primal, std::mem::take(&mut survey.u), survey.offset);
         }
         let gap = survey.gap(primal);
-        ensure!(gap.is_finite(), Data, "the objective is not finite; use `scaling=standard`, lower `c`, or use a larger width");
+        ensure!(
+            gap.is_finite(),
+            Data,
+            "the objective is not finite; use `scaling=standard`, lower `c`, or use a larger width"
+        );
         (embedder.watch)(Some(gap))?;
         let status = match () {
             () if gap <= limits.tolerance => Some(Status::Converged),

@@ -143,7 +143,10 @@ impl<L: Class> BanachParzen<L> {
         warnings.extend(unused_class_weights(&self.class_weights));
         control.report(1, 1, None)?;
         let (functions, report) = (Functions::Nodes(expansion), Report::new(Vec::new(), warnings));
-        Ok(Classifier::new(Core::new(Method::Parzen, training, functions, report), classes.labels.clone()))
+        Ok(Classifier::new(
+            Core::new(Method::Parzen, training, functions, report),
+            classes.labels.clone(),
+        ))
     }
 }
 

@@ -15,6 +15,8 @@ pub use ranges::{Range, Ranges};
 use rkbs_kernel::file::write_atomically;
 use rkbs_kernel::{Points, Result, Samples, Spec, ensure};
 
+pub use text::is_unended;
+
 use crate::model::{NO_PROBABILITIES, from_file, votes};
 use crate::{Method, Model};
 

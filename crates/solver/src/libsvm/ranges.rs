@@ -55,7 +55,7 @@ impl Ranges {
         let features =
             varying.map(|column| (column.feature as usize + base, [column.least, column.most]));
         Ok(Self {
-            target: target_limits.map(|limits| (limits, span)),
+            target: target_limits.filter(|_| !targets.is_empty()).map(|limits| (limits, span)),
             limits,
             features: features.collect(),
         })

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::{Error, Point, Points, Result, Samples, Schema, Spec, ensure, error};
 
-use super::text::{finite, lines, shown, whole};
+use super::text::{finite, is_unended, lines, shown, whole};
 use super::{Content, KERNELS, LibsvmModel, METHODS};
 use crate::model::{Core, Functions};
 use crate::probability::Marks;
@@ -111,10 +111,11 @@ impl Body {
                 coefficients.push(finite(word.ok_or_else(lacking)?)?);
             }
             let mut last = None;
-            for word in words {
+            while let Some(word) = words.next() {
                 let pair = word.split_once(':');
                 let (index, value) =
                     pair.ok_or_else(|| error!(Model, "{} is not index:value", shown(word)))?;
+                let value = if value.is_empty() { words.next().unwrap_or(value) } else { value };
                 let (index, value) = (whole::<u32>(index)?, finite(value)?);
                 ensure!(last < Some(index), Model, "index {index} is out of order");
                 (last, zero_based, largest) =
@@ -210,7 +211,8 @@ impl Body {
 
 pub(super) fn model(content: &[u8]) -> Result<LibsvmModel> {
     ensure!(recognises(content), Model, "this is no LIBSVM model: it does not start with svm_type");
-    parse(content).map_err(|cause| error!(Model, "this is no sound LIBSVM model: {cause}"))
+    let doubt = if is_unended(content) { ", and may be cut short" } else { "" };
+    parse(content).map_err(|cause| error!(Model, "this is no sound LIBSVM model{doubt}: {cause}"))
 }
 
 fn parse(content: &[u8]) -> Result<LibsvmModel> {

@@ -2,20 +2,19 @@
 
 use std::str::FromStr;
 
-use rkbs_kernel::{Result, ensure, error};
+use rkbs_kernel::{Result, error};
 
 /// The lines that hold anything, with their numbers.
 pub(super) fn lines(content: &[u8]) -> Result<impl Iterator<Item = (usize, &str)>> {
     let text = str::from_utf8(content).map_err(|_| error!(Model, "this is not a text file"))?;
-    let last = text.rsplit('\n').next().unwrap_or_default();
-    // A cut within a line leaves numbers that still parse.
-    ensure!(
-        last.trim().is_empty(),
-        Model,
-        "the file is cut short, or its last line lacks a line break"
-    );
     let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
     Ok(lines.filter(|line| !line.1.is_empty()))
+}
+
+/// Whether the last line lacks its line break. An editor may have saved it so, or the file may have
+/// been cut within a number, which then still parses.
+pub fn is_unended(content: &[u8]) -> bool {
+    content.rsplit(|&byte| byte == b'\n').next().is_some_and(|last| !last.trim_ascii().is_empty())
 }
 
 /// A word from a file, cut short and harmless to a terminal.

@@ -40,7 +40,16 @@ impl<T: Input> Core<T> {
             columns => columns,
         };
         let schema = Schema::default();
-        Self { method, rows: inputs.len(), features, schema, report, scaler, functions, plain_matrix: false }
+        Self {
+            method,
+            rows: inputs.len(),
+            features,
+            schema,
+            report,
+            scaler,
+            functions,
+            plain_matrix: false,
+        }
     }
 
     /// Checks and scales queries. Sparse ones may have any width, since their width is only the
@@ -61,7 +70,11 @@ impl<T: Input> Core<T> {
                 Data,
                 "the points have {given} features, but the model was trained on {known}"
             );
-            if self.plain_matrix { Precomputed::rows(points) } else { self.scaler.transform(points) }
+            if self.plain_matrix {
+                Precomputed::rows(points)
+            } else {
+                self.scaler.transform(points)
+            }
         })
     }
 

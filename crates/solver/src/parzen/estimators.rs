@@ -63,7 +63,8 @@ impl<L: Class, T: Input> Parzen<L, T> {
         let classes = Classes::new(x.len(), y, weights, &self.class_weights)?;
         let review = Review::new(Method::Parzen, Some(&self.kernel), &self.options, &x);
         review.classifier(&classes, || {
-            let mut bound = Bound::new(&self.kernel, classes.training(x.clone(), self.options.scaling)?)?;
+            let mut bound =
+                Bound::new(&self.kernel, classes.training(x.clone(), self.options.scaling)?)?;
             for warning in &mut bound.training.warnings {
                 if warning.kind() == WarningKind::Indefinite {
                     let message = "the kernel is indefinite, so its distances between class means \
@@ -107,7 +108,8 @@ impl<L: Class, T: Input> ParzenDensity<L, T> {
         }
         let review = Review::new(Method::ParzenDensity, Some(&self.kernel), &self.options, &x);
         review.classifier(&classes, || {
-            let bound = Bound::unchecked(&self.kernel, classes.training(x.clone(), self.options.scaling)?)?;
+            let bound =
+                Bound::unchecked(&self.kernel, classes.training(x.clone(), self.options.scaling)?)?;
             let Training { inputs, rows, weights, .. } = &bound.training;
             let mut functions: Vec<Function> = classes.means();
             let (most, mut total) = (weights.iter().copied().fold(0.0, f64::max), 0.0);

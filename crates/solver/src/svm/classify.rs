@@ -58,7 +58,9 @@ macro_rules! classifier_methods {
             let classes = Classes::new(x.len(), y, weights, &self.class_weights)?;
             let Self { kernel, formulation, options, .. } = self;
             Review::new(formulation.method(), Some(kernel), options, &x)
-                .classifier(&classes, || fit(kernel, *formulation, options, x.clone(), &classes, weights))
+                .classifier(&classes, || {
+                    fit(kernel, *formulation, options, x.clone(), &classes, weights)
+                })
         }
     };
 }
@@ -110,7 +112,8 @@ fn fit<L: Class, T: Input>(
         bound.training.warnings.extend(warning);
         calibrations = Some(fitted);
     }
-    Ok(Classifier::new(bound.into_core(formulation, solved), labels.clone()).calibrated(calibrations))
+    Ok(Classifier::new(bound.into_core(formulation, solved), labels.clone())
+        .calibrated(calibrations))
 }
 
 /// One task for each pair of classes, positive for the later class.

@@ -110,7 +110,9 @@ fn features_that_no_support_vector_has_count_in_the_distance() {
 #[test]
 fn a_file_from_an_editor_reads_the_same() {
     let edited = format!("\u{feff}{}\r\n", THREE_CLASSES.replace('\n', "\r\n").replace(' ', "\t "));
-    assert_eq!(text(&LibsvmModel::from_text(edited).unwrap()), THREE_CLASSES);
+    for edited in [edited, THREE_CLASSES.trim_end().into(), THREE_CLASSES.replace(':', ": ")] {
+        assert_eq!(text(&LibsvmModel::from_text(edited).unwrap()), THREE_CLASSES);
+    }
 }
 
 #[test]
@@ -138,7 +140,7 @@ fn a_damaged_file_is_refused_with_the_cause() {
             LibsvmModel::from_text(THREE_CLASSES.replacen(old, new, 1)).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }
-    for end in "svm_type".len()..THREE_CLASSES.len() {
+    for end in "svm_type".len()..THREE_CLASSES.len() - "1 1:1 \n".len() {
         let message = LibsvmModel::from_text(&THREE_CLASSES[..end]).unwrap_err().to_string();
         assert!(message.contains("cut short"), "{message}");
     }

@@ -1,8 +1,8 @@
 //! Constant models draw a warning, and advice names only what can be changed.
 
-use rkbs_kernel::{Kernel, Points};
 use rkbs_kernel::kernels::{AnyKernel, Linear, Precomputed, Rbf};
 use rkbs_kernel::space::AnySpace;
+use rkbs_kernel::{Kernel, Points};
 use rkbs_solver::selection::GridSearch;
 use rkbs_solver::{
     BanachSvc, NuSvc, OneClassSvm, ParzenDensity, Report, Scaler, Scaling, Svc, Svr, WarningKind,

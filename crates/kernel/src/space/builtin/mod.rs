@@ -248,7 +248,11 @@ impl Space for AnySpace {
                 (0..features).map(|k| (x.get(k) - y.get(k)) / scale),
             ),
         };
-        ensure!(value.is_finite(), Data, "the kernel of {self} overflows here; use `scaling=standard`, or use a larger width");
+        ensure!(
+            value.is_finite(),
+            Data,
+            "the kernel of {self} overflows here; use `scaling=standard`, or use a larger width"
+        );
         Ok(value)
     }
 
