@@ -16,7 +16,9 @@ fn assert_objective(estimator: BanachSvc<bool>, case: &serde_json::Value) {
     let estimator = estimator.c(number(case, "C"));
     for (estimator, share) in [(estimator.clone(), 2e-3), (estimator.tolerance(1e-4), 1e-4)] {
         let model = estimator.fit(&x, &y).unwrap();
-        assert_eq!(model.report().warnings(), [], "{case}");
+        let is_constant = model.predict(&x).unwrap().windows(2).all(|two| two[0] == two[1]);
+        let kinds = Vec::from_iter(model.report().warnings().iter().map(|warning| warning.kind()));
+        assert_eq!(kinds, Vec::from_iter(is_constant.then_some(WarningKind::ConstantModel)), "{case}");
         let tolerance = (share + number(case, "error")) * expected.abs();
         assert_near(model.report().objective(), expected, tolerance, case);
     }
@@ -135,7 +137,7 @@ fn awkward_data_ends_with_an_answer_or_a_cause() {
     }
     let narrow = BanachSvc::new(space("rbf:gamma=1,p=1.5,nodes=512")).fit(&unscaled, &[0, 1, 0, 1]);
     assert!(has_warning(&narrow.unwrap(), WarningKind::Scaling));
-    assert_refused(BanachSvc::new(space("mgf:p=1.5")).fit(&unscaled, &[0, 1, 0, 1]), "scale");
+    assert_refused(BanachSvc::new(space("mgf:p=1.5")).fit(&unscaled, &[0, 1, 0, 1]), "scaling");
     assert_refused(BanachSvc::new(space("rbf")).c(f64::NAN).fit(&distant, &[0, 1]), "`c` must");
     assert_refused(BanachSvc::new(space("rbf")).fit(&distant, &[0, 0]), "one class");
 }

@@ -15,7 +15,7 @@ fn unscaled_alternating_points_end_with_a_verdict() {
     assert_eq!(model.report().status(), Status::Converged);
     assert!(audit(&model, &x, &y, &[1.0; 4]).0 <= 1e-3);
     let cut_short = Svc::new(Linear).max_iterations(3).fit(&x, &y).unwrap();
-    assert!(warning(cut_short.report(), WarningKind::NotConverged).contains("scale"));
+    assert!(warning(cut_short.report(), WarningKind::NotConverged).contains("scaling"));
 }
 
 #[test]
@@ -178,9 +178,9 @@ fn bad_parameters_and_data_are_named() {
     let (x, y) = (line(&[0.0, 1.0, 2.0]), [0, 1, 1]);
     for (value, text) in [(f64::NAN, "NaN"), (f64::INFINITY, "inf"), (-1.0, "-1.0"), (0.0, "0.0")] {
         let is = |name: &str| format!("{name} must be positive and finite, but is {text}");
-        assert_refused(Svc::new(Linear).c(value).fit(&x, &y), &is("C"));
+        assert_refused(Svc::new(Linear).c(value).fit(&x, &y), &is("`c`"));
         assert_refused(Svc::new(Rbf::with_gamma(value)).fit(&x, &y), &is("gamma"));
-        assert_refused(Svc::new(Linear).tolerance(value).fit(&x, &y), &is("tolerance"));
+        assert_refused(Svc::new(Linear).tolerance(value).fit(&x, &y), &is("`tolerance`"));
         assert_refused(
             NuSvc::new(Linear).nu(value).fit(&x, &y),
             &format!("at most 1, but is {text}"),
