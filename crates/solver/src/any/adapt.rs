@@ -34,7 +34,7 @@ impl<L: Class> AnyEstimator<L> {
     pub(super) fn adapted_to<'a>(&self, examples: &'a Examples<L>) -> Result<Adapted<'a, L>> {
         let estimator = Self { tolerance: Some(self.tolerance_for(examples)), ..self.clone() };
         let mut examples = Cow::Borrowed(examples);
-        if self.basis.is_precomputed() && is_plain_matrix(&examples.points) {
+        if self.basis.properties().is_precomputed() && is_plain_matrix(&examples.points) {
             examples.to_mut().points = Precomputed::rows(&examples.points)?;
         }
         Ok(Adapted { estimator, examples })

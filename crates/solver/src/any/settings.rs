@@ -70,11 +70,6 @@ impl Basis {
         !self.is_space() || method.learns_in_a_space()
     }
 
-    /// Whether the inputs are rows of a kernel matrix.
-    pub fn is_precomputed(&self) -> bool {
-        self.to_string() == "precomputed"
-    }
-
     fn is_space(&self) -> bool {
         matches!(self, Self::Space(_))
     }

@@ -4,7 +4,7 @@
 //! with a semicolon and every remedy that might help, each a clause between commas.
 
 use rkbs_kernel::spelling::respell;
-use rkbs_kernel::{Batch, Error, Input, Points, SharedKernel};
+use rkbs_kernel::{Batch, Domain, Error, Input, Points, SharedKernel};
 
 use crate::scale::{Column, columns};
 use crate::training::Options;
@@ -24,7 +24,7 @@ impl<'a> Remedies<'a> {
         options: &Options,
         x: &'a Batch<T>,
     ) -> Self {
-        let may_scale = kernel.is_none_or(|kernel| kernel.spec().as_deref() != Some("precomputed"));
+        let may_scale = kernel.is_none_or(|kernel| kernel.known_properties().domain == Domain::Any);
         let unscaled = x.points().filter(|_| may_scale && options.scaling == Scaling::None);
         Self { method, unscaled }
     }

@@ -7,8 +7,7 @@ use crate::Status;
 /// Called often, with the gap after each working set. An error ends the solve.
 pub(crate) type Watch<'a> = &'a (dyn Fn(Option<f64>) -> Result<()> + Sync);
 
-pub(super) const NOT_FINITE: &str =
-    "the kernel or the solution has values that are not finite; use `scaling=standard`, lower `c`, or try a kernel with smaller values";
+pub(super) const NOT_FINITE: &str = "the kernel or the solution has values that are not finite; use `scaling=standard`, lower `c`, or try a kernel with smaller values";
 
 /// One coefficient of a point.
 #[derive(Clone, Copy, Debug)]

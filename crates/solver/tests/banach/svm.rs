@@ -18,7 +18,11 @@ fn assert_objective(estimator: BanachSvc<bool>, case: &serde_json::Value) {
         let model = estimator.fit(&x, &y).unwrap();
         let is_constant = model.predict(&x).unwrap().windows(2).all(|two| two[0] == two[1]);
         let kinds = Vec::from_iter(model.report().warnings().iter().map(|warning| warning.kind()));
-        assert_eq!(kinds, Vec::from_iter(is_constant.then_some(WarningKind::ConstantModel)), "{case}");
+        assert_eq!(
+            kinds,
+            Vec::from_iter(is_constant.then_some(WarningKind::ConstantModel)),
+            "{case}"
+        );
         let tolerance = (share + number(case, "error")) * expected.abs();
         assert_near(model.report().objective(), expected, tolerance, case);
     }
