@@ -4,6 +4,7 @@ use std::error::Error;
 use std::io::Write;
 use std::process::{Command, ExitCode, Stdio};
 
+use rkbs_solver::selection::Folds;
 use serde_json::Value;
 
 const AS_PROGRAM: &str = "RKBS_BENCH_AS_PROGRAM";
@@ -33,6 +34,15 @@ pub fn json_of(command: &mut Command, input: &str) -> Result<Value, Box<dyn Erro
     }
     written?;
     Ok(serde_json::from_slice(&output.stdout)?)
+}
+
+/// The fold that holds each row out, for a peer that is to use the same.
+pub fn fold_of_row(folds: &Folds) -> Vec<usize> {
+    let mut numbers = vec![0; folds.rows()];
+    for fold in 0..folds.count() {
+        folds.held_out(fold).iter().for_each(|&row| numbers[row] = fold);
+    }
+    numbers
 }
 
 /// A number of a JSON result, or NaN if there is none.

@@ -7,7 +7,7 @@ use std::error::Error;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-use rkbs_benches::program::{self, figure, json_of, rkbs};
+use rkbs_benches::program::{self, figure, fold_of_row, json_of, rkbs};
 use rkbs_data::Reader;
 use rkbs_solver::selection::Folds;
 use serde_json::json;
@@ -50,14 +50,10 @@ fn race(data: &str, python: &str, middle: [f64; 2]) -> Result<(), Box<dyn Error>
     report("rkbs", &ours);
 
     let folds = Folds::stratified(&Reader::new().read(Path::new(data))?.class_labels()?, 5, 0)?;
-    let mut fold_of_row = vec![0; folds.rows()];
-    for fold in 0..folds.count() {
-        folds.held_out(fold).iter().for_each(|&row| fold_of_row[row] = fold);
-    }
     let job = json!({
         "data": data,
         "grid": { "C": c, "gamma": gamma },
-        "fold_of_row": fold_of_row,
+        "fold_of_row": fold_of_row(&folds),
         "threads": rayon::current_num_threads(),
     });
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tune_sklearn.py");

@@ -18,11 +18,12 @@ mod training;
 pub mod two_sample;
 
 pub use any::{AnyEstimator, Basis, Examples, Searched, Targets};
-pub use banach::{BanachParzen, BanachSvc, NodeExpansion};
+pub use banach::{BanachParzen, BanachSvc, BanachSvr, NodeExpansion};
 pub use control::{Observer, Progress, with_threads};
 pub use encode::{Encoder, Encoding};
 pub use model::{
-    Classifier, Conventions, Detector, Expansion, Function, Method, Model, Regressor, TargetKind,
+    Classifier, Conventions, Detector, Expansion, Function, LearnedPart, LearnedSum, Method, Model,
+    Regressor, TargetKind,
 };
 pub use parzen::{Parzen, ParzenDensity};
 pub use probability::Calibration;

@@ -10,6 +10,9 @@ use crate::console::{Summary, note, rounded};
 
 /// The word "kernel" or "space", and its SPEC.
 pub(super) fn basis(model: &Model<Label>) -> Option<(&'static str, String)> {
+    if let Some(sum) = model.learned_sum() {
+        return Some(("space", sum.space()?.to_string()));
+    }
     match model.node_expansion() {
         Some(learned) => Some(("space", learned.space()?.to_string())),
         None => Some(("kernel", model.expansion()?.kernel()?.to_string())),
@@ -50,6 +53,9 @@ pub fn describe(model: &Model<Label>) -> Summary {
     let report = model.report();
     if let Some(learned) = model.node_expansion() {
         summary.fact("nodes", learned.nodes().len());
+    }
+    if let Some(sum) = model.learned_sum() {
+        summary.fact("parts", sum.parts().len());
     }
     if let Some(rows) = model.support_rows() {
         summary.fact("support_vectors", rows.len());

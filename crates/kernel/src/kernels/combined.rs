@@ -18,12 +18,15 @@ pub(super) enum Operation {
     Multiply,
 }
 
+/// factor × kernel.
+pub fn scaled(factor: f64, kernel: SharedKernel) -> SharedKernel {
+    Arc::new(Joined { operation: Operation::Multiply, factor, parts: vec![kernel] })
+}
+
 /// Σ weight × kernel.
 pub(crate) fn weighted_sum(terms: impl Iterator<Item = (f64, SharedKernel)>) -> SharedKernel {
-    let scaled = |(factor, kernel)| -> SharedKernel {
-        Arc::new(Joined { operation: Operation::Multiply, factor, parts: vec![kernel] })
-    };
-    Arc::new(Joined { operation: Operation::Add, factor: 1.0, parts: terms.map(scaled).collect() })
+    let parts = terms.map(|(weight, kernel)| scaled(weight, kernel)).collect();
+    Arc::new(Joined { operation: Operation::Add, factor: 1.0, parts })
 }
 
 /// One or more kernels, joined by an operation and multiplied by a factor.

@@ -14,6 +14,7 @@ use crate::{
 ///
 /// Its SPEC is `columns(KERNEL; 1, 3-5)`, or `mapped(KERNEL; 1:0.5 2:-1, 3:2)` with a comma between
 /// the rows of M. A SPEC counts from 1. An open scale is taken from the mapped training rows.
+/// In a table, a column stands for all the features that it is encoded as.
 #[derive(Clone)]
 pub struct Mapped {
     map: Arc<LinearMap>,
@@ -23,17 +24,20 @@ pub struct Mapped {
 impl Mapped {
     /// The kernel on these features alone, counted from zero.
     pub fn columns(kernel: impl Kernel, columns: impl IntoIterator<Item = usize>) -> Self {
-        Self::with_map(kernel, Arc::new(LinearMap::choosing(columns)))
+        Self::with_map(Arc::new(kernel), Arc::new(LinearMap::choosing(columns)))
     }
 
     /// The kernel on the dot products of a point with each row of the matrix.
     pub fn linear(kernel: impl Kernel, matrix: &Points) -> Self {
-        Self::with_map(kernel, Arc::new(LinearMap::new(matrix.rows().map(|row| row.entries()))))
+        Self::with_map(
+            Arc::new(kernel),
+            Arc::new(LinearMap::new(matrix.rows().map(|row| row.entries()))),
+        )
     }
 
     #[doc(hidden)]
-    pub fn with_map(kernel: impl Kernel, map: Arc<LinearMap>) -> Self {
-        Self { map, kernel: Arc::new(kernel) }
+    pub fn with_map(kernel: SharedKernel, map: Arc<LinearMap>) -> Self {
+        Self { map, kernel }
     }
 
     /// Reads what follows the semicolon in `columns(...)`.

@@ -96,22 +96,25 @@ pub fn spread(points: &Points) -> f64 {
     if spread.is_normal() && spread > noise { spread } else { 1.0 }
 }
 
-/// The mean of a metric between rows, from a sample of their pairs, unless they are all alike.
-pub fn mean_metric(metric: Metric, points: &Points) -> Option<f64> {
+/// A metric between all pairs of rows or, if they are many, a sample of the pairs.
+pub fn sampled_metrics(metric: Metric, points: &Points) -> Vec<f64> {
     const PAIRS: usize = 4096;
-    // Coprime to any number of rows, so that partners spread over them all.
+    // A prime above any number of rows, so that each row's partners are distinct and spread out.
     const STRIDE: u64 = 2_654_435_761;
     let rows = points.len();
     let firsts = evenly_spaced(rows, PAIRS);
     let partners = rows.saturating_sub(1).min(PAIRS / firsts.len().max(1));
-    let mut sum = 0.0;
-    for (turn, &first) in (0..).zip(firsts.iter().cycle().take(partners * firsts.len())) {
-        // Each row's partners are distinct, so a few rows meet in all their pairs.
-        let step = (first as u64 + turn / firsts.len() as u64) * STRIDE % (rows as u64 - 1);
-        sum +=
-            metric.between(1.0, points.row(first), points.row((first + 1 + step as usize) % rows));
-    }
-    Some(sum / (partners * firsts.len()) as f64).filter(|mean| mean.is_normal())
+    let between = |first: usize, turn: usize| {
+        let step = 1 + (first + turn) as u64 * STRIDE % (rows as u64 - 1);
+        metric.between(1.0, points.row(first), points.row((first + step as usize) % rows))
+    };
+    firsts.iter().flat_map(|&first| (0..partners).map(move |turn| between(first, turn))).collect()
+}
+
+/// The mean of those, unless the rows are all alike.
+pub(super) fn mean_metric(metric: Metric, points: &Points) -> Option<f64> {
+    let values = sampled_metrics(metric, points);
+    Some(values.iter().sum::<f64>() / values.len() as f64).filter(|mean| mean.is_normal())
 }
 
 fn check_counts(kernel: &Spec, points: &Points) -> Result<()> {

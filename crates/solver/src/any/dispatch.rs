@@ -7,7 +7,7 @@ use super::settings::{AnyEstimator, Basis};
 use crate::selection::Estimator;
 use crate::training::ClassWeights;
 use crate::{
-    BanachParzen, BanachSvc, Class, Method, Model, NuSvc, NuSvr, OneClassSvm, Parzen,
+    BanachParzen, BanachSvc, BanachSvr, Class, Method, Model, NuSvc, NuSvr, OneClassSvm, Parzen,
     ParzenDensity, Svc, Svr,
 };
 
@@ -52,6 +52,9 @@ impl<L: Class> AnyEstimator<L> {
             }
             (Method::Svr, Basis::Kernel(kernel)) => {
                 job.run(self.configure(Svr::new(kernel))?, Targets::values)
+            }
+            (Method::Svr, Basis::Space(space)) => {
+                job.run(self.configure(BanachSvr::new(space))?, Targets::values)
             }
             (Method::NuSvr, Basis::Kernel(kernel)) => {
                 job.run(self.configure(NuSvr::new(kernel))?, Targets::values)

@@ -10,7 +10,7 @@ use rkbs_kernel::space::{Feature, Rows, add_dots};
 use rkbs_kernel::{Result, SharedKernel, SparseBuilder};
 
 use super::curvature::{Bend, Curvature};
-use super::sums::Embedder;
+use super::embedder::Embedder;
 
 /// The nodes whose features are held at a time.
 const NODES: usize = 256;
@@ -32,7 +32,8 @@ pub(super) struct Block {
 }
 
 impl Block {
-    /// `slopes` holds the gradient's function at the rows, and `bound` the largest coefficient.
+    /// `slopes` holds the gradient's function at the rows, and `bound` the largest coefficient, in
+    /// units of a typical error.
     pub fn new(
         embedder: Embedder<'_>,
         curvature: &Curvature,

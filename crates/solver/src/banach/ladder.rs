@@ -29,7 +29,7 @@ pub(super) struct Ladder {
 }
 
 impl Ladder {
-    pub fn new(space: &Arc<dyn Space>, inputs: &Points, classes: usize, seed: u64) -> Result<Self> {
+    pub fn new(space: &Arc<dyn Space>, inputs: &Points, pairs: usize, seed: u64) -> Result<Self> {
         let space: Arc<dyn Space> = match space.as_builtin() {
             Some(built_in) => Arc::new(built_in.scaled_to(inputs)),
             None => space.clone(),
@@ -38,8 +38,8 @@ impl Ladder {
             .with_seed(seed)
             .with_error_estimate(false)
             .with_grid_limit(LARGEST_FIRST_GRID);
-        let (nodes, pairs) = (Discretisation::new(&space, &request)?, classes * (classes - 1) / 2);
-        check_size(classes, &nodes)?;
+        let nodes = Discretisation::new(&space, &request)?;
+        check_size(pairs, &nodes)?;
         Ok(Self { space, nodes, warning: None, request, pairs })
     }
 
@@ -95,11 +95,11 @@ impl Ladder {
     }
 }
 
-pub(super) fn check_size(classes: usize, nodes: &Discretisation) -> Result<()> {
+pub(super) fn check_size(pairs: usize, nodes: &Discretisation) -> Result<()> {
     ensure!(
-        classes * (classes - 1) / 2 * nodes.width() <= MOST_COEFFICIENTS,
+        pairs * nodes.width() <= MOST_COEFFICIENTS,
         Limit,
-        "{classes} classes on {} nodes are past the limit of {MOST_COEFFICIENTS} coefficients; \
+        "{pairs} pairs of classes on {} nodes are past the limit of {MOST_COEFFICIENTS} coefficients; \
          ask for fewer with nodes=, or use a kernel",
         nodes.nodes().len()
     );

@@ -1,18 +1,26 @@
-//! Classifiers in Banach spaces. Each pair of classes gets one function on shared nodes.
+//! Learning in Banach spaces: on the nodes of an integral, or in a sum of kernels.
 
 mod block;
 mod curvature;
 mod descent;
+mod embedder;
 mod expansion;
 mod gap;
 mod ladder;
+mod learned;
+mod machine;
+mod on_nodes;
 mod parzen;
 mod select;
-mod sums;
+mod stopping;
+mod sum;
 mod survey;
 mod svc;
+mod svr;
+mod term;
 
 pub use expansion::NodeExpansion;
+pub(crate) use machine::solve_bytes;
 pub use parzen::BanachParzen;
 pub use svc::BanachSvc;
-pub(crate) use svc::solve_bytes;
+pub use svr::BanachSvr;

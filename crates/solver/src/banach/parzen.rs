@@ -10,11 +10,15 @@ use rkbs_kernel::space::{AnySpace, Discretisation, Embedding, Space};
 use rkbs_kernel::{Batch, Point, Points, Result, ensure};
 
 use super::NodeExpansion;
+use super::embedder::Embedder;
 use super::ladder::{Ladder, check_size};
-use super::sums::Embedder;
+use super::machine::{self, options_in};
+use super::sum::mean_weights;
 use crate::model::{Core, Functions};
-use crate::parzen::{same_means_warning, unused_class_weights};
+use crate::parzen::{Means, same_means_warning, unused_class_weights};
 use crate::review::Review;
+use crate::svm::ClassPairs;
+use crate::svm::fit::Bound;
 use crate::training::{
     ClassWeights, Classes, MAX_CLASSES, Options, class_weight_methods, common_methods, fit_methods,
     pairs,
@@ -85,7 +89,7 @@ impl<L: Class> BanachParzen<L> {
         let mut all = embeddings[0].clone();
         embeddings[1..].iter().try_for_each(|embedding| all.merge(embedding))?;
         let (nodes, rows) = (all.discretisation(), all.total_weight() as usize);
-        check_size(count, nodes)?;
+        check_size(pairs(count).count(), nodes)?;
         let mean = |(label, embedding): (&L, &Embedding)| {
             embedding.mean().map_err(|error| error.context(format_args!("class {label:?}")))
         };
@@ -112,17 +116,45 @@ impl<L: Class> BanachParzen<L> {
     }
 
     fn fit_batch(&self, x: Batch, y: &[L], weights: Option<&[f64]>) -> Result<Classifier<L>> {
-        self.options.validate()?;
+        self.options.validate().and(machine::validate(&self.space))?;
         let classes = Classes::new(x.len(), y, weights, &self.class_weights)?;
-        Review::new(Method::Parzen, None, &self.options, &x)
-            .classifier(&classes, || self.fit_classes(x.clone(), &classes))
+        let options = &options_in(&self.space, &self.options);
+        Review::new(Method::Parzen, None, options, &x).classifier(&classes, || {
+            match self.space.sum_parts() {
+                Some(_) => self.fit_in_sum(x.clone(), &classes, options),
+                None => self.fit_on_nodes(x.clone(), &classes),
+            }
+        })
     }
 
-    fn fit_classes(&self, x: Batch, classes: &Classes<L>) -> Result<Classifier<L>> {
+    /// With the weights that the means call for, this is the rule of one kernel.
+    fn fit_in_sum(
+        &self,
+        x: Batch,
+        classes: &Classes<L>,
+        options: &Options,
+    ) -> Result<Classifier<L>> {
+        let training = classes.training(x, options.scaling)?;
+        let tasks =
+            ClassPairs::new(&classes.labels, &training.kept(&classes.of_row), &training.weights);
+        let (kernel, learned) =
+            mean_weights(&self.space, &training, &tasks, &classes.means(), options)?;
+        let gram = rkbs_kernel::gram::bind(&kernel, &training.inputs);
+        let mut bound = Bound { training, kernel, gram };
+        let mut means = Means::new(&mut bound, classes.means(), &options.control)?;
+        means.expansion.sum = Some(learned);
+        let mut warnings = std::mem::take(&mut bound.training.warnings);
+        warnings.extend(unused_class_weights(&self.class_weights));
+        let report = Report::new(Vec::new(), warnings);
+        let core = Core::new(Method::Parzen, bound.training, Functions::Means(means), report);
+        Ok(Classifier::new(core, classes.labels.clone()))
+    }
+
+    fn fit_on_nodes(&self, x: Batch, classes: &Classes<L>) -> Result<Classifier<L>> {
         let Options { scaling, control, tolerance, seed, .. } = &self.options;
         let training = classes.training(x, *scaling)?;
         let (inputs, means) = (training.points(), classes.means());
-        let mut ladder = Ladder::new(&self.space, inputs, means.len(), *seed)?;
+        let mut ladder = Ladder::new(&self.space, inputs, pairs(means.len()).count(), *seed)?;
         let rules_on = |nodes: &Discretisation| {
             rules(Embedder { nodes, inputs, watch: &|_| control.report(0, 1, None) }, &means)
         };

@@ -1,6 +1,6 @@
-//! Choosing the rows that a round may move, and those that stay in play.
+//! Choosing the rows that a round may move, and the active set.
 
-use super::gap::Term;
+use super::term::Term;
 
 /// The most rows in a block, whose matrix is the only one held.
 pub(super) const LARGEST_BLOCK: usize = 3072;
@@ -30,10 +30,11 @@ fn choose(
 ) -> Vec<usize> {
     let [mut free, mut rising, mut falling] = [const { Vec::new() }; 3];
     for (position, (term, &error)) in terms.iter().zip(errors).enumerate() {
-        match (term.is_free(), term.room()[1] > 0.0) {
-            (true, _) => free.push((error.abs(), position)),
-            (false, true) => rising.push((error, position)),
-            (false, false) => falling.push((-error, position)),
+        let [up, down] = term.violations(error);
+        match (term.is_free(), up >= down) {
+            (true, _) => free.push((up.max(down), position)),
+            (false, true) => rising.push((up, position)),
+            (false, false) => falling.push((down, position)),
         }
     }
     let violators = rising.iter().chain(&falling).filter(|row| row.0 > 0.0).count();
@@ -51,6 +52,6 @@ pub(super) fn block(terms: &[Term], errors: &[f64]) -> Vec<usize> {
 }
 
 /// The rows worth watching until the next look at all of them.
-pub(super) fn in_play(terms: &[Term], errors: &[f64]) -> Vec<usize> {
+pub(super) fn active_set(terms: &[Term], errors: &[f64]) -> Vec<usize> {
     choose(terms, errors, usize::MAX, |violators| (violators + 2 * INTAKE).min(5 * INTAKE))
 }

@@ -5,8 +5,9 @@ use rkbs_kernel::gram::is_worth_threads;
 use rkbs_kernel::simd::dot;
 
 use super::curvature::function_norm;
-use super::gap::{Candidate, Term, best_offset};
-use super::sums::Embedder;
+use super::embedder::Embedder;
+use super::gap::Candidate;
+use super::term::{Term, best_offset, relative_gap};
 
 pub(super) struct Survey {
     pub terms: Vec<Term>,
@@ -40,7 +41,7 @@ impl Survey {
             false => embedder.evaluate(&rows, &coefficients)?,
         };
         let dual_norm = nodes.norm(v);
-        let total: f64 = all.iter().map(|term| term.value.abs()).sum();
+        let total: f64 = all.iter().map(Term::gain).sum();
         let dual = dual_norm * dual_norm / 2.0 - total;
         let judge = |index: usize| {
             let values = Vec::from_iter(both[index..].iter().step_by(2).copied());
@@ -57,7 +58,7 @@ impl Survey {
         let (better, u, factor, gap) = if second.3 < first.3 { &second } else { &first };
         let (u, offset) = (u.iter().map(|u| factor * u).collect(), factor * better.offset);
         let (primal, gradient) = (gap - dual, first.0);
-        let error = |(term, value): (&Term, &f64)| term.target() - value - gradient.offset;
+        let error = |(term, value): (&Term, &f64)| term.target - value - gradient.offset;
         let errors = terms.iter().zip(&gradient.values).map(error).collect();
         let mismatch = gradient.mismatch(1.0, dual_norm);
         Ok(Self { terms, values: gradient.values, errors, mismatch, dual, u, offset, primal })
@@ -65,7 +66,6 @@ impl Survey {
 
     /// The relative gap to a function of this objective.
     pub fn gap(&self, primal: f64) -> f64 {
-        let gap = (primal + self.dual) / primal;
-        if gap < 0.0 { 0.0 } else { gap }
+        relative_gap(primal, self.dual)
     }
 }

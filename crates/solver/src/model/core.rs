@@ -178,9 +178,14 @@ macro_rules! model_methods {
             self.core().functions.expansion()
         }
 
-        /// The space, nodes and learned spectrum, if the model was learned in a Banach space.
+        /// The space, nodes and learned spectrum, if the model was learned on the nodes of a space.
         pub fn node_expansion(&self) -> Option<&$crate::NodeExpansion> {
             self.core().functions.node_expansion()
+        }
+
+        /// The parts and their shares, if the model was learned in a sum of kernels.
+        pub fn learned_sum(&self) -> Option<&$crate::LearnedSum> {
+            self.expansion()?.sum.as_ref()
         }
 
         /// The training rows that are support vectors, in rising order, if the model is an SVM.

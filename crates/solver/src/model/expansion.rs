@@ -12,8 +12,8 @@ use rkbs_kernel::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::Evaluator;
 use super::functions::{Decide, Reduce};
+use super::{Evaluator, LearnedSum};
 
 /// f(x) = offset + Σ coefficients\[k\] × K(support vector number support\[k\], x), on scaled inputs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,9 @@ pub struct Expansion<T: Input = Point> {
     rows: Vec<usize>,
     functions: Vec<Function>,
     support: Batch<T>,
+    /// If the kernel was learned as a sum.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) sum: Option<LearnedSum>,
     #[serde(skip, default = "Option::default")]
     kernel: Option<SharedKernel<T>>,
     #[serde(skip)]
@@ -77,6 +80,7 @@ impl<T: Input> Expansion<T> {
             rows,
             functions,
             support,
+            sum: None,
             kernel: Some(kernel),
             prepared: Arc::default(),
         }

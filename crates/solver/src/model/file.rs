@@ -102,8 +102,16 @@ fn wrong_kind<L: Class, T: Input>(model: &Model<L, T>, wanted: &str) -> Error {
 }
 
 impl<L: Class + DeserializeOwned> Classifier<L> {
-    /// Reads a model file that was trained in this space with a feature of your own, and checks
-    /// that it was. The nodes come from the file.
+    /// Reads a model file that was trained in this space with a feature or kernels of your own, and
+    /// checks that it was. The nodes and weights come from the file.
+    pub fn load_with_space(path: impl AsRef<Path>, space: impl Space) -> Result<Self> {
+        let handed_back = HandedBack { kernel: None, space: Some(&space) };
+        from_file(path.as_ref(), |json| Self::from_model(read(json, handed_back)?))
+    }
+}
+
+impl Regressor {
+    /// Like [`Classifier::load_with_space`].
     pub fn load_with_space(path: impl AsRef<Path>, space: impl Space) -> Result<Self> {
         let handed_back = HandedBack { kernel: None, space: Some(&space) };
         from_file(path.as_ref(), |json| Self::from_model(read(json, handed_back)?))

@@ -1,5 +1,7 @@
 //! The real-valued functions that a model's answers come from.
 
+use std::any::Any;
+
 use rkbs_kernel::space::Space;
 use rkbs_kernel::{Batch, Input, Result, SharedKernel, error};
 use serde::{Deserialize, Serialize};
@@ -48,7 +50,9 @@ impl<T: Input> Functions<T> {
             Self::Expansion(_) => !matches!(method, Method::Parzen | Method::ParzenDensity),
             Self::Means(_) => method == Method::Parzen,
             Self::Densities(_) => method == Method::ParzenDensity,
-            Self::Nodes(nodes) if nodes.support_rows.is_some() => method == Method::Svc,
+            Self::Nodes(nodes) if nodes.support_rows.is_some() => {
+                matches!(method, Method::Svc | Method::Svr)
+            }
             Self::Nodes(_) => method == Method::Parzen,
         }
     }
@@ -116,7 +120,12 @@ impl<T: Input> Functions<T> {
         match self {
             Self::Expansion(expansion)
             | Self::Means(Means { expansion, .. })
-            | Self::Densities(Densities { expansion }) => expansion.attach(handed_back.kernel),
+            | Self::Densities(Densities { expansion }) => {
+                let of_sum = expansion.sum.as_ref().zip(handed_back.space);
+                let of_sum = of_sum.and_then(|(sum, space)| sum.kernel_in(space));
+                let of_sum = (&of_sum as &dyn Any).downcast_ref().cloned().flatten();
+                expansion.attach(handed_back.kernel.or(of_sum))
+            }
             Self::Nodes(nodes) => nodes.attach(handed_back.space),
         }
     }

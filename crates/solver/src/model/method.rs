@@ -73,7 +73,10 @@ impl Method {
                 Some("c class_weight probability tolerance max_iterations"),
             ),
             Self::NuSvc => ("nu class_weight probability tolerance max_iterations", None),
-            Self::Svr => ("c epsilon probability tolerance max_iterations", None),
+            Self::Svr => (
+                "c epsilon probability tolerance max_iterations",
+                Some("c epsilon probability tolerance max_iterations"),
+            ),
             Self::NuSvr => ("c nu probability tolerance max_iterations", None),
             Self::OneClass => ("nu probability tolerance max_iterations", None),
             Self::Parzen => ("", Some("tolerance")),

@@ -12,6 +12,7 @@ mod format;
 mod functions;
 mod method;
 mod regressor;
+mod sum;
 pub(crate) mod votes;
 
 pub use any_kind::Model;
@@ -24,6 +25,8 @@ pub(crate) use file::from_file;
 pub(crate) use functions::{Functions, Reduce};
 pub use method::{Method, TargetKind};
 pub use regressor::Regressor;
+pub(crate) use sum::PartName;
+pub use sum::{LearnedPart, LearnedSum};
 pub(crate) use votes::best;
 
 pub(crate) use self::core::Core;

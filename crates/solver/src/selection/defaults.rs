@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rkbs_kernel::conformance::evenly_spaced;
-use rkbs_kernel::space::Space;
+use rkbs_kernel::space::{Parts, Space};
 use rkbs_kernel::{Batch, Input, Result, Scale, ScaleKind, SharedKernel, adapted};
 
 use super::Residuals;
@@ -57,11 +57,32 @@ pub(super) fn with_space_parameters(mut grid: Grid, space: &dyn Space, x: &Batch
     if space.needs_exponent() { grid.with("p", [2.0, 1.5, 1.2]) } else { grid }
 }
 
+/// The values of C for a space, in units of the targets.
+pub(super) fn space_penalties(space: &dyn Space, x: &Batch, target_unit: f64) -> Result<Vec<f64>> {
+    // Its parts are all of size 1.
+    const TABLE_PENALTIES: [f64; 4] = [0.3, 1.0, 3.0, 10.0];
+    let unit = match (space.sum_parts(), space.as_builtin()) {
+        (Some(Parts::Table), _) => return Ok(multiples(target_unit, &TABLE_PENALTIES)),
+        (Some(Parts::Given(sum)), _) => penalty_unit(&sum.kernel_with(sum.factors()), x)?,
+        // Twinpeak's kernel shrinks fifteenfold with each feature.
+        (None, Some(built_in)) => {
+            let origin = rkbs_kernel::Point::from_slice(&vec![0.0; x.features().clamp(1, 3)])?;
+            inverse_power_of_ten(built_in.kernel(&origin, &origin)?)
+        }
+        (None, None) => 1.0,
+    };
+    Ok(multiples(unit * target_unit, &PENALTIES[..4]))
+}
+
+fn inverse_power_of_ten(size: f64) -> f64 {
+    if size.is_normal() { 10_f64.powf(-size.log10().round()) } else { 1.0 }
+}
+
 /// The power of ten that is to this kernel what C = 1 is to one with K(x, x) = 1.
 pub(super) fn penalty_unit<T: Input>(kernel: &SharedKernel<T>, x: &Batch<T>) -> Result<f64> {
     let (kernel, sample) = (adapted(kernel, x)?, x.gather(evenly_spaced(x.len(), 200).into_iter()));
     let size = mean(sample.items().iter().map(|item| kernel.eval(item, item).abs()));
-    Ok(if size.is_normal() { 10_f64.powf(-size.log10().round()) } else { 1.0 })
+    Ok(inverse_power_of_ten(size))
 }
 
 /// The standard deviation of the targets, or 1 if they are constant.

@@ -54,9 +54,18 @@ impl<Y> Trial<Y> {
     pub fn of<E: Estimator<Target = Y>>(estimator: &E, fold: &Fold<E::Input, Y>) -> Result<Self> {
         let start = Instant::now();
         let model = estimator.fit_rows(&fold.training)?;
-        let fitted = Instant::now();
+        Self::of_model(&model, fold, start.elapsed().as_secs_f64())
+    }
+
+    /// Predicts with a model whose fit took so many seconds.
+    pub fn of_model<T>(
+        model: &impl Judged<T, Y>,
+        fold: &Fold<T, Y>,
+        fit_seconds: f64,
+    ) -> Result<Self> {
+        let start = Instant::now();
         let answers = model.answers(&fold.held_out, fold.metric)?;
-        let seconds = [fitted - start, fitted.elapsed()].map(|time| time.as_secs_f64());
+        let seconds = [fit_seconds, start.elapsed().as_secs_f64()];
         let (report, support_vectors) = model.record();
         Ok(Self { answers, report: report.clone(), support_vectors, seconds })
     }

@@ -42,18 +42,32 @@ pub(crate) struct Solver<'a> {
     double: Option<Engine<'a, f64>>,
     cache_bytes: usize,
     is_reused: bool,
+    is_unchecked: bool,
 }
 
 impl<'a> Solver<'a> {
     /// A solver for the given sources of `gram`.
     pub fn new(gram: &'a dyn Gram, points: &[u32], cache_bytes: usize) -> Result<Self> {
         let state = State::new(gram, points)?;
-        Ok(Self { state, single: None, double: None, cache_bytes, is_reused: false })
+        Ok(Self {
+            state,
+            single: None,
+            double: None,
+            cache_bytes,
+            is_reused: false,
+            is_unchecked: false,
+        })
     }
 
     /// Says whether several solves are to come, which makes cached rows worth keeping whole.
     pub fn reused(self, is_reused: bool) -> Self {
         Self { is_reused, ..self }
+    }
+
+    /// Says whether a descent in `f32` that reaches its aim may end without the check in `f64`, for a
+    /// caller who has a check of its own. The solution's gap is then no bound.
+    pub fn unchecked(self, is_unchecked: bool) -> Self {
+        Self { is_unchecked, ..self }
     }
 
     /// The variables of the last solve, or none before the first.
@@ -79,7 +93,7 @@ impl<'a> Solver<'a> {
         limits: Limits,
         watch: Watch<'_>,
     ) -> Result<Solution> {
-        let Self { state, single, double, cache_bytes, is_reused } = self;
+        let Self { state, single, double, cache_bytes, is_reused, is_unchecked } = self;
         let mut descent = Descent {
             problem,
             start: Some(start),
@@ -94,7 +108,10 @@ impl<'a> Solver<'a> {
         if double.is_none() && state.gram.single_rounding().is_some() {
             let engine = single.get_or_insert_with(|| Engine::new(state.gram, *cache_bytes));
             stop = descent.run(state, engine)?;
-            gap = state.certify(problem, limits.tolerance, watch)?;
+            gap = match *is_unchecked && stop == Stop::Reached {
+                true => limits.tolerance,
+                false => state.certify(problem, limits.tolerance, watch)?,
+            };
         }
         for _ in 0..MOST_CHECKS {
             if gap <= limits.tolerance || stop == Stop::OutOfSteps {

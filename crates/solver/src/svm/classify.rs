@@ -107,7 +107,7 @@ fn fit<L: Class, T: Input>(
         let row_weights = &bound.training.kept_weights(row_weights);
         let (fitted, warning) = Calibrator { pairs: &tasks, class_of_row, row_weights, options }
             .run(bound.cache_need(&tasks), |fold, bytes, watch| {
-                bound.score_fold(formulation, options, fold, bytes, watch)
+                super::score_fold(&*bound.gram, formulation, options, fold, bytes, watch)
             })?;
         bound.training.warnings.extend(warning);
         calibrations = Some(fitted);

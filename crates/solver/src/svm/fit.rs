@@ -1,6 +1,7 @@
 //! From training data to a model's core, for every formulation.
 
 use rkbs_kernel::gram::{self, Gram};
+use rkbs_kernel::kernels::on_features;
 use rkbs_kernel::{Error, ErrorKind, Input, Result, SharedKernel, adapted, ensure};
 
 use super::formulation::{Formulation, Task};
@@ -78,9 +79,20 @@ impl<T: Input> Bound<T> {
             training.scaler = training.scaler.without_encoder();
             training.warnings.retain(|warning| warning.kind() != crate::WarningKind::Scaling);
         }
-        let kernel = adapted(kernel, &training.inputs)?;
+        let encoder = training.scaler.encoder();
+        let kernel = match encoder.is_identity() {
+            true => adapted(kernel, &training.inputs)?,
+            false => {
+                adapted(&on_features(kernel, &|at| encoder.features_of(at))?, &training.inputs)?
+            }
+        };
         let gram = gram::bind(&kernel, &training.inputs);
         Ok(Self { training, kernel, gram })
+    }
+
+    /// The bytes that the largest of these tasks can use.
+    pub fn cache_need(&self, tasks: &dyn Tasks) -> usize {
+        cache_need(&*self.gram, tasks.sizes().into_iter().max().unwrap_or(0))
     }
 
     /// Solves the tasks side by side. Their functions refer to the training inputs.

@@ -10,6 +10,7 @@ mod regress;
 
 pub(crate) use classify::ClassPairs;
 pub use classify::{NuSvc, Svc};
+pub(crate) use held_out::{noise_scale, score_fold};
 pub use one_class::OneClassSvm;
 pub(crate) use regress::check_targets;
 pub use regress::{NuSvr, Svr};

@@ -77,7 +77,7 @@ impl<T: Input> OneClassSvm<T> {
             if options.probability {
                 let rows = Vec::from_iter(0..weights.len() as u32);
                 let watch = |gap| options.control.report(1, 1, gap);
-                let scores = bound.values(&solved[0].0, &rows, &watch)?;
+                let scores = super::held_out::values(&*bound.gram, &solved[0].0, &rows, &watch)?;
                 marks = Marks::fit(scores.into_iter().zip(weights.iter().copied()).collect());
                 if marks.is_none() {
                     let message = "the model has no probabilities, because they need five training rows on \

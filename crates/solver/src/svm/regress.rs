@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use rkbs_kernel::{Batch, Input, Kernel, Point, Result, Samples, SharedKernel, error};
 
-use super::fit::{Bound, Whole};
+use super::fit::{Bound, Tasks, Whole};
 use super::formulation::Formulation;
-use crate::probability::probability_methods;
+use super::held_out::{noise_scale, score_fold};
+use crate::probability::{Fold, probability_methods};
 use crate::review::Review;
+use crate::smo::Watch;
 use crate::training::{Options, Training, row_weights, solver_methods};
 use crate::{Regressor, Warning, WarningKind};
 
@@ -111,7 +113,9 @@ fn fit<T: Input>(
         let mut bound = Bound::new(kernel, Training::new(x.clone(), weights.clone(), options.scaling)?)?;
         let task = Whole { targets: bound.training.kept(y), weights: &bound.training.weights };
         let solved = bound.solve(formulation, &task, options)?;
-        let noise_scale = options.probability.then(|| bound.noise_scale(formulation, &task, options)).transpose()?;
+        let predict = |fold: &Fold, bytes, watch: Watch<'_>| score_fold(&*bound.gram, formulation, options, fold, bytes, watch);
+        let estimate = || noise_scale(&task.task(0), bound.cache_need(&task), options, predict);
+        let noise_scale = options.probability.then(estimate).transpose()?;
         if solved[0].0.support.is_empty() {
             let message = "the model is constant, because all targets lie within epsilon and the tolerance of one \
                            value; lower `epsilon`, lower `tolerance`, or scale the targets up";

@@ -17,6 +17,7 @@ use rkbs_kernel::{Batch, Input, Point, Points, Result, ensure};
 use crate::{Scaler, Scaling, Warning};
 
 /// Training inputs, scaled, without the rows of weight zero.
+#[derive(Clone)]
 pub(crate) struct Training<T> {
     pub inputs: Batch<T>,
     /// Each input's row in the data as given.

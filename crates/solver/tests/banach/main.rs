@@ -7,6 +7,7 @@ mod parzen;
 mod permutations;
 mod reference;
 mod spaces;
+mod sums;
 mod svm;
 
 use rand::SeedableRng;

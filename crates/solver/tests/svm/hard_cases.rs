@@ -209,3 +209,29 @@ fn a_huge_feature_index_takes_no_room() {
         assert!(model.to_json().unwrap().len() < 2000);
     }
 }
+
+#[test]
+fn a_matrix_that_is_asymmetric_by_rounding_is_averaged() {
+    let (x, y) = blobs(1, 60, 3, 2, 1.0);
+    let kernel = |a: usize, b: usize| (-x.row(a).squared_distance(x.row(b))).exp();
+    let matrix = |skew: f64| {
+        let cell =
+            |at: usize| kernel(at / 60, at % 60) + skew * (at / 60).cmp(&(at % 60)) as i8 as f64;
+        Precomputed::rows(&Points::from_vec((0..3600).map(cell).collect(), 60).unwrap()).unwrap()
+    };
+    let fit = |spec: &str, skew| {
+        Svc::new(spec.parse::<rkbs_kernel::kernels::AnyKernel>()?)
+            .tolerance(1e-9)
+            .fit(&matrix(skew), &y)
+    };
+    let exact = fit("precomputed", 0.0).unwrap().scores(&matrix(0.0)).unwrap();
+
+    let rounded = fit("precomputed", 1e-4).unwrap();
+    assert!(warning(rounded.report(), WarningKind::Asymmetric).contains("averaged"));
+    crate::assert_close(&rounded.scores(&matrix(0.0)).unwrap(), &exact, 1e-6);
+
+    assert_refused(fit("precomputed", 0.1), "symmetrised(...)");
+    let asked = fit("symmetrised(precomputed)", 0.1).unwrap();
+    let loaded = Classifier::<usize>::from_json(asked.to_json().unwrap()).unwrap();
+    crate::assert_close(&loaded.scores(&matrix(0.0)).unwrap(), &exact, 1e-6);
+}

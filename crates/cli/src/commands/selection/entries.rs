@@ -76,6 +76,7 @@ impl Entries {
                 .iter()
                 .map(|spec| spec.parse().map(Basis::Kernel))
                 .collect::<Result<_>>()?;
+            bases.push(Basis::Space(AnySpace::table()));
         }
         let methods = if methods.is_empty() { &[shared.method] } else { &methods[..] };
         ensure!(
@@ -91,6 +92,9 @@ impl Entries {
                 Basis::Kernel(_) => !(is_default && is_signed && **method == Method::ParzenDensity),
             };
             // Among several methods, an option need not apply to all.
+            if is_default && !methods.iter().any(|&method| basis.suits(method)) {
+                continue;
+            }
             if methods.len() == 1 || !methods.iter().any(|method| suits(&method)) {
                 shared.estimator(basis).check()?;
             }

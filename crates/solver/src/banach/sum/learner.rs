@@ -1,0 +1,222 @@
+//! From training rows to a model in a sum of kernels.
+
+use rkbs_kernel::gram::{self, Gram, PartProducts};
+use rkbs_kernel::kernels::on_features;
+use rkbs_kernel::space::{Parts, Space, SumSpace};
+use rkbs_kernel::{Point, Points, Result, ensure};
+
+use super::descent::{SumDescent, add_in_batches, cache_budget};
+use super::sample::{Sample, is_sampled};
+use super::table::Table;
+use crate::banach::learned::{FoldScorer, Learned};
+use crate::banach::term::Loss;
+use crate::model::{Expansion, Functions, LearnedSum, PartName};
+use crate::probability::FOLDS;
+use crate::smo::cache_need;
+use crate::svm::fit::Tasks;
+use crate::svm::formulation::{Formulation, Task};
+use crate::svm::score_fold;
+use crate::training::{Options, Training, check_symmetric_kernel};
+use crate::{Function, WarningKind};
+
+/// The most rows that the table space chooses its parts on.
+const PILOT_ROWS: usize = 4000;
+/// A fit on more rows than this starts from one on a quarter of them, to this relative gap.
+const LARGEST_COLD_START: usize = 6000;
+const START_GAP: f64 = 0.02;
+
+/// Fits one set of tasks, for one C after another.
+pub(in crate::banach) struct SumLearner<'a> {
+    space: &'a dyn Space,
+    training: &'a Training<Point>,
+    tasks: Vec<Task>,
+    options: &'a Options,
+    names: Vec<PartName>,
+    descent: SumDescent<'a>,
+    is_started: bool,
+}
+
+/// The bytes of cache that a sum's fit on this many rows could use.
+pub(in crate::banach) fn solve_bytes(rows: usize) -> usize {
+    // Half is the solver's, which mostly holds `f32`.
+    rows.saturating_mul(rows).saturating_mul(2 * size_of::<f64>())
+}
+
+/// The parts of a sum, with their scales and names, for those training rows that `keep` accepts.
+fn settled(
+    space: &dyn Space,
+    training: &Training<Point>,
+    tasks: &[Task],
+    is_regression: bool,
+    options: &Options,
+    keep: &dyn Fn(u32) -> bool,
+) -> Result<(SumSpace, Vec<PartName>)> {
+    let encoder = training.scaler.encoder();
+    let Some(Parts::Given(given)) = space.sum_parts() else {
+        let inputs = training.points();
+        let share = PILOT_ROWS as f64 / inputs.len() as f64;
+        let sample = &Sample::new(inputs, tasks, |row| keep(row) && is_sampled(row, share));
+        return Table { inputs, encoder, sample, is_regression, options }.choose(space.exponent());
+    };
+    let mut sum = SumSpace::new(space.exponent());
+    let mut names = Vec::new();
+    for (index, (&factor, kernel)) in given.factors().iter().zip(given.kernels()).enumerate() {
+        sum = sum.shared_part(factor, on_features(kernel, &|column| encoder.features_of(column))?);
+        names.push(PartName::new(
+            kernel.spec().unwrap_or_else(|| format!("part {}", index + 1)),
+            Vec::new(),
+        ));
+    }
+    let sum = sum.adapted(&training.inputs)?;
+    for (kernel, name) in sum.kernels().iter().zip(&names).filter(|part| part.0.spec().is_none()) {
+        let mut gram = gram::bind(kernel, &training.inputs);
+        let doubts = check_symmetric_kernel(kernel, &training.inputs, &mut gram)?;
+        ensure!(
+            doubts.iter().all(|doubt| !matches!(
+                doubt.kind(),
+                WarningKind::Indefinite | WarningKind::Asymmetric
+            )),
+            Parameter,
+            "the parts of a sum must be positive definite, but {} is not",
+            name.name
+        );
+    }
+    Ok((sum, names))
+}
+
+fn all_tasks(tasks: &dyn Tasks) -> Vec<Task> {
+    (0..tasks.sizes().len()).map(|index| tasks.task(index)).collect()
+}
+
+impl<'a> SumLearner<'a> {
+    pub fn new(
+        space: &'a dyn Space,
+        training: &'a Training<Point>,
+        tasks: &dyn Tasks,
+        is_regression: bool,
+        options: &'a Options,
+    ) -> Result<Self> {
+        let tasks = all_tasks(tasks);
+        let (sum, names) = settled(space, training, &tasks, is_regression, options, &|_| true)?;
+        let descent = SumDescent::new(sum, training.points(), options)?;
+        Ok(Self { space, training, tasks, options, names, descent, is_started: false })
+    }
+
+    /// `folds` gives each row's fold, if probabilities are wanted.
+    pub fn learn(&mut self, loss: Loss, folds: Option<&'a [u32]>) -> Result<Learned<'a>> {
+        let Training { inputs, rows, .. } = self.training;
+        if !std::mem::replace(&mut self.is_started, true) {
+            start(&mut self.descent, &self.tasks, loss, 1.0, inputs.len())?;
+        }
+        let (functions, solves) =
+            self.descent.solve(&self.tasks, loss, self.options.tolerance)?.into_iter().unzip();
+        let SumDescent { space, weights, .. } = &self.descent;
+        let shares = space.shares(weights, &self.descent.energies());
+        let mut expansion = Expansion::new(space.kernel_with(weights), inputs, rows, functions);
+        expansion.sum = Some(LearnedSum::new(self.space, &self.names, weights, &shares));
+
+        let folds = folds.unwrap_or_default();
+        let count = if folds.is_empty() { 0 } else { FOLDS };
+        let grams = (0..count)
+            .map(|fold| self.fold_kernel(loss, &|row| folds[row as usize] as usize != fold));
+        let grams = grams.collect::<Result<Vec<_>>>()?;
+        let largest = self.tasks.iter().map(|task| task.rows.len()).max().unwrap_or(0);
+        let scorer_bytes = grams
+            .first()
+            .map_or(0, |gram| cache_need(&**gram, largest))
+            .min(cache_budget(self.options));
+        let formulation = match loss {
+            Loss { c, epsilon: Some(epsilon) } => Formulation::Svr { c, epsilon },
+            Loss { c, epsilon: None } => Formulation::Svc { c },
+        };
+        let unit = crate::banach::term::error_unit(loss, &self.tasks);
+        let options = Options { tolerance: START_GAP * unit, ..self.options.clone() };
+        let scorer: FoldScorer<'a> = Box::new(move |fold, bytes, watch| {
+            let gram = &grams[folds[fold.held.rows[0] as usize] as usize];
+            score_fold(&**gram, formulation, &options, fold, bytes, watch)
+        });
+        Ok(Learned {
+            functions: Functions::Expansion(expansion),
+            solves,
+            warnings: Vec::new(),
+            scorer,
+            scorer_bytes,
+        })
+    }
+
+    /// The kernel that a fit on some rows learns. The model's own has seen the rest, and would make
+    /// their scores look better than they are.
+    fn fold_kernel(&self, loss: Loss, keep: &dyn Fn(u32) -> bool) -> Result<Box<dyn Gram>> {
+        let Self { space, training, tasks, options, .. } = self;
+        let (sum, _) = settled(*space, training, tasks, loss.epsilon.is_some(), options, keep)?;
+        let share = LARGEST_COLD_START as f64 / training.inputs.len() as f64;
+        let tasks = Vec::from_iter(
+            tasks.iter().map(|task| task.filter(|row| keep(row) && is_sampled(row, share))),
+        );
+        let mut descent = SumDescent::new(sum, training.points(), options)?;
+        descent.solve(&tasks, loss, START_GAP)?;
+        Ok(gram::bind(&descent.space.kernel_with(&descent.weights), &training.inputs))
+    }
+}
+
+/// Readies the descent for a share of the `rows`, by solving roughly for ever larger samples.
+fn start(
+    descent: &mut SumDescent<'_>,
+    tasks: &[Task],
+    loss: Loss,
+    share: f64,
+    rows: usize,
+) -> Result<()> {
+    if share * rows as f64 <= LARGEST_COLD_START as f64 {
+        return Ok(());
+    }
+    let share = share / 4.0;
+    start(descent, tasks, loss, share, rows)?;
+    let sampled =
+        Vec::from_iter(tasks.iter().map(|task| task.filter(|row| is_sampled(row, share))));
+    descent.solve(&sampled, loss, START_GAP).map(drop)
+}
+
+/// The sum in which class means lie furthest apart, and the weights of its kernel.
+pub(in crate::banach) fn mean_weights(
+    space: &dyn Space,
+    training: &Training<Point>,
+    tasks: &dyn Tasks,
+    means: &[Function],
+    options: &Options,
+) -> Result<(rkbs_kernel::SharedKernel, LearnedSum)> {
+    let tasks =
+        if matches!(space.sum_parts(), Some(Parts::Table)) { all_tasks(tasks) } else { Vec::new() };
+    let (sum, names) = settled(space, training, &tasks, false, options, &|_| true)?;
+    let inputs: &Points = training.points();
+    let products = PartProducts::new(sum.kernels(), inputs)?;
+    let parts = names.len();
+    // Over all pairs, Σ ‖a − b‖² = classes × Σ ‖a‖² − ‖Σ a‖².
+    let mut energies = vec![0.0; parts];
+    let mut add_energies = |rows: &[u32], coefficients: &[f64], factor: f64| -> Result<()> {
+        let mut sums = vec![0.0; rows.len() * parts];
+        add_in_batches(&products, rows, coefficients, rows, &mut sums, &|_| {
+            options.control.report(0, 1, None)
+        })?;
+        for (coefficient, sums) in coefficients.iter().zip(sums.chunks_exact(parts)) {
+            energies
+                .iter_mut()
+                .zip(sums)
+                .for_each(|(energy, sum)| *energy += factor * coefficient * sum);
+        }
+        Ok(())
+    };
+    means
+        .iter()
+        .try_for_each(|mean| add_energies(&mean.support, &mean.coefficients, means.len() as f64))?;
+    let rows = Vec::from_iter(means.iter().flat_map(|mean| &mean.support).copied());
+    add_energies(
+        &rows,
+        &Vec::from_iter(means.iter().flat_map(|mean| &mean.coefficients).copied()),
+        -1.0,
+    )?;
+
+    let weights = sum.dual_weights(&energies);
+    let learned = LearnedSum::new(space, &names, &weights, &sum.shares(&weights, &energies));
+    Ok((sum.kernel_with(&weights), learned))
+}

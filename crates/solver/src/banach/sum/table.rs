@@ -1,0 +1,278 @@
+//! The table space: which parts a sum gets from its training rows.
+//!
+//! Some parts see whole rows, some see them through a map that a pilot SVM has learned, and each
+//! column gets one of its own. A width is a multiple of the mean distance between rows.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rkbs_kernel::gram::{self, COLUMN_REACH, Metric};
+use rkbs_kernel::kernels::{Linear, Manhattan, Mapped, Rbf, sampled_metrics, scaled};
+use rkbs_kernel::space::{Exponent, SumSpace};
+use rkbs_kernel::{LinearMap, Points, Result, SharedKernel};
+
+use super::sample::Sample;
+use super::slopes::{Distance, Slopes, rounded_map};
+use crate::banach::term::{Loss, error_unit};
+use crate::encode::{Encoder, Encoding};
+use crate::model::PartName;
+use crate::smo::{Limits, Solver, cache_need};
+use crate::svm::formulation::{Formulation, Task};
+use crate::training::{Options, run_jobs};
+
+/// The widths of each family are a factor of 4 apart, so that they share one exponential.
+const SMOOTH_WIDTHS: [f64; 3] = [8.0, 2.0, 0.5];
+const ROUGH_WIDTHS: [f64; 2] = [2.0, 0.5];
+const MAPPED_WIDTHS: [f64; 2] = [4.0, 1.0];
+/// The sum of the factors of the one-column parts. The others share the rest.
+const COLUMNS_FACTOR: f64 = 0.3;
+
+/// Only the strongest columns get a part of their own.
+const MOST_COLUMNS: usize = 64;
+/// Past this many features, as in text, only the parts on whole rows are used.
+const MOST_FEATURES: usize = 2000;
+/// The most outputs of the learned linear map.
+const MOST_DIRECTIONS: usize = 32;
+
+/// A pilot SVM's kernel is this wide.
+const PILOT_WIDTH: f64 = 2.0;
+/// Its C for each distance, its epsilon and its tolerance, in units of a typical error.
+const ROUGH_PILOT_C: f64 = 3.0;
+const SMOOTH_PILOT_C: f64 = 10.0;
+const PILOT_EPSILON: f64 = 0.06;
+const PILOT_TOLERANCE: f64 = 0.1;
+/// The rows at which its slopes are taken.
+const PROBES: usize = 600;
+
+/// A part is divided by one less its mean, so that all vary alike, but by no less than this.
+const LEAST_VARIATION: f64 = 1e-3;
+
+struct Part {
+    name: PartName,
+    kernel: SharedKernel,
+    /// One less the kernel's mean between rows.
+    variation: f64,
+}
+
+/// The rows as one family of parts sees them.
+struct View {
+    distance: Distance,
+    map: Option<Arc<LinearMap>>,
+    /// The mapped rows.
+    points: Points,
+    /// Between sampled pairs of rows, over their mean.
+    distances: Vec<f64>,
+    mean: f64,
+}
+
+/// What the parts are chosen from.
+pub(super) struct Table<'a> {
+    /// All training rows, scaled.
+    pub inputs: &'a Points,
+    pub encoder: &'a Encoder,
+    /// The rows that the pilots learn from.
+    pub sample: &'a Sample,
+    pub is_regression: bool,
+    pub options: &'a Options,
+}
+
+impl View {
+    fn new(distance: Distance, map: Option<LinearMap>, rows: &Points) -> Result<Self> {
+        // A pilot that learned nothing gives an empty map.
+        let map = map.filter(|map| map.width() > 0).map(Arc::new);
+        let points = map.as_ref().map_or_else(|| Ok(rows.clone()), |map| map.apply(rows))?;
+        let metric = match distance {
+            Distance::SquaredEuclidean => Metric::SquaredDistance,
+            Distance::Manhattan => Metric::Manhattan,
+        };
+        let mut distances = sampled_metrics(metric, &points);
+        let mean = distances.iter().sum::<f64>() / distances.len() as f64;
+        let mean = if mean.is_normal() { short(mean) } else { 1.0 };
+        distances.iter_mut().for_each(|distance| *distance /= mean);
+        Ok(Self { distance, map, points, distances, mean })
+    }
+
+    /// The kernel on the mapped rows.
+    fn kernel(&self, width: f64) -> SharedKernel {
+        match self.distance {
+            Distance::SquaredEuclidean => {
+                Arc::new(Rbf::with_gamma(short(self.mean.recip()) / width))
+            }
+            Distance::Manhattan => Arc::new(Manhattan::with_sigma(self.mean * width)),
+        }
+    }
+
+    fn part(&self, name: PartName, width: f64) -> Part {
+        let kernel = match &self.map {
+            Some(map) => Arc::new(Mapped::with_map(self.kernel(width), map.clone())),
+            None => self.kernel(width),
+        };
+        let falls = self.distances.iter().map(|distance| -(-distance / width).exp_m1());
+        Part { name, kernel, variation: falls.sum::<f64>() / self.distances.len().max(1) as f64 }
+    }
+
+    fn parts(&self, name: &str, widths: &[f64]) -> Vec<Part> {
+        let part = |&width: &f64| {
+            self.part(PartName::new(format!("{name}, width {width}"), Vec::new()), width)
+        };
+        widths.iter().map(part).collect()
+    }
+}
+
+/// A number to three digits.
+fn short(value: f64) -> f64 {
+    format!("{value:.2e}").parse().unwrap_or(value)
+}
+
+impl Table<'_> {
+    /// The space, and the name of each part.
+    pub fn choose(&self, exponent: Exponent) -> Result<(SumSpace, Vec<PartName>)> {
+        let rows = &self.sample.points;
+        let smooth = View::new(Distance::SquaredEuclidean, None, rows)?;
+        let mut rough = View::new(Distance::Manhattan, None, rows)?;
+        let mut whole = smooth.parts("smooth", &SMOOTH_WIDTHS);
+        whole.extend(rough.parts("rough", &ROUGH_WIDTHS));
+
+        let mut single = Vec::new();
+        if rows.features() <= MOST_FEATURES {
+            let mut weights = vec![1.0; rows.features()];
+            for name in ["rough on weighted columns", "rough on reweighted columns"] {
+                weights = self.reweighted(&rough, &weights)?;
+                let diagonal =
+                    weights.iter().enumerate().map(|(feature, &weight)| vec![(feature, weight)]);
+                rough = View::new(Distance::Manhattan, Some(rounded_map(diagonal)), rows)?;
+                whole.extend(rough.parts(name, &ROUGH_WIDTHS));
+            }
+            let directions =
+                self.pilot_slopes(&smooth, SMOOTH_PILOT_C)?.directions(MOST_DIRECTIONS);
+            let map = rounded_map(
+                directions.into_iter().map(|row| row.into_iter().enumerate().collect()),
+            );
+            let mapped = View::new(Distance::SquaredEuclidean, Some(map), rows)?;
+            whole.extend(mapped.parts("smooth on learned directions", &MAPPED_WIDTHS));
+
+            let columns = self.strongest_columns(&weights);
+            let parts = columns.par_iter().map(|&column| self.column_parts(column));
+            single = parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        }
+
+        let columns_factor = if single.is_empty() { 0.0 } else { COLUMNS_FACTOR };
+        let mut space = SumSpace::new(exponent);
+        let mut names = Vec::new();
+        for (parts, total) in [(whole, 1.0 - columns_factor), (single, columns_factor)] {
+            let factor = total / parts.len() as f64;
+            for Part { name, kernel, variation } in parts {
+                let unit = short(variation.max(LEAST_VARIATION).recip());
+                space = space.shared_part(factor, scaled(unit, kernel));
+                names.push(name);
+            }
+        }
+        Ok((space, names))
+    }
+
+    /// Multiplies each feature's weight by the size of a pilot's slopes along it.
+    fn reweighted(&self, view: &View, weights: &[f64]) -> Result<Vec<f64>> {
+        let strengths = self.pilot_slopes(view, ROUGH_PILOT_C)?.strengths();
+        // The view has no output for a feature whose weight was rounded to zero.
+        let features: Vec<usize> = match &view.map {
+            Some(map) => map.entries().iter().map(|entry| entry.feature as usize).collect(),
+            None => (0..weights.len()).collect(),
+        };
+        let mut next = vec![0.0; weights.len()];
+        for (feature, strength) in features.into_iter().zip(strengths) {
+            next[feature] = weights[feature] * strength.sqrt();
+        }
+        let top = next.iter().copied().fold(0.0, f64::max);
+        Ok(if top.is_normal() {
+            next.iter().map(|weight| weight / top).collect()
+        } else {
+            weights.to_vec()
+        })
+    }
+
+    /// Fits an SVM roughly, and takes the slopes of its functions.
+    fn pilot_slopes(&self, view: &View, c: f64) -> Result<Slopes> {
+        let Sample { tasks, .. } = self.sample;
+        let epsilon = self.is_regression.then_some(0.0);
+        let unit = error_unit(Loss { c, epsilon }, tasks);
+        let weights = || tasks.iter().flat_map(|task| &task.weights);
+        let c = c * unit * weights().count() as f64 / weights().sum::<f64>();
+        let formulation = match self.is_regression {
+            true => Formulation::Svr { c, epsilon: PILOT_EPSILON * unit },
+            false => Formulation::Svc { c },
+        };
+        let gram = gram::bind(&view.kernel(PILOT_WIDTH), &view.points.clone().into());
+        gram.single_rounding();
+        let sizes: Vec<usize> = tasks.iter().map(|task| task.rows.len()).collect();
+        let needs = cache_need(&*gram, sizes.iter().copied().max().unwrap_or(0));
+        let Options { control, .. } = self.options;
+        let slopes =
+            run_jobs(&sizes, needs, self.options.cache_bytes(), control, |index, bytes, watch| {
+                let task: &Task = &tasks[index];
+                let limits = Limits {
+                    tolerance: PILOT_TOLERANCE * unit,
+                    ..self.options.limits(task.rows.len())
+                };
+                let mut solver = Solver::new(&*gram, &task.rows, bytes)?.unchecked(true);
+                let (mut function, _) =
+                    formulation.solve(&mut solver, task, limits, &|_| watch(None))?;
+                // Only the directions matter, and `f32` must hold them.
+                function.coefficients.iter_mut().for_each(|coefficient| *coefficient /= c);
+                // Each row is a probe of a few of its pairs of classes at most.
+                let count = (PROBES * task.rows.len())
+                    .div_ceil(view.points.len())
+                    .min(4 * PROBES / tasks.len());
+                let spaced = rkbs_kernel::conformance::evenly_spaced(task.rows.len(), count.max(1));
+                let probes: Vec<u32> = spaced.into_iter().map(|at| task.rows[at]).collect();
+                Ok(Slopes::of(&function, &*gram, view.distance, &view.points, &probes))
+            })?;
+        Ok(Slopes::joined(slopes, view.points.features()))
+    }
+
+    /// The columns whose features have the most weight, the strongest first.
+    fn strongest_columns(&self, weights: &[f64]) -> Vec<usize> {
+        let mut strengths = vec![0.0; self.encoder.column_of(weights.len() - 1) + 1];
+        for (feature, weight) in weights.iter().enumerate() {
+            strengths[self.encoder.column_of(feature)] += weight * weight;
+        }
+        let mut columns = Vec::from_iter(0..strengths.len());
+        columns.sort_by(|&a, &b| strengths[b].total_cmp(&strengths[a]));
+        columns.truncate(MOST_COLUMNS);
+        columns
+    }
+
+    /// A rough kernel on a number, and for a category or gaps one that asks whether rows agree.
+    fn column_parts(&self, column: usize) -> Result<Vec<Part>> {
+        let name = |kind: &str| PartName::new(kind.into(), vec![column]);
+        let mut features = self.encoder.features_of(column);
+        let mut parts = Vec::new();
+        let is_category =
+            matches!(self.encoder.columns().get(column), Some(Encoding::Category { .. }));
+        if !is_category && let Some(feature) = features.next() {
+            let view = View::new(
+                Distance::Manhattan,
+                Some(LinearMap::choosing([feature])),
+                &self.sample.points,
+            )?;
+            let values = || self.inputs.rows().map(|row| row.get(feature));
+            let range = values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min);
+            // A heavy tail widens the kernel, so that it stays on the fast path.
+            let width = (range / (2.0 * COLUMN_REACH * view.mean)).ceil().max(1.0);
+            parts.push(view.part(name("rough"), width));
+        }
+        if !features.is_empty() {
+            let map = LinearMap::choosing(features);
+            let distances =
+                sampled_metrics(Metric::SquaredDistance, &map.apply(&self.sample.points)?);
+            let variation = distances.iter().sum::<f64>() / (2 * distances.len().max(1)) as f64;
+            let kernel = Arc::new(Mapped::with_map(Arc::new(Linear), Arc::new(map)));
+            parts.push(Part {
+                name: name(if is_category { "levels" } else { "gaps" }),
+                kernel,
+                variation,
+            });
+        }
+        parts.retain(|part| part.variation > 0.0);
+        Ok(parts)
+    }
+}

@@ -1,0 +1,95 @@
+//! What a fit in a sum of kernels found out about its parts.
+
+use rkbs_kernel::SharedKernel;
+use rkbs_kernel::space::{AnySpace, Parts, Space};
+use serde::{Deserialize, Serialize};
+
+/// The parts of a model that was learned in a sum of kernels, such as the table space.
+///
+/// The model itself is an ordinary [`Expansion`](super::Expansion), of the kernel Σ weight × part.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LearnedSum {
+    space: Option<AnySpace>,
+    parts: Vec<LearnedPart>,
+}
+
+/// One kernel of a [`LearnedSum`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LearnedPart {
+    name: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    columns: Vec<usize>,
+    weight: f64,
+    share: f64,
+}
+
+/// What a part is called before it has a weight.
+pub(crate) struct PartName {
+    pub name: String,
+    pub columns: Vec<usize>,
+}
+
+impl PartName {
+    pub fn new(name: String, columns: Vec<usize>) -> Self {
+        Self { name, columns }
+    }
+}
+
+impl LearnedSum {
+    pub(crate) fn new(
+        space: &dyn Space,
+        names: &[PartName],
+        weights: &[f64],
+        shares: &[f64],
+    ) -> Self {
+        let part = |((named, &weight), &share): ((&PartName, &f64), &f64)| LearnedPart {
+            name: named.name.clone(),
+            columns: named.columns.clone(),
+            weight,
+            share,
+        };
+        let parts = names.iter().zip(weights).zip(shares).map(part).collect();
+        Self { space: space.as_builtin().cloned(), parts }
+    }
+
+    /// The space as it was asked for, if it is a built-in one.
+    pub fn space(&self) -> Option<&AnySpace> {
+        self.space.as_ref()
+    }
+
+    /// The parts, in the order of the sum.
+    pub fn parts(&self) -> &[LearnedPart] {
+        &self.parts
+    }
+
+    /// The model's kernel, from a sum of the user's own that was handed back.
+    pub(super) fn kernel_in(&self, space: &dyn Space) -> Option<SharedKernel> {
+        let Parts::Given(sum) = space.sum_parts()? else { return None };
+        Some(sum.kernel_with(&Vec::from_iter(self.parts.iter().map(LearnedPart::weight))))
+    }
+}
+
+impl LearnedPart {
+    /// The part's SPEC, or in the table space a short description.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The columns that a part of the table space is limited to, counted from zero. It is empty for
+    /// any other part.
+    pub fn columns(&self) -> &[usize] {
+        &self.columns
+    }
+
+    /// Its factor in the model's kernel.
+    pub fn weight(&self) -> f64 {
+        self.weight
+    }
+
+    /// Its share of the p-th power of the model's norm. The shares add up to one.
+    pub fn share(&self) -> f64 {
+        self.share
+    }
+}
