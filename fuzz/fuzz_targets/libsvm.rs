@@ -4,7 +4,7 @@
 
 use rkbs_data::Label;
 use rkbs_fuzz::models::{check_model, queries};
-use rkbs_solver::libsvm::{LibsvmModel, Ranges};
+use rkbs_libsvm::{LibsvmModel, Ranges};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [x, _] = queries(4);

@@ -3,7 +3,7 @@
 use rkbs_data::Label;
 use rkbs_kernel::Points;
 use rkbs_solver::Model;
-use rkbs_solver::libsvm::LibsvmModel;
+use rkbs_libsvm::LibsvmModel;
 
 /// Sparse and dense queries, with enough rows for the fast path.
 pub fn queries(features: usize) -> [Points; 2] {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 use rkbs_kernel::{ErrorKind, error};
-use rkbs_solver::libsvm::LibsvmModel;
+use rkbs_libsvm::LibsvmModel;
 use rkbs_solver::{Conventions, Model};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use serde_json::Value;

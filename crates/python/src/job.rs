@@ -4,14 +4,13 @@ use std::any::Any;
 use std::ops::{ControlFlow, RangeInclusive};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 use rkbs_kernel::{Error, Points, Result, ensure};
-use rkbs_solver::{Observer, Progress};
+use rkbs_solver::{Observer, Pool, Progress};
 
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -19,11 +18,6 @@ const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 const BATCH_SECONDS: f64 = 0.25;
 /// Each thread's rows in a batch: enough to fill its vectors, and few enough to copy.
 const BATCH_ROWS: RangeInclusive<usize> = 32..=16_384;
-
-/// Pools that no call is using, each with the process that started it. Rayon's global pool is never
-/// used, because a forked child would wait for ever on threads that it does not have. Only the
-/// holder of the GIL takes this lock, so no fork finds it taken.
-static IDLE: Mutex<Vec<(u32, ThreadPool)>> = Mutex::new(Vec::new());
 
 /// Tells a job that its caller has gone.
 #[derive(Clone, Default)]
@@ -83,13 +77,17 @@ pub fn run<R: Send + 'static>(
     py: Python<'_>,
     job: impl FnOnce(Stop) -> Result<R> + Send + 'static,
 ) -> PyResult<R> {
-    let (pool, stop) = (take_pool(py)?, Stop::default());
-    let ((sender, mut receiver), seen) = (mpsc::channel(), stop.clone());
-    pool.spawn(move || drop(sender.send(catch_unwind(AssertUnwindSafe(|| job(seen))))));
+    // Not rayon's global pool: a forked child would wait for ever on threads that it does not have.
+    let threads = py.import("rkbs._threads")?.call_method0("get_threads")?.extract()?;
+    let pool = Pool::take(threads).map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
+    let stop = Stop::default();
+    let seen = stop.clone();
+    let (sender, mut receiver) = mpsc::channel();
+    pool.threads.spawn(move || drop(sender.send(catch_unwind(AssertUnwindSafe(|| job(seen))))));
     loop {
         let receiver = &mut receiver;
         if let Ok(outcome) = py.detach(move || receiver.recv_timeout(SIGNAL_INTERVAL)) {
-            idle(py).push((std::process::id(), pool));
+            pool.give_back();
             return outcome.map_err(|payload| bug(&*payload))?.map_err(raise);
         }
         py.check_signals().inspect_err(|_| stop.0.store(true, Relaxed))?;
@@ -100,27 +98,6 @@ fn bug(payload: &(dyn Any + Send)) -> PyErr {
     let text = payload.downcast_ref::<String>().map(String::as_str);
     let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
     PyRuntimeError::new_err(format!("rkbs has a bug, please report it: {text}"))
-}
-
-fn idle(_gil: Python<'_>) -> MutexGuard<'static, Vec<(u32, ThreadPool)>> {
-    IDLE.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn take_pool(py: Python<'_>) -> PyResult<ThreadPool> {
-    let threads = py.import("rkbs._threads")?.call_method0("get_threads")?.extract()?;
-    let mut idle = idle(py);
-    while let Some((process, pool)) = idle.pop() {
-        if process != std::process::id() {
-            // Dropping it would take locks that the parent's threads may have held.
-            std::mem::forget(pool);
-        } else if pool.current_num_threads() == threads {
-            return Ok(pool);
-        }
-    }
-    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.map_err(|cause| {
-        PyRuntimeError::new_err(format!("cannot start {threads} threads: {cause}"))
-    })
 }
 
 /// The cores that this process may use, which unlike Python's count allows for a container's quota.

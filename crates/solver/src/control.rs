@@ -1,10 +1,11 @@
-//! Threads, progress and cancellation.
+//! Progress and cancellation.
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-use rkbs_kernel::{Result, ensure, error};
+use rkbs_kernel::{Result, ensure};
+
+use crate::threads::with_threads;
 
 /// How far a job has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,34 +54,4 @@ impl Control {
     pub fn run<R: Send>(&self, job: impl FnOnce() -> Result<R> + Send) -> Result<R> {
         with_threads(self.threads, job)?
     }
-}
-
-/// Runs a job, such as a prediction, on at most `threads` threads. Zero means rayon's current
-/// pool, which by default has one thread per core.
-pub fn with_threads<R: Send>(threads: usize, job: impl FnOnce() -> R + Send) -> Result<R> {
-    const MOST: usize = 1024;
-    // Starting threads costs more than a small fit, so an idle pool is kept, with its process.
-    static LAST: Mutex<Option<(u32, ThreadPool)>> = Mutex::new(None);
-    ensure!(threads <= MOST, Parameter, "threads must be at most {MOST}, but is {threads}");
-    let is_inside = rayon::current_thread_index().is_some();
-    if threads == 0 || (is_inside && threads == rayon::current_num_threads()) {
-        return Ok(job());
-    }
-    // Nobody waits for the lock, since a forked child may inherit it taken.
-    let last = LAST.try_lock().ok().and_then(|mut last| last.take());
-    let pool = match last {
-        Some((process, pool)) if process != std::process::id() => {
-            // Its threads stayed with the parent, and may have held its locks.
-            std::mem::forget(pool);
-            None
-        }
-        last => last.map(|last| last.1).filter(|pool| pool.current_num_threads() == threads),
-    };
-    let pool = pool.map_or_else(|| ThreadPoolBuilder::new().num_threads(threads).build(), Ok);
-    let pool = pool.map_err(|cause| error!(Limit, "cannot start {threads} threads: {cause}"))?;
-    let result = pool.install(job);
-    if let Ok(mut last) = LAST.try_lock() {
-        last.get_or_insert((std::process::id(), pool));
-    }
-    Ok(result)
 }

@@ -2,9 +2,10 @@
 
 mod any;
 mod banach;
+mod class;
 mod control;
 mod encode;
-pub mod libsvm;
+mod folds;
 mod model;
 mod parzen;
 mod probability;
@@ -14,20 +15,22 @@ mod scale;
 pub mod selection;
 mod smo;
 mod svm;
+mod threads;
 mod training;
 pub mod two_sample;
 
 pub use any::{AnyEstimator, Basis, Examples, Searched, Targets};
-pub use banach::{BanachParzen, BanachSvc, BanachSvr, NodeExpansion};
-pub use control::{Observer, Progress, with_threads};
+pub use banach::{BanachParzen, BanachSvc, BanachSvr};
+pub use class::{Class, MAX_CLASSES, pairs};
+pub use control::{Observer, Progress};
 pub use encode::{Encoder, Encoding};
 pub use model::{
-    Classifier, Conventions, Detector, Expansion, Function, LearnedPart, LearnedSum, Method, Model,
-    Regressor, TargetKind,
+    Classifier, Conventions, Detector, Expansion, Function, Imported, LearnedPart, LearnedSum,
+    Method, Model, NO_PROBABILITIES, NodeExpansion, Regressor, TargetKind, best, from_file,
 };
 pub use parzen::{Parzen, ParzenDensity};
-pub use probability::Calibration;
+pub use probability::{Calibration, Marks};
 pub use report::{Report, Solve, Status, Warning, WarningKind};
-pub use scale::{Scaler, Scaling};
+pub use scale::{Scaler, Scaling, feature_ranges};
 pub use svm::{NuSvc, NuSvr, OneClassSvm, Svc, Svr};
-pub use training::Class;
+pub use threads::{Pool, with_threads};

@@ -69,6 +69,12 @@ impl Column {
     }
 }
 
+/// The least and the greatest value of each feature that varies, in order.
+pub fn feature_ranges(points: &Points) -> impl Iterator<Item = (usize, [f64; 2])> {
+    let varying = columns(points).into_iter().filter(|column| column.least < column.most);
+    varying.map(|column| (column.feature as usize, [column.least, column.most]))
+}
+
 /// The summaries of the features that are not all zero, in order.
 pub(crate) fn columns(points: &Points) -> Vec<Column> {
     let entries = || points.rows().flat_map(|row| row.entries());

@@ -4,7 +4,7 @@ use std::fmt;
 
 use rkbs::selection::Residuals;
 use rkbs::{Method, Result};
-use rkbs_solver::libsvm::Correlation;
+use rkbs_libsvm::Correlation;
 
 /// A number as C prints it with `%g`, to so many significant digits.
 pub struct General(f64, usize);

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use rkbs::Result;
 use rkbs_kernel::ensure;
-use rkbs_solver::libsvm::{Range, Ranges};
+use rkbs_libsvm::{Range, Ranges};
 
 use super::arguments::Arguments;
 use super::results::{exact, short};

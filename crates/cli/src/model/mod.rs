@@ -17,7 +17,7 @@ pub use picture::{Picture, check_drawable};
 use rkbs::data::Label;
 use rkbs::{Error, LibsvmModel, Model, Result};
 use rkbs_kernel::error;
-use rkbs_solver::libsvm::is_unended;
+use rkbs_libsvm::is_unended;
 pub use spectrum::spectrum;
 
 use crate::console;

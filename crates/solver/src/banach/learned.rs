@@ -3,8 +3,8 @@
 use rkbs_kernel::{Point, Result};
 
 use crate::model::Functions;
-use crate::probability::Fold;
 use crate::smo::Watch;
+use crate::svm::calibrate::Fold;
 use crate::{Solve, Warning};
 
 /// Learns from a fold's rows within a budget of bytes, and gives the values at those held out.

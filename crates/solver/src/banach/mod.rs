@@ -4,7 +4,6 @@ mod block;
 mod curvature;
 mod descent;
 mod embedder;
-mod expansion;
 mod gap;
 mod ladder;
 mod learned;
@@ -19,7 +18,6 @@ mod svc;
 mod svr;
 mod term;
 
-pub use expansion::NodeExpansion;
 pub(crate) use machine::solve_bytes;
 pub use parzen::BanachParzen;
 pub use svc::BanachSvc;

@@ -9,19 +9,18 @@ use rkbs_kernel::simd::dot;
 use rkbs_kernel::space::{AnySpace, Discretisation, Embedding, Space};
 use rkbs_kernel::{Batch, Point, Points, Result, ensure};
 
-use super::NodeExpansion;
 use super::embedder::Embedder;
 use super::ladder::{Ladder, check_size};
 use super::machine::{self, options_in};
 use super::sum::mean_weights;
-use crate::model::{Core, Functions};
-use crate::parzen::{Means, same_means_warning, unused_class_weights};
+use crate::class::{MAX_CLASSES, pairs};
+use crate::model::{Core, Functions, Means, NodeExpansion};
+use crate::parzen::{same_means_warning, unused_class_weights};
 use crate::review::Review;
 use crate::svm::ClassPairs;
 use crate::svm::fit::Bound;
 use crate::training::{
-    ClassWeights, Classes, MAX_CLASSES, Options, class_weight_methods, common_methods, fit_methods,
-    pairs,
+    ClassWeights, Classes, Options, class_weight_methods, common_methods, fit_methods,
 };
 use crate::{Class, Classifier, Function, Method, Report};
 
@@ -102,16 +101,9 @@ impl<L: Class> BanachParzen<L> {
         let features = nodes.input_features();
         let functions = rules.into_iter().map(|rule| (rule.u, rule.offset));
         let no_inputs = Points::from_vec(Vec::new(), features)?;
-        let core = Core {
-            method: Method::Parzen,
-            rows,
-            features,
-            schema: Default::default(),
-            report: Report::new(Vec::new(), Vec::from_iter(warning)),
-            scaler: Default::default(),
-            functions: Functions::Nodes(NodeExpansion::new(space, nodes, functions, &no_inputs)?),
-            plain_matrix: false,
-        };
+        let functions = Functions::Nodes(NodeExpansion::new(space, nodes, functions, &no_inputs)?);
+        let report = Report::new(Vec::new(), Vec::from_iter(warning));
+        let core = Core { rows, report, ..Core::plain(Method::Parzen, features, functions) };
         Ok(Classifier::new(core, classes.keys().cloned().collect()))
     }
 

@@ -9,9 +9,9 @@ use super::learned::Learned;
 use super::machine::{self, Machine, options_in};
 use super::term::Loss;
 use crate::model::Core;
-use crate::probability::{Calibrator, fold_numbers};
 use crate::review::Review;
 use crate::svm::ClassPairs;
+use crate::svm::calibrate::{Calibrator, fold_numbers};
 use crate::svm::formulation::Formulation;
 use crate::training::{
     ClassWeights, Classes, Options, class_weight_methods, fit_methods, solver_methods,

@@ -1,6 +1,6 @@
 //! A classifier, a regressor or a detector.
 
-use rkbs_kernel::{Input, Point};
+use rkbs_kernel::{Input, Point, Result};
 
 use super::core::model_methods;
 use super::{Classifier, Core, Detector, Regressor};
@@ -26,6 +26,15 @@ impl<L: Class, T: Input> Model<L, T> {
     #[doc(hidden)]
     pub fn takes_plain_matrix(&self) -> bool {
         self.core().plain_matrix
+    }
+
+    /// Refuses stored parts that are inconsistent.
+    pub(crate) fn validate(&mut self) -> Result<()> {
+        match self {
+            Self::Classifier(model) => model.validate(),
+            Self::Regressor(model) => model.validate(),
+            Self::Detector(model) => model.validate(),
+        }
     }
 
     pub(crate) fn core(&self) -> &Core<T> {

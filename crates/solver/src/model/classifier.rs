@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::core::model_methods;
 use super::{Core, TargetKind, votes};
+use crate::class::MAX_CLASSES;
 use crate::probability::couple;
-use crate::training::MAX_CLASSES;
 use crate::{Calibration, Class};
 
 /// A fitted classifier of inputs `T` into labels `L`.
@@ -90,7 +90,7 @@ impl<L: Class, T: Input> Classifier<L, T> {
     }
 
     /// The classes that score highest by a rule that only differs from others in breaking ties.
-    pub(crate) fn winners(&self, x: Batch<T>, rule: fn(&[f64], &mut [f64])) -> Result<Vec<usize>> {
+    fn winners(&self, x: Batch<T>, rule: fn(&[f64], &mut [f64])) -> Result<Vec<usize>> {
         winners(&self.core, self.classes().len(), x, rule)
     }
 
@@ -142,7 +142,9 @@ impl<L: Class, T: Input> Classifier<L, T> {
         Ok((rows.map(|row| classes[votes::best(row)].clone()).collect(), probabilities))
     }
 
-    pub(crate) fn coupled(&self, x: Batch<T>, tolerance: f64) -> Result<Vec<f64>> {
+    /// The probabilities, with the pairs of classes coupled only to this tolerance.
+    #[doc(hidden)]
+    pub fn coupled(&self, x: Batch<T>, tolerance: f64) -> Result<Vec<f64>> {
         if let Some(densities) = self.core.functions.densities() {
             return densities.probabilities(&self.core.prepare(x)?);
         }

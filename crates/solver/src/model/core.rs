@@ -7,7 +7,6 @@ use rkbs_kernel::{Batch, Input, Kernel, Points, Result, Schema, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{Expansion, Functions, Method, TargetKind};
-use crate::training::Training;
 use crate::{Report, Scaler};
 
 /// The way from inputs to the values of a model's functions, with the record of its fit.
@@ -28,25 +27,15 @@ pub(crate) struct Core<T: Input> {
 }
 
 impl<T: Input> Core<T> {
-    pub fn new(
-        method: Method,
-        training: Training<T>,
-        functions: Functions<T>,
-        report: Report,
-    ) -> Self {
-        let Training { inputs, scaler, .. } = training;
-        let features = match scaler.encoder().columns().len() {
-            0 => inputs.features(),
-            columns => columns,
-        };
-        let schema = Schema::default();
+    /// A core that scales nothing, and has no record of a fit.
+    pub fn plain(method: Method, features: usize, functions: Functions<T>) -> Self {
         Self {
             method,
-            rows: inputs.len(),
+            rows: 0,
             features,
-            schema,
-            report,
-            scaler,
+            schema: Schema::default(),
+            report: Report::default(),
+            scaler: Scaler::default(),
             functions,
             plain_matrix: false,
         }

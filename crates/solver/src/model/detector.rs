@@ -51,6 +51,11 @@ impl<T: Input> Detector<T> {
         Ok(self.scores(x)?.into_iter().map(|score| marks.probability(score)).collect())
     }
 
+    #[doc(hidden)]
+    pub fn marks(&self) -> Option<Marks> {
+        self.head.marks
+    }
+
     pub(crate) fn validate(&mut self) -> Result<()> {
         let is_sound = self.head.marks.is_none_or(|marks| marks.0.is_sorted());
         ensure!(is_sound, Model, "the marks of its probabilities do not rise");

@@ -28,6 +28,13 @@ pub struct Function {
     pub offset: f64,
 }
 
+impl Function {
+    #[doc(hidden)]
+    pub fn new(support: Vec<u32>, coefficients: Vec<f64>, offset: f64) -> Self {
+        Self { support, coefficients, offset }
+    }
+}
+
 /// A kernel, support vectors, and the functions that they make: one for each pair of classes, or
 /// a single one. A Parzen rule has one for each class, and keeps every training row.
 #[derive(Clone, Serialize, Deserialize)]

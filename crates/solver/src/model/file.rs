@@ -25,12 +25,7 @@ fn read<L: Class + DeserializeOwned, T: Input + DeserializeOwned>(
         Kind::Regressor(head) => Model::Regressor(Regressor { core, head: head.into_owned() }),
         Kind::Detector(head) => Model::Detector(Detector { core, head: head.into_owned() }),
     };
-    let checked = match &mut model {
-        Model::Classifier(model) => model.validate(),
-        Model::Regressor(model) => model.validate(),
-        Model::Detector(model) => model.validate(),
-    };
-    checked.map_err(|cause| error!(Model, "the model is inconsistent: {cause}"))?;
+    model.validate().map_err(|cause| error!(Model, "the model is inconsistent: {cause}"))?;
     model.core_mut().functions.attach(handed_back).map_err(|cause| error!(Model, "{cause}"))?;
     Ok(model)
 }
@@ -83,7 +78,8 @@ macro_rules! file_methods {
     };
 }
 
-pub(crate) fn from_file<M>(path: &Path, read: impl FnOnce(&[u8]) -> Result<M>) -> Result<M> {
+/// Reads a whole file, and names it in any error.
+pub fn from_file<M>(path: &Path, read: impl FnOnce(&[u8]) -> Result<M>) -> Result<M> {
     let model = std::fs::read(path).map_err(Error::from).and_then(|json| read(&json));
     model.map_err(|error| error.context(format_args!("{path:?}")))
 }

@@ -6,9 +6,7 @@ use rkbs_kernel::space::Space;
 use rkbs_kernel::{Batch, Input, Result, SharedKernel, error};
 use serde::{Deserialize, Serialize};
 
-use super::{Expansion, Method};
-use crate::NodeExpansion;
-use crate::parzen::{Densities, Means};
+use super::{Densities, Expansion, Means, Method, NodeExpansion};
 
 /// Turns the values of all functions at one input into that input's outputs.
 pub(crate) type Reduce<'a> = &'a (dyn Fn(&[f64], &mut [f64]) + Sync);

@@ -3,33 +3,41 @@
 mod any_kind;
 mod classifier;
 mod core;
+mod densities;
 mod detector;
 mod evaluate;
 mod exchange;
 mod expansion;
 mod file;
+mod foreign;
 mod format;
 mod functions;
+mod means;
 mod method;
+mod nodes;
 mod regressor;
 mod sum;
 pub(crate) mod votes;
 
 pub use any_kind::Model;
 pub use classifier::{Classifier, Conventions};
+pub(crate) use densities::Densities;
 pub use detector::Detector;
 pub(crate) use evaluate::Evaluator;
 pub(crate) use expansion::is_same_fingerprint;
 pub use expansion::{Expansion, Function};
-pub(crate) use file::from_file;
+pub use file::from_file;
+pub use foreign::Imported;
 pub(crate) use functions::{Functions, Reduce};
+pub(crate) use means::Means;
 pub use method::{Method, TargetKind};
+pub use nodes::NodeExpansion;
 pub use regressor::Regressor;
 pub(crate) use sum::PartName;
 pub use sum::{LearnedPart, LearnedSum};
-pub(crate) use votes::best;
+pub use votes::best;
 
 pub(crate) use self::core::Core;
 
-pub(crate) const NO_PROBABILITIES: &str =
-    "the model has no probabilities; train it with `probability`";
+/// The refusal of a model that was trained without probabilities.
+pub const NO_PROBABILITIES: &str = "the model has no probabilities; train it with `probability`";

@@ -1,6 +1,6 @@
 //! From the values of pairs of classes to one class.
 
-use crate::training::pairs;
+use crate::class::pairs;
 
 /// The values of each class's pairs with later classes.
 fn by_first(classes: usize, mut values: &[f64]) -> impl Iterator<Item = &[f64]> {
@@ -33,7 +33,7 @@ pub(crate) fn count(values: &[f64], votes: &mut [f64]) {
 }
 
 /// The first class with the highest score.
-pub(crate) fn best(scores: &[f64]) -> usize {
+pub fn best(scores: &[f64]) -> usize {
     (1..scores.len()).fold(0, |best, class| if scores[class] > scores[best] { class } else { best })
 }
 

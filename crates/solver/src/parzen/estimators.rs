@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use rkbs_kernel::{Batch, Input, Kernel, Point, Result, SharedKernel, error};
 
-use super::{Densities, Means};
-use crate::model::{Core, Expansion, Functions};
+use crate::model::{Core, Densities, Expansion, Functions, Means};
 use crate::review::Review;
 use crate::svm::fit::Bound;
 use crate::training::{

@@ -3,7 +3,7 @@
 //! This is the second method of Wu, Lin and Weng (2004): with r(i, j) the probability of i within
 //! its pair with j, minimise Σ (r(j, i) p(i) − r(i, j) p(j))² = pᵀQp over all p that sum to one.
 
-use crate::training::pairs;
+use crate::class::pairs;
 
 /// Fills `p` from the probability of the later class of each pair. Sweeps over the classes until
 /// all entries of Qp lie within `tolerance` / classes of pᵀQp, as they do at the optimum.

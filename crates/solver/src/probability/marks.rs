@@ -7,13 +7,14 @@ const SIDE: usize = 5;
 
 /// The scores at which the probability of being ordinary steps up by a tenth.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Marks(pub [f64; Marks::COUNT]);
+pub struct Marks(pub [f64; Marks::COUNT]);
 
 impl Marks {
+    /// The number of marks.
     pub const COUNT: usize = 2 * SIDE;
 
     /// Takes (score, weight) pairs, and needs five of them on each side of zero.
-    pub fn fit(mut rows: Vec<(f64, f64)>) -> Option<Self> {
+    pub(crate) fn fit(mut rows: Vec<(f64, f64)>) -> Option<Self> {
         rows.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (outside, inside) = rows.split_at(rows.partition_point(|row| row.0 < 0.0));
         if outside.len().min(inside.len()) < SIDE {
@@ -28,7 +29,7 @@ impl Marks {
         Some(Self(std::array::from_fn(|mark| cuts[mark].midpoint(cuts[mark + 1]))))
     }
 
-    pub fn probability(&self, score: f64) -> f64 {
+    pub(crate) fn probability(&self, score: f64) -> f64 {
         match self.0.iter().position(|&mark| score < mark) {
             Some(0) => 0.001,
             Some(tenths) => tenths as f64 / 10.0,

@@ -1,16 +1,15 @@
 //! From scores to probabilities.
 
-mod calibrate;
 mod coupling;
 mod marks;
 mod noise;
 mod sigmoid;
 
-pub(crate) use calibrate::{Calibrator, FOLDS, Fold, fold_numbers};
 pub(crate) use coupling::couple;
-pub(crate) use marks::Marks;
+pub use marks::Marks;
 pub(crate) use noise::laplace_scale;
 pub use sigmoid::Calibration;
+pub(crate) use sigmoid::Scored;
 
 /// The builder methods of an estimator that calibrates by cross-validation, for a struct with an
 /// `options` field.

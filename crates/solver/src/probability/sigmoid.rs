@@ -23,7 +23,7 @@ pub struct Calibration {
 
 /// A row with the score of a model that did not learn from it.
 #[derive(Clone, Copy)]
-pub(super) struct Scored {
+pub(crate) struct Scored {
     pub score: f64,
     pub is_later: bool,
     pub weight: f64,
@@ -37,12 +37,17 @@ struct Term {
 }
 
 impl Calibration {
+    #[doc(hidden)]
+    pub fn new(a: f64, b: f64) -> Self {
+        Self { a, b }
+    }
+
     pub(crate) fn probability(self, value: f64) -> f64 {
         falling(self.a * value + self.b).clamp(LEAST, 1.0 - LEAST)
     }
 
     /// The likeliest sigmoid that does not fall with the score. It is flat if the scores tell nothing.
-    pub(super) fn fit(rows: &[Scored]) -> Self {
+    pub(crate) fn fit(rows: &[Scored]) -> Self {
         let total: f64 = rows.iter().map(|row| row.weight).sum();
         let mean = |of: &dyn Fn(&Scored) -> f64| -> f64 {
             rows.iter().map(|row| row.weight / total * of(row)).sum()

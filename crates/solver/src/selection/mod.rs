@@ -2,7 +2,6 @@
 
 mod defaults;
 mod estimators;
-mod folds;
 mod grid;
 mod judge;
 mod metrics;
@@ -14,10 +13,11 @@ mod validate;
 
 pub(crate) use defaults::target_unit;
 pub use estimators::Estimator;
-pub use folds::Folds;
 pub use metrics::{Confusion, Metric, Residuals, auc, weighted_auc};
 pub use scores::{FoldScore, Scores};
 pub use search::GridSearch;
 pub(crate) use trials::Rows;
 pub use tuned::{Candidate, Tuned};
 pub use validate::{CrossValidation, Plan};
+
+pub use crate::folds::Folds;

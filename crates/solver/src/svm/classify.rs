@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use rkbs_kernel::{Batch, Input, Kernel, Point, Result, SharedKernel};
 
+use super::calibrate::Calibrator;
 use super::fit::{Bound, Tasks};
 use super::formulation::{Formulation, Task};
-use crate::probability::{Calibrator, probability_methods};
+use crate::class::pairs;
+use crate::probability::probability_methods;
 use crate::review::Review;
 use crate::training::{
-    ClassWeights, Classes, Options, class_weight_methods, fit_methods, pairs, solver_methods,
+    ClassWeights, Classes, Options, class_weight_methods, fit_methods, solver_methods,
 };
 use crate::{Class, Classifier};
 

@@ -3,9 +3,10 @@
 use rkbs_kernel::Result;
 use rkbs_kernel::gram::{Gram, Packed, Sums, Targets};
 
+use super::calibrate::{FOLDS, Fold, fold_numbers};
 use super::formulation::{Formulation, Task};
 use crate::model::Function;
-use crate::probability::{FOLDS, Fold, fold_numbers, laplace_scale};
+use crate::probability::laplace_scale;
 use crate::smo::{Solver, Watch};
 use crate::training::{Options, run_jobs};
 

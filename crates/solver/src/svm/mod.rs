@@ -1,5 +1,6 @@
 //! Support vector machines in Hilbert spaces: thin formulations over the one solver.
 
+pub(crate) mod calibrate;
 mod classify;
 pub(crate) mod fit;
 pub(crate) mod formulation;

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rkbs_kernel::{Batch, Input, Kernel, Point, Result, Samples, SharedKernel, error};
 
+use super::calibrate::Fold;
 use super::fit::{Bound, Tasks, Whole};
 use super::formulation::Formulation;
 use super::held_out::{noise_scale, score_fold};
-use crate::probability::{Fold, probability_methods};
+use crate::probability::probability_methods;
 use crate::review::Review;
 use crate::smo::Watch;
 use crate::training::{Options, Training, row_weights, solver_methods};

@@ -1,25 +1,12 @@
 //! Turning labels into class numbers and weights.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Debug;
 
 use rkbs_kernel::{Batch, Input, Result, check, ensure};
 
 use super::{Training, row_weights};
-use crate::{Function, Scaling, Warning, WarningKind};
-
-/// Any ordered type can label a class: integers, strings, booleans or your own enum.
-pub trait Class: Ord + Clone + Debug + Send + Sync + 'static {}
-
-impl<L: Ord + Clone + Debug + Send + Sync + 'static> Class for L {}
-
-/// The most classes that a classifier may have. Their pairs number two million.
-pub(crate) const MAX_CLASSES: usize = 2000;
-
-/// The pairs of classes, in the order of a model's functions.
-pub(crate) fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
-    (0..classes).flat_map(move |first| (first + 1..classes).map(move |second| (first, second)))
-}
+use crate::class::MAX_CLASSES;
+use crate::{Class, Function, Scaling, Warning, WarningKind};
 
 /// Factors on the weights of whole classes.
 #[derive(Clone)]

@@ -5,16 +5,14 @@ mod diagnose;
 mod options;
 mod parallel;
 
-pub use classes::Class;
-pub(crate) use classes::{
-    ClassWeights, Classes, MAX_CLASSES, class_weight_methods, fit_methods, pairs,
-};
+pub(crate) use classes::{ClassWeights, Classes, class_weight_methods, fit_methods};
 pub(crate) use diagnose::{check_symmetric_kernel, narrow_kernel_warning, uneven_spread_warning};
 pub(crate) use options::{Options, common_methods, solver_methods};
 pub(crate) use parallel::run_jobs;
 use rkbs_kernel::{Batch, Input, Point, Points, Result, ensure};
 
-use crate::{Scaler, Scaling, Warning};
+use crate::model::{Core, Functions};
+use crate::{Method, Report, Scaler, Scaling, Warning};
 
 /// Training inputs, scaled, without the rows of weight zero.
 #[derive(Clone)]
@@ -83,5 +81,22 @@ impl<T: Input> Training<T> {
 impl Training<Point> {
     pub fn points(&self) -> &Points {
         self.inputs.points().expect("a batch of points holds points")
+    }
+}
+
+impl<T: Input> Core<T> {
+    /// The core of a model that learned these functions.
+    pub fn new(
+        method: Method,
+        training: Training<T>,
+        functions: Functions<T>,
+        report: Report,
+    ) -> Self {
+        let Training { inputs, scaler, .. } = training;
+        let features = match scaler.encoder().columns().len() {
+            0 => inputs.features(),
+            columns => columns,
+        };
+        Self { rows: inputs.len(), report, scaler, ..Self::plain(method, features, functions) }
     }
 }

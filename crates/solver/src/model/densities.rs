@@ -9,9 +9,8 @@ use rkbs_kernel::gram::{Gram, Panel, Targets, padded};
 use rkbs_kernel::{Batch, Input, Result, ensure, error};
 use serde::{Deserialize, Serialize};
 
-use super::differences;
-use crate::model::{Expansion, Reduce, best};
-use crate::{Function, Method};
+use super::{Expansion, Function, Method, Reduce, best};
+use crate::class::differences;
 
 /// The block path flushes values below about 1e-270, so a smaller sum than this may lack terms.
 const LEAST_SUM: f64 = 1e-240;

@@ -6,7 +6,7 @@ use rkbs_kernel::space::{AnySpace, Discretisation, DualFunction, Feature, Nodes,
 use rkbs_kernel::{Points, Result, ensure, error};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Reduce, is_same_fingerprint};
+use super::{Reduce, is_same_fingerprint};
 
 /// The most values to hold at once.
 const BLOCK_VALUES: usize = 1 << 22;
@@ -30,7 +30,7 @@ pub struct NodeExpansion {
 
 impl NodeExpansion {
     /// Takes the coefficients and the offset of each function, and the inputs that they came from.
-    pub(super) fn new(
+    pub(crate) fn new(
         space: &dyn Space,
         nodes: &Discretisation,
         functions: impl Iterator<Item = (Vec<f64>, f64)>,

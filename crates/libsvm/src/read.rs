@@ -1,17 +1,13 @@
 //! Reading a model file. No count in it is trusted until that many values have been read.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use rkbs_kernel::kernels::AnyKernel;
-use rkbs_kernel::{Error, Point, Points, Result, Samples, Schema, Spec, ensure, error};
+use rkbs_kernel::{Error, Kernel, Points, Result, Schema, Spec, ensure, error};
+use rkbs_solver::{Calibration, Function, Imported, MAX_CLASSES, Marks, Method, TargetKind, pairs};
 
 use super::text::{finite, is_unended, lines, shown, whole};
 use super::{Content, KERNELS, LibsvmModel, METHODS};
-use crate::model::{Core, Functions};
-use crate::probability::Marks;
-use crate::training::{MAX_CLASSES, pairs};
-use crate::{Calibration, Classifier, Detector, Expansion, Function, Method, Model, Regressor};
 
 const KEYS: &str = "svm_type kernel_type degree gamma coef0 nr_class total_sv rho label probA probB prob_density_marks nr_sv";
 
@@ -83,7 +79,7 @@ impl<'a> Header<'a> {
             return Ok(None);
         }
         let (a, b) = (self.list("probA", pairs, finite)?, self.list("probB", pairs, finite)?);
-        Ok(Some(a.into_iter().zip(b).map(|(a, b)| Calibration { a, b: -b }).collect()))
+        Ok(Some(a.into_iter().zip(b).map(|(a, b)| Calibration::new(a, -b)).collect()))
     }
 }
 
@@ -152,7 +148,7 @@ impl Body {
         let terms = places
             .map(|(row, column)| (row as u32, sign * self.coefficients[row * columns + column]));
         let (support, coefficients) = terms.filter(|term| term.1 != 0.0).unzip();
-        Function { support, coefficients, offset: -sign * rho }
+        Function::new(support, coefficients, -sign * rho)
     }
 
     /// The function of each pair, turned to favour the later class.
@@ -182,29 +178,26 @@ impl Body {
         })
     }
 
-    fn core(
-        &self,
-        method: Method,
-        kernel: AnyKernel,
-        functions: Vec<Function>,
-    ) -> Result<Core<Point>> {
-        let is_precomputed = rkbs_kernel::Kernel::known_properties(&kernel).is_precomputed();
-        let features =
-            if is_precomputed { self.precomputed_features()? } else { self.vectors.features() };
+    /// A model on these vectors that has no functions yet.
+    fn imported(&self, method: Method, kernel: AnyKernel) -> Result<Imported<i32>> {
+        let is_precomputed = kernel.known_properties().is_precomputed();
         let mut schema = Schema::default();
         schema.zero_based = self.zero_based || is_precomputed;
-        let rows = Vec::from_iter(0..self.vectors.len());
-        let expansion = Expansion::new(Arc::new(kernel), &self.vectors.batch(), &rows, functions);
-        let (report, scaler) = Default::default();
-        Ok(Core {
+        Ok(Imported {
             method,
-            rows: 0,
-            features,
+            kernel,
+            vectors: self.vectors.clone(),
+            features: if is_precomputed {
+                self.precomputed_features()?
+            } else {
+                self.vectors.features()
+            },
             schema,
-            report,
-            scaler,
-            functions: Functions::Expansion(expansion),
-            plain_matrix: false,
+            functions: Vec::new(),
+            classes: Vec::new(),
+            calibrations: None,
+            noise_scale: None,
+            marks: None,
         })
     }
 }
@@ -224,7 +217,7 @@ fn parse(content: &[u8]) -> Result<LibsvmModel> {
     let spec = header.kernel()?;
     let kernel: AnyKernel = spec.to_string().parse()?;
     let classes: usize = header.one("nr_class", whole)?;
-    let is_classifier = matches!(method, Method::Svc | Method::NuSvc);
+    let is_classifier = method.target_kind() == TargetKind::Classes;
     let allowed = if is_classifier { 1..=MAX_CLASSES } else { 2..=2 };
     ensure!(allowed.contains(&classes), Model, "nr_class cannot be {classes}");
     let rho = header.list("rho", classes * (classes - 1) / 2, finite)?;
@@ -238,29 +231,22 @@ fn parse(content: &[u8]) -> Result<LibsvmModel> {
     );
     ensure!(found == total, Model, "there are {found} support vectors, but total_sv is {total}");
 
-    let model: Model<i32> = if is_classifier {
-        let (labels, calibrations) =
-            (header.list("label", classes, whole)?, header.calibrations(rho.len())?);
-        let functions = body.pair_functions(&header.list("nr_sv", classes, whole)?, &rho)?;
-        if let [label] = labels[..] {
-            return LibsvmModel::one_label(method, &kernel, label, calibrations.is_some());
-        }
-        let core = body.core(method, kernel, functions)?;
-        let mut model = Classifier::new(core, labels).calibrated(calibrations);
-        model.validate().map(|()| model.into())?
+    let mut parts = body.imported(method, kernel)?;
+    if is_classifier {
+        parts.classes = header.list("label", classes, whole)?;
+        parts.calibrations = header.calibrations(rho.len())?;
+        parts.functions = body.pair_functions(&header.list("nr_sv", classes, whole)?, &rho)?;
     } else {
-        let function = body.function((0..total).map(|row| (row, 0)), rho[0], 1.0);
-        let core = body.core(method, kernel, vec![function])?;
-        if method == Method::OneClass {
-            let marks = header.optional("prob_density_marks", Marks::COUNT, finite)?;
-            let mut model =
-                Detector::new(core, marks.and_then(|marks| marks.try_into().ok()).map(Marks));
-            model.validate().map(|()| model.into())?
-        } else {
-            let mut model =
-                Regressor::new(core, header.optional("probA", 1, finite)?.map(|scale| scale[0]));
-            model.validate().map(|()| model.into())?
-        }
-    };
-    Ok(LibsvmModel { method, kernel: spec, content: Content::Model(Box::new(model)) })
+        parts.functions = vec![body.function((0..total).map(|row| (row, 0)), rho[0], 1.0)];
+    }
+    if method == Method::OneClass {
+        let marks = header.optional("prob_density_marks", Marks::COUNT, finite)?;
+        parts.marks = marks.and_then(|marks| marks.try_into().ok()).map(Marks);
+    } else if method.is_regression() {
+        parts.noise_scale = header.optional("probA", 1, finite)?.map(|scale| scale[0]);
+    }
+    if let [label] = parts.classes[..] {
+        return LibsvmModel::one_label(method, &parts.kernel, label, parts.calibrations.is_some());
+    }
+    Ok(LibsvmModel { method, kernel: spec, content: Content::Model(Box::new(parts.into_model()?)) })
 }

@@ -3,10 +3,9 @@
 use std::io::{BufWriter, Result, Write};
 
 use rkbs_kernel::spec::shortest;
+use rkbs_solver::{Function, Model, pairs};
 
 use super::{KERNELS, LibsvmModel, METHODS};
-use crate::training::pairs;
-use crate::{Function, Model};
 
 /// A coefficient, with its place in the file.
 struct Term {
@@ -89,14 +88,10 @@ fn probabilities(model: Option<&Model<i32>>, out: &mut dyn Write) -> Result<()> 
     let calibrations = match model {
         Some(Model::Regressor(model)) => return line(out, "probA", model.noise_scale()),
         Some(Model::Detector(model)) => {
-            return line(
-                out,
-                "prob_density_marks",
-                model.head.marks.iter().flat_map(|marks| marks.0),
-            );
+            return line(out, "prob_density_marks", model.marks().iter().flat_map(|marks| marks.0));
         }
         Some(Model::Classifier(model)) => model.calibrations().unwrap_or_default(),
-        None => &[],
+        _ => &[],
     };
     line(out, "probA", calibrations.iter().map(|calibration| calibration.a))?;
     line(out, "probB", calibrations.iter().map(|calibration| -calibration.b))

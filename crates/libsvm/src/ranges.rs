@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use rkbs_kernel::{Points, Result, Row, ensure, error};
+use rkbs_solver::feature_ranges;
 
 use super::text::{finite, lines, shown, whole};
-use crate::scale::columns;
 
 /// The least and the greatest of some values.
 pub type Range = [f64; 2];
@@ -51,9 +51,7 @@ impl Ranges {
         [Some(limits), target_limits].into_iter().flatten().try_for_each(check_limits)?;
         let widen = |[least, most]: Range, &value: &f64| [least.min(value), most.max(value)];
         let span = targets.iter().fold([f64::INFINITY, f64::NEG_INFINITY], widen);
-        let varying = columns(points).into_iter().filter(|column| column.least < column.most);
-        let features =
-            varying.map(|column| (column.feature as usize + base, [column.least, column.most]));
+        let features = feature_ranges(points).map(|(feature, range)| (feature + base, range));
         Ok(Self {
             target: target_limits.filter(|_| !targets.is_empty()).map(|limits| (limits, span)),
             limits,

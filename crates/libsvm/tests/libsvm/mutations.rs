@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rkbs_kernel::kernels::{AnyKernel, Rbf};
 use rkbs_kernel::space::AnySpace;
 use rkbs_kernel::{Kernel, Points};
-use rkbs_solver::libsvm::LibsvmModel;
+use rkbs_libsvm::LibsvmModel;
 use rkbs_solver::{BanachParzen, BanachSvc, Model, Parzen, ParzenDensity, Scaling, Svc};
 
 use crate::clouds;

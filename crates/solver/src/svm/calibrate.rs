@@ -4,11 +4,11 @@ use std::sync::Mutex;
 
 use rkbs_kernel::Result;
 
-use super::sigmoid::{Calibration, Scored};
-use crate::selection::Folds;
+use super::fit::Tasks;
+use super::formulation::Task;
+use crate::folds::Folds;
+use crate::probability::{Calibration, Scored};
 use crate::smo::Watch;
-use crate::svm::fit::Tasks;
-use crate::svm::formulation::Task;
 use crate::training::{Options, run_jobs};
 use crate::{Warning, WarningKind};
 

@@ -3,12 +3,10 @@
 use std::fmt::Display;
 
 use rkbs_kernel::kernels::AnyKernel;
-use rkbs_kernel::{Point, Result, Samples, Spec, ensure, error};
+use rkbs_kernel::{Result, Spec, ensure, error};
+use rkbs_solver::{Class, Conventions, Method, Model, Scaling};
 
 use super::{Content, KERNELS, LibsvmModel, METHODS};
-use crate::model::{Core, Functions};
-use crate::training::pairs;
-use crate::{Calibration, Class, Classifier, Expansion, Function, Method, Model, Scaling};
 
 impl LibsvmModel {
     /// LIBSVM's form of a model, or an error that says why it has none.
@@ -59,7 +57,7 @@ impl LibsvmModel {
     }
 
     /// The model under the rules of rkbs, with `label` making each of its labels. The classes are
-    /// then sorted, and tied votes fall as for any [`Classifier`].
+    /// then sorted, and tied votes fall as for any classifier.
     ///
     /// The file does not record the training data. So the model has zero [`rows`](Model::rows), its
     /// features end with the last that a support vector uses, and it takes wider points too.
@@ -131,50 +129,11 @@ fn relabelled<L: Class, M: Class>(
     label: impl Fn(&L) -> Result<M>,
     arrange: impl FnOnce(&[M]) -> Vec<usize>,
 ) -> Result<Model<M>> {
-    Ok(match model {
-        Model::Regressor(model) => model.clone().into(),
-        Model::Detector(model) => model.clone().into(),
-        Model::Classifier(model) => {
-            let labels = model.classes().iter().map(label).collect::<Result<Vec<M>>>()?;
-            let order = arrange(&labels);
-            let (core, calibrations) = reordered(&model.core, model.calibrations(), &order);
-            let labels = order.iter().map(|&class| labels[class].clone()).collect();
-            let mut model = Classifier::new(core, labels).calibrated(calibrations);
-            model.validate()?;
-            model.into()
-        }
+    let classes = if let Model::Classifier(model) = model { model.classes() } else { &[] };
+    let labels = classes.iter().map(label).collect::<Result<Vec<M>>>()?;
+    let order = arrange(&labels);
+    Ok(match model.with_labels(labels, Conventions::default())? {
+        Model::Classifier(model) => model.reordered(&order).into(),
+        other => other,
     })
-}
-
-/// Puts the old class `order[k]` in place `k`. A pair whose classes change sides changes its sign.
-fn reordered(
-    core: &Core<Point>,
-    calibrations: Option<&[Calibration]>,
-    order: &[usize],
-) -> (Core<Point>, Option<Vec<Calibration>>) {
-    let origin = |(first, second): (usize, usize)| {
-        let (low, high) = (order[first].min(order[second]), order[first].max(order[second]));
-        let pair = low * (2 * order.len() - low - 1) / 2 + high - low - 1;
-        (pair, if order[first] == low { 1.0 } else { -1.0 })
-    };
-    let origins = || pairs(order.len()).map(origin);
-    let mut core = core.clone();
-    if let Some(expansion) = core.functions.expansion() {
-        let function = |(pair, sign): (usize, f64)| {
-            let Function { support, coefficients, offset } = &expansion.functions()[pair];
-            let coefficients = coefficients.iter().map(|value| sign * value).collect();
-            Function { support: support.clone(), coefficients, offset: sign * offset }
-        };
-        core.functions = Functions::Expansion(Expansion::new(
-            expansion.shared_kernel().clone(),
-            &expansion.support_vectors().batch(),
-            expansion.support_rows(),
-            origins().map(function).collect(),
-        ));
-    }
-    core.report.rearrange(origins().map(|origin| origin.0));
-    let calibrations = calibrations.map(|old| {
-        origins().map(|(pair, sign)| Calibration { b: sign * old[pair].b, ..old[pair] }).collect()
-    });
-    (core, calibrations)
 }

@@ -1,4 +1,5 @@
-//! LIBSVM's model and range files, and the rules by which it predicts.
+//! LIBSVM's model and range files, and the rules by which it predicts. The `rkbs` crate is the
+//! stable way in.
 
 mod convert;
 mod correlation;
@@ -15,10 +16,8 @@ pub use ranges::{Range, Ranges};
 use rkbs_kernel::file::write_atomically;
 use rkbs_kernel::{Points, Result, Samples, Spec, ensure};
 
+use rkbs_solver::{Method, Model, NO_PROBABILITIES, best, from_file};
 pub use text::is_unended;
-
-use crate::model::{NO_PROBABILITIES, from_file, votes};
-use crate::{Method, Model};
 
 /// The methods that LIBSVM has, by their names in its files.
 const METHODS: [(&str, Method); 5] = [
@@ -45,7 +44,8 @@ const COUPLING_TOLERANCE: f64 = 0.005;
 ///
 /// ```
 /// use rkbs_kernel::{Points, kernels::Linear};
-/// use rkbs_solver::{Model, Svc, libsvm::LibsvmModel};
+/// use rkbs_libsvm::LibsvmModel;
+/// use rkbs_solver::{Model, Svc};
 ///
 /// let x = Points::from_rows(&[[0.0], [2.0]])?;
 /// let model = Model::from(Svc::new(Linear).fit(&x, &[3, 7])?);
@@ -117,9 +117,8 @@ impl LibsvmModel {
     pub fn predict(&self, x: &Points) -> Result<Vec<f64>> {
         let labels = self.labels();
         Ok(match self.model() {
-            None => vec![f64::from(labels[0]); x.len()],
             Some(Model::Classifier(model)) => {
-                let winners = model.winners(x.batch(), votes::count)?;
+                let winners = model.most_voted(x)?;
                 winners.into_iter().map(|class| f64::from(labels[class])).collect()
             }
             Some(Model::Regressor(model)) => model.predict(x)?,
@@ -128,6 +127,7 @@ impl LibsvmModel {
                 .into_iter()
                 .map(|inside| if inside { 1.0 } else { -1.0 })
                 .collect(),
+            _ => vec![f64::from(labels[0]); x.len()],
         })
     }
 
@@ -144,10 +144,10 @@ impl LibsvmModel {
     #[doc(hidden)]
     pub fn has_probabilities(&self) -> bool {
         match self.model() {
-            None => matches!(self.content, Content::OneLabel { has_probabilities: true, .. }),
             Some(Model::Classifier(model)) => model.has_probabilities(),
             Some(Model::Regressor(model)) => model.noise_scale().is_some(),
             Some(Model::Detector(model)) => model.has_probabilities(),
+            _ => matches!(self.content, Content::OneLabel { has_probabilities: true, .. }),
         }
     }
 
@@ -157,17 +157,17 @@ impl LibsvmModel {
     pub fn predict_with_probabilities(&self, x: &Points) -> Result<(Vec<f64>, Vec<f64>)> {
         ensure!(self.has_probabilities(), Model, "{NO_PROBABILITIES}");
         let probabilities = match self.model() {
-            None => vec![1.0; x.len()],
             Some(Model::Classifier(model)) => {
                 let (labels, all) = (self.labels(), model.coupled(x.batch(), COUPLING_TOLERANCE)?);
-                let best =
-                    all.chunks_exact(labels.len()).map(|row| f64::from(labels[votes::best(row)]));
-                return Ok((best.collect(), all));
+                let winners =
+                    all.chunks_exact(labels.len()).map(|row| f64::from(labels[best(row)]));
+                return Ok((winners.collect(), all));
             }
             Some(Model::Regressor(_)) => Vec::new(),
             Some(Model::Detector(model)) => {
                 model.probabilities(x)?.into_iter().flat_map(|p| [p, 1.0 - p]).collect()
             }
+            _ => vec![1.0; x.len()],
         };
         Ok((self.predict(x)?, probabilities))
     }

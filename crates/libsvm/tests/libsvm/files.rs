@@ -1,6 +1,6 @@
 use rkbs_kernel::kernels::{AnyKernel, Linear, Precomputed};
 use rkbs_kernel::{Point, Points};
-use rkbs_solver::libsvm::{LibsvmModel, Ranges};
+use rkbs_libsvm::{LibsvmModel, Ranges};
 use rkbs_solver::{Model, NuSvc, NuSvr, OneClassSvm, Scaling, Svc, Svr};
 
 use crate::{clouds, largest_difference};
