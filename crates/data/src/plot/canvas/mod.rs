@@ -48,9 +48,7 @@ impl Canvas {
     pub(super) fn stroke(&mut self, line: &[Spot], pen: Pen) {
         let line = path::simplify(line);
         line.iter().for_each(|&at| self.cover(at, [pen.width; 2]));
-        let pieces = if pen.dashed { path::dashes(&line) } else { vec![line] };
-        let pieces = pieces.into_iter().filter(|piece| piece.len() > 1);
-        self.marks.extend(pieces.map(|piece| Mark::Stroke(piece, pen)));
+        self.marks.extend((line.len() > 1).then_some(Mark::Stroke(line, pen)));
     }
 
     pub(super) fn disc(&mut self, at: Spot, radius: f64, colour: RGBColor) {

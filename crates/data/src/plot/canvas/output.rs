@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 use std::fmt::Display;
 
+use plotters::element::{DashedPathElement, Drawable, PointCollection};
 use plotters::prelude::{BitMapBackend, Color, DrawingBackend, SVGBackend};
 use plotters_backend::{BackendCoord, DrawingErrorKind};
 use rkbs_kernel::{Error, Result, error};
@@ -10,9 +11,13 @@ use rkbs_kernel::{Error, Result, error};
 use super::path::distance;
 use super::{Canvas, Mark, Pen, Spot, WHITE};
 
+const SVG_NAMESPACE: &str = "http://www.w3.org/2000/svg";
 const SVG_SCALE: f64 = 10.0;
 const PNG_SCALE: usize = 2;
 const SUPERSAMPLING: usize = 3;
+const DASH: f64 = 5.0;
+/// On a longer line the dashes grow, or they would swell the file.
+const MOST_DASHES: f64 = 3000.0;
 
 /// Canvases that do not overlap, each with the place of its origin.
 pub struct Sheet {
@@ -23,8 +28,8 @@ pub struct Sheet {
 pub fn svg(sheet: &Sheet) -> Result<String> {
     let [width, height] = sheet.size;
     let [inner_width, inner_height] = sheet.size.map(|side| (side * SVG_SCALE) as u32);
-    let mut document = String::new();
-    let mut backend = SVGBackend::with_string(&mut document, (inner_width, inner_height));
+    let mut drawing = String::new();
+    let mut backend = SVGBackend::with_string(&mut drawing, (inner_width, inner_height));
     let corner = (inner_width as i32, inner_height as i32);
     backend.draw_rect((0, 0), corner, &WHITE, true).map_err(failure)?;
     for &(origin, ref canvas) in &sheet.tiles {
@@ -34,13 +39,9 @@ pub fn svg(sheet: &Sheet) -> Result<String> {
     }
     backend.present().map_err(failure)?;
     drop(backend);
-    // Users' text has its quotes escaped, so these patterns match attributes alone.
-    let magnified = format!(r#"width="{inner_width}" height="{inner_height}""#);
-    let natural = format!(r#"width="{width}" height="{height}" stroke-linejoin="round""#);
-    Ok(document
-        .replacen(&magnified, &natural, 1)
-        .replace(r#" opacity="1""#, "")
-        .replace(r#" stroke="none" stroke-width="1""#, ""))
+    // An outer element brings the drawing back to its natural size.
+    let size = format!(r#"width="{width}" height="{height}" viewBox="0 0 {inner_width} {inner_height}""#);
+    Ok(format!("<svg xmlns=\"{SVG_NAMESPACE}\" {size} stroke-linejoin=\"round\">\n{drawing}</svg>\n"))
 }
 
 pub fn png(sheet: &Sheet) -> Result<Vec<u8>> {
@@ -107,6 +108,7 @@ impl<B: DrawingBackend> Painter<'_, B> {
             Mark::Fill(ref outline, colour) => {
                 self.backend.fill_polygon(self.places(outline), &colour)
             }
+            Mark::Stroke(ref line, pen) if pen.dashed => self.dashes(line, pen),
             Mark::Stroke(ref line, pen) if self.raster => self.stroke_in_pieces(line, pen),
             Mark::Stroke(ref line, pen) => {
                 let style = pen.colour.stroke_width(self.length(pen.width));
@@ -130,6 +132,15 @@ impl<B: DrawingBackend> Painter<'_, B> {
                 self.backend.draw_text(&text.content, &text, self.place(at))
             }
         })
+    }
+
+    fn dashes(&mut self, line: &[Spot], pen: Pen) -> Painted<B> {
+        let total: f64 = line.windows(2).map(|pair| distance(pair[0], pair[1])).sum();
+        let dash = self.length(DASH.max(total / MOST_DASHES));
+        // A filled shape gains half a pixel on each side.
+        let style = pen.colour.stroke_width(self.length(pen.width) - u32::from(self.raster));
+        let dashes = DashedPathElement::new(self.places(line), dash, dash * 7 / 10, style);
+        dashes.draw(dashes.point_iter(), self.backend, (0, 0))
     }
 
     /// Plotters rasterises a wide line as one polygon, which leaves holes where it meets itself.

@@ -31,28 +31,3 @@ fn stray(point: Spot, a: Spot, b: Spot) -> f64 {
     let share = along / distance(a, b).powi(2).max(f64::MIN_POSITIVE);
     distance(point, between(a, b, share.clamp(0.0, 1.0)))
 }
-
-/// Cuts a line into dashes, which grow on a line so long that they would swell the file.
-pub fn dashes(line: &[Spot]) -> Vec<Vec<Spot>> {
-    let total: f64 = line.windows(2).map(|pair| distance(pair[0], pair[1])).sum();
-    let dash = (total / 3000.0).max(5.0);
-    let (mut pieces, mut inked, mut left) =
-        (vec![line.iter().take(1).copied().collect::<Vec<_>>()], true, dash);
-    for pair in line.windows(2) {
-        let length = distance(pair[0], pair[1]);
-        while left < length {
-            let cut = between(pair[0], pair[1], left / length);
-            match pieces.last_mut() {
-                Some(piece) if inked => piece.push(cut),
-                _ => pieces.push(vec![cut]),
-            }
-            inked = !inked;
-            left += if inked { dash } else { 0.7 * dash };
-        }
-        left -= length;
-        if let Some(piece) = pieces.last_mut().filter(|_| inked) {
-            piece.push(pair[1]);
-        }
-    }
-    pieces
-}

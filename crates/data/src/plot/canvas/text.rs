@@ -14,8 +14,6 @@ use super::Spot;
 
 /// No line has room for more, unless its characters have no width.
 const MAX_CHARACTERS: usize = 400;
-/// Plotters divides a size by this to get the size of the em.
-const PLOTTERS_EM: f64 = 1.24;
 /// Plotters centres SVG text on half the height of an x, which is this many ems.
 const HALF_X_HEIGHT: f64 = 0.273;
 const HALF_CAPITAL_HEIGHT: f64 = 0.364;
@@ -156,8 +154,10 @@ impl BackendTextStyle for Text {
         self.colour.to_backend_color()
     }
 
+    /// The height of a line, which is what plotters means by a size.
     fn size(&self) -> f64 {
-        self.size * PLOTTERS_EM
+        let (font, unit) = self.font();
+        unit * f64::from(font.height_unscaled())
     }
 
     fn transform(&self) -> FontTransform {
@@ -186,8 +186,9 @@ impl BackendTextStyle for Text {
         (left, middle): BackendCoord,
         mut paint: Paint,
     ) -> Result<Result<(), E>, Infallible> {
-        let (font, unit) = self.font();
-        let (scale, baseline) = (unit as f32 * font.height_unscaled(), HALF_X_HEIGHT * self.size);
+        let (font, _) = self.font();
+        let scale = self.size() as f32;
+        let baseline = HALF_X_HEIGHT * self.size;
         let mut painted = Ok(());
         for (id, start, _) in self.glyphs() {
             let glyph = id.with_scale_and_position(scale, point(start as f32, baseline as f32));

@@ -1,5 +1,7 @@
 //! From values to shares of an axis, and where its ticks go.
 
+use plotters::coord::ranged1d::Ranged;
+use plotters::coord::types::RangedCoordf64;
 use rkbs_kernel::{Result, ensure};
 
 use super::number::{number, scientific, to_step};
@@ -92,7 +94,7 @@ impl Scale {
 
     /// Widens the range to a whole number of round steps, and says how many.
     pub fn in_steps(self, most: f64) -> (Self, usize) {
-        let step = round_step(self.span() / most);
+        let step = round_step(self.span(), most);
         let (first, last) = ((self.low / step).floor(), (self.high / step).ceil());
         (Self { low: first * step, high: last * step, ..self }, (last - first) as usize)
     }
@@ -122,7 +124,7 @@ impl Scale {
 
     fn at_most(self, most: f64) -> Vec<Tick> {
         let linear = |low: f64, high: f64| {
-            let step = round_step((high - low) / most);
+            let step = round_step(high - low, most);
             let label =
                 move |value| (self.share(value), to_step(value, step, low.abs().max(high.abs())));
             multiples(low, high, step).map(label).collect()
@@ -135,7 +137,7 @@ impl Scale {
             return linear(10f64.powf(low), 10f64.powf(high));
         }
         let leading: &[f64] = if 3.0 * self.span() < most { &[1.0, 2.0, 5.0] } else { &[1.0] };
-        let decades = multiples(low.floor(), high, round_step(self.span() / most).max(1.0));
+        let decades = multiples(low.floor(), high, round_step(self.span(), most).max(1.0));
         let values =
             decades.flat_map(|decade| leading.iter().map(move |lead| lead * 10f64.powf(decade)));
         let print = if low > -4.0 && high < 5.0 { number } else { scientific };
@@ -144,14 +146,12 @@ impl Scale {
     }
 }
 
-/// The least of 1, 2 or 5 times a power of ten that is no smaller than `least`.
-fn round_step(least: f64) -> f64 {
-    let power = 10f64.powf(least.log10().floor());
-    [1.0, 2.0, 5.0]
-        .map(|lead| lead * power)
-        .into_iter()
-        .find(|&step| step >= least)
-        .unwrap_or(10.0 * power)
+/// The step of plotters' ticks, when it may cut this span into at most so many parts.
+fn round_step(span: f64, most: f64) -> f64 {
+    // Its tolerances are absolute, so it is asked about a span from 1 to 10.
+    let unit = 10f64.powf(span.log10().floor());
+    let ticks = RangedCoordf64::from(0.0..(span / unit).max(1.0)).key_points(most as usize);
+    unit * ticks.get(1).unwrap_or(&10.0)
 }
 
 fn multiples(low: f64, high: f64, step: f64) -> impl Iterator<Item = f64> {
