@@ -15,3 +15,12 @@ pub struct Schema {
     /// Whether svmlight index 0 is the first feature. Otherwise index 1 is.
     pub zero_based: bool,
 }
+
+impl Schema {
+    /// A feature's name, or if the data had none `x1`, `x2` and so on, by its svmlight index.
+    #[doc(hidden)]
+    pub fn name_of(&self, feature: usize) -> String {
+        let name = self.feature_names.as_ref().and_then(|names| names.get(feature));
+        name.cloned().unwrap_or_else(|| format!("x{}", feature + usize::from(!self.zero_based)))
+    }
+}

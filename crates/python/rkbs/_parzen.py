@@ -22,7 +22,7 @@ class ParzenClassifier(Classifier, KernelEstimator):
     Parameters
     ----------
     kernel, degree, gamma, coef0
-        As for `SVC`.
+        As for `SVC`, except that for densities ``gamma="scale"`` follows Scott's rule.
     space : str or None
         The SPEC of a Banach space to learn in, in place of a kernel.
     density : bool
@@ -103,7 +103,8 @@ class ParzenClassifier(Classifier, KernelEstimator):
                 "banach-parzen", text("space", self.space), tolerance=tolerance, seed=seed
             )
         method = "parzen-density" if density else "parzen"
-        settings = Settings(method, self._kernel_spec(rows, for_folds))
+        # A density leaves its default width to the library, as a fold does.
+        settings = Settings(method, self._kernel_spec(rows, for_folds or density))
         if self.priors is not None:
             count = len(self.classes_)
             require(np.shape(self.priors) == (count,), "priors", self.priors, f"{count} numbers")

@@ -61,7 +61,8 @@ pub mod space {
 /// Distances between samples, and permutation tests of whether they share a distribution.
 pub mod two_sample {
     pub use rkbs_solver::two_sample::{
-        Algorithm, Distance, Measurement, Mmd, Part, TwoSampleResult, TwoSampleTest, Witness,
+        Algorithm, Distance, Measurement, Mmd, Part, TwoSampleResult,
+        TwoSampleTest, Witness,
     };
 }
 
@@ -75,6 +76,6 @@ pub mod data {
 pub mod selection {
     pub use rkbs_solver::selection::{
         Candidate, Confusion, CrossValidation, Estimator, FoldScore, Folds, GridSearch, Metric,
-        Residuals, Scores, Tuned, auc, weighted_auc,
+        Residuals, Scores, Tuned, auc, average_precision, log_loss, weighted_auc,
     };
 }

@@ -1,13 +1,14 @@
 //! `rkbs predict`.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
 use rkbs::Result;
 
 use crate::console::{self, Paths};
-use crate::model::{self, Extra};
-use crate::options::{DataOptions, RunOptions};
+use crate::model::{self, Question};
+use crate::options::{DataOptions, RunOptions, ScoreOptions};
 
 /// Apply a model to data, and score it if the data has labels
 #[derive(Args)]
@@ -25,6 +26,12 @@ pub struct Predict {
     /// Choose the most probable label, and write each class's probability after it
     #[arg(long, conflicts_with = "scores")]
     probability: bool,
+    /// Of two classes, give the last label where the score, or with --probability its probability,
+    /// is above T; for one-class that label is 1, an ordinary row
+    #[arg(long, value_name = "T")]
+    threshold: Option<f64>,
+    #[command(flatten)]
+    scoring: ScoreOptions,
     #[command(flatten)]
     reading: DataOptions,
     #[command(flatten)]
@@ -40,18 +47,26 @@ impl Predict {
         let mut paths = Paths::reading([&self.model, &self.data])?;
         let output = paths.optional(self.output.as_deref())?;
         let model = model::load(&self.model)?;
-        let extra = match (self.scores, self.probability) {
-            (true, _) => Extra::Scores,
-            (_, true) => Extra::Probabilities,
-            _ => Extra::Nothing,
+        let scoring = self.scoring.scoring(model.method(), &mut paths)?;
+        let question = Question {
+            scores: self.scores,
+            probabilities: self.probability,
+            threshold: self.threshold,
+            is_thorough: scoring.curves.is_some(),
         };
-        let (data, reading) = (&self.data, &self.reading);
+        let evaluate = |out: Option<&mut dyn Write>| {
+            model::evaluate(&model, &self.data, &self.reading, question, &scoring, out)
+        };
         let summary = match &output {
-            Some(file) => {
-                file.write(|out| model::evaluate(&model, data, reading, extra, Some(out)))
-            }
-            None => model::evaluate(&model, data, reading, extra, None),
+            Some(file) => file.write(|out| evaluate(Some(out))),
+            None => evaluate(None),
         }?;
+        let may_mean_probability = self.threshold.is_some_and(|t| 0.0 < t && t < 1.0);
+        if may_mean_probability && !self.probability && !self.scores {
+            console::note(
+                "--threshold is on the score; with --probability it is on the probability",
+            );
+        }
         let is_scored = summary.get("accuracy").or(summary.get("mse")).is_some();
         if output.is_none() && (self.scores || !is_scored) {
             console::note("add -o FILE to keep the predictions, or -o - to see them");

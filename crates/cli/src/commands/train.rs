@@ -7,13 +7,15 @@ use clap::Args;
 use rkbs::Result;
 
 use crate::console::{self, Paths, ProgressBar, number};
-use crate::model::{self, Extra, Picture};
+use crate::model::{self, Picture};
 use crate::options::{
-    Basis, BasisOptions, DataOptions, PictureOptions, RunOptions, TrainOptions, TrainingSet,
+    Basis, BasisOptions, DataOptions, PictureOptions, RunOptions, ScoreOptions, TrainOptions,
+    TrainingSet,
 };
 
 /// Learn a model from data
 #[derive(Args)]
+#[command(mut_arg("curves", |arg| arg.requires("test")), mut_arg("ordinary", |arg| arg.requires("test")))]
 pub struct Train {
     /// A table or an svmlight file, perhaps compressed; - is the standard input
     data: PathBuf,
@@ -30,6 +32,8 @@ pub struct Train {
     basis: BasisOptions,
     #[command(flatten)]
     options: TrainOptions,
+    #[command(flatten)]
+    scoring: ScoreOptions,
     #[command(flatten)]
     reading: DataOptions,
     #[command(flatten)]
@@ -50,6 +54,7 @@ impl Train {
         let mut paths = Paths::reading([&self.data].into_iter().chain(&self.test))?;
         let output = paths.optional(self.output.as_deref())?;
         let plot = paths.picture(self.plot.as_deref())?;
+        let scoring = self.scoring.scoring(options.method, &mut paths)?;
         if let (Some(_), Basis::Kernel(kernel)) = (&plot, &basis) {
             model::check_drawable(kernel)?;
         }
@@ -72,7 +77,8 @@ impl Train {
             output.save(model.to_json()?)?;
         }
         if let Some(test) = &self.test {
-            let tested = model::evaluate(&model, test, &self.reading, Extra::Nothing, None)?;
+            let scoring = scoring.after_training(options.method, set.data.labels());
+            let tested = model::test(&model, test, &self.reading, &scoring)?;
             for key in ["accuracy", "mse"] {
                 if let Some(score) = tested.get(key) {
                     summary.field(key, score.clone());

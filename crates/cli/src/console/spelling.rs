@@ -32,6 +32,8 @@ const FLAGS: &[(&str, &str)] = &[
     ("nu", "--nu"),
     ("permutations", "--permutations"),
     ("probability", "--probability"),
+    ("repeats", "--repeats"),
+    ("rows", "--rows"),
     ("scaling", "--scale"),
     ("space", "--space"),
     ("threads", "--threads"),

@@ -5,22 +5,27 @@ use std::io::{self, Write};
 use rkbs::data::Label;
 use rkbs::{Classifier, Method, Model, Points, Result};
 use rkbs_kernel::text::printable;
-use rkbs_kernel::{ensure, error};
+use rkbs_kernel::{check, ensure, error};
 
 use super::{has_probabilities, sorted};
 
-/// What follows the label on each line.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Extra {
-    Nothing,
-    Scores,
-    Probabilities,
+/// What is asked of a model.
+#[derive(Clone, Copy, Default)]
+pub struct Question {
+    /// Whether scores follow the label.
+    pub scores: bool,
+    /// Whether probabilities choose the label, and follow it.
+    pub probabilities: bool,
+    /// Above which probability, or else score, a row gets the last label.
+    pub threshold: Option<f64>,
+    /// Whether to find the scores and any probabilities for the metrics, even if none are written.
+    pub is_thorough: bool,
 }
 
 /// Asks a model about one chunk after another.
 pub(super) struct Oracle<'a> {
     model: &'a Model<Label>,
-    extra: Extra,
+    question: Question,
     /// The labels that answers count in. A detector's are −1 and 1, and a regressor has none.
     pub classes: Vec<Label>,
     spellings: Vec<String>,
@@ -28,108 +33,150 @@ pub(super) struct Oracle<'a> {
     places: Vec<usize>,
 }
 
-/// Each row's class, unless the model is a regressor, and then its numbers.
+/// Row after row, in the order of the oracle's classes. What was not found is empty.
+#[derive(Default)]
 pub(super) struct Answers {
     pub classes: Vec<usize>,
-    pub numbers: Vec<f64>,
+    /// A regressor's.
+    pub values: Vec<f64>,
+    /// With two classes, one for each row.
+    pub scores: Vec<f64>,
+    pub probabilities: Vec<f64>,
 }
 
 impl<'a> Oracle<'a> {
-    pub fn new(model: &'a Model<Label>, extra: Extra) -> Result<Self> {
-        let method = model.method();
+    pub fn new(model: &'a Model<Label>, question: Question) -> Result<Self> {
         let own = match model {
             Model::Classifier(classifier) => classifier.classes().to_vec(),
             Model::Detector(_) => vec!["-1".into(), "1".into()],
             _ => Vec::new(),
         };
-        ensure!(
-            extra == Extra::Nothing || !own.is_empty(),
-            Parameter,
-            "{} does not apply to a model of method {method}, which predicts a number",
-            if extra == Extra::Scores { "--scores" } else { "--probability" }
-        );
-        ensure!(
-            extra != Extra::Probabilities || has_probabilities(model),
-            Parameter,
-            "the model has no probabilities; train it with {}",
-            if method == Method::Parzen { "--method parzen-density" } else { "--probability" }
-        );
+        question.check(model, own.len())?;
         let classes = sorted(&own);
         let places = own.iter().filter_map(|label| classes.iter().position(|c| c == label));
         let spellings = classes.iter().map(|label| printable(label.as_str()).into()).collect();
-        Ok(Self { model, extra, places: places.collect(), spellings, classes })
+        Ok(Self { model, question, places: places.collect(), spellings, classes })
     }
 
     pub fn answer(&self, x: &Points) -> Result<Answers> {
+        let mut answers = Answers::default();
         match self.model {
-            Model::Classifier(classifier) => self.classify(classifier, x),
-            Model::Regressor(regressor) => {
-                Ok(Answers { classes: Vec::new(), numbers: regressor.predict(x)? })
-            }
+            Model::Classifier(classifier) => answers = self.classify(classifier, x)?,
+            Model::Regressor(regressor) => answers.values = regressor.predict(x)?,
             Model::Detector(detector) => {
-                let Answers { classes, numbers: scores } = by_sign(detector.scores(x)?);
-                let numbers = match self.extra {
-                    Extra::Nothing => Vec::new(),
-                    Extra::Scores => scores,
-                    Extra::Probabilities => {
-                        detector.probabilities(x)?.into_iter().flat_map(|p| [1.0 - p, p]).collect()
-                    }
-                };
-                Ok(Answers { classes, numbers })
+                answers.scores = detector.scores(x)?;
+                answers.classes = above(0.0, answers.scores.iter());
+                if self.question.probabilities {
+                    let inside = detector.probabilities(x)?.into_iter();
+                    answers.probabilities = inside.flat_map(|p| [1.0 - p, p]).collect();
+                }
             }
-            other => Err(error!(Model, "cannot predict with method {}", other.method())),
+            other => return Err(error!(Model, "cannot predict with method {}", other.method())),
         }
+        if let Some(threshold) = self.question.threshold {
+            answers.classes = match self.question.probabilities {
+                true => above(threshold, answers.probabilities.iter().skip(1).step_by(2)),
+                false => above(threshold, answers.scores.iter()),
+            };
+        }
+        Ok(answers)
     }
 
     fn classify(&self, classifier: &Classifier<Label>, x: &Points) -> Result<Answers> {
-        let in_place = |class: usize| self.places[class];
-        match self.extra {
-            Extra::Nothing => {
-                let classes = classifier.predict_indices(x)?.into_iter().map(in_place).collect();
-                Ok(Answers { classes, numbers: Vec::new() })
-            }
-            Extra::Scores if self.places.len() == 2 => {
-                let Answers { classes, numbers } = by_sign(classifier.scores(x)?);
-                let sign = if self.places[1] == 1 { 1.0 } else { -1.0 };
-                Ok(Answers {
-                    classes: classes.into_iter().map(in_place).collect(),
-                    numbers: numbers.into_iter().map(|score| sign * score).collect(),
-                })
-            }
-            Extra::Scores => Ok(self.by_highest(classifier.scores(x)?)),
-            Extra::Probabilities => Ok(self.by_highest(classifier.probabilities(x)?)),
+        let (asked, count) = (self.question, self.places.len());
+        let mut answers = Answers::default();
+        if asked.scores || asked.is_thorough || (asked.threshold.is_some() && !asked.probabilities)
+        {
+            answers.scores = classifier.scores(x)?;
         }
+        if asked.probabilities || (asked.is_thorough && classifier.has_probabilities()) {
+            answers.probabilities = classifier.probabilities(x)?;
+        }
+        let own_classes = match (asked.probabilities, answers.scores.is_empty()) {
+            (true, _) => highest(&answers.probabilities, count),
+            (false, true) => classifier.predict_indices(x)?,
+            (false, false) if count == 2 => above(0.0, answers.scores.iter()),
+            (false, false) => highest(&answers.scores, count),
+        };
+        answers.classes = own_classes.into_iter().map(|class| self.places[class]).collect();
+        self.reorder(&mut answers.probabilities);
+        match self.places[..] {
+            [0, 1] => {}
+            [1, 0] => answers.scores.iter_mut().for_each(|score| *score = -*score),
+            _ => self.reorder(&mut answers.scores),
+        }
+        Ok(answers)
     }
 
     /// Takes one number per class for each row, in the model's own order.
-    fn by_highest(&self, mut numbers: Vec<f64>) -> Answers {
+    fn reorder(&self, numbers: &mut [f64]) {
         let mut own = vec![0.0; self.places.len()];
-        let reorder = |row: &mut [f64]| {
+        for row in numbers.chunks_exact_mut(own.len()) {
             own.copy_from_slice(row);
             self.places.iter().zip(&own).for_each(|(&place, &number)| row[place] = number);
-            self.places[(0..own.len()).fold(0, |a, b| if own[b] > own[a] { b } else { a })]
-        };
-        let classes = numbers.chunks_exact_mut(self.places.len()).map(reorder).collect();
-        Answers { classes, numbers }
+        }
     }
 
     /// One line per row. Every number reads back exactly.
     pub fn write(&self, answers: &Answers, out: &mut dyn Write) -> io::Result<()> {
-        let Answers { classes, numbers } = answers;
-        if classes.is_empty() {
-            return numbers.iter().try_for_each(|value| writeln!(out, "{value:?}"));
-        }
-        let width = numbers.len() / classes.len();
-        for (row, &class) in classes.iter().enumerate() {
+        answers.values.iter().try_for_each(|value| writeln!(out, "{value:?}"))?;
+        let scores = self.question.scores.then_some(&answers.scores);
+        let probabilities = self.question.probabilities.then_some(&answers.probabilities);
+        for (row, &class) in answers.classes.iter().enumerate() {
             out.write_all(self.spellings[class].as_bytes())?;
-            numbers[row * width..][..width].iter().try_for_each(|n| write!(out, " {n:?}"))?;
+            for numbers in scores.iter().chain(&probabilities) {
+                let width = numbers.len() / answers.classes.len();
+                numbers[row * width..][..width].iter().try_for_each(|n| write!(out, " {n:?}"))?;
+            }
             out.write_all(b"\n")?;
         }
         Ok(())
     }
 }
 
-fn by_sign(scores: Vec<f64>) -> Answers {
-    let classes = scores.iter().map(|&score| usize::from(score > 0.0)).collect();
-    Answers { classes, numbers: scores }
+impl Question {
+    /// Refuses what a model of this many classes cannot answer.
+    fn check(&self, model: &Model<Label>, classes: usize) -> Result<()> {
+        let method = model.method();
+        let flags = [
+            ("--scores", self.scores),
+            ("--probability", self.probabilities),
+            ("--threshold", self.threshold.is_some()),
+        ];
+        for (flag, is_given) in flags {
+            ensure!(
+                classes > 0 || !is_given,
+                Parameter,
+                "{flag} does not apply to a model of method {method}, which predicts a number"
+            );
+        }
+        ensure!(
+            !self.probabilities || has_probabilities(model),
+            Parameter,
+            "the model has no probabilities; train it with {}",
+            if method == Method::Parzen { "--method parzen-density" } else { "--probability" }
+        );
+        let Some(threshold) = self.threshold else { return Ok(()) };
+        ensure!(
+            classes == 2,
+            Parameter,
+            "--threshold parts two classes, but the model has {classes}"
+        );
+        ensure!(
+            !self.probabilities || (0.0..=1.0).contains(&threshold),
+            Parameter,
+            "with --probability, --threshold must lie from 0 to 1, but is {threshold}"
+        );
+        check::finite("--threshold", threshold)
+    }
+}
+
+fn above<'a>(threshold: f64, numbers: impl Iterator<Item = &'a f64>) -> Vec<usize> {
+    numbers.map(|&number| usize::from(number > threshold)).collect()
+}
+
+/// The first class with the highest number in each row.
+fn highest(numbers: &[f64], classes: usize) -> Vec<usize> {
+    let winner = |row: &[f64]| (0..classes).fold(0, |a, b| if row[b] > row[a] { b } else { a });
+    numbers.chunks_exact(classes).map(winner).collect()
 }

@@ -1,6 +1,7 @@
 //! What commands do with a fitted model.
 
 mod answers;
+mod curves;
 mod describe;
 mod evaluate;
 mod picture;
@@ -10,10 +11,11 @@ mod spectrum;
 use std::io::Read;
 use std::path::Path;
 
-pub use answers::Extra;
+pub use answers::Question;
 pub use describe::describe;
-pub use evaluate::evaluate;
+pub use evaluate::{evaluate, test};
 pub use picture::{Picture, check_drawable};
+pub use quality::metric_key;
 use rkbs::data::Label;
 use rkbs::{Error, LibsvmModel, Model, Result};
 use rkbs_kernel::error;

@@ -24,10 +24,7 @@ pub fn spectrum(figure: Figure, model: &Model<Label>, options: &PictureOptions) 
     }
 
     let mut subtitle = rounded(&space.to_string());
-    let column = |feature: usize| match &model.schema().feature_names {
-        Some(names) => names[feature].clone(),
-        None => format!("x{}", feature + 1),
-    };
+    let column = |feature: usize| model.schema().name_of(feature);
     if space.feature() == Feature::COORDINATE {
         let mut heaviest =
             Vec::from_iter(nodes.iter().map(|node| node.get(0) as usize).zip(weights));

@@ -2,9 +2,12 @@
 
 use rkbs::Result;
 use rkbs::data::Label;
+use rkbs_kernel::error;
 use rkbs_solver::{AnyEstimator, Basis, Examples, Method, TargetKind, Targets};
 
-use super::{TrainOptions, TrainingSet};
+use super::scoring::{counts, ordinary_label};
+use super::{OutlierOptions, TrainOptions, TrainingSet};
+use crate::console;
 
 impl TrainOptions {
     /// The estimator that these options describe.
@@ -40,5 +43,27 @@ impl TrainingSet {
             TargetKind::None => Targets::None,
         };
         Ok(Examples { points: self.points.clone(), targets, weights: self.weights.clone() })
+    }
+
+    /// Like [`Self::examples`], with labels to judge even a one-class model by.
+    pub fn judged_examples(
+        &self,
+        method: Method,
+        outliers: &OutlierOptions,
+    ) -> Result<Examples<Label>> {
+        let (examples, given) = (self.examples(method)?, outliers.given(method)?);
+        let Some(labels) = self.data.labels().filter(|_| method == Method::OneClass) else {
+            return Ok(examples);
+        };
+        let ordinary = given.or_else(|| ordinary_label(&counts(labels))).ok_or_else(|| {
+            error!(
+                Data,
+                "a one-class model is judged against labels, but no label is on most rows; name \
+                 that of the ordinary rows with --ordinary"
+            )
+        })?;
+        console::note(format_args!("rows with a label other than {ordinary:?} count as outliers"));
+        let flags = labels.to_vec().into_iter().map(|label| label == ordinary);
+        Ok(Examples { targets: Targets::Ordinary(flags.collect()), ..examples })
     }
 }

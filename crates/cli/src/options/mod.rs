@@ -3,6 +3,7 @@
 mod data;
 mod estimator;
 mod picture;
+mod scoring;
 mod train;
 mod training_set;
 
@@ -11,6 +12,7 @@ pub use data::{DataOptions, pass_on_notes, source};
 pub use picture::PictureOptions;
 use rkbs::Result;
 pub use rkbs_solver::Basis;
+pub use scoring::{OutlierOptions, ScoreOptions, Scoring};
 pub use train::{BasisOptions, TrainOptions};
 pub use training_set::TrainingSet;
 

@@ -10,6 +10,7 @@ mod predict;
 #[cfg(unix)]
 mod process;
 mod refusals;
+mod scoring;
 mod selection;
 mod train;
 mod two_sample;

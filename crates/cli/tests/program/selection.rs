@@ -82,7 +82,25 @@ fn what_cannot_be_cross_validated_is_refused() {
     folder.refuses("tune @iris --grid degree=2", &["degree"]);
     folder.refuses("tune @iris --folds 1", &["--folds"]);
     folder.refuses("tune @iris --metric mse", &["mse", "svr"]);
-    folder.refuses("tune @iris --method one-class", &["one-class"]);
     folder.refuses("compare @iris --method svc --method svr", &["both"]);
     folder.refuses("compare @diabetes.train", &["--method svr"]);
+}
+
+#[test]
+fn the_folds_decide_whether_to_scale_wide_sparse_data() {
+    // One word tells the classes apart, and each row has eight rare words besides.
+    let rows = |weight: f64| {
+        let row = |row: u32| {
+            let rare = (0..8).map(|word| format!(" {}:0.3", 3 + 40 * word + row * (word + 1) % 37));
+            format!("{} {}:{weight}{}\n", row % 2, 1 + row % 2, String::from_iter(rare))
+        };
+        String::from_iter((0..74).map(row))
+    };
+    let folder = Folder::new().with("loud", rows(1.0)).with("faint", rows(1e-4));
+    let scale =
+        |line: &str| folder.json(&format!("tune {line} --grid C=1"))["model"]["scale"].clone();
+    assert_eq!(scale("loud"), "none");
+    assert_eq!(scale("loud --scale standard"), "standard");
+    assert_eq!(scale("faint --kernel linear"), "standard");
+    assert_eq!(folder.json("compare loud --kernel rbf")["results"][0]["scale"], "none");
 }

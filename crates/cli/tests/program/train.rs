@@ -15,7 +15,12 @@ fn two_points_give_the_closed_form() {
         assert_near(number(&fit["objective"]), -0.5, 1e-9);
         assert!(number(&fit["gap"]) <= 1e-3 && number(&fit["fit_seconds"]) > 0.0);
         let info = folder.json("info m");
-        assert!(info.as_object().unwrap().iter().all(|(key, value)| fit[key] == *value));
+        assert!(
+            info.as_object()
+                .unwrap()
+                .iter()
+                .all(|(key, value)| key == "weights" || fit[key] == *value)
+        );
     }
     assert_near(number(&folder.json("train d --kernel linear -C 0.1")["objective"]), -0.18, 1e-9);
 }
@@ -190,4 +195,14 @@ fn a_plain_kernel_matrix_trains_and_predicts_as_a_numbered_one() {
     assert_eq!([&predictions[0].0, &predictions[1].0], ["b", "a"]);
     assert_eq!(folder.json("tune plain --kernel precomputed --folds 2 -o t")["score"], 1.0);
     assert_eq!(folder.predictions("t q")[0].0, "b");
+}
+
+#[test]
+fn the_default_width_of_a_density_is_that_of_scotts_rule() {
+    let folder = Folder::new();
+    let fit = folder.json("train @moons --method parzen-density --scale standard --test @moons");
+    let gamma = fit["kernel"].as_str().unwrap().strip_prefix("rbf:gamma=").unwrap();
+    // 1,000 rows of two features give sigma² = 1/10.
+    assert_near(gamma.parse().unwrap(), 5.0, 1e-9);
+    assert!(number(&fit["accuracy"]) > 0.95, "{fit}");
 }

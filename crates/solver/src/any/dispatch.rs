@@ -25,11 +25,8 @@ pub(super) trait Job<L>: Sized {
 
     fn run<E: Typed<L>>(self, estimator: E, pick: Pick<L, E::Target>) -> Result<Self::Output>;
 
-    fn run_without_targets(self, _svm: OneClassSvm) -> Result<Self::Output> {
-        Err(error!(
-            Parameter,
-            "one-class learns without labels, so there is nothing to cross-validate it against"
-        ))
+    fn run_one_class(self, svm: OneClassSvm) -> Result<Self::Output> {
+        self.run(svm, Targets::ordinary)
     }
 }
 
@@ -60,8 +57,7 @@ impl<L: Class> AnyEstimator<L> {
                 job.run(self.configure(NuSvr::new(kernel))?, Targets::values)
             }
             (Method::OneClass, Basis::Kernel(kernel)) => {
-                let svm = OneClassSvm { options: self.options(), ..OneClassSvm::new(kernel) };
-                job.run_without_targets(self.nu.into_iter().fold(svm, OneClassSvm::nu))
+                job.run_one_class(self.configure(OneClassSvm::new(kernel))?)
             }
             (Method::Parzen, Basis::Kernel(kernel)) => {
                 let parzen = Parzen { class_weights, ..Parzen::new(kernel) };

@@ -20,7 +20,9 @@ pub enum Targets<L> {
     Classes(Vec<L>),
     /// The numbers of a regression.
     Values(Vec<f64>),
-    /// A detector of outliers needs none.
+    /// Whether each row is ordinary, which a detector of outliers can be judged by.
+    Ordinary(Vec<bool>),
+    /// A detector of outliers needs none to learn.
     None,
 }
 
@@ -34,6 +36,7 @@ impl<L: Clone> Examples<L> {
         let targets = match &self.targets {
             Targets::Classes(labels) => Targets::Classes(pick(labels, rows)),
             Targets::Values(values) => Targets::Values(pick(values, rows)),
+            Targets::Ordinary(flags) => Targets::Ordinary(pick(flags, rows)),
             Targets::None => Targets::None,
         };
         Ok(Self { points, targets, weights: pick(&self.weights, rows) })
@@ -44,6 +47,13 @@ impl<L> Targets<L> {
     pub(super) fn classes(&self) -> Result<&[L]> {
         let Self::Classes(labels) = self else { return Err(error!(Data, "there are no labels")) };
         Ok(labels)
+    }
+
+    pub(super) fn ordinary(&self) -> Result<&[bool]> {
+        let Self::Ordinary(flags) = self else {
+            return Err(error!(Data, "a one-class model can only be judged against labels"));
+        };
+        Ok(flags)
     }
 
     pub(super) fn values(&self) -> Result<&[f64]> {

@@ -91,10 +91,6 @@ impl<L> Job<L> for Validate {
     fn run<E: Typed<L>>(self, estimator: E, _: Pick<L, E::Target>) -> Result<()> {
         estimator.validate()
     }
-
-    fn run_without_targets(self, svm: OneClassSvm) -> Result<()> {
-        svm.validate()
-    }
 }
 
 struct CacheNeed<'a, L>(&'a Examples<L>);
@@ -104,10 +100,6 @@ impl<L> Job<L> for CacheNeed<'_, L> {
 
     fn run<E: Typed<L>>(self, estimator: E, _: Pick<L, E::Target>) -> Result<usize> {
         Ok(estimator.cache_need(&self.0.points.batch()))
-    }
-
-    fn run_without_targets(self, svm: OneClassSvm) -> Result<usize> {
-        Ok(svm.options.cache_bytes())
     }
 }
 
@@ -122,7 +114,7 @@ impl<L> Job<L> for Fit<'_, L> {
         Ok(estimator.fit_rows(&rows)?.into())
     }
 
-    fn run_without_targets(self, svm: OneClassSvm) -> Result<Model<L>> {
+    fn run_one_class(self, svm: OneClassSvm) -> Result<Model<L>> {
         Ok(svm.fit_weighted(&self.0.points, &self.0.weights)?.into())
     }
 }

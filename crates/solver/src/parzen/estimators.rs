@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rkbs_kernel::{Batch, Input, Kernel, Point, Result, SharedKernel, error};
 
+use super::bandwidth::with_scotts_rule;
 use crate::model::{Core, Densities, Expansion, Functions, Means};
 use crate::review::Review;
 use crate::svm::fit::Bound;
@@ -29,7 +30,8 @@ pub struct Parzen<L, T: Input = Point> {
 ///
 /// The kernel must never be negative. The score of two classes is the logarithm of their odds,
 /// which stays exact far from the data if the kernel has [`Kernel::log_eval`]. Where no class has
-/// any density, the priors decide. By default a class's prior is its share of all weight.
+/// any density, the priors decide. By default a class's prior is its share of all weight, and a
+/// scale that is left open follows Scott's rule, so that it shrinks with the rows.
 #[derive(Clone)]
 pub struct ParzenDensity<L, T: Input = Point> {
     pub(crate) kernel: SharedKernel<T>,
@@ -107,8 +109,9 @@ impl<L: Class, T: Input> ParzenDensity<L, T> {
         }
         let review = Review::new(Method::ParzenDensity, Some(&self.kernel), &self.options, &x);
         review.classifier(&classes, || {
-            let bound =
-                Bound::unchecked(&self.kernel, classes.training(x.clone(), self.options.scaling)?)?;
+            let training = classes.training(x.clone(), self.options.scaling)?;
+            let kernel = with_scotts_rule(&self.kernel, &training.inputs)?;
+            let bound = Bound::unchecked(&kernel, training)?;
             let Training { inputs, rows, weights, .. } = &bound.training;
             let mut functions: Vec<Function> = classes.means();
             let (most, mut total) = (weights.iter().copied().fold(0.0, f64::max), 0.0);

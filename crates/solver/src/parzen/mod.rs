@@ -1,5 +1,6 @@
 //! The Parzen rules for a kernel. Both need one sum of kernel values per class, and no solver.
 
+mod bandwidth;
 mod estimators;
 mod means;
 

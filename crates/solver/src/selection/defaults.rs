@@ -7,7 +7,7 @@ use rkbs_kernel::space::{Parts, Space};
 use rkbs_kernel::{Batch, Input, Result, Scale, ScaleKind, SharedKernel, adapted};
 
 use super::Residuals;
-use super::grid::Grid;
+use super::grid::{Grid, rounded};
 use super::metrics::mean;
 
 pub(super) const PENALTIES: [f64; 5] = [0.1, 1.0, 10.0, 100.0, 1000.0];
@@ -20,7 +20,6 @@ pub(super) const PARZEN_LENGTHS: [f64; 6] = [1.0, 0.5, 0.25, 0.125, 0.0625, 0.03
 
 /// Multiples of a unit, to two significant digits.
 pub(super) fn multiples(unit: f64, factors: &[f64]) -> Vec<f64> {
-    let rounded = |value: f64| format!("{value:.1e}").parse().unwrap_or(value);
     factors.iter().map(|factor| rounded(unit * factor)).collect()
 }
 
@@ -43,7 +42,12 @@ pub(super) fn with_kernel_scale<T: Input>(
         // Past the default, a polynomial explodes and a sigmoid saturates.
         ScaleKind::DotFactor => &[0.0625, 0.25, 1.0],
     };
-    Ok(grid.with(name, multiples(unit, factors)))
+    let values = multiples(unit, factors);
+    Ok(if kind == ScaleKind::DotFactor {
+        grid.with(name, values)
+    } else {
+        grid.with_open_ends(name, values)
+    })
 }
 
 /// Adds a built-in space's scale and p, where they were left open.

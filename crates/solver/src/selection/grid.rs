@@ -14,26 +14,59 @@ const ALIASES: [[&str; 2]; 2] = [["gamma", "sigma"], ["p", "q"]];
 
 /// Named lists of values. Candidates are numbered with the last list changing fastest.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Grid(pub Vec<(String, Vec<f64>)>);
+pub(super) struct Grid {
+    pub axes: Vec<(String, Vec<f64>)>,
+    /// The names of the axes that a search may lengthen.
+    open: Vec<String>,
+}
 
 /// A parameter's name as estimators match it.
 pub(super) fn key(name: &str) -> String {
     name.trim().to_lowercase()
 }
 
+/// To two significant digits.
+pub(super) fn rounded(value: f64) -> f64 {
+    format!("{value:.1e}").parse().unwrap_or(value)
+}
+
 impl Grid {
     pub fn with(mut self, name: &str, values: impl IntoIterator<Item = f64>) -> Self {
-        self.0.push((name.into(), values.into_iter().collect()));
+        self.axes.push((name.into(), values.into_iter().collect()));
         self
+    }
+
+    /// Adds values in equal ratios, which a search carries on where the best lies at an end.
+    pub fn with_open_ends(mut self, name: &str, values: impl IntoIterator<Item = f64>) -> Self {
+        self.open.push(name.into());
+        self.with(name, values)
+    }
+
+    /// The grid with one more value at each open end where `wants_more(axis, last value)`.
+    pub fn extended(&self, wants_more: impl Fn(usize, f64) -> bool) -> Self {
+        let mut grid = self.clone();
+        let open = grid.axes.iter_mut().enumerate().filter(|axis| self.open.contains(&axis.1.0));
+        for (axis, (_, values)) in open {
+            let beyond = |end: f64, inner: f64| {
+                Some(rounded(end * (end / inner)))
+                    .filter(|v| v.is_normal() && wants_more(axis, end))
+            };
+            let (&[first, second, ..], &[.., before, last]) = (&values[..], &values[..]) else {
+                continue;
+            };
+            values.splice(..0, beyond(first, second));
+            values.extend(beyond(last, before));
+        }
+        grid
     }
 
     /// Checks the grid, and counts its candidates.
     pub fn size(&self) -> Result<usize> {
         let mut size = 1_usize;
-        for (at, (name, values)) in self.0.iter().enumerate() {
+        for (at, (name, values)) in self.axes.iter().enumerate() {
             ensure!(!values.is_empty(), Parameter, "the grid has no value for {name:?}");
             values.iter().try_for_each(|&value| check::finite(&format!("{name:?}"), value))?;
-            for (earlier, _) in &self.0[..at] {
+            for (earlier, _) in &self.axes[..at] {
                 let keys = [key(earlier), key(name)];
                 let are_one = |names: &[&str; 2]| keys.iter().all(|key| names.contains(&&**key));
                 ensure!(
@@ -55,7 +88,7 @@ impl Grid {
     /// A candidate's value of each parameter.
     pub fn values(&self, mut candidate: usize) -> Vec<f64> {
         let mut picked = Vec::new();
-        for (_, values) in self.0.iter().rev() {
+        for (_, values) in self.axes.iter().rev() {
             picked.push(values[candidate % values.len()]);
             candidate /= values.len();
         }
@@ -66,8 +99,8 @@ impl Grid {
     /// Groups the `size` candidates that differ only on the axis `along`, in rising order of it.
     pub fn paths(&self, size: usize, along: Option<usize>) -> Vec<Vec<usize>> {
         let Some(along) = along else { return (0..size).map(|only| vec![only]).collect() };
-        let values = &self.0[along].1;
-        let stride: usize = self.0[along + 1..].iter().map(|axis| axis.1.len()).product();
+        let values = &self.axes[along].1;
+        let stride: usize = self.axes[along + 1..].iter().map(|axis| axis.1.len()).product();
         let place = |candidate: usize| candidate / stride % values.len();
         let mut lines: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for candidate in 0..size {

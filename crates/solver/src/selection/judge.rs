@@ -1,23 +1,29 @@
-//! What differs between judging a classifier and judging a regression.
+//! What differs between judging a classifier, a regression and a detector of outliers.
 
 use std::collections::BTreeMap;
 
 use rkbs_kernel::{Batch, Input, Result, ensure, error};
 
-use super::{Confusion, Folds, Metric, Residuals, weighted_auc};
-use crate::{Class, Classifier, Regressor, Report, Warning, WarningKind};
+use super::metrics::{Evidence, Ranking, mean, weighted_log_loss};
+use super::{Confusion, Folds, Metric, Residuals};
+use crate::{Class, Classifier, Detector, Regressor, Report, Warning, WarningKind};
 
 /// A model's word on some rows, in the form that a metric needs.
-pub(super) enum Answers<Y> {
+#[derive(Clone)]
+pub(crate) enum Answers<Y> {
     Predicted(Vec<Y>),
-    Scored { classes: Vec<Y>, scores: Vec<f64> },
+    /// Scores or probabilities.
+    Scored {
+        classes: Vec<Y>,
+        scores: Vec<f64>,
+    },
 }
 
 /// Measures answers against the true values and weights of their rows.
-pub(super) type Scorer<Y> = Box<dyn Fn(&Answers<Y>, &[Y], &[f64]) -> Result<f64> + Send + Sync>;
+pub(crate) type Scorer<Y> = Box<dyn Fn(&Answers<Y>, &[Y], &[f64]) -> Result<f64> + Send + Sync>;
 
 /// A model that predicts a `Y` from a `T`.
-pub(super) trait Judged<T, Y> {
+pub(crate) trait Judged<T, Y> {
     const DEFAULT_METRIC: Metric;
 
     fn folds(y: &[Y], count: usize, seed: u64) -> Result<Folds>;
@@ -39,11 +45,7 @@ impl<L: Class, T: Input> Judged<T, L> for Classifier<L, T> {
     }
 
     fn scorer(metric: Metric, y: &[L], folds: usize) -> Result<(Scorer<L>, Option<Warning>)> {
-        ensure!(
-            !metric.is_for_regression(),
-            Parameter,
-            "{metric} judges a regression; a classifier takes accuracy, balanced-accuracy, f1 or auc"
-        );
+        metric.require("a classifier", |metric| !metric.is_for_regression())?;
         let mut sizes: BTreeMap<&L, usize> = BTreeMap::new();
         y.iter().for_each(|label| *sizes.entry(label).or_default() += 1);
         let smallest = sizes.iter().min_by_key(|class| class.1);
@@ -56,30 +58,85 @@ impl<L: Class, T: Input> Judged<T, L> for Classifier<L, T> {
             Warning::new(WarningKind::Classes, message)
         });
         let positive = sizes.keys().last().filter(|_| sizes.len() == 2).map(|&last| last.clone());
-        let scorer = move |answers: &Answers<L>, truth: &[L], weights: &[f64]| match answers {
-            Answers::Scored { classes, scores } => weighted_auc(truth, classes, scores, weights)
-                .map_err(|cause| error!(Data, "{cause}; use fewer folds or another metric")),
-            Answers::Predicted(labels) => {
-                let mut matrix = Confusion::default();
-                matrix.add_weighted(truth, labels, weights)?;
-                Ok(match (metric, &positive) {
-                    (Metric::BalancedAccuracy, _) => matrix.balanced_accuracy(),
-                    (Metric::F1, Some(positive)) => matrix.f1(positive),
-                    (Metric::F1, None) => matrix.macro_f1(),
-                    _ => matrix.accuracy(),
-                })
-            }
+        let scorer = move |answers: &Answers<L>, truth: &[L], weights: &[f64]| {
+            score_classes(metric, positive.as_ref(), answers, truth, weights)
         };
         Ok((Box::new(scorer), warning))
     }
 
     fn answers(&self, x: &Batch<T>, metric: Metric) -> Result<Answers<L>> {
-        Ok(match metric {
-            Metric::Auc => {
-                Answers::Scored { classes: self.classes().to_vec(), scores: self.scores(x)? }
-            }
-            _ => Answers::Predicted(self.predict(x)?),
-        })
+        let scores = match metric.evidence() {
+            Evidence::Scores => self.scores(x)?,
+            Evidence::Probabilities => self.probabilities(x)?,
+            Evidence::Labels | Evidence::Values => return self.predict(x).map(Answers::Predicted),
+        };
+        Ok(Answers::Scored { classes: self.classes().to_vec(), scores })
+    }
+
+    fn record(&self) -> (&Report, Option<usize>) {
+        (self.report(), self.support_rows().map(<[_]>::len))
+    }
+}
+
+fn score_classes<L: Class>(
+    metric: Metric,
+    positive: Option<&L>,
+    answers: &Answers<L>,
+    truth: &[L],
+    weights: &[f64],
+) -> Result<f64> {
+    match answers {
+        Answers::Scored { classes, scores } if metric == Metric::LogLoss => {
+            weighted_log_loss(truth, classes, scores, Some(weights))
+        }
+        Answers::Scored { classes, scores } => {
+            let rankings = Ranking::of_classes(truth, classes, scores, Some(weights))
+                .map_err(|cause| error!(Data, "{cause}; use fewer folds or another metric"))?;
+            Ok(mean(rankings.iter().map(match metric {
+                Metric::AveragePrecision => Ranking::average_precision,
+                _ => Ranking::auc,
+            })))
+        }
+        Answers::Predicted(labels) => {
+            let mut matrix = Confusion::default();
+            matrix.add_weighted(truth, labels, weights)?;
+            Ok(matrix.score(metric, positive))
+        }
+    }
+}
+
+/// A target says whether its row is ordinary, as a prediction does. The positive class is the other.
+impl<T: Input> Judged<T, bool> for Detector<T> {
+    const DEFAULT_METRIC: Metric = Metric::BalancedAccuracy;
+
+    fn folds(y: &[bool], count: usize, seed: u64) -> Result<Folds> {
+        Folds::stratified(y, count, seed)
+    }
+
+    fn scorer(metric: Metric, y: &[bool], folds: usize) -> Result<(Scorer<bool>, Option<Warning>)> {
+        metric.require("a one-class model", Metric::suits_detector)?;
+        let outliers = y.iter().filter(|&&is_ordinary| !is_ordinary).count();
+        let has_both = 0 < outliers && outliers < y.len();
+        ensure!(has_both, Data, "judging a one-class model needs both ordinary rows and outliers");
+        let warning = (outliers < folds).then(|| {
+            let message = format!(
+                "there are fewer outliers ({outliers}) than folds ({folds}), so some folds test \
+                 none; use fewer folds"
+            );
+            Warning::new(WarningKind::Classes, message)
+        });
+        let scorer = move |answers: &Answers<bool>, truth: &[bool], weights: &[f64]| {
+            score_classes(metric, Some(&false), answers, truth, weights)
+        };
+        Ok((Box::new(scorer), warning))
+    }
+
+    fn answers(&self, x: &Batch<T>, metric: Metric) -> Result<Answers<bool>> {
+        if metric.evidence() == Evidence::Labels {
+            return self.predict(x).map(Answers::Predicted);
+        }
+        let scores = self.scores(x)?.into_iter().map(|score| -score).collect();
+        Ok(Answers::Scored { classes: vec![true, false], scores })
     }
 
     fn record(&self) -> (&Report, Option<usize>) {
@@ -95,19 +152,15 @@ impl<T: Input> Judged<T, f64> for Regressor<T> {
     }
 
     fn scorer(metric: Metric, y: &[f64], _folds: usize) -> Result<(Scorer<f64>, Option<Warning>)> {
-        ensure!(
-            metric.is_for_regression(),
-            Parameter,
-            "{metric} judges a classifier; a regression takes mse or r2"
-        );
+        metric.require("a regression", Metric::is_for_regression)?;
         crate::svm::check_targets(y)?;
         let scorer = move |answers: &Answers<f64>, truth: &[f64], weights: &[f64]| {
             let (Answers::Predicted(values) | Answers::Scored { scores: values, .. }) = answers;
             let mut residuals = Residuals::default();
             residuals.add_weighted(truth, values, weights)?;
-            let is_defined = metric == Metric::Mse || truth.len() > 1;
+            let is_defined = metric != Metric::R2 || truth.len() > 1;
             ensure!(is_defined, Data, "r2 needs two held-out rows; use fewer folds, or mse");
-            Ok(if metric == Metric::R2 { residuals.r2() } else { residuals.mse() })
+            Ok(residuals.score(metric))
         };
         Ok((Box::new(scorer), None))
     }

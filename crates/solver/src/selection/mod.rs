@@ -13,7 +13,10 @@ mod validate;
 
 pub(crate) use defaults::target_unit;
 pub use estimators::Estimator;
-pub use metrics::{Confusion, Metric, Residuals, auc, weighted_auc};
+pub(crate) use judge::{Answers, Judged};
+pub(crate) use metrics::mean;
+pub use metrics::{CalibrationBin, Evidence, Ranking, calibration_curve};
+pub use metrics::{Confusion, Metric, Residuals, auc, average_precision, log_loss, weighted_auc};
 pub use scores::{FoldScore, Scores};
 pub use search::GridSearch;
 pub(crate) use trials::Rows;

@@ -81,6 +81,13 @@ impl Scores {
         mean(self.folds.iter().map(|fold| fold.as_ref().map_or(f64::NAN, &figure)))
     }
 
+    /// Whether no fit failed, and the mean is better than the other's or one of its fits did.
+    #[doc(hidden)]
+    pub fn beats(&self, other: &Self) -> bool {
+        self.error().is_none()
+            && (other.error().is_some() || self.metric.prefers(self.mean(), other.mean()))
+    }
+
     /// Converged only if every fit that gave a score did.
     pub fn status(&self) -> Status {
         let mut statuses = self.folds.iter().flatten().map(|fold| fold.status);

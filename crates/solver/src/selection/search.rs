@@ -5,16 +5,20 @@ use std::sync::Arc;
 use rkbs_kernel::{Batch, Error, Result, Samples, error};
 
 use super::grid::{Grid, key};
-use super::trials::{Rows, Tracker};
+use super::trials::{Rows, Tracker, Trials};
 use super::validate::{Plan, plan_methods};
 use super::{Candidate, Estimator, Scores, Tuned};
 use crate::training::Training;
+
+/// How often a default grid may grow at its ends.
+const MOST_EXTENSIONS: usize = 3;
 
 type Setter<E> = Arc<dyn Fn(E, f64) -> E + Send + Sync>;
 
 /// Cross-validates every combination of some parameters' values, and refits the best on all rows.
 ///
-/// Without any [`grid`](Self::grid) it searches a default one that is scaled to the data. The
+/// Without any [`grid`](Self::grid) it searches a default one that is scaled to the data, and
+/// carries C or the kernel's scale up to three steps further while the best lies at an end. The
 /// estimator's threads, observer and cache size apply to the whole search. A grid has at most 10,000
 /// candidates, and a search at most 1,000,000 fits.
 #[derive(Clone)]
@@ -48,7 +52,7 @@ impl<E: Estimator> GridSearch<E> {
         values: impl IntoIterator<Item = f64>,
         set: impl Fn(E, f64) -> E + Send + Sync + 'static,
     ) -> Self {
-        self.setters.push((self.grid.0.len(), Arc::new(set)));
+        self.setters.push((self.grid.axes.len(), Arc::new(set)));
         self.grid(name, values)
     }
 
@@ -106,37 +110,75 @@ impl<E: Estimator> GridSearch<E> {
         let trials = self.plan.trials::<E::Model, _, _>(x, y, weights)?;
         let control = &self.estimator.options().control;
         control.run(|| {
-            let grid = self.grid_for(&trials.rows)?;
-            let size = grid.size()?;
-            let tracker = Tracker::new(control, trials.fits(size)? + 1);
-            let estimators = (0..size).map(|candidate| self.candidate(&grid, candidate));
-            let mut estimators = estimators.collect::<Result<Vec<E>>>()?;
-            let is_path = |&axis: &usize| key(&grid.0[axis].0) == E::PATH && self.is_named(axis);
-            let paths = grid.paths(size, (0..grid.0.len()).find(is_path));
-            let scores = trials.run(&estimators, &paths, &tracker)?;
-            let best = best(&scores)?;
-            let estimator = estimators.swap_remove(best);
+            let tracker = Tracker::new(control, 1);
+            let mut grid = self.grid_for(&trials.rows)?;
+            let mut candidates = self.try_grid(&grid, &[], &trials, &tracker)?;
+            for _ in 0..MOST_EXTENSIONS {
+                let best = &candidates[best(&candidates)?];
+                let wider = grid.extended(|axis, end| {
+                    best.parameters[axis].1 == end && best.stands_out(axis, &candidates)
+                });
+                if wider.axes == grid.axes {
+                    break;
+                }
+                candidates = self.try_grid(&wider, &candidates, &trials, &tracker)?;
+                grid = wider;
+            }
+            let best = best(&candidates)?;
+            let mut estimator = self.candidate(&grid, best)?;
+            estimator.options_mut().probability |= trials.needs_probabilities();
             let mut watched = estimator.clone();
             watched.options_mut().control = tracker.control();
             let model = refit(&watched, &trials.rows)?;
             tracker.advance(1)?;
-            let candidate = |(number, scores)| {
-                let names = grid.0.iter().map(|axis| axis.0.clone());
-                Candidate { parameters: names.zip(grid.values(number)).collect(), scores }
-            };
-            let candidates = scores.into_iter().enumerate().map(candidate).collect();
             Ok(Tuned { grid, folds: trials.folds.clone(), candidates, best, estimator, model })
         })
     }
 
+    /// Every candidate of the grid. Those that were `tried` before are not fitted again.
+    fn try_grid(
+        &self,
+        grid: &Grid,
+        tried: &[Candidate],
+        trials: &Trials<E::Input, E::Target>,
+        tracker: &Arc<Tracker>,
+    ) -> Result<Vec<Candidate>> {
+        let size = grid.size()?;
+        tracker.expect(trials.fits(size - tried.len())?);
+        let estimators = (0..size).map(|number| self.candidate(grid, number));
+        let estimators = estimators.collect::<Result<Vec<E>>>()?;
+        let parameters = |number| {
+            Vec::from_iter(grid.axes.iter().map(|axis| axis.0.clone()).zip(grid.values(number)))
+        };
+        let earlier = |number| tried.iter().find(|other| other.parameters == parameters(number));
+        // Probabilities come from folds of their own, which share nothing along a path.
+        let is_path = |&axis: &usize| {
+            key(&grid.axes[axis].0) == E::PATH
+                && self.is_named(axis)
+                && !trials.needs_probabilities()
+        };
+        let mut paths = grid.paths(size, (0..grid.axes.len()).find(is_path));
+        paths.iter_mut().for_each(|path| path.retain(|&number| earlier(number).is_none()));
+        paths.retain(|path| !path.is_empty());
+        let candidate = |(number, scores)| {
+            earlier(number).cloned().unwrap_or(Candidate { parameters: parameters(number), scores })
+        };
+        Ok(trials
+            .run(&estimators, &paths, tracker)?
+            .into_iter()
+            .enumerate()
+            .map(candidate)
+            .collect())
+    }
+
     fn grid_for(&self, rows: &Rows<E::Input, E::Target>) -> Result<Grid> {
-        if !self.grid.0.is_empty() {
+        if !self.grid.axes.is_empty() {
             return Ok(self.grid.clone());
         }
         let scaling = self.estimator.options().scaling;
         let scaled = Training::new(rows.x.clone(), rows.weights.clone(), scaling)?.inputs;
         let mut grid = self.estimator.default_grid(&scaled, rows)?;
-        grid.0.retain(|axis| !self.fixed.contains(&key(&axis.0)));
+        grid.axes.retain(|axis| !self.fixed.contains(&key(&axis.0)));
         Ok(grid)
     }
 
@@ -150,21 +192,20 @@ impl<E: Estimator> GridSearch<E> {
             estimator = set(estimator, values[*axis]);
         }
         for axis in (0..values.len()).filter(|&axis| self.is_named(axis)) {
-            estimator = estimator.with_parameter(&grid.0[axis].0, values[axis])?;
+            estimator = estimator.with_parameter(&grid.axes[axis].0, values[axis])?;
         }
         estimator.validate().map(|()| estimator)
     }
 }
 
 /// The first candidate that no other beats.
-fn best(scores: &[Scores]) -> Result<usize> {
+fn best(candidates: &[Candidate]) -> Result<usize> {
+    let scores = Vec::from_iter(candidates.iter().map(Candidate::scores));
     let sound = (0..scores.len()).filter(|&candidate| scores[candidate].error().is_none());
-    let best = sound.reduce(|best, other| {
-        let is_better = scores[best].metric().prefers(scores[other].mean(), scores[best].mean());
-        if is_better { other } else { best }
-    });
+    let best =
+        sound.reduce(|best, other| if scores[other].beats(scores[best]) { other } else { best });
     best.ok_or_else(|| {
-        let cause: Option<Error> = scores.iter().find_map(Scores::error).cloned();
+        let cause: Option<Error> = scores.into_iter().find_map(Scores::error).cloned();
         cause.unwrap_or_else(|| error!(Data, "there is none")).context("every candidate failed")
     })
 }

@@ -8,7 +8,7 @@ use std::time::Instant;
 use rkbs_kernel::{Batch, ErrorKind, Input, Result, ensure};
 
 use super::judge::{Answers, Judged, Scorer};
-use super::{Estimator, FoldScore, Folds, Metric, Scores};
+use super::{Estimator, Evidence, FoldScore, Folds, Metric, Scores};
 use crate::control::Control;
 use crate::training::run_jobs;
 use crate::{Observer, Progress, Report, Warning};
@@ -74,7 +74,7 @@ impl<Y> Trial<Y> {
 /// Stands between the fits and the user's observer, who hears of whole fits.
 pub(super) struct Tracker {
     user: Control,
-    total: usize,
+    total: AtomicUsize,
     done: AtomicUsize,
     is_stopped: AtomicBool,
 }
@@ -82,11 +82,15 @@ pub(super) struct Tracker {
 impl Tracker {
     pub fn new(user: &Control, total: usize) -> Arc<Self> {
         let (done, is_stopped) = Default::default();
-        Arc::new(Self { user: user.clone(), total, done, is_stopped })
+        Arc::new(Self { user: user.clone(), total: total.into(), done, is_stopped })
     }
 
     pub fn control(self: &Arc<Self>) -> Control {
         Control { threads: 0, observer: Some(self.clone()) }
+    }
+
+    pub fn expect(&self, more_fits: usize) {
+        self.total.fetch_add(more_fits, Relaxed);
     }
 
     pub fn advance(self: &Arc<Self>, fits: usize) -> Result<()> {
@@ -97,7 +101,11 @@ impl Tracker {
 
 impl Observer for Tracker {
     fn observe(&self, progress: Progress) -> ControlFlow<()> {
-        if self.user.report(self.done.load(Relaxed), self.total, progress.gap).is_err() {
+        if self
+            .user
+            .report(self.done.load(Relaxed), self.total.load(Relaxed), progress.gap)
+            .is_err()
+        {
             self.is_stopped.store(true, Relaxed);
         }
         match self.is_stopped.load(Relaxed) {
@@ -130,7 +138,11 @@ impl<T: Input, Y: Clone + Send + Sync> Trials<T, Y> {
         Ok(fits)
     }
 
-    /// Scores every candidate. Each of the `paths` lists some that may share their work.
+    pub fn needs_probabilities(&self) -> bool {
+        self.metric.evidence() == Evidence::Probabilities
+    }
+
+    /// Scores the candidates on the `paths`, each of which lists some that may share their work.
     pub fn run<E: Estimator<Input = T, Target = Y>>(
         &self,
         candidates: &[E],
@@ -146,7 +158,7 @@ impl<T: Input, Y: Clone + Send + Sync> Trials<T, Y> {
             let mut estimator = candidates[candidate].clone();
             let options = estimator.options_mut();
             (options.control, options.cache_mb) = (control.clone(), cache as f64 / 1e6);
-            options.probability = false;
+            options.probability = self.needs_probabilities();
             estimator
         };
         let sizes = vec![1; paths.len() * folds];

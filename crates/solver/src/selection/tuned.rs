@@ -20,6 +20,13 @@ impl Candidate {
     pub fn scores(&self) -> &Scores {
         &self.scores
     }
+
+    /// Whether it beats every candidate that has another value on this axis of the grid.
+    #[doc(hidden)]
+    pub fn stands_out(&self, axis: usize, all: &[Self]) -> bool {
+        let mut others = all.iter().filter(|other| other.parameters[axis] != self.parameters[axis]);
+        others.all(|other| self.scores.beats(&other.scores))
+    }
 }
 
 /// What a [`GridSearch`](super::GridSearch) found. `M` is the refitted model, or `()` if there is none.
@@ -35,7 +42,7 @@ pub struct Tuned<E: Estimator, M = <E as Estimator>::Model> {
 impl<E: Estimator, M> Tuned<E, M> {
     /// The parameters that were searched, each with its values.
     pub fn grid(&self) -> &[(String, Vec<f64>)] {
-        &self.grid.0
+        &self.grid.axes
     }
 
     /// The folds that were used.

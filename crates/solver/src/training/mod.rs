@@ -2,11 +2,13 @@
 
 mod classes;
 mod diagnose;
+mod kernels;
 mod options;
 mod parallel;
 
 pub(crate) use classes::{ClassWeights, Classes, class_weight_methods, fit_methods};
 pub(crate) use diagnose::{check_symmetric_kernel, narrow_kernel_warning, uneven_spread_warning};
+pub(crate) use kernels::{for_inputs, kernel_with};
 pub(crate) use options::{Options, common_methods, solver_methods};
 pub(crate) use parallel::run_jobs;
 use rkbs_kernel::{Batch, Input, Point, Points, Result, ensure};

@@ -1,6 +1,7 @@
 //! The expected values are those of scikit-learn 1.9, without and then with the weights.
 
-use rkbs_solver::selection::{Confusion, Residuals, auc, weighted_auc};
+use rkbs_solver::selection::{Confusion, Ranking, Residuals, auc, weighted_auc};
+use rkbs_solver::selection::{average_precision, calibration_curve, log_loss};
 
 use crate::{assert_near, assert_refused};
 
@@ -9,6 +10,14 @@ const PREDICTED: [u8; 12] = [0, 0, 1, 2, 1, 1, 0, 2, 2, 3, 2, 1];
 const SCORES: [f64; 12] = [0.1, 0.4, 0.4, -1.0, 0.4, 2.0, 0.3, 0.9, 0.0, 0.1, 3.0, 0.8];
 const WEIGHTS: [[f64; 12]; 2] =
     [[1.0; 12], [1.0, 2.0, 0.5, 1.0, 3.0, 1.0, 0.0, 2.0, 1.0, 1.0, 0.25, 1.0]];
+
+fn scores_by_class() -> Vec<f64> {
+    let score = |cell: usize| {
+        let (row, class) = (cell / 3, cell % 3);
+        ((row * 7 + class * 5) % 9 + 3 * usize::from(class == usize::from(TRUTH[row]))) as f64
+    };
+    (0..36).map(score).collect()
+}
 
 #[test]
 fn a_confusion_matrix_built_in_chunks_matches_scikit_learn() {
@@ -31,11 +40,7 @@ fn a_confusion_matrix_built_in_chunks_matches_scikit_learn() {
 
 #[test]
 fn auc_with_ties_matches_scikit_learn() {
-    let score = |cell: usize| {
-        let (row, class) = (cell / 3, cell % 3);
-        ((row * 7 + class * 5) % 9 + 3 * usize::from(class == usize::from(TRUTH[row]))) as f64
-    };
-    let by_class = Vec::from_iter((0..36).map(score));
+    let by_class = scores_by_class();
     let expected = [[0.734375, 0.7992063492], [0.7537537538, 0.8869784458]];
     for (weights, expected) in WEIGHTS.iter().zip(expected) {
         let two = weighted_auc(&TRUTH.map(|class| class > 0), &[false, true], &SCORES, weights);
@@ -59,4 +64,50 @@ fn residuals_match_scikit_learn_even_far_from_zero() {
     assert_eq!(Residuals::new(&[0.1; 3], &[0.1; 3]).unwrap().r2(), 1.0);
     assert_eq!(Residuals::new(&[0.1; 3], &[0.2; 3]).unwrap().r2(), 0.0);
     assert_refused(Residuals::new(&[1.0], &[]), "0 predictions for 1");
+}
+
+#[test]
+fn correlation_precision_and_absolute_errors_match_scikit_learn() {
+    let expected = [
+        [0.4085036851, 0.8614448052, 0.95, 1.0969655115],
+        [0.6495639921, 0.8549607661, 0.9054545455, 1.0517517854],
+    ];
+    for (weights, expected) in WEIGHTS.iter().zip(expected) {
+        let mut matrix = Confusion::default();
+        matrix.add_weighted(&TRUTH, &PREDICTED, weights).unwrap();
+        let truth = TRUTH.map(|class| class > 0);
+        let ranking =
+            &Ranking::of_classes(&truth, &[false, true], &SCORES, Some(weights)).unwrap()[0];
+        let mut errors = Residuals::default();
+        errors.add_weighted(&TRUTH.map(f64::from), &SCORES, weights).unwrap();
+        let found = [matrix.mcc(), ranking.average_precision(), errors.mae(), errors.rmse()];
+        assert_near(&found, &expected, 1e-9);
+    }
+    assert_eq!(Confusion::new(&TRUTH, &[1; 12]).unwrap().mcc(), 0.0);
+}
+
+#[test]
+fn metrics_of_three_classes_match_scikit_learn() {
+    let scores = scores_by_class();
+    let shares = |row: &[f64; 3]| row.map(|score| (score + 1.0) / (row.iter().sum::<f64>() + 3.0));
+    let probabilities = Vec::from_iter(scores.as_chunks().0.iter().flat_map(shares));
+    let precision = average_precision(&TRUTH, &[0, 1, 2], &scores).unwrap();
+    let loss = log_loss(&TRUTH, &[0, 1, 2], &probabilities).unwrap();
+    assert_near(&[precision, loss], &[0.6903439153, 0.8126148686], 1e-9);
+    assert_near(&[log_loss(&[0], &[0, 1], &[0.0, 1.0]).unwrap()], &[36.0436533891], 1e-9);
+    assert_refused(log_loss(&TRUTH, &[0, 1, 2], &scores), "between 0 and 1");
+}
+
+#[test]
+fn curves_match_scikit_learn_and_wilson() {
+    let truth = TRUTH.map(|class| class > 0);
+    let ranking = &Ranking::of_classes(&truth, &[false, true], &SCORES, None).unwrap()[0];
+    let (false_rates, true_rates): (Vec<_>, Vec<_>) = ranking.roc_curve().unzip();
+    assert_eq!(false_rates, [0.0, 0.0, 0.0, 0.0, 0.0, 0.5, 0.5, 0.75, 0.75, 1.0]);
+    assert_eq!(true_rates, [0.0, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1.0, 1.0]);
+
+    let events = (0..10).map(|at| (if at < 5 { 0.9 } else { 1.0 }, at < 8));
+    let [bin] = calibration_curve(events, 10)[..] else { panic!("all lie in the last bin") };
+    let [low, high] = bin.interval;
+    assert_near(&[bin.predicted, bin.observed, low, high], &[0.95, 0.8, 0.4902, 0.9433], 1e-4);
 }

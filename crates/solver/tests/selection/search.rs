@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex};
 use rkbs_kernel::kernels::{AnyKernel, Rbf};
 use rkbs_kernel::space::AnySpace;
 use rkbs_kernel::{ErrorKind, Point, Points};
-use rkbs_solver::selection::{CrossValidation, Estimator, GridSearch, Metric, Scores};
+use rkbs_solver::selection::{CrossValidation, Estimator, GridSearch, Metric, Scores, log_loss};
 use rkbs_solver::{BanachParzen, BanachSvc, Parzen, ParzenDensity};
-use rkbs_solver::{NuSvc, NuSvr, Progress, Scaling, Status, Svc, Svr, WarningKind};
+use rkbs_solver::{NuSvc, NuSvr, OneClassSvm, Progress, Scaling, Status, Svc, Svr, WarningKind};
 
-use crate::{assert_near, assert_refused, blobs, fold_scores, wave};
+use crate::{assert_near, assert_refused, blobs, fold_scores, pick, wave};
 
 fn svc() -> Svc<usize> {
     Svc::new(Rbf::default()).scaling(Scaling::Standard)
@@ -44,7 +44,9 @@ fn warm_starts_change_no_optimum() {
         let close = 1e-9;
         let (kernel, scaling) = (spec.parse::<AnyKernel>().unwrap(), Scaling::Standard);
         let svc = Svc::new(kernel.clone()).scaling(scaling).tolerance(1e-8).balanced(true);
-        for metric in [Metric::Accuracy, Metric::BalancedAccuracy, Metric::F1, Metric::Auc] {
+        for metric in
+            [Metric::Accuracy, Metric::BalancedAccuracy, Metric::AveragePrecision, Metric::Auc]
+        {
             assert_like_cold_fits(svc.clone(), penalties, (metric, close), blobs(120, 2));
             assert_like_cold_fits(svc.clone(), penalties, (metric, close), blobs(120, 4));
         }
@@ -191,5 +193,56 @@ fn at_p_two_a_space_scores_like_its_kernel() {
     let hilbert = searched(GridSearch::new(Parzen::new(kernel).scaling(scaling)));
     assert_eq!((banach.len(), &banach[..1]), (3, &hilbert[..]));
     let density = searched(GridSearch::new(ParzenDensity::new(Rbf::default()).scaling(scaling)));
-    assert!(density.len() == 6 && density.iter().all(|&auc| auc > 0.8), "{density:?}");
+    assert!(density.len() >= 6 && density.iter().all(|&auc| auc > 0.8), "{density:?}");
+}
+
+#[test]
+fn a_default_grid_grows_while_the_best_lies_at_an_end() {
+    // Only the narrowest kernel of the default grid resolves these stripes.
+    let x = Points::from_vec((0..400).map(f64::from).collect(), 1).unwrap();
+    let y = Vec::from_iter((0..400).map(|row| row / 14 % 2));
+    let search = GridSearch::new(svc()).fix("c");
+    let tuned = search.run(&x, &y).unwrap();
+    let gammas = &tuned.grid()[0].1;
+    assert_eq!(gammas[4..7], [16.0, 64.0, 260.0]);
+    let given = search.clone().grid("gamma", gammas.clone()).run(&x, &y).unwrap();
+    for (grown, given) in tuned.candidates().iter().zip(given.candidates()) {
+        assert_eq!(grown.parameters(), given.parameters());
+        assert_eq!(fold_scores(grown.scores()), fold_scores(given.scores()));
+    }
+    assert!(tuned.best().scores().mean() > 0.7, "{}", tuned.best().scores().mean());
+    let short = search.grid("gamma", gammas[..6].to_vec()).run(&x, &y).unwrap();
+    assert_eq!(short.candidates().len(), 6);
+}
+
+#[test]
+fn the_log_loss_is_that_of_fits_with_probabilities() {
+    let (x, y) = blobs(90, 3);
+    let search = GridSearch::new(svc()).grid("C", [1e-3, 1.0]).folds(2).metric(Metric::LogLoss);
+    let tuned = search.fit(&x, &y).unwrap();
+    let [poor, good] = [0, 1].map(|at| tuned.candidates()[at].scores().mean());
+    assert!(good < poor && tuned.best_index() == 1 && tuned.model().has_probabilities());
+    let (training, held_out) = (tuned.folds().training(0), tuned.folds().held_out(0));
+    let model = svc().probability(true).fit(&x.select(&training).unwrap(), &pick(&y, &training));
+    let probabilities = model.unwrap().probabilities(&x.select(held_out).unwrap()).unwrap();
+    let by_hand = log_loss(&pick(&y, held_out), &[0, 1, 2], &probabilities).unwrap();
+    assert_near(&fold_scores(tuned.best().scores())[..1], &[by_hand], 1e-9);
+}
+
+#[test]
+fn labels_judge_a_one_class_model_and_do_not_teach_it() {
+    let is_ordinary = Vec::from_iter((0..200).map(|row| row % 20 != 0));
+    let place = |row: usize| {
+        let radius = if is_ordinary[row] { (row as f64 / 200.0).sqrt() } else { 6.0 };
+        [radius * (row as f64).cos(), radius * (row as f64).sin()]
+    };
+    let x = Points::from_rows(&Vec::from_iter((0..200).map(place))).unwrap();
+    let search = GridSearch::new(OneClassSvm::new(Rbf::default())).folds(3);
+    for metric in [Metric::BalancedAccuracy, Metric::F1, Metric::AveragePrecision] {
+        let tuned = search.clone().metric(metric).fit(&x, &is_ordinary).unwrap();
+        assert!(tuned.best().scores().mean() > 0.8, "{metric}: {:?}", tuned.best());
+        assert_eq!(tuned.model().scores(&x), tuned.estimator().fit(&x).unwrap().scores(&x));
+    }
+    assert_refused(search.fit(&x, &[true; 200]), "both ordinary rows and outliers");
+    assert_refused(search.metric(Metric::LogLoss).fit(&x, &is_ordinary), "cannot judge");
 }

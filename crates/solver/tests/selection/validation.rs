@@ -99,7 +99,7 @@ fn small_classes_and_wrong_metrics_are_named() {
     let (x, mut y) = blobs(30, 2);
     let validation = CrossValidation::new(Svc::new(Rbf::default()).scaling(Scaling::Standard));
     assert_eq!(validation.clone().folds(100).run(&x, &y).unwrap().folds().len(), 30);
-    assert_refused(validation.clone().metric(Metric::Mse).run(&x, &y), "judges a regression");
+    assert_refused(validation.clone().metric(Metric::Mse).run(&x, &y), "cannot judge a classifier");
     let other_rows = Folds::shuffled(20, 2, 0).unwrap();
     assert_refused(validation.clone().with_folds(other_rows).run(&x, &y), "split 20 rows");
     y[0] = 9;

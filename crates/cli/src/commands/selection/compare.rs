@@ -6,14 +6,15 @@ use std::time::Instant;
 use clap::Args;
 use rkbs::plot::{Axis, Dots, Figure};
 use rkbs::selection::{Metric, Scores};
-use rkbs::{ErrorKind, Method, Result};
+use rkbs::{ErrorKind, Method, Result, Scaling};
+use rkbs_solver::AnyEstimator;
 use serde_json::{Map, Value};
 
 use super::entries::Entries;
-use super::folding::{FoldOptions, estimator_for_folds};
+use super::folding::{FoldOptions, estimator_for_folds, with_best_scaling};
 use super::{axis_name, by_name, cells, fields, file_name, settings};
 use crate::console::{self, Paths, ProgressBar, Summary, number};
-use crate::options::{Basis, DataOptions, RunOptions, TrainOptions, TrainingSet};
+use crate::options::{Basis, DataOptions, OutlierOptions, RunOptions, TrainOptions, TrainingSet};
 
 /// Cross-validate several kernels, spaces and methods on the same folds
 #[derive(Args)]
@@ -31,6 +32,8 @@ pub struct Compare {
     #[command(flatten)]
     entries: Entries,
     #[command(flatten)]
+    outliers: OutlierOptions,
+    #[command(flatten)]
     reading: DataOptions,
     #[command(flatten)]
     running: RunOptions,
@@ -40,6 +43,7 @@ pub struct Compare {
 struct Entry {
     method: Method,
     basis: Basis,
+    scaling: Scaling,
     /// What `--tune` chose.
     parameters: Vec<(String, f64)>,
     scores: Result<Scores>,
@@ -57,7 +61,7 @@ impl Compare {
         let mut paths = Paths::reading([&self.data])?;
         let picture = paths.picture(self.plot.as_deref())?;
         let set = TrainingSet::read(&self.data, &self.reading, &options)?;
-        let examples = set.examples(options.method)?;
+        let examples = set.judged_examples(options.method, &self.outliers)?;
         let plan = self.folds.plan(metric, options.seed);
         if options.method.is_regression() && !self.tune {
             scale_to_targets(&mut options, &set)?;
@@ -68,18 +72,22 @@ impl Compare {
             let bar = ProgressBar::new(&format!("comparing {} of {count}", entries.len() + 1));
             options.method = method;
             let estimator = estimator_for_folds(&options, &basis).observed_by(bar.observer());
-            let mut parameters = Vec::new();
-            let scores = match self.tune {
-                false => estimator.cross_validate(&examples, &plan),
+            let judge = |estimator: &AnyEstimator<_>| match self.tune {
+                false => Ok((estimator.cross_validate(&examples, &plan)?, Vec::new())),
                 true => estimator.search(&examples, &plan, &[], false).map(|searched| {
                     let best = &searched.candidates[searched.best];
-                    parameters = best.parameters().to_vec();
-                    best.scores().clone()
+                    (best.scores().clone(), best.parameters().to_vec())
                 }),
             };
+            let (mut scaling, mut parameters) = (estimator.scaling, Vec::new());
+            let judged = with_best_scaling(estimator, &options, &set.points, judge, |it| &it.0);
+            let scores = judged.map(|((scores, best), chosen)| {
+                (scaling, parameters) = (chosen, best);
+                scores
+            });
             match scores {
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
-                scores => entries.push(Entry { method, basis, parameters, scores }),
+                scores => entries.push(Entry { method, basis, scaling, parameters, scores }),
             }
         }
         let seconds = start.elapsed().as_secs_f64();
@@ -111,6 +119,12 @@ impl Compare {
         if !self.tune {
             summary.line("parameters", "as given or by default; --tune searches them");
             rows.iter_mut().for_each(|row| drop(row.remove(2)));
+        }
+        let unscaled = entries.iter().filter(|entry| entry.scaling == Scaling::None);
+        let unscaled =
+            Vec::from_iter(unscaled.map(|it| format!("{} with {}", it.method, it.basis_name())));
+        if options.scale.is_none() && !unscaled.is_empty() {
+            summary.line("not scaled", unscaled.join(", "));
         }
         summary.table(&rows, 2 + usize::from(self.tune)).warnings(&doubts(&entries));
         summary.print(self.running.json, &paths)
@@ -210,6 +224,7 @@ impl Entry {
         let kind = if matches!(self.basis, Basis::Space(_)) { "space" } else { "kernel" };
         all.insert("method".into(), self.method.to_string().into());
         all.insert(kind.into(), self.basis.to_string().into());
+        all.insert("scale".into(), self.scaling.to_string().into());
         all.insert("parameters".into(), by_name(&self.parameters));
         all.into()
     }

@@ -80,9 +80,9 @@ impl Entries {
         }
         let methods = if methods.is_empty() { &[shared.method] } else { &methods[..] };
         ensure!(
-            methods.iter().all(|&method| method.is_regression() == shared.method.is_regression()),
+            methods.iter().all(|&method| method.target_kind() == shared.method.target_kind()),
             Parameter,
-            "--method names both a classifier and a regression, whose scores cannot be compared"
+            "--method names both a classifier and a regression or one-class, whose scores cannot be compared"
         );
         let mut entries = Vec::new();
         for basis in &bases {

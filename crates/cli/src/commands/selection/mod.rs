@@ -40,7 +40,7 @@ fn support_vectors(scores: &Scores) -> f64 {
 /// Cells for the score ± its spread, and for the support vectors.
 fn cells(scores: &Scores) -> [String; 2] {
     let (mean, spread, support) = (scores.mean(), scores.spread(), support_vectors(scores));
-    let size = if scores.metric() == Metric::Mse && mean > 0.0 { mean } else { 0.5 };
+    let size = if scores.metric().is_loss() && mean > 0.0 { mean } else { 0.5 };
     let digits = (3.0 - size.log10().floor()).max(0.0) as usize;
     let score = match (1e-5..1e9).contains(&size) {
         true => format!("{mean:.digits$} ± {spread:.digits$}"),
@@ -62,7 +62,10 @@ fn by_name<V: Clone + Into<Value>>(parameters: &[(String, V)]) -> Value {
 /// What a picture calls a metric.
 fn axis_name(metric: Metric) -> String {
     match metric {
-        Metric::Accuracy | Metric::BalancedAccuracy => metric.to_string().replace('-', " "),
+        Metric::Accuracy
+        | Metric::BalancedAccuracy
+        | Metric::AveragePrecision
+        | Metric::LogLoss => metric.to_string().replace('-', " "),
         Metric::R2 => "R²".into(),
         _ => metric.to_string().to_uppercase(),
     }
@@ -72,4 +75,8 @@ fn axis_name(metric: Metric) -> String {
 fn file_name(path: &std::path::Path) -> String {
     let name = path.file_name().filter(|_| path != "-");
     name.map_or("the standard input".into(), |name| name.to_string_lossy().into())
+}
+
+fn best_scores(searched: &Searched) -> &Scores {
+    searched.candidates[searched.best].scores()
 }

@@ -7,19 +7,23 @@ use clap::Args;
 use rkbs::selection::Candidate;
 use rkbs::{Result, Status, WarningKind};
 use rkbs_kernel::{ensure, error};
+use rkbs_solver::AnyEstimator;
 use serde_json::Value;
 
-use super::folding::{FoldOptions, estimator_for_folds};
-use super::{Searched, by_name, cells, fields, file_name, heat_map, settings};
+use super::folding::{FoldOptions, estimator_for_folds, with_best_scaling};
+use super::{Searched, best_scores, by_name, cells, fields, file_name, heat_map, settings};
 use crate::console::{self, Paths, ProgressBar, Summary, number};
-use crate::model::{self, Extra};
-use crate::options::{BasisOptions, DataOptions, RunOptions, TrainOptions, TrainingSet};
+use crate::model;
+use crate::options::{
+    BasisOptions, DataOptions, RunOptions, ScoreOptions, TrainOptions, TrainingSet,
+};
 
 /// The candidates that the summary lists. The JSON object has all.
 const LISTED: usize = 10;
 
 /// Find the best parameters by cross-validation, and learn a model with them
 #[derive(Args)]
+#[command(mut_arg("curves", |arg| arg.requires("test")))]
 pub struct Tune {
     /// A table or an svmlight file, perhaps compressed; - is the standard input
     data: PathBuf,
@@ -42,6 +46,8 @@ pub struct Tune {
     basis: BasisOptions,
     #[command(flatten)]
     options: TrainOptions,
+    #[command(flatten)]
+    scoring: ScoreOptions,
     #[command(flatten)]
     reading: DataOptions,
     #[command(flatten)]
@@ -88,15 +94,23 @@ impl Tune {
         let mut paths = Paths::reading([&self.data].into_iter().chain(&self.test))?;
         let output = paths.optional(self.output.as_deref())?;
         let picture = paths.picture(self.plot.as_deref())?;
+        let scoring = self.scoring.scoring(options.method, &mut paths)?;
         let set = TrainingSet::read(&self.data, &self.reading, options)?;
 
         let (bar, start) = (ProgressBar::new("tuning"), Instant::now());
-        let examples = set.examples(options.method)?;
+        let examples = set.judged_examples(options.method, &self.scoring.outliers)?;
         let plan = self.folds.plan(metric, options.seed);
         let estimator = estimator.observed_by(bar.observer());
-        let mut searched = estimator.search(&examples, &plan, &self.grid, true)?;
+        let default_scaling = estimator.scaling;
+        let search =
+            |estimator: &AnyEstimator<_>| estimator.search(&examples, &plan, &self.grid, true);
+        let (mut searched, scaling) =
+            with_best_scaling(estimator, options, &set.points, search, best_scores)?;
         let seconds = start.elapsed().as_secs_f64();
         drop(bar);
+        if scaling != default_scaling {
+            console::note("the features are not scaled, since the folds scored better that way");
+        }
 
         let model = searched.model.take().expect("the search refits");
         let model = model.with_schema(set.schema.clone())?;
@@ -121,7 +135,9 @@ impl Tune {
         note_edges(&searched);
         summary.section("model", "The best model, on all rows", model::describe(&model));
         if let Some(test) = &self.test {
-            let tested = model::evaluate(&model, test, &self.reading, Extra::Nothing, None)?;
+            let scoring = scoring.after_training(options.method, set.data.labels());
+            let tested = model::test(&model, test, &self.reading, &scoring)?;
+            summary.field("test_score", tested.get(&model::metric_key(metric)).cloned());
             summary.section("test", "On the test data", tested);
         }
         summary.print(self.running.json, &paths)
@@ -177,21 +193,15 @@ fn doubts(searched: &Searched, of_refit: &[rkbs::Warning]) -> Vec<String> {
 /// Says where the score still improves at the end of a parameter's range.
 fn note_edges(searched: &Searched) {
     let best = &searched.candidates[searched.best];
-    let (metric, score) = (best.scores().metric(), best.scores().mean());
     for (axis, ((name, values), (_, value))) in
         searched.grid.iter().zip(best.parameters()).enumerate()
     {
-        let is_tied = |other: &Candidate| {
-            other.parameters()[axis].1 != *value
-                && other.scores().error().is_none()
-                && !metric.prefers(score, other.scores().mean())
-        };
         let end = match [values.iter().all(|v| v <= value), values.iter().all(|v| v >= value)] {
             [true, false] => "largest",
             [false, true] => "smallest",
             _ => continue,
         };
-        if values.len() > 3 && !searched.candidates.iter().any(is_tied) {
+        if values.len() > 3 && best.stands_out(axis, &searched.candidates) {
             console::note(format_args!(
                 "the best {name} is the {end} that was tried; a wider --grid may do better"
             ));

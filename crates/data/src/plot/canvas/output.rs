@@ -40,8 +40,11 @@ pub fn svg(sheet: &Sheet) -> Result<String> {
     backend.present().map_err(failure)?;
     drop(backend);
     // An outer element brings the drawing back to its natural size.
-    let size = format!(r#"width="{width}" height="{height}" viewBox="0 0 {inner_width} {inner_height}""#);
-    Ok(format!("<svg xmlns=\"{SVG_NAMESPACE}\" {size} stroke-linejoin=\"round\">\n{drawing}</svg>\n"))
+    let size =
+        format!(r#"width="{width}" height="{height}" viewBox="0 0 {inner_width} {inner_height}""#);
+    Ok(format!(
+        "<svg xmlns=\"{SVG_NAMESPACE}\" {size} stroke-linejoin=\"round\">\n{drawing}</svg>\n"
+    ))
 }
 
 pub fn png(sheet: &Sheet) -> Result<Vec<u8>> {

@@ -4,27 +4,24 @@
 #![allow(private_bounds, private_interfaces)]
 
 mod banach;
+mod one_class;
 mod parzen;
 mod path;
 mod svm;
 
-use std::any::Any;
-use std::sync::Arc;
-
-use rkbs_kernel::kernels::AnyKernel;
-use rkbs_kernel::{Batch, Input, Result, SharedKernel, error};
+use rkbs_kernel::{Batch, Input, Result};
 
 use super::grid::Grid;
 use super::judge::Judged;
 use super::trials::{Fold, Rows, Trial};
-use crate::training::Options;
+use crate::training::{Options, kernel_with};
 
-/// Anything that learns to predict labels or numbers, and so can be cross-validated and tuned.
+/// Anything that learns to predict labels, numbers or outliers, and so can be cross-validated and tuned.
 /// Only this library implements it.
 pub trait Estimator: Clone + Send + Sync {
     /// The type of an input.
     type Input: Input;
-    /// The type of a label, or `f64` for a regression.
+    /// The type of a label, `f64` for a regression, or for a one-class SVM `true` for an ordinary row.
     type Target: Clone + Send + Sync;
     /// What a fit gives.
     type Model: Judged<Self::Input, Self::Target> + Send;
@@ -92,21 +89,3 @@ macro_rules! common_items {
 }
 
 use common_items;
-
-/// A built-in kernel with one parameter replaced.
-fn kernel_with<T: Input>(
-    kernel: &SharedKernel<T>,
-    key: &str,
-    value: f64,
-) -> Result<SharedKernel<T>> {
-    let custom = || {
-        error!(
-            Parameter,
-            "{key:?} is no parameter of the method, and a custom kernel has no named ones"
-        )
-    };
-    let known: AnyKernel = kernel.spec().ok_or_else(custom)?.parse()?;
-    let changed: SharedKernel =
-        Arc::new(known.with_parameter(key.trim_start_matches("kernel."), value)?);
-    (&changed as &dyn Any).downcast_ref().cloned().ok_or_else(custom)
-}

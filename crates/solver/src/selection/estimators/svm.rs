@@ -5,7 +5,7 @@ use rkbs_kernel::{Batch, Input, Result, SharedKernel, adapted, gram};
 use super::path::Path;
 use super::{Estimator, common_items, kernel_with};
 use crate::model::votes;
-use crate::selection::Metric;
+use crate::selection::Evidence;
 use crate::selection::defaults::{
     LENGTHS, PENALTIES, largest_nu, multiples, penalty_unit, target_unit, with_kernel_scale,
 };
@@ -56,7 +56,7 @@ macro_rules! classifier {
             fn default_grid(&self, scaled: &Batch<T>, rows: &Rows<T, L>) -> Result<Grid> {
                 let grid = match self.formulation {
                     Formulation::Svc { .. } => Grid::default()
-                        .with("C", multiples(penalty_unit(&self.kernel, scaled)?, &PENALTIES)),
+                        .with_open_ends("C", multiples(penalty_unit(&self.kernel, scaled)?, &PENALTIES)),
                     Formulation::NuSvc { .. } => nu_grid(rows, &self.class_weights)?,
                     _ => Grid::default(),
                 };
@@ -86,7 +86,7 @@ macro_rules! regressor {
             fn default_grid(&self, scaled: &Batch<T>, rows: &Rows<T, f64>) -> Result<Grid> {
                 let unit = target_unit(&rows.y, &rows.weights)?;
                 let penalties = multiples(unit * penalty_unit(&self.kernel, scaled)?, &PENALTIES[..4]);
-                let grid = with_kernel_scale(Grid::default().with("C", penalties), &self.kernel, scaled, &LENGTHS)?;
+                let grid = with_kernel_scale(Grid::default().with_open_ends("C", penalties), &self.kernel, scaled, &LENGTHS)?;
                 Ok(grid.with(stringify!($parameter), $values(unit)))
             }
 
@@ -102,7 +102,7 @@ regressor!(Svr, epsilon, |unit| multiples(unit, &[0.3, 0.1, 0.03]));
 regressor!(NuSvr, nu, |_| [0.2, 0.5, 0.8]);
 
 /// A kernel that the data does not suit needs nothing: each fold will say what is wrong.
-fn cache_need<T: Input>(kernel: &SharedKernel<T>, x: &Batch<T>) -> usize {
+pub(super) fn cache_need<T: Input>(kernel: &SharedKernel<T>, x: &Batch<T>) -> usize {
     adapted(kernel, x).map_or(0, |kernel| crate::smo::cache_need(&*gram::bind(&kernel, x), x.len()))
 }
 
@@ -127,7 +127,7 @@ fn classify<L: Class, T: Input>(
     let tasks = ClassPairs::new(&labels, &bound.training.kept(&of_row), &bound.training.weights);
     let solved = path.solve(&bound, &tasks)?;
     let (x, count) = (&fold.held_out, labels.len());
-    if fold.metric == Metric::Auc {
+    if fold.metric.evidence() == Evidence::Scores {
         let answers = |scores| Answers::Scored { classes: labels.clone(), scores };
         return match count {
             2 => solved.answer(x, 1, &|value, out| out[0] = value[0], answers),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rkbs_kernel::Result;
 
-use super::scoring_weights;
+use super::{Metric, scoring_weights};
 
 /// A confusion matrix, to which predictions can be added in any number of chunks.
 ///
@@ -119,5 +119,30 @@ impl<L: Ord + Clone> Confusion<L> {
     /// The mean recall of the classes that have rows.
     pub fn balanced_accuracy(&self) -> f64 {
         super::mean(self.classes().filter_map(|class| self.recall(class)))
+    }
+
+    /// Matthews' correlation between true and predicted labels, from −1 to 1. It is 0 if all rows
+    /// have one label, or were given one.
+    pub fn mcc(&self) -> f64 {
+        let total = self.total();
+        // The chance that two labels which are drawn independently agree.
+        let chance = |product: fn(&Tally<L>) -> [f64; 2]| -> f64 {
+            self.classes.values().map(product).map(|[a, b]| (a / total) * (b / total)).sum()
+        };
+        let variances = (1.0 - chance(|class| [class.actual; 2]))
+            * (1.0 - chance(|class| [class.predicted; 2]));
+        let covariance = self.accuracy() - chance(|class| [class.actual, class.predicted]);
+        if variances < f64::EPSILON * 16.0 { 0.0 } else { covariance / variances.sqrt() }
+    }
+
+    /// A metric of labels. F1 is that of the positive class, if there is one.
+    #[doc(hidden)]
+    pub fn score(&self, metric: Metric, positive: Option<&L>) -> f64 {
+        match metric {
+            Metric::BalancedAccuracy => self.balanced_accuracy(),
+            Metric::F1 => positive.map_or_else(|| self.macro_f1(), |class| self.f1(class)),
+            Metric::Mcc => self.mcc(),
+            _ => self.accuracy(),
+        }
     }
 }

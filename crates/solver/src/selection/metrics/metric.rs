@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use rkbs_kernel::{Error, Result, error};
+use rkbs_kernel::{Error, Result, ensure, error};
 
 /// What cross-validation measures on the rows that it holds out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,27 +21,90 @@ pub enum Metric {
     Mse,
     /// The share of the targets' variance that a regression explains.
     R2,
+    /// Matthews' [correlation](super::Confusion::mcc) between true and predicted labels.
+    Mcc,
+    /// The [average precision](super::average_precision) of the classifier's scores.
+    AveragePrecision,
+    /// The [log loss](super::log_loss) of the classifier's probabilities, which every fit then
+    /// prepares. Lower is better.
+    LogLoss,
+    /// The mean absolute error of a regression. Lower is better.
+    Mae,
+    /// The root of the mean squared error. Lower is better.
+    Rmse,
 }
 
-const NAMES: [(Metric, &str); 6] = [
+/// What a metric asks of a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Evidence {
+    Labels,
+    Scores,
+    Probabilities,
+    Values,
+}
+
+const NAMES: [(Metric, &str); 11] = [
     (Metric::Accuracy, "accuracy"),
     (Metric::BalancedAccuracy, "balanced-accuracy"),
     (Metric::F1, "f1"),
+    (Metric::Mcc, "mcc"),
     (Metric::Auc, "auc"),
+    (Metric::AveragePrecision, "average-precision"),
+    (Metric::LogLoss, "log-loss"),
     (Metric::Mse, "mse"),
+    (Metric::Rmse, "rmse"),
+    (Metric::Mae, "mae"),
     (Metric::R2, "r2"),
 ];
 
 impl Metric {
     /// Whether it judges numbers, not labels.
     pub fn is_for_regression(self) -> bool {
-        matches!(self, Self::Mse | Self::R2)
+        self.evidence() == Evidence::Values
+    }
+
+    /// Whether lower is better.
+    pub fn is_loss(self) -> bool {
+        matches!(self, Self::LogLoss | Self::Mse | Self::Rmse | Self::Mae)
+    }
+}
+
+#[doc(hidden)]
+impl Metric {
+    pub fn all() -> impl Iterator<Item = Self> {
+        NAMES.iter().map(|entry| entry.0)
+    }
+
+    pub fn evidence(self) -> Evidence {
+        match self {
+            Self::Accuracy | Self::BalancedAccuracy | Self::F1 | Self::Mcc => Evidence::Labels,
+            Self::Auc | Self::AveragePrecision => Evidence::Scores,
+            Self::LogLoss => Evidence::Probabilities,
+            Self::Mse | Self::Rmse | Self::Mae | Self::R2 => Evidence::Values,
+        }
+    }
+
+    /// A detector's probabilities only rank its scores, so they have no loss worth knowing.
+    pub fn suits_detector(self) -> bool {
+        matches!(self.evidence(), Evidence::Labels | Evidence::Scores)
+    }
+
+    /// Refuses the metric unless it suits the subject, and names those that do.
+    pub fn require(self, subject: &str, suits: impl Fn(Self) -> bool) -> Result<()> {
+        let others = Self::all().filter(|&other| suits(other)).map(|other| other.to_string());
+        let others = Vec::from_iter(others).join(", ");
+        ensure!(
+            suits(self),
+            Parameter,
+            "`metric={self}` cannot judge {subject}; use one of {others}"
+        );
+        Ok(())
     }
 
     /// Whether `score` is better than `other` by more than rounding.
-    #[doc(hidden)]
     pub fn prefers(self, score: f64, other: f64) -> bool {
-        let gain = if self == Self::Mse { other - score } else { score - other };
+        let gain = if self.is_loss() { other - score } else { score - other };
         gain > 1e-12 * score.abs()
     }
 }

@@ -1,13 +1,16 @@
 //! Measures of how good predictions are.
 
-mod auc;
 mod confusion;
 mod metric;
+mod probabilities;
+mod ranking;
 mod residuals;
 
-pub use auc::{auc, weighted_auc};
 pub use confusion::Confusion;
-pub use metric::Metric;
+pub use metric::{Evidence, Metric};
+pub(super) use probabilities::weighted_log_loss;
+pub use probabilities::{CalibrationBin, calibration_curve, log_loss};
+pub use ranking::{Ranking, auc, average_precision, weighted_auc};
 pub use residuals::Residuals;
 use rkbs_kernel::{Result, ensure};
 
@@ -31,7 +34,7 @@ fn scoring_weights(truths: usize, predictions: usize, weights: Option<&[f64]>) -
 }
 
 /// NaN if there are no values.
-pub(super) fn mean(values: impl Iterator<Item = f64>) -> f64 {
+pub(crate) fn mean(values: impl Iterator<Item = f64>) -> f64 {
     let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count
 }

@@ -2,15 +2,16 @@
 
 use rkbs_kernel::{Result, ensure};
 
-use super::scoring_weights;
+use super::{Metric, scoring_weights};
 
-/// The squared errors of a regression, to which predictions can be added in any number of chunks.
+/// The errors of a regression, to which predictions can be added in any number of chunks.
 ///
 /// Every ratio is NaN while there are no rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Residuals {
     total: f64,
     squared_error: f64,
+    absolute_error: f64,
     mean: f64,
     /// Σ weight × (truth − mean)², kept by Welford's update.
     scatter: f64,
@@ -47,6 +48,7 @@ impl Residuals {
         for ((truth, predicted), weight) in rows.filter(|row| row.1 > 0.0) {
             self.total += weight;
             self.squared_error += weight * (truth - predicted).powi(2);
+            self.absolute_error += weight * (truth - predicted).abs();
             let offset = truth - self.mean;
             self.mean += offset * (weight / self.total);
             self.scatter += weight * offset * (truth - self.mean);
@@ -62,6 +64,27 @@ impl Residuals {
     /// The mean squared error.
     pub fn mse(&self) -> f64 {
         self.squared_error / self.total
+    }
+
+    /// The root of the mean squared error.
+    pub fn rmse(&self) -> f64 {
+        self.mse().sqrt()
+    }
+
+    /// The mean absolute error.
+    pub fn mae(&self) -> f64 {
+        self.absolute_error / self.total
+    }
+
+    /// A metric of regression.
+    #[doc(hidden)]
+    pub fn score(&self, metric: Metric) -> f64 {
+        match metric {
+            Metric::Rmse => self.rmse(),
+            Metric::Mae => self.mae(),
+            Metric::R2 => self.r2(),
+            _ => self.mse(),
+        }
     }
 
     /// The variance of the true values, which is the error of predicting their mean.
