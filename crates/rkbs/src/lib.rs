@@ -79,3 +79,8 @@ pub mod selection {
         Residuals, Scores, Tuned, auc, average_precision, log_loss, weighted_auc,
     };
 }
+
+/// Which columns matter to a model, and how its answer moves with them.
+pub mod explain {
+    pub use rkbs_solver::explain::{Effect, Explainer, Explanation, Importance, Settings};
+}

@@ -5,6 +5,7 @@ mod banach;
 mod class;
 mod control;
 mod encode;
+pub mod explain;
 mod folds;
 mod model;
 mod parzen;

@@ -29,6 +29,7 @@ impl Info {
         if let Some(name) = &schema.label_name {
             summary.fact("label_name", name.as_str());
         }
+        model::report_weights(&model, &mut summary);
         summary.print(self.json, &paths)
     }
 }

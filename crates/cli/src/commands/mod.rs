@@ -1,5 +1,6 @@
 //! The commands of the `rkbs` program, one to a file.
 
+mod explain;
 mod export;
 mod generate;
 mod info;
@@ -27,6 +28,7 @@ enum Command {
     Predict(predict::Predict),
     Tune(selection::Tune),
     Compare(selection::Compare),
+    Explain(explain::Explain),
     TwoSample(two_sample::TwoSample),
     Generate(generate::Generate),
     Plot(plot::Plot),
@@ -41,6 +43,7 @@ impl Command {
             Self::Predict(command) => command.run(),
             Self::Tune(command) => command.run(),
             Self::Compare(command) => command.run(),
+            Self::Explain(command) => command.run(),
             Self::TwoSample(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::Plot(command) => command.run(),

@@ -7,6 +7,7 @@ mod evaluate;
 mod picture;
 mod quality;
 mod spectrum;
+mod weights;
 
 use std::io::Read;
 use std::path::Path;
@@ -21,6 +22,7 @@ use rkbs::{Error, LibsvmModel, Model, Result};
 use rkbs_kernel::error;
 use rkbs_libsvm::is_unended;
 pub use spectrum::spectrum;
+pub use weights::report_weights;
 
 use crate::console;
 

@@ -120,6 +120,32 @@ impl Points {
         }
     }
 
+    /// The same rows, with these finite numbers, codes or gaps in one column.
+    pub fn with_column(&self, column: usize, cells: &[f64]) -> Self {
+        let mut storage = Storage::empty(self.features(), self.is_sparse());
+        for (row, &cell) in self.rows().zip(cells) {
+            let Some(pattern) = &mut storage.pattern else {
+                storage.push(row);
+                storage.values[(storage.rows - 1) * storage.features + column] = cell;
+                continue;
+            };
+            let before = row.entries().filter(|entry| entry.0 < column);
+            let after = row.entries().filter(|entry| entry.0 > column);
+            for (feature, value) in
+                before.chain((cell != 0.0).then_some((column, cell))).chain(after)
+            {
+                pattern.indices.push(feature as u32);
+                storage.values.push(value);
+            }
+            pattern.offsets.push(storage.values.len());
+            storage.rows += 1;
+        }
+        match &self.0.table {
+            Some(table) => storage.into_table(table.levels.clone()),
+            None => Self(Arc::new(storage)),
+        }
+    }
+
     /// Whether the set came from a table, so that later rows may have gaps even if it has none.
     pub fn is_table(&self) -> bool {
         self.0.table.is_some()

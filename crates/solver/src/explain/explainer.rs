@@ -1,0 +1,273 @@
+//! Explaining a model of each kind.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use rkbs_kernel::{Point, Points, Result, Samples, Schema, ensure};
+
+use super::importance::{self, Shuffler};
+use super::{Effect, Importance};
+use crate::control::Control;
+use crate::selection::{Answers, Judged, Metric, mean};
+use crate::{Class, Classifier, Detector, Observer, Regressor};
+
+/// By default, as many rows are drawn as cost about this many predictions.
+const PREDICTIONS: usize = 500_000;
+const LEAST_ROWS: usize = 200;
+const MOST_ROWS: usize = 2000;
+const MOST_REPEATS: usize = 1000;
+/// The most rows that an effect is averaged over.
+const EFFECT_ROWS: usize = 500;
+
+/// Finds which columns matter to a model, by shuffling each whole column among the rows.
+///
+/// Given labels or targets, it measures what the model loses against them. Given none, it takes the
+/// model's own answers as the truth, and so measures how far they move. Columns that say the same
+/// thing share their importance.
+#[derive(Clone)]
+#[must_use]
+pub struct Explainer {
+    metric: Option<Metric>,
+    repeats: usize,
+    rows: Option<usize>,
+    effects: usize,
+    seed: u64,
+    control: Control,
+}
+
+/// What an [`Explainer`] found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The most important first. Of more than 2,000, only those with the most values other than zero.
+    pub columns: Vec<Importance>,
+    /// What the importances are measured in.
+    pub metric: Metric,
+    /// The metric with no column shuffled.
+    pub score: f64,
+    /// Whether the metric is against given labels or targets, and not the model's own answers.
+    pub is_labelled: bool,
+    /// The number of rows that were drawn.
+    pub rows: usize,
+    /// What an [`Effect`] is the mean of: `prediction`, `score`, `probability` or `share predicted`.
+    pub quantity: &'static str,
+    /// The class of each of an effect's curves. A model without classes has one, with an empty name.
+    pub outputs: Vec<String>,
+}
+
+/// What is asked of a model, whatever its kind.
+struct Subject<'a, Y> {
+    schema: &'a Schema,
+    metric: Metric,
+    answer: &'a (dyn Fn(&Points, Metric) -> Result<Answers<Y>> + Sync),
+    quantity: &'static str,
+    outputs: Vec<String>,
+    /// The quantity of each output, for each row in turn.
+    respond: &'a (dyn Fn(&Points) -> Result<Vec<f64>> + Sync),
+}
+
+impl Default for Explainer {
+    fn default() -> Self {
+        Self {
+            metric: None,
+            repeats: 5,
+            rows: None,
+            effects: 5,
+            seed: 0,
+            control: Control::default(),
+        }
+    }
+}
+
+impl Explainer {
+    /// An explainer with the default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets what to measure. The default is accuracy for a classifier, and otherwise R².
+    pub fn metric(self, metric: Metric) -> Self {
+        Self { metric: Some(metric), ..self }
+    }
+
+    /// Sets how often each column is shuffled, from 2 to 1,000 times. The default is 5.
+    pub fn repeats(self, repeats: usize) -> Self {
+        Self { repeats, ..self }
+    }
+
+    /// Sets the most rows to draw. The default is 2,000, and down to 200 where columns are many.
+    pub fn rows(self, rows: usize) -> Self {
+        Self { rows: Some(rows), ..self }
+    }
+
+    /// Sets how many leading columns get an [`Effect`]. The default is 5.
+    pub fn effects(self, effects: usize) -> Self {
+        Self { effects, ..self }
+    }
+
+    /// Sets the seed that draws the rows and shuffles them. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Limits the threads. The default, 0, uses rayon's pool. No digit depends on it.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.control.threads = threads;
+        self
+    }
+
+    /// Sets who hears of progress, in columns, and may cancel.
+    pub fn observer(mut self, observer: impl Observer) -> Self {
+        self.control.observer = Some(Arc::new(observer));
+        self
+    }
+
+    /// Explains a classifier on these rows. Effects are on its probabilities if it has them. If not,
+    /// they are on the score of two classes, or on the share of rows that each class is given.
+    pub fn classifier<L: Class + Display>(
+        &self,
+        model: &Classifier<L>,
+        x: &Points,
+        labels: Option<&[L]>,
+    ) -> Result<Explanation> {
+        let classes = model.classes().len();
+        let quantity = match (model.has_probabilities(), classes) {
+            (true, _) => "probability",
+            (false, 2) => "score",
+            (false, _) => "share predicted",
+        };
+        let respond = |x: &Points| match (model.has_probabilities(), classes) {
+            (true, 2) => Ok(model.probabilities(x)?.into_iter().skip(1).step_by(2).collect()),
+            (true, _) => model.probabilities(x),
+            (false, 2) => model.scores(x),
+            (false, _) => {
+                let flags = |winner| (0..classes).map(move |class| f64::from(class == winner));
+                Ok(model.predict_indices(x)?.into_iter().flat_map(flags).collect())
+            }
+        };
+        let subject = Subject {
+            schema: model.schema(),
+            metric: Metric::Accuracy,
+            answer: &|x, metric| model.answers(&x.batch(), metric),
+            quantity,
+            outputs: model.classes()[usize::from(classes == 2)..]
+                .iter()
+                .map(L::to_string)
+                .collect(),
+            respond: &respond,
+        };
+        self.explain::<Classifier<L>, L>(&subject, x, labels)
+    }
+
+    /// Explains a regression on these rows.
+    pub fn regressor(
+        &self,
+        model: &Regressor,
+        x: &Points,
+        targets: Option<&[f64]>,
+    ) -> Result<Explanation> {
+        self.function(model.schema(), "prediction", &|x| model.predict(x), x, targets)
+    }
+
+    /// Explains the scores of a detector of outliers on these rows.
+    pub fn detector(&self, model: &Detector, x: &Points) -> Result<Explanation> {
+        self.function(model.schema(), "score", &|x| model.scores(x), x, None)
+    }
+
+    fn function(
+        &self,
+        schema: &Schema,
+        quantity: &'static str,
+        respond: &(dyn Fn(&Points) -> Result<Vec<f64>> + Sync),
+        x: &Points,
+        targets: Option<&[f64]>,
+    ) -> Result<Explanation> {
+        let answer = &|x: &Points, _| respond(x).map(Answers::Predicted);
+        let outputs = vec![String::new()];
+        let subject = Subject { schema, metric: Metric::R2, answer, quantity, outputs, respond };
+        self.explain::<Regressor, f64>(&subject, x, targets)
+    }
+
+    /// Judges the subject as a model of type `M` is judged.
+    fn explain<M: Judged<Point, Y>, Y: Clone + Send + Sync>(
+        &self,
+        subject: &Subject<Y>,
+        x: &Points,
+        truth: Option<&[Y]>,
+    ) -> Result<Explanation> {
+        let drawn = self.draw_rows(x, truth.map_or(x.len(), <[Y]>::len))?;
+        let x = &x.select(&drawn)?;
+        let metric = self.metric.unwrap_or(subject.metric);
+        let ask = |x: &Points| (subject.answer)(x, metric);
+        self.control.run(|| {
+            let is_labelled = truth.is_some();
+            let truth = match truth {
+                Some(truth) => drawn.iter().map(|&row| truth[row].clone()).collect(),
+                None => match (subject.answer)(x, subject.metric)? {
+                    Answers::Predicted(own) => own,
+                    Answers::Scored { .. } => unreachable!("the default metrics take predictions"),
+                },
+            };
+            let (scorer, _) = M::scorer(metric, &truth, 1)?;
+            let weights = vec![1.0; x.len()];
+            let shuffler = Shuffler { x, answers: ask(x)?, seed: self.seed };
+            let score = scorer(&shuffler.answers, &truth, &weights)?;
+
+            let shuffled = importance::columns(x);
+            let mut columns = Vec::new();
+            for &column in &shuffled {
+                let loss = |repeat| -> Result<f64> {
+                    self.control.report(columns.len(), shuffled.len(), None)?;
+                    let after = scorer(&shuffler.answers(column, repeat, ask)?, &truth, &weights)?;
+                    Ok(if metric.is_loss() { after - score } else { score - after })
+                };
+                let losses = (0..self.repeats).map(loss).collect::<Result<Vec<_>>>()?;
+                let importance = mean(losses.iter().copied());
+                let spread = mean(losses.iter().map(|loss| (loss - importance).powi(2))).sqrt();
+                let name = subject.schema.name_of(column);
+                columns.push(Importance { column, name, importance, spread, effect: None });
+            }
+            columns.sort_by(|a, b| b.importance.total_cmp(&a.importance));
+
+            let some = x.gather(0..x.len().min(EFFECT_ROWS));
+            let respond = |x: &Points| {
+                self.control.report(shuffled.len(), shuffled.len(), None)?;
+                (subject.respond)(x)
+            };
+            for leader in columns.iter_mut().take(self.effects) {
+                leader.effect = Some(Effect::new(&some, leader.column, respond)?);
+            }
+            let (quantity, outputs) = (subject.quantity, subject.outputs.clone());
+            Ok(Explanation {
+                columns,
+                metric,
+                score,
+                is_labelled,
+                rows: x.len(),
+                quantity,
+                outputs,
+            })
+        })
+    }
+
+    /// Checks the job, and draws its rows in random order.
+    fn draw_rows(&self, x: &Points, labels: usize) -> Result<Vec<usize>> {
+        let (rows, repeats) = (x.len(), self.repeats);
+        ensure!(
+            (2..=MOST_REPEATS).contains(&repeats),
+            Parameter,
+            "`repeats` must lie from 2 to {MOST_REPEATS}, but is {repeats}"
+        );
+        ensure!(self.rows.is_none_or(|most| most >= 2), Parameter, "`rows` must be at least 2");
+        ensure!(rows >= 2, Data, "shuffling a column needs at least 2 rows, but there are {rows}");
+        ensure!(labels == rows, Data, "there are {labels} labels for {rows} rows");
+        // A value that moves changes two rows, and a zero that takes a zero's place none.
+        let changes = x.features().min(2 * x.non_zeros() / rows).max(1);
+        let affordable = (PREDICTIONS / (repeats * changes)).clamp(LEAST_ROWS, MOST_ROWS);
+        let count = rows.min(self.rows.unwrap_or(affordable));
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+        Ok(rand::seq::index::sample(&mut random, rows, count).into_vec())
+    }
+}

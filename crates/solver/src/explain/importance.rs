@@ -1,0 +1,91 @@
+//! What a model loses when the values of one column are shuffled among the rows.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
+use rkbs_kernel::{Points, Result};
+
+use super::Effect;
+use crate::selection::Answers;
+
+/// Of more columns, those with the most values other than zero are shuffled.
+const MOST_COLUMNS: usize = 2000;
+
+/// How much one column matters.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Importance {
+    /// The column's position, from 0.
+    pub column: usize,
+    /// Its name in the model's schema, or else `x1`, `x2` and so on.
+    pub name: String,
+    /// How much worse the metric is with the column shuffled, on average.
+    pub importance: f64,
+    /// The standard deviation of that over the shuffles.
+    pub spread: f64,
+    /// For the leading columns, how the model's answer moves with them.
+    pub effect: Option<Effect>,
+}
+
+/// The columns to shuffle, in rising order.
+pub(super) fn columns(x: &Points) -> Vec<usize> {
+    if x.features() <= MOST_COLUMNS {
+        return (0..x.features()).collect();
+    }
+    let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
+    x.rows().flat_map(|row| row.entries()).for_each(|(at, _)| *counts.entry(at).or_default() += 1);
+    let mut columns = Vec::from_iter(counts.keys().copied());
+    columns.sort_by_key(|column| Reverse(counts[column]));
+    columns.truncate(MOST_COLUMNS);
+    columns.sort_unstable();
+    columns
+}
+
+/// Rows, with a model's answers for them as they are.
+pub(super) struct Shuffler<'a, Y> {
+    pub x: &'a Points,
+    pub answers: Answers<Y>,
+    pub seed: u64,
+}
+
+impl<Y: Clone> Shuffler<'_, Y> {
+    /// The answers with one column shuffled. Only rows whose cell changes are asked about again,
+    /// which makes sparse data cheap.
+    pub fn answers(
+        &self,
+        column: usize,
+        repeat: usize,
+        ask: impl Fn(&Points) -> Result<Answers<Y>>,
+    ) -> Result<Answers<Y>> {
+        let cells = Vec::from_iter(self.x.rows().map(|row| row.get(column)));
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+        random.set_stream((repeat as u64 + 1) << 32 | column as u64);
+        let mut shuffled = cells.clone();
+        shuffled.shuffle(&mut random);
+        let has_changed = |&row: &usize| cells[row].total_cmp(&shuffled[row]).is_ne();
+        let changed = Vec::from_iter((0..cells.len()).filter(has_changed));
+        let mut answers = self.answers.clone();
+        if changed.is_empty() {
+            return Ok(answers);
+        }
+        let new_cells = Vec::from_iter(changed.iter().map(|&row| shuffled[row]));
+        match (&mut answers, ask(&self.x.select(&changed)?.with_column(column, &new_cells))?) {
+            (Answers::Predicted(all), Answers::Predicted(new)) => replace(all, &changed, &new),
+            (Answers::Scored { scores: all, .. }, Answers::Scored { scores: new, .. }) => {
+                replace(all, &changed, &new);
+            }
+            _ => unreachable!("one metric has answers of one kind"),
+        }
+        Ok(answers)
+    }
+}
+
+fn replace<V: Clone>(all: &mut [V], rows: &[usize], new: &[V]) {
+    let width = new.len() / rows.len();
+    for (row, new) in rows.iter().zip(new.chunks_exact(width)) {
+        all[row * width..][..width].clone_from_slice(new);
+    }
+}

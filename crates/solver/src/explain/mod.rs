@@ -1,0 +1,9 @@
+//! Which columns matter to a model, and how its answer moves with them.
+
+mod effect;
+mod explainer;
+mod importance;
+
+pub use effect::{Effect, Settings};
+pub use explainer::{Explainer, Explanation};
+pub use importance::Importance;
