@@ -61,7 +61,7 @@ pub mod space {
 /// Distances between samples, and permutation tests of whether they share a distribution.
 pub mod two_sample {
     pub use rkbs_solver::two_sample::{
-        Algorithm, Distance, Measurement, Mmd, Part, TwoSampleResult,
+        Algorithm, ColumnTest, Distance, Measurement, Mmd, Part, Summand, TwoSampleResult,
         TwoSampleTest, Witness,
     };
 }

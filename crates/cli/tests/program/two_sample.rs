@@ -54,3 +54,17 @@ fn a_combined_test_lists_its_parts_and_repeats_from_its_seed() {
     assert_eq!(mixed(1)[0]["kernel"], "linear");
     assert_ne!(mixed(1), mixed(2));
 }
+
+#[test]
+fn the_column_that_differs_is_named_and_drawn() {
+    let sample = |shift: u32| {
+        let row = |row: u32| format!("{},{},{}\n", row % 7, row % 11 + shift, row % 5);
+        (0..60).map(row).fold("u,v,w\n".to_owned(), |text, line| text + &line)
+    };
+    let folder = Folder::new().with("a", sample(0)).with("b", sample(4));
+    let result = folder.json("two-sample a b --kernel rbf --permutations 199 --plot c.svg");
+    let columns = result["columns"].as_array().unwrap();
+    assert!(columns[0]["name"] == "v" && columns[0]["p_value"] == 0.005, "{columns:?}");
+    assert!(columns.len() == 3 && columns[1]["p_value"] == 1.0);
+    assert_has(&folder.read("c.svg"), &["witness", "Which columns differ", "share of rows"]);
+}

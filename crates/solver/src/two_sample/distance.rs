@@ -10,6 +10,7 @@ use super::closed_form::{self, ClosedForm};
 use super::form::Tick;
 use super::pair::Pair;
 use super::quadrature::{DEFAULT_TOLERANCE, Level, Quadrature};
+use super::sum::BoundSum;
 use crate::control::Control;
 
 /// The cost up to which the closed form is preferred. In few dimensions quadrature is very quick.
@@ -119,17 +120,26 @@ impl Distance {
         b: &(impl Samples + ?Sized),
     ) -> Result<Measurement> {
         self.run(Pair::new(a, b)?, |space, pair, tick| {
-            Ok(self.settings.measure(&[space], pair, tick)?[0])
+            match BoundSum::new(space, pair, self.settings.seed)? {
+                Some(sum) => Ok(sum.measure(tick)?.0),
+                None => Ok(self.settings.measure(&[space], pair, tick)?[0]),
+            }
         })
     }
 
-    /// The function of norm one that best separates the samples' means, always by quadrature.
+    /// The function of norm one that best separates the samples' means. Except in a sum of kernels, it
+    /// is found by quadrature.
     pub fn witness(
         &self,
         a: &(impl Samples + ?Sized),
         b: &(impl Samples + ?Sized),
     ) -> Result<Witness> {
-        self.run(Pair::new(a, b)?, |space, pair, tick| self.settings.witness(space, pair, tick))
+        self.run(Pair::new(a, b)?, |space, pair, tick| {
+            match BoundSum::new(space, pair, self.settings.seed)? {
+                Some(sum) => sum.witness(pair, tick),
+                None => self.settings.witness(space, pair, tick),
+            }
+        })
     }
 
     fn run<R: Send>(

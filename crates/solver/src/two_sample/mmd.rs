@@ -1,20 +1,19 @@
 //! The maximum mean discrepancy of a positive definite kernel.
 
-use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
 use rkbs_kernel::gram::{self, Gram, Packed, Targets};
-use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::{
-    Batch, Definiteness, Input, Kernel, Point, Result, Samples, ScaleKind, SharedKernel, adapted,
-    ensure,
+    Batch, Definiteness, Input, Kernel, Point, Result, Samples, Scale, ScaleKind, SharedKernel,
+    adapted, ensure,
 };
 
 use super::form::{self, Form, Tick, Values};
 use super::pair::Pair;
 use super::{Algorithm, Measurement, Witness};
 use crate::control::Control;
+use crate::training::kernel_with;
 
 /// The distance between the means of two samples in the Hilbert space of a kernel.
 ///
@@ -69,7 +68,7 @@ pub(super) struct KernelForm<T: Input> {
 impl<T: Input> KernelForm<T> {
     pub fn new(kernel: &SharedKernel<T>, pair: &Pair<T>, seed: u64) -> Result<Self> {
         let pooled = pair.pooled();
-        let kernel = with_median_scale(kernel, pair, seed)?.unwrap_or_else(|| kernel.clone());
+        let kernel = with_median_scale(kernel, pair, seed)?;
         let kernel = adapted(&kernel, &pooled)?;
         let claim = kernel.definiteness(pair.features());
         ensure!(
@@ -162,20 +161,16 @@ impl<T: Input> Form for KernelForm<T> {
     }
 }
 
-/// A built-in kernel whose length scale is open, with the median distance for it.
-fn with_median_scale<T: Input>(
+/// The kernel, with the median distance for its length scale if that is open.
+pub(super) fn with_median_scale<T: Input>(
     kernel: &SharedKernel<T>,
     pair: &Pair<T>,
     seed: u64,
-) -> Result<Option<SharedKernel<T>>> {
-    let open = kernel.known_properties().scale.filter(|scale| scale.value.is_none());
-    let (Some(scale), Some(spec)) = (open, kernel.spec()) else { return Ok(None) };
-    let key = match scale.kind {
-        ScaleKind::Length => scale.name,
-        ScaleKind::Gamma => "sigma",
-        ScaleKind::DotFactor | ScaleKind::SumDivisor | ScaleKind::SumFactor => return Ok(None),
+) -> Result<SharedKernel<T>> {
+    let key = match kernel.known_properties().scale {
+        Some(Scale { kind: ScaleKind::Length, name, value: None }) => name,
+        Some(Scale { kind: ScaleKind::Gamma, value: None, .. }) => "sigma",
+        _ => return Ok(kernel.clone()),
     };
-    let scaled = spec.parse::<AnyKernel>()?.with_parameter(key, pair.median_distance(seed)?)?;
-    let scaled: SharedKernel = Arc::new(scaled);
-    Ok((&scaled as &dyn Any).downcast_ref().cloned())
+    kernel_with(kernel, key, pair.median_distance(seed)?)
 }

@@ -18,6 +18,7 @@ macro_rules! control_methods {
 }
 
 mod closed_form;
+mod columns;
 mod distance;
 mod form;
 mod metric;
@@ -28,11 +29,14 @@ mod quadrature;
 mod ranks;
 mod relabel;
 mod result;
+mod sum;
 mod test;
 mod witness;
 
+pub use columns::ColumnTest;
 pub use distance::{Algorithm, Distance, Measurement};
 pub use mmd::Mmd;
 pub use result::{Part, TwoSampleResult};
+pub use sum::Summand;
 pub use test::TwoSampleTest;
 pub use witness::Witness;

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rkbs_kernel::space::{Discretisation, Exponent, Rows, add_dots};
 use rkbs_kernel::{Points, Result};
 
-use super::form::{self, Form, Tick};
+use super::form::{self, Form, Tick, Values};
 use super::ranks::Statistics;
 use super::relabel::{Bits, Labellings};
 
@@ -20,6 +20,11 @@ fn overall(bits: &Bits, labellings: Labellings, share: f64) -> f64 {
 
 /// A power of the distance, from a kernel matrix or a closed form.
 pub(super) fn of_form(form: &impl Form, labellings: Labellings, tick: Tick) -> Result<Statistics> {
+    values(form, labellings, tick).map(|found| Statistics::new(found.values, found.rounding))
+}
+
+/// The form under every labelling, and how far apart rounding may leave two equal values.
+pub(super) fn values(form: &impl Form, labellings: Labellings, tick: Tick) -> Result<Values> {
     let (mut values, mut rounding) = (Vec::new(), 0.0);
     for bits in labellings.batches(BATCH) {
         let coefficient = |labelling, row| bits.coefficient(labelling, row);
@@ -28,7 +33,7 @@ pub(super) fn of_form(form: &impl Form, labellings: Labellings, tick: Tick) -> R
         values.extend(batch.values);
         rounding = batch.rounding.max(rounding);
     }
-    Ok(Statistics::new(values, 8.0 * rounding))
+    Ok(Values { values, rounding: 8.0 * rounding })
 }
 
 /// The distance on fixed nodes, for each exponent.

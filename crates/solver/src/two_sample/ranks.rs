@@ -29,19 +29,22 @@ impl Statistics {
     }
 }
 
-/// The p-value of the smallest of the parts' p-values, calibrated on the same labellings.
+/// The smallest of the parts' p-values, as a statistic of its own. Each part comes with its weight,
+/// by which its p-value is divided.
 ///
 /// Many labellings share a smallest p-value, so the product of the p-values breaks ties. Without
 /// that, k parts could push the smallest possible result up k-fold.
-pub(super) fn combined_p_value(parts: &[Statistics]) -> f64 {
+pub(super) fn combined(parts: &[(&Statistics, f64)]) -> Statistics {
+    let count = parts[0].0.ranks.len();
+    // It keeps the logarithm of the product below the least step between weighted ranks.
+    let tie_breaker = 0.1 / (parts.len() as f64 * (count as f64 + 1.0).ln());
     let extremity = |labelling: usize| {
-        let ranks = || parts.iter().map(|part| part.ranks[labelling]);
-        (ranks().min(), ranks().map(|rank| f64::from(rank).ln()).sum::<f64>())
+        let ranks = parts.iter().map(|(part, weight)| (f64::from(part.ranks[labelling]), weight));
+        let least = ranks.clone().map(|(rank, weight)| rank / weight).fold(f64::MAX, f64::min);
+        let log_product: f64 = ranks.map(|(rank, _)| rank.ln()).sum();
+        -(least + tie_breaker * log_product)
     };
-    let (count, (least, product)) = (parts[0].ranks.len(), extremity(0));
-    let as_extreme =
-        (0..count).filter(|&labelling| extremity(labelling) <= (least, product + 1e-9));
-    as_extreme.count() as f64 / count as f64
+    Statistics::new((0..count).map(extremity).collect(), 0.0)
 }
 
 /// The part with the smallest p-value, and among those the one that stands out the most.

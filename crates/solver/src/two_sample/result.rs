@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use rkbs_kernel::{Input, Point, Result};
 
-use super::{Measurement, Witness};
+use super::{ColumnTest, Measurement, Summand, Witness};
 use crate::{Scaler, Warning};
 
 /// The outcome of a [`TwoSampleTest`](super::TwoSampleTest).
 #[derive(Clone, Debug)]
 pub struct TwoSampleResult<T = Point> {
     pub(super) parts: Vec<Part<T>>,
+    pub(super) columns: Vec<ColumnTest>,
     pub(super) most_significant: usize,
     pub(super) p_value: f64,
     pub(super) alpha: f64,
@@ -25,6 +26,7 @@ pub struct Part<T = Point> {
     pub(super) scaler: Arc<Scaler>,
     pub(super) measurement: Measurement,
     pub(super) p_value: f64,
+    pub(super) summands: Vec<Summand>,
     pub(super) is_injective: Option<bool>,
     pub(super) witness: Arc<dyn Fn() -> Result<Witness<T>> + Send + Sync>,
 }
@@ -61,6 +63,12 @@ impl<T: Input> TwoSampleResult<T> {
         &self.parts
     }
 
+    /// Each column tested alone, the most significant first. Columns of sparse points that are all
+    /// zero are left out, and without permutations all are.
+    pub fn columns(&self) -> &[ColumnTest] {
+        &self.columns
+    }
+
     /// The part with the smallest p-value.
     pub fn most_significant(&self) -> &Part<T> {
         &self.parts[self.most_significant]
@@ -91,6 +99,11 @@ impl<T: Input> Part<T> {
     /// The distance between the samples, and its error.
     pub fn measurement(&self) -> &Measurement {
         &self.measurement
+    }
+
+    /// For a sum of kernels, what each of them sees, which says where the samples differ.
+    pub fn summands(&self) -> &[Summand] {
+        &self.summands
     }
 
     /// The p-value that this part would have alone.

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use rkbs_kernel::space::{AnySpace, Discretisation, Space};
-use rkbs_kernel::{ErrorKind, Input, Kernel, Point, Result, Samples, SharedKernel, ensure};
+use rkbs_kernel::{Batch, ErrorKind, Input, Kernel, Point, Result, Samples, SharedKernel, ensure};
 
 use super::closed_form::ClosedForm;
+use super::columns::Columns;
 use super::distance::Settings;
 use super::form::Tick;
 use super::metric::{Metric, groups};
@@ -13,7 +14,8 @@ use super::mmd::KernelForm;
 use super::pair::Pair;
 use super::ranks::{self, Statistics};
 use super::relabel::Labellings;
-use super::{Algorithm, Part, TwoSampleResult, permuted};
+use super::sum::BoundSum;
+use super::{Algorithm, Part, TwoSampleResult, columns, permuted};
 use crate::control::Control;
 use crate::training::uneven_spread_warning;
 use crate::{Scaling, Warning, WarningKind};
@@ -22,6 +24,8 @@ const MAX_PERMUTATIONS: usize = 1_000_000;
 const MAX_PARTS: usize = 256;
 /// Past this a grid costs more than its accuracy is worth, since any nodes give a valid test.
 const GRID_LIMIT: usize = 2048;
+/// In the default test, the columns get half as much of the level as the spaces together.
+const WEIGHT_OF_COLUMNS: f64 = 0.5;
 
 /// A permutation test of whether two samples come from one distribution.
 ///
@@ -45,7 +49,8 @@ impl TwoSampleTest {
     }
 
     /// The test over all kernels and spaces that are added to it. With none, it tries the rbf
-    /// space at q = 2, 4 and 16 and five widths from 1/8 to 2 times the median distance.
+    /// space at q = 2, 4 and 16 and five widths from 1/8 to 2 times the median distance, and each
+    /// column alone.
     pub fn combined() -> Self {
         Self::empty()
     }
@@ -138,8 +143,9 @@ impl<T: Input> TwoSampleTest<T> {
         self.settings.validate()?;
         let pair = Pair::raw(a, b)?;
         self.control.run(|| {
+            let by_column = self.test_columns(&pair)?;
             let (pair, scaler) = pair.scaled(self.scaling)?;
-            let mut result = self.test(&pair)?;
+            let mut result = self.test(&pair, by_column)?;
             result.parts.iter_mut().for_each(|part| part.scaler = scaler.clone());
             let unscaled = pair.points().ok().filter(|_| self.scaling == Scaling::None);
             result.warnings.extend(unscaled.into_iter().flatten().find_map(uneven_spread_warning));
@@ -147,7 +153,14 @@ impl<T: Input> TwoSampleTest<T> {
         })
     }
 
-    fn test(&self, pair: &Pair<T>) -> Result<TwoSampleResult<T>> {
+    fn test_columns(&self, pair: &Pair<T>) -> Result<Option<Columns>> {
+        let pooled = (self.permutations > 0 && pair.points().is_ok()).then(|| pair.pooled());
+        let tick = || self.control.report(0, self.permutations, None);
+        let test = |pooled| columns::test(pooled, self.labellings(pair), &tick);
+        pooled.as_ref().and_then(Batch::points).map(test).transpose()
+    }
+
+    fn test(&self, pair: &Pair<T>, by_column: Option<Columns>) -> Result<TwoSampleResult<T>> {
         let metrics = self.resolved(pair)?;
         let groups = groups(&metrics);
         let mut found = Vec::new();
@@ -162,6 +175,11 @@ impl<T: Input> TwoSampleTest<T> {
             };
             let outcomes = match &metrics[group[0]] {
                 Metric::Kernel(kernel) => vec![self.test_kernel(kernel, pair, &tick)?],
+                Metric::Space(space)
+                    if let Some(sum) = BoundSum::new(&**space, pair, self.settings.seed)? =>
+                {
+                    vec![self.test_sum(sum, &**space, pair, &tick)?]
+                }
                 Metric::Space(_) => {
                     let spaces: Vec<_> =
                         group.iter().filter_map(|&at| metrics[at].space()).collect();
@@ -173,9 +191,15 @@ impl<T: Input> TwoSampleTest<T> {
         found.sort_by_key(|outcome| outcome.0);
         let (parts, statistics): (Vec<_>, Vec<_>) =
             found.into_iter().map(|outcome| outcome.1).unzip();
+        let mut overall =
+            ranks::combined(&Vec::from_iter(statistics.iter().map(|part| (part, 1.0))));
+        if let Some(columns) = by_column.as_ref().filter(|_| self.metrics.is_empty()) {
+            overall = ranks::combined(&[(&overall, 1.0), (&columns.strongest, WEIGHT_OF_COLUMNS)]);
+        }
         Ok(TwoSampleResult {
+            columns: by_column.map(|columns| columns.tests).unwrap_or_default(),
             most_significant: ranks::most_significant(&statistics),
-            p_value: ranks::combined_p_value(&statistics),
+            p_value: overall.p_value(),
             alpha: self.alpha,
             warnings: self.warnings(&parts),
             parts,
@@ -213,10 +237,33 @@ impl<T: Input> TwoSampleTest<T> {
             spec: kernel.spec().unwrap_or_else(|| "custom".into()),
             measurement,
             p_value: statistics.p_value(),
+            summands: Vec::new(),
             is_injective: None,
             witness: Arc::new(move || {
                 KernelForm::new(&kernel, &pair, 0)?.witness(&pair, &|_| Ok(()))
             }),
+        };
+        Ok((part, statistics))
+    }
+
+    fn test_sum(
+        &self,
+        sum: BoundSum,
+        space: &dyn Space,
+        pair: &Pair<T>,
+        tick: Tick,
+    ) -> Result<(Part<T>, Statistics)> {
+        let (measurement, summands) = sum.measure(&|_| tick(0.0))?;
+        let statistics = sum.statistics(self.labellings(pair), tick)?;
+        let pair = pair.clone();
+        let part = Part {
+            scaler: Arc::default(),
+            spec: sum.spec().unwrap_or_else(|| "custom".into()),
+            measurement,
+            p_value: statistics.p_value(),
+            summands,
+            is_injective: Some(space.is_injective(pair.features())),
+            witness: Arc::new(move || sum.witness(&pair, &|_| Ok(()))),
         };
         Ok((part, statistics))
     }
@@ -238,6 +285,7 @@ impl<T: Input> TwoSampleTest<T> {
                 spec: space.as_builtin().map_or_else(|| "custom".into(), AnySpace::to_string),
                 measurement,
                 p_value: statistics.p_value(),
+                summands: Vec::new(),
                 is_injective: Some(space.is_injective(pair.features())),
                 witness: Arc::new(move || settings.witness(&*space, &pair, &|_| Ok(()))),
             };

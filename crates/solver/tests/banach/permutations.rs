@@ -4,9 +4,9 @@ use std::ops::ControlFlow;
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rkbs_kernel::kernels::Rbf;
-use rkbs_kernel::{ErrorKind, Points};
-use rkbs_solver::two_sample::{Algorithm, TwoSampleTest};
+use rkbs_kernel::kernels::{AnyKernel, Rbf};
+use rkbs_kernel::{Column, ErrorKind, Points};
+use rkbs_solver::two_sample::{Algorithm, Distance, TwoSampleTest};
 
 use crate::*;
 
@@ -143,4 +143,92 @@ fn bad_settings_are_refused_and_an_observer_can_cancel() {
         let stopped = test.observer(|_| ControlFlow::Break(())).run(&a, &a);
         assert_eq!(stopped.unwrap_err().kind(), ErrorKind::Cancelled);
     }
+}
+
+fn column_p_values(a: &Points, b: &Points, permutations: usize) -> Vec<(usize, f64)> {
+    let test = TwoSampleTest::new(space("linear")).permutations(permutations).threads(16);
+    test.run(a, b).unwrap().columns().iter().map(|test| (test.column, test.p_value)).collect()
+}
+
+#[test]
+fn a_column_has_the_p_value_of_scipy() {
+    // The exact permutation p-values of `anderson_ksamp` without midranks, and of Pearson's χ².
+    let (a, b) = (column(&[-3.0, -2.0, 0.0, 1.0, 5.0]), column(&[-1.0, 2.0, 3.0, 4.0, 6.0, 7.0]));
+    assert_near(column_p_values(&a, &b, 20_000)[0].1, 0.1299, 0.01, "numbers");
+    let category = |codes: &[u32]| {
+        let levels = ["x", "y"].map(String::from).to_vec();
+        let codes = codes.iter().map(|&code| (code < 2).then_some(code)).collect();
+        Points::from_columns(vec![Column::Categories { levels, codes }]).unwrap()
+    };
+    let (a, b) = (category(&[0, 0, 0, 1, 2]), category(&[0, 1, 1, 1, 2, 2]));
+    assert_near(column_p_values(&a, &b, 20_000)[0].1, 0.4545, 0.01, "categories");
+}
+
+/// Normal columns, of which the third is shifted, the fourth mostly zero and the fifth constant.
+fn mixed(rows: usize, shift: f64, seed: u64) -> Points {
+    let cell = |(at, &value): (usize, &f64)| match at % 6 {
+        2 => value + shift,
+        3 if value.abs() < 1.0 => 0.0,
+        4 => 1.0,
+        _ => value,
+    };
+    let draws = normal(rows, 6, 0.0, 1.0, seed);
+    Points::from_vec(draws.as_slice().unwrap().iter().enumerate().map(cell).collect(), 6).unwrap()
+}
+
+#[test]
+fn columns_that_agree_keep_the_level_together() {
+    let (mut false_alarms, mut found) = (0, 0);
+    for seed in 0..200 {
+        let (a, b) = (mixed(30, 0.0, 2 * seed), mixed(50, 1.2, 2 * seed + 1));
+        let test = TwoSampleTest::new(space("linear")).permutations(99).seed(seed).threads(1);
+        let result = test.run(&a, &b).unwrap();
+        let mut differing = result.columns().iter().filter(|test| test.p_value <= 0.2);
+        found += usize::from(differing.clone().any(|test| test.column == 2));
+        false_alarms += usize::from(differing.any(|test| test.column != 2));
+    }
+    assert!(found >= 195 && (24..=56).contains(&false_alarms), "{found}, {false_alarms}");
+}
+
+#[test]
+fn columns_see_ranks_and_gaps_however_they_are_held() {
+    let (a, b) = (mixed(300, 0.0, 1), mixed(200, 0.3, 2));
+    let expected = column_p_values(&a, &b, 1500);
+    let [sparse_a, sparse_b] = [&a, &b].map(|x| Points::collect(x.rows(), 6, true));
+    assert_eq!(column_p_values(&sparse_a, &sparse_b, 1500), expected);
+    let warp = |x: &Points| {
+        Points::from_vec(x.as_slice().unwrap().iter().map(|v| v.exp()).collect(), 6).unwrap()
+    };
+    assert_eq!(column_p_values(&warp(&a), &warp(&b), 1500), expected);
+    assert_eq!(expected[5], (4, 1.0));
+
+    let with_gaps = |every: usize| {
+        let cells = (0..200).map(|row| if row % every == 0 { f64::NAN } else { 1.0 });
+        Points::from_columns(vec![Column::Numbers(cells.collect())]).unwrap()
+    };
+    assert_eq!(column_p_values(&with_gaps(50), &with_gaps(5), 99), [(0, 0.01)]);
+}
+
+#[test]
+fn a_sum_has_the_q_norm_of_its_kernels_distances() {
+    let (a, b) = (mixed(40, 0.0, 1), mixed(30, 0.6, 2));
+    let terms = "0.3 * columns(rbf:sigma=1; 1) + 0.7 * columns(rbf:sigma=1; 3)";
+    let run = |test: TwoSampleTest| test.permutations(1100).run(&a, &b).unwrap();
+    let mmd = |spec: &str| run(TwoSampleTest::with_kernel(spec.parse::<AnyKernel>().unwrap()));
+    let hilbert = run(TwoSampleTest::new(space(&format!("sum({terms}):p=2"))));
+    assert_near(hilbert.distance(), mmd(terms).distance(), 1e-12, "p = 2");
+    assert_eq!(hilbert.p_value(), mmd(terms).p_value());
+
+    let sum = space(&format!("sum({terms}):q=4"));
+    let found = run(TwoSampleTest::new(sum.clone()));
+    let [idle, shifted] = [1, 3].map(|at| mmd(&format!("columns(rbf:sigma=1; {at})")).distance());
+    let power = 0.3 * idle.powi(4) + 0.7 * shifted.powi(4);
+    assert_near(found.distance(), power.powf(0.25), 1e-12, "q = 4");
+    let part = found.most_significant();
+    assert_near(part.summands()[1].share, 0.7 * shifted.powi(4) / power, 1e-9, "share");
+    let again = Distance::new(space(part.spec())).between(&a, &b).unwrap();
+    assert_near(again.distance(), found.distance(), 1e-12, "its own SPEC");
+    let scores = Distance::new(sum).witness(&a, &b).unwrap().scores(&a).unwrap();
+    assert_near(scores.iter().sum::<f64>() / 40.0, found.distance() / 2.0, 1e-9, "witness");
+    assert_refused(TwoSampleTest::new(space("table")).run(&a, &b), "labels");
 }

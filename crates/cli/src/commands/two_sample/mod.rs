@@ -1,5 +1,7 @@
 //! `rkbs two-sample`.
 
+mod columns;
+
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -7,16 +9,19 @@ use clap::Args;
 use rkbs::kernel::AnyKernel;
 use rkbs::plot::{Field, Figure, View};
 use rkbs::space::AnySpace;
-use rkbs::two_sample::{Part, TwoSampleResult, TwoSampleTest};
+use rkbs::two_sample::{Part, Summand, TwoSampleResult, TwoSampleTest};
 use rkbs::{Points, Result, Scaling};
+use rkbs_kernel::{ensure, error};
 use serde_json::{Value, json};
 
+use self::columns::Columns;
 use crate::console::{self, Paths, ProgressBar, Summary, number, rounded};
 use crate::options::{DataOptions, PictureOptions, RunOptions, pass_on_notes, source};
 
 /// Test whether two samples come from one distribution
 ///
-/// With no kernel or space, it combines the rbf space at q = 2, 4 and 16 and five widths.
+/// With no kernel or space, it combines the rbf space at q = 2, 4 and 16 and five widths, and each
+/// column alone.
 #[derive(Args)]
 #[command(mut_arg("label", |arg| arg.help("A column to leave out as a label [default: none]")))]
 pub struct TwoSample {
@@ -45,7 +50,7 @@ pub struct TwoSample {
     /// The seed of the permutations and of sampled nodes
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Draw the function that separates the samples, as a .png or .svg file
+    /// Draw the function that separates the samples and the columns that differ, as a .png or .svg file
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     #[command(flatten)]
@@ -62,7 +67,7 @@ impl TwoSample {
     }
 
     fn compare(&self) -> Result<()> {
-        rkbs_kernel::ensure!(
+        ensure!(
             self.tol.is_none() || self.kernel.is_empty() || !self.space.is_empty(),
             Parameter,
             "--tol does not apply to --kernel, whose distance is exact; it is for --space"
@@ -83,9 +88,13 @@ impl TwoSample {
         summary.warnings(result.warnings());
         summary.fact("rows", samples.map(Points::len)).fact("features", a.points().features());
         summary.field("dropped_rows", a.dropped() + b.dropped());
+        let columns = Columns { tests: result.columns(), schema: a.schema(), alpha: self.alpha };
         self.report(&result, seconds, &mut summary);
+        columns.report(&mut summary);
+        list_parts(result.parts(), &mut summary);
+        list_summands(result.most_significant().summands(), &mut summary);
         if let Some(plot) = plot {
-            plot.draw(&self.picture(&result, samples, view)?)?;
+            plot.draw(&self.picture(&result, &columns, samples, view)?)?;
         }
         summary.print(self.running.json, &paths)
     }
@@ -114,33 +123,36 @@ impl TwoSample {
         summary.line("verdict", format_args!("{verdict} at level {}", self.alpha));
         summary.field("reject", result.reject()).field("alpha", self.alpha);
         summary.seconds("seconds", seconds).field("parts", Vec::from_iter(parts.iter().map(entry)));
-        if parts.len() > 1 {
-            let header = ["part", "", "distance", "error", "p value alone"].map(String::from);
-            let rows = parts.iter().map(|part| {
-                let (distance, error) = (part.measurement().distance(), part.measurement().error());
-                let (name, error) = (rounded(part.spec()), format!("{error:.1e}"));
-                vec![kind(part).into(), name, number(distance), error, number(part.p_value())]
-            });
-            summary.table(&Vec::from_iter([header.to_vec()].into_iter().chain(rows)), 2);
-        }
     }
 
     fn picture(
         &self,
         result: &TwoSampleResult,
+        columns: &Columns,
         [a, b]: [&Points; 2],
         view: View,
     ) -> Result<Figure> {
-        let witness = result.witness()?;
         let mut names = [&self.a, &self.b].map(|path| console::name(path));
         if names[0] == names[1] {
             names = ["first", "second"].map(String::from);
         }
-        let (part, p) = (rounded(result.most_significant().spec()), number(result.p_value()));
-        let field = Field::new("witness", |x| witness.scores(x)).view(view);
-        let field = field.signed().sample(&names[0], a).sample(&names[1], b);
-        let field = field.title(format!("Positive where {} is denser", names[0]));
-        self.drawing.figure().panel(field.subtitle(format!("{part}; p-value {p}")))
+        let mut figure = self.drawing.figure();
+        // Categories and gaps have no place in a plane.
+        let has_plane = !a.is_raw() && !b.is_raw();
+        if has_plane {
+            let witness = result.witness()?;
+            let part = rounded(result.most_significant().spec());
+            let field = Field::new("witness", |x| witness.scores(x)).view(view);
+            let field = field.signed().sample(&names[0], a).sample(&names[1], b);
+            let field = field.title(format!("Positive where {} is denser", names[0]));
+            figure = figure
+                .panel(field.subtitle(format!("{part}; p-value {}", number(result.p_value()))))?;
+        }
+        match columns.tests.len() {
+            0 | 1 if has_plane => Ok(figure),
+            0 => Err(error!(Parameter, "--plot needs --permutations to draw categories or gaps")),
+            _ => columns.draw(figure, [(&names[0], a), (&names[1], b)]),
+        }
     }
 }
 
@@ -150,6 +162,8 @@ fn kind(part: &Part) -> &'static str {
 
 fn entry(part: &Part) -> Value {
     let measurement = part.measurement();
+    let summand =
+        |it: &Summand| json!({ "kernel": it.kernel, "distance": it.distance, "share": it.share });
     json!({
         kind(part): part.spec(),
         "distance": measurement.distance(),
@@ -158,5 +172,28 @@ fn entry(part: &Part) -> Value {
         "nodes": measurement.nodes(),
         "unbiased_square": measurement.unbiased_square(),
         "injective": part.is_injective(),
+        "summands": Value::from_iter(part.summands().iter().map(summand)),
     })
+}
+
+fn list_parts(parts: &[Part], summary: &mut Summary) {
+    if parts.len() > 1 {
+        let header = ["part", "", "distance", "error", "p value alone"].map(String::from);
+        let rows = parts.iter().map(|part| {
+            let (distance, error) = (part.measurement().distance(), part.measurement().error());
+            let (name, error) = (rounded(part.spec()), format!("{error:.1e}"));
+            vec![kind(part).into(), name, number(distance), error, number(part.p_value())]
+        });
+        summary.table(&Vec::from_iter([header.to_vec()].into_iter().chain(rows)), 2);
+    }
+}
+
+fn list_summands(summands: &[Summand], summary: &mut Summary) {
+    if !summands.is_empty() {
+        let row =
+            |it: &Summand| [rounded(&it.kernel), number(it.distance), format!("{:.3}", it.share)];
+        let header = ["kernel of the sum", "distance", "share"].map(String::from);
+        let rows = [header].into_iter().chain(summands.iter().map(row));
+        summary.table(&Vec::from_iter(rows.map(Vec::from)), 1);
+    }
 }

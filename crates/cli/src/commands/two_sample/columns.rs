@@ -1,0 +1,115 @@
+//! Which columns differ, as a table and as pictures.
+
+use std::collections::BTreeMap;
+
+use rkbs::plot::{Axis, Dots, Figure, Lines, Series};
+use rkbs::two_sample::ColumnTest;
+use rkbs::{Points, Result, Schema};
+use rkbs_kernel::Cell;
+use serde_json::{Value, json};
+
+use crate::console::{Summary, number};
+
+const LISTED: usize = 14;
+const DRAWN: usize = 4;
+const MOST_LEVELS: usize = 10;
+const MOST_STEPS: usize = 400;
+
+/// The tests of single columns, the most significant first.
+pub(super) struct Columns<'a> {
+    pub tests: &'a [ColumnTest],
+    pub schema: &'a Schema,
+    pub alpha: f64,
+}
+
+impl Columns<'_> {
+    fn name(&self, test: &ColumnTest) -> String {
+        self.schema.name_of(test.column)
+    }
+
+    fn differing(&self) -> impl Iterator<Item = &ColumnTest> {
+        self.tests.iter().filter(|test| test.p_value <= self.alpha)
+    }
+
+    pub fn report(&self, summary: &mut Summary) {
+        let entry = |test| json!({ "name": self.name(test), "p_value": test.p_value });
+        summary.field("columns", Value::from_iter(self.tests.iter().map(entry)));
+        if self.tests.len() < 2 {
+            return;
+        }
+        let count = self.differing().count();
+        summary.line("columns that differ", format_args!("{count} of {}", self.tests.len()));
+        if count > 0 {
+            let mut rows = vec![vec!["column".into(), "p value, allowing for all".into()]];
+            let listed = self.differing().take(LISTED);
+            rows.extend(listed.map(|test| vec![self.name(test), number(test.p_value)]));
+            rows.extend((count > LISTED).then(|| vec![format!("({} more)", count - LISTED)]));
+            summary.table(&rows, 1);
+        }
+    }
+
+    /// Adds the p-values, and both samples' distributions of the columns that differ most.
+    pub fn draw(&self, mut figure: Figure, samples: [(&str, &Points); 2]) -> Result<Figure> {
+        let shown = self.tests.len().min(LISTED);
+        let chart = Dots::new(Axis::new("p-value").log().include(1.0))
+            .title("Which columns differ")
+            .subtitle(format!("{shown} of {} columns, allowing for all", self.tests.len()))
+            .reference(format!("level {}", self.alpha), self.alpha);
+        let dot = |chart: Dots, test| chart.dot(self.name(test), test.p_value, 0.0);
+        figure = figure.panel(self.tests[..shown].iter().fold(chart, dot))?;
+        for test in self.differing().take(DRAWN) {
+            let name = self.name(test);
+            let subtitle = format!("p-value {}", number(test.p_value));
+            figure = match samples.iter().any(|sample| sample.1.levels(test.column).is_some()) {
+                true => figure.panel(levels(samples, test.column).title(name).subtitle(subtitle)),
+                false => figure.panel(numbers(samples, test.column, &name).subtitle(subtitle)),
+            }?;
+        }
+        Ok(figure)
+    }
+}
+
+/// Both distribution functions. One stops short of 1 by its share of gaps.
+fn numbers(samples: [(&str, &Points); 2], column: usize, name: &str) -> Lines {
+    let up = Axis::new("share of rows up to the value").include(0.0).include(1.0);
+    let mut chart = Lines::new(Axis::new(name), up).title(name);
+    for (name, x) in samples {
+        let mut values =
+            Vec::from_iter(x.rows().map(|row| row.get(column)).filter(|v| !v.is_nan()));
+        values.sort_by(f64::total_cmp);
+        let stride = values.len().div_ceil(MOST_STEPS).max(1);
+        let mut corners = Vec::new();
+        for (run, at) in values.chunks(stride).zip((0..).step_by(stride)) {
+            let rows = [at, at + run.len()].map(|rows| rows as f64 / x.len() as f64);
+            corners.extend([(run[0], rows[0]), (run[run.len() - 1], rows[1])]);
+        }
+        let (across, up): (Vec<_>, Vec<_>) = corners.into_iter().unzip();
+        chart = chart.series(Series::new(name, &across, &up));
+    }
+    chart
+}
+
+/// The shares of the levels that differ most.
+fn levels(samples: [(&str, &Points); 2], column: usize) -> Dots {
+    let mut shares: BTreeMap<String, [f64; 2]> = BTreeMap::new();
+    for (side, (_, x)) in samples.iter().enumerate() {
+        for row in x.rows() {
+            let level = match x.cell(column, row.get(column)) {
+                Cell::Level(name) => name.into(),
+                Cell::Number(number) => number.to_string(),
+                Cell::Gap => "(missing)".into(),
+            };
+            shares.entry(level).or_default()[side] += 1.0 / x.len() as f64;
+        }
+    }
+    let mut shares = Vec::from_iter(shares);
+    let difference = |[first, second]: [f64; 2]| (first - second).abs();
+    shares.sort_by(|a, b| difference(b.1).total_cmp(&difference(a.1)));
+    let mut chart = Dots::new(Axis::new("share of rows").include(0.0));
+    for (level, shares) in shares.iter().take(MOST_LEVELS) {
+        for ((name, _), share) in samples.into_iter().zip(shares) {
+            chart = chart.group(name).dot(level, *share, 0.0);
+        }
+    }
+    chart
+}
