@@ -42,7 +42,8 @@ class Page(HTMLParser):
         if tag != self.open_tag:
             return
         self.open_tag = ""
-        line = tidy(self.text)
+        # Beside public fields, private ones promise nothing that non_exhaustive has not said.
+        line = tidy(self.text).replace(", /* private fields */", ",")
         match self.section, tag:
             case "", _:
                 # A trait's methods are listed again, one by one, further down.

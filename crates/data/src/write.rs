@@ -6,7 +6,7 @@ use std::io::{BufWriter, Write};
 use std::sync::Arc;
 
 use rkbs_kernel::text::one_line;
-use rkbs_kernel::{Points, Result, Schema, ensure};
+use rkbs_kernel::{Cell, Points, Result, Schema, ensure};
 
 use crate::limits::MAX_COLUMNS;
 use crate::text::{finite, quoted};
@@ -60,8 +60,10 @@ impl Writer {
         self
     }
 
-    /// Writes svmlight lines, leaving out zeros. Fails if a label is not a single plain word.
+    /// Writes svmlight lines, leaving out zeros. Fails if a label is not a single plain word, or
+    /// the points have categories or gaps.
     pub fn svmlight(&self, out: impl Write) -> Result<()> {
+        self.points.require_numbers()?;
         let is_special = |c: char| c.is_whitespace() || c.is_control() || ":#,;".contains(c);
         for label in self.checked_labels()?.into_iter().flatten() {
             let fits = !label.is_empty() && !label.contains(is_special);
@@ -109,8 +111,15 @@ impl Writer {
         let mut values = vec![0.0; features];
         for (index, row) in self.points.rows().enumerate() {
             row.write_dense(&mut values);
-            write!(out, "{}", Number(values[0]))?;
-            values[1..].iter().try_for_each(|&value| write!(out, ",{}", Number(value)))?;
+            for (column, &value) in values.iter().enumerate() {
+                let comma = if column > 0 { "," } else { "" };
+                match self.points.cell(column, value) {
+                    Cell::Number(number) => write!(out, "{comma}{}", Number(number))?,
+                    Cell::Level(name) => write!(out, "{comma}{}", cell(name))?,
+                    // A row of empty cells would be no row.
+                    Cell::Gap => write!(out, "{comma}NA")?,
+                }
+            }
             if let Some(labels) = labels {
                 write!(out, ",{}", cell(&labels[index]))?;
             }

@@ -26,5 +26,5 @@ pub use kernel::{Composition, Definiteness, Input, Kernel, SharedKernel, adapted
 pub use linear_map::{LinearMap, MapEntry};
 pub use points::{Batch, Cell, Column, Levels, Point, Points, Row, Samples, SparseBuilder};
 pub use properties::{Domain, Properties, Scale, ScaleKind};
-pub use schema::Schema;
+pub use schema::{Positions, Schema};
 pub use spec::Spec;

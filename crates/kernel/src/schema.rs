@@ -14,6 +14,31 @@ pub struct Schema {
     pub label_name: Option<String>,
     /// Whether svmlight index 0 is the first feature. Otherwise index 1 is.
     pub zero_based: bool,
+    /// The features that are categories, in order, if the data was a table. Only then can a gap be
+    /// filled. A model takes this from its encoder.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub categories: Option<Vec<usize>>,
+    /// The names of the columns that were neither features nor the label.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
+    /// Where the columns lay, if some were chosen or left out.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub positions: Option<Positions>,
+}
+
+/// Where the columns of a training table lay, counted from zero, for later files without a header.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Positions {
+    /// The number of columns.
+    pub width: usize,
+    /// The column of each feature.
+    pub features: Vec<usize>,
+    /// The label's column.
+    pub label: Option<usize>,
 }
 
 impl Schema {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use rkbs_kernel::{Cell, Points, Result, SparseBuilder, ensure, error};
+use rkbs_kernel::{Cell, Points, Result, Schema, SparseBuilder, ensure, error};
 use serde::{Deserialize, Serialize};
 
 /// A column with at most this many levels keeps them all.
@@ -111,6 +111,12 @@ impl Encoder {
         &self.columns
     }
 
+    /// The columns that are categories, if the training points were a table.
+    pub(crate) fn categories(&self) -> Option<Vec<usize>> {
+        let is_category = |at: &usize| matches!(self.columns[*at], Encoding::Category { .. });
+        (!self.columns.is_empty()).then(|| (0..self.columns.len()).filter(is_category).collect())
+    }
+
     /// Whether each column is one feature, so that plain points stay as they are.
     pub fn is_identity(&self) -> bool {
         self.columns.iter().all(|column| matches!(column, Encoding::Number { flagged: false, .. }))
@@ -169,6 +175,19 @@ impl Encoder {
             }
         }
         names
+    }
+
+    /// The schema of the features, from that of the columns.
+    pub fn schema(&self, columns: &Schema) -> Schema {
+        if self.is_identity() {
+            return columns.clone();
+        }
+        let numbered = || (1..=self.columns.len()).map(|number| format!("x{number}")).collect();
+        let names = columns.feature_names.clone().unwrap_or_else(numbered);
+        let mut schema = Schema::default();
+        schema.feature_names = Some(self.feature_names(&names));
+        schema.label_name = columns.label_name.clone();
+        schema
     }
 
     /// The features of these rows, whose levels are matched by name.

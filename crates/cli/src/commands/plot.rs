@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use rkbs::Result;
-use rkbs::data::Label;
+use rkbs::data::{Label, Labels};
 use rkbs::plot::{Figure, Regions};
 use rkbs_kernel::error;
 
@@ -54,7 +54,7 @@ impl Plot {
     fn of_model(&self) -> Result<Figure> {
         let model = model::load(&self.first)?;
         let Some(data) = &self.data else {
-            return model::spectrum(self.drawing.figure(), &model, &self.drawing);
+            return model::spectrum(self.drawing.figure(), &model.of_encoded(), &self.drawing);
         };
         let picture = Picture::new(&model, &self.drawing)?;
         let reader = self.reading.reader().for_model(model.schema(), model.features());
@@ -74,8 +74,11 @@ impl Plot {
             }
             vec![Label::new("rows"); data.points().len()]
         });
-        let view = self.drawing.view(data.schema(), data.points().features())?;
-        let scatter = Regions::new(data.points(), &labels).view(view).title(console::name(path));
+        let (points, view) = self.drawing.encoded(data.points(), data.schema())?;
+        let scatter = Regions::new(&points, &labels).view(view).title(console::name(path));
+        let column = data.labels().and_then(Labels::column).filter(|_| data.class_labels().is_ok());
+        let scatter =
+            column.iter().fold(scatter, |s, name| s.subtitle(format!("labelled by {name}")));
         self.drawing.figure().panel(scatter)
     }
 }

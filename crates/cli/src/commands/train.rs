@@ -59,7 +59,9 @@ impl Train {
             model::check_drawable(kernel)?;
         }
         let set = TrainingSet::read(&self.data, &self.reading, options)?;
-        self.drawing.axes(&set.schema, set.points.features())?;
+        if plot.is_some() {
+            drop(self.drawing.encoded(&set.points, &set.schema)?);
+        }
         self.try_test_file(&set)?;
 
         let examples = set.examples(options.method)?;
@@ -72,7 +74,8 @@ impl Train {
 
         self.note_poor_defaults(&basis, &set)?;
         let mut summary = model::describe(&model);
-        summary.field("dropped_rows", set.data.dropped()).seconds("fit_seconds", seconds);
+        set.report(&mut summary);
+        summary.seconds("fit_seconds", seconds);
         if let Some(output) = output {
             output.save(model.to_json()?)?;
         }

@@ -16,7 +16,7 @@ pub use output::{Output, Paths};
 pub use progress::ProgressBar;
 pub use spelling::{spell_with, spelled};
 pub use summary::Summary;
-pub use text::{name, number, rounded, table};
+pub use text::{column, name, number, rounded, table};
 
 /// Prints one line on stderr. If that is closed, there is nobody left to tell.
 fn tell(kind: &str, message: impl Display) {

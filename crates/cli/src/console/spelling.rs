@@ -22,6 +22,7 @@ const FLAGS: &[(&str, &str)] = &[
     ("hard_margin", "--hard-margin"),
     ("header", "--header"),
     ("ignore", "--ignore"),
+    ("keep", "--keep"),
     ("kernel", "--kernel"),
     ("label", "--label"),
     ("max_iterations", "--max-iter"),
@@ -38,6 +39,7 @@ const FLAGS: &[(&str, &str)] = &[
     ("space", "--space"),
     ("threads", "--threads"),
     ("tolerance", "--tol"),
+    ("weight_column", "--weight-column"),
 ];
 
 /// The spellings of a program other than `rkbs`.

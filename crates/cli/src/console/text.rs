@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rkbs::Schema;
 use rkbs_kernel::text::printable;
 use unicode_width::UnicodeWidthStr;
 
@@ -9,6 +10,15 @@ use unicode_width::UnicodeWidthStr;
 pub fn name(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     if path == "-" { "standard input".into() } else { name.into() }
+}
+
+/// What to call a feature's column in a message: its name, or else its position in the file.
+pub fn column(schema: &Schema, feature: usize) -> String {
+    let position = schema.positions.as_ref().and_then(|places| places.features.get(feature));
+    match schema.feature_names.as_ref().and_then(|names| names.get(feature)) {
+        Some(name) => format!("{name:?}"),
+        None => position.unwrap_or(&feature).saturating_add(1).to_string(),
+    }
 }
 
 /// A number rounded to six significant digits.

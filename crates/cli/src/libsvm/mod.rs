@@ -26,7 +26,7 @@ struct Data {
 
 impl Data {
     fn read(path: &Path) -> Result<Self> {
-        let data = Reader::new().read(source(path))?;
+        let data = Reader::new().numbers_only().read(source(path))?;
         data.notes().iter().for_each(console::note);
         let labels = numeric_labels(&data, path)?;
         Ok(Self { points: data.points().clone(), labels, schema: data.schema().clone() })

@@ -1,5 +1,6 @@
 //! Pictures of a model.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use rkbs::data::{Label, Labels};
@@ -17,7 +18,9 @@ const MOST_DOTS: usize = 2000;
 
 /// A model, and the plane in which to show it.
 pub struct Picture<'a> {
-    model: &'a Model<Label>,
+    /// The plane lies among the features that the encoder makes, so this takes those.
+    model: Cow<'a, Model<Label>>,
+    original: &'a Model<Label>,
     options: &'a PictureOptions,
     view: View,
     support: Option<&'a [usize]>,
@@ -31,29 +34,31 @@ pub fn check_drawable(kernel: &AnyKernel) -> Result<()> {
 }
 
 impl<'a> Picture<'a> {
-    pub fn new(model: &'a Model<Label>, options: &'a PictureOptions) -> Result<Self> {
+    pub fn new(original: &'a Model<Label>, options: &'a PictureOptions) -> Result<Self> {
+        let model = original.of_encoded();
         let view = options.view(model.schema(), model.features())?;
-        Ok(Self { model, options, view, support: None })
+        Ok(Self { model, original, options, view, support: None })
     }
 
     /// Says that the rows to draw are those that the model learned from.
     pub fn of_training(self) -> Self {
-        Self { support: self.model.support_rows(), ..self }
+        Self { support: self.original.support_rows(), ..self }
     }
 
     /// The model over these rows, and what else there is to see of its kind.
     pub fn over(&self, x: &Points, labels: Option<&Labels>) -> Result<Figure> {
         let figure = self.options.figure();
+        let x = &self.original.scaler().encoder().transform(x)?;
         // A model takes points of another width, as a wider svmlight file gives, only if sparse.
         let is_wider = x.features() != self.model.features();
         let x = &if is_wider { Points::collect(x.rows(), x.features(), true) } else { x.clone() };
         let kernel = self.model.expansion().and_then(|expansion| expansion.kernel());
         kernel.as_ref().map_or(Ok(()), check_drawable)?;
-        match self.model {
+        match &*self.model {
             Model::Classifier(classifier) => {
                 let figure = self.classes(figure, classifier, x, labels)?;
                 match classifier.node_expansion() {
-                    Some(_) => spectrum(figure, self.model, self.options),
+                    Some(_) => spectrum(figure, &self.model, self.options),
                     None => Ok(figure),
                 }
             }
@@ -138,7 +143,7 @@ impl<'a> Picture<'a> {
     }
 
     fn subtitle(&self) -> String {
-        let spec = basis(self.model).map(|(_, spec)| rounded(&spec)).unwrap_or_default();
+        let spec = basis(&self.model).map(|(_, spec)| rounded(&spec)).unwrap_or_default();
         format!("{}, {spec}", self.model.method())
     }
 }

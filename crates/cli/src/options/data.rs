@@ -24,7 +24,10 @@ pub struct DataOptions {
     /// Leave out these columns
     #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
     pub ignore: Vec<String>,
-    /// Drop incomplete rows, and say how many
+    /// Read these columns as categories, though they hold numbers, dates or IDs
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
+    pub categorical: Vec<String>,
+    /// Drop incomplete rows and say how many, instead of filling their gaps
     #[arg(long)]
     pub drop_missing: bool,
     /// The first row of a table holds the names of its columns [default: judged from the file]
@@ -45,6 +48,7 @@ impl DataOptions {
     /// A reader with these options.
     pub fn reader(&self) -> Reader {
         let reader = Reader::new().columns(&self.columns).ignore(&self.ignore);
+        let reader = reader.categorical(&self.categorical);
         let reader = self.label.iter().fold(reader, Reader::label);
         let reader = self.delimiter.into_iter().fold(reader, Reader::delimiter);
         let reader = self.encoding.iter().fold(reader, Reader::encoding);
@@ -61,7 +65,9 @@ impl DataOptions {
 
 /// Tells what the reader left out, dropped or assumed.
 pub fn pass_on_notes(data: &Dataset) {
-    data.notes().iter().for_each(console::note);
+    let (remarks, warnings) = data.remarks_and_warnings();
+    remarks.iter().for_each(console::note);
+    warnings.iter().for_each(console::warn);
 }
 
 /// A file, or for `-` the standard input.

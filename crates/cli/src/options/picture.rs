@@ -2,14 +2,15 @@
 
 use clap::Args;
 use rkbs::plot::{Figure, View};
-use rkbs::{Result, Schema};
+use rkbs::{Points, Result, Schema};
 use rkbs_kernel::{ensure, error};
+use rkbs_solver::Encoder;
 
 /// The options of a picture of points. They require an argument with the id `plot`.
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Drawing")]
 pub struct PictureOptions {
-    /// The two features to draw, by name or by position among the features [default: the first
+    /// The two features to draw, by name, as COLUMN=LEVEL, or by position among the features [default: the first
     /// two principal components, if there are more than two]
     #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "plot")]
     axes: Vec<String>,
@@ -28,6 +29,14 @@ impl PictureOptions {
     pub fn view(&self, schema: &Schema, features: usize) -> Result<View> {
         let view = View::new().names(schema.feature_names.as_deref().unwrap_or_default());
         Ok(self.axes(schema, features)?.into_iter().fold(view, |view, [a, b]| view.columns(a, b)))
+    }
+
+    /// The features that a table's columns become, and the plane to show of them.
+    pub fn encoded(&self, points: &Points, schema: &Schema) -> Result<(Points, View)> {
+        let encoder = Encoder::fit(points);
+        let points = encoder.transform(points)?;
+        let view = self.view(&encoder.schema(schema), points.features())?;
+        Ok((points, view))
     }
 
     /// The two features that were asked for, counted from zero.

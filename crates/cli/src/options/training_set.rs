@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use rkbs::data::{Dataset, Reader};
+use rkbs::data::{Dataset, Labels, Reader};
 use rkbs::selection::Residuals;
 use rkbs::{Method, Points, Result, Schema};
-use rkbs_kernel::{ensure, error};
+use rkbs_solver::{Encoder, Encoding};
 
 use super::{DataOptions, TrainOptions, pass_on_notes, source};
-use crate::console;
+use crate::console::{self, Summary};
 
 /// A training file, with any column of weights set apart from the features.
 pub struct TrainingSet {
@@ -23,23 +23,24 @@ pub struct TrainingSet {
 impl TrainingSet {
     /// Reads a file, and passes on the reader's notes.
     pub fn read(path: &Path, reading: &DataOptions, options: &TrainOptions) -> Result<Self> {
-        let mut reading = reading.clone();
-        if !reading.columns.is_empty() {
-            let unlisted = options.weight_column.clone().filter(|c| !reading.columns.contains(c));
-            reading.columns.extend(unlisted);
-        }
-        let reader = options.weight_column.iter().fold(reading.reader(), Reader::not_label);
+        let reader = options.weight_column.iter().fold(reading.reader(), Reader::weight_column);
         let data = reader.read(source(path)).inspect(pass_on_notes)?;
         let is_unasked = reading.label.is_none() && data.is_table() && data.labels().is_some();
         if options.method == Method::OneClass && is_unasked {
             console::note("the last column is a label, not a feature; --no-label makes it one");
         }
-        let (points, schema) = (data.points().clone(), data.schema().clone());
-        let set = Self { weights: vec![1.0; points.len()], points, schema, data };
-        match &options.weight_column {
-            Some(name) => set.weighted_by(name),
-            None => Ok(set),
+        note_pooling(&data);
+        let points = data.points().clone();
+        let weights = data.weights().map_or_else(|| vec![1.0; points.len()], Vec::from);
+        Ok(Self { points, schema: data.schema().clone(), weights, data })
+    }
+
+    /// Tells which column is the label, and how many rows were dropped.
+    pub fn report(&self, summary: &mut Summary) {
+        if let Some(column) = self.data.labels().and_then(Labels::column) {
+            summary.fact("label", column);
         }
+        summary.field("dropped_rows", self.data.dropped());
     }
 
     /// The standard deviation of a regression's targets.
@@ -47,25 +48,21 @@ impl TrainingSet {
         let targets = self.data.targets()?;
         Ok(Residuals::new(&targets, &targets)?.variance().sqrt())
     }
+}
 
-    fn weighted_by(mut self, name: &str) -> Result<Self> {
-        ensure!(
-            self.schema.label_name.as_deref() != Some(name),
-            Parameter,
-            "--weight-column {name:?} is the label's column; name the label with --label"
-        );
-        let (Some(names), Some(values)) = (&mut self.schema.feature_names, self.points.as_slice())
-        else {
-            return Err(error!(Parameter, "--weight-column needs a table with a header"));
-        };
-        let column = names.iter().position(|known| known == name);
-        let column =
-            column.ok_or_else(|| error!(Parameter, "--weight-column {name:?} is not a column"))?;
-        let rows = values.chunks_exact(names.len());
-        names.remove(column);
-        self.weights = rows.clone().map(|row| row[column]).collect();
-        let others = rows.flat_map(|row| row[..column].iter().chain(&row[column + 1..]));
-        self.points = Points::from_vec(others.copied().collect(), names.len())?;
-        Ok(self)
+/// Tells of the columns whose rare levels the encoder pools.
+fn note_pooling(data: &Dataset) {
+    if !data.points().is_raw() {
+        return;
+    }
+    for (column, encoding) in Encoder::fit(data.points()).columns().iter().enumerate() {
+        if let Encoding::Category { levels, pooled: true } = encoding {
+            console::note(format_args!(
+                "column {} has {} levels, so all but the {} commonest are pooled as one",
+                console::column(data.schema(), column),
+                data.points().levels(column).map_or(0, <[String]>::len),
+                levels.len()
+            ));
+        }
     }
 }

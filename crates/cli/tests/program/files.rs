@@ -79,7 +79,7 @@ fn the_reading_options_reach_every_command() {
     let table = b"id;esp\xe8ce;a;b\nr1;ch\xeane;0,5;1\nr2;orme;;2\nr3;orme;2,5;3\nr4;orme;3;4\n";
     let folder = Folder::new().with("d", table);
     let options = "--encoding latin1 --delimiter ; --label espèce --ignore id";
-    folder.refuses(&format!("train d {options}"), &["line 3", "--drop-missing"]);
+    assert_eq!(folder.json(&format!("train d {options}"))["rows"], 4);
     for command in ["train d -C 100 -o m", "predict m d -o p", "two-sample d d", "plot d -o p.svg"]
     {
         let outcome = folder.ok(&format!("{command} {options} --drop-missing"));

@@ -13,5 +13,6 @@ mod process;
 mod refusals;
 mod scoring;
 mod selection;
+mod tables;
 mod train;
 mod two_sample;

@@ -13,6 +13,7 @@ use crate::text::{finite, quoted};
 #[derive(Clone, Debug)]
 pub struct Labels {
     file: Arc<str>,
+    column: Option<String>,
     /// The spellings, each ended by a line feed, which no label holds.
     text: String,
     len: usize,
@@ -21,8 +22,8 @@ pub struct Labels {
 }
 
 impl Labels {
-    pub(crate) fn new(file: Arc<str>) -> Self {
-        Self { file, text: String::new(), len: 0, first_word: None }
+    pub(crate) fn new(file: Arc<str>, column: Option<String>) -> Self {
+        Self { file, column, text: String::new(), len: 0, first_word: None }
     }
 
     pub(crate) fn push(&mut self, spelling: &str, line: u64) -> Result<()> {
@@ -51,6 +52,12 @@ impl Labels {
         self.text.push_str(&later.text);
         self.len += later.len;
         self.first_word = self.first_word.take().or(later.first_word);
+    }
+
+    /// The column of a table that the labels come from: its name, or `column` and its position.
+    #[doc(hidden)]
+    pub fn column(&self) -> Option<&str> {
+        self.column.as_deref()
     }
 
     /// The number of rows.
@@ -87,10 +94,11 @@ impl Labels {
             None => Ok(labels),
             Some(example) => Err(error!(
                 Data,
-                "{}: the labels look continuous, not like classes ({count} different numbers in \
+                "{}: the labels{} look continuous, not like classes ({count} different numbers in \
                  {rows} rows, such as {example}); for regression use `method=svr`, or choose \
                  another column with `label`",
-                self.file
+                self.file,
+                self.column().map(|column| format!(" in {}", quoted(column))).unwrap_or_default()
             )),
         }
     }

@@ -15,8 +15,9 @@ use crate::text::{canonical, finite};
 
 /// A class label that keeps its spelling. Cloning is cheap.
 ///
-/// Spellings of one number, such as `1`, `+1` and `1.0`, are equal. Numbers are ordered by value
-/// and come before words, which are ordered as text.
+/// Spellings of one number, such as `1`, `+1` and `1.0`, are equal, and single quotes around a
+/// label make no difference. Numbers are ordered by value and come before words, which are ordered
+/// as text.
 ///
 /// ```
 /// use rkbs_data::Label;
@@ -41,6 +42,7 @@ enum Key {
 
 impl Key {
     fn of(spelling: &str) -> Self {
+        let spelling = unquoted(spelling).unwrap_or(spelling);
         let Some(value) = finite(spelling) else { return Self::Word(canonical(spelling)) };
         let magnitude = value.abs().to_bits() as i64;
         Self::Number {
@@ -48,6 +50,11 @@ impl Key {
             rounding: spelling.parse().map_or(0, |exact: i128| exact - value as i128),
         }
     }
+}
+
+/// What stands between single quotes, which tables that came from ARFF often keep.
+pub(crate) fn unquoted(spelling: &str) -> Option<&str> {
+    spelling.strip_prefix('\'')?.strip_suffix('\'')
 }
 
 impl Label {

@@ -6,14 +6,16 @@ use std::sync::Arc;
 use rkbs_kernel::{Error, Result, Schema, ensure, error};
 
 use super::dataset::Dataset;
+use super::extras::{Echo, Extras};
 use super::lines::Lines;
 use super::notes::Notes;
 use super::options::Options;
 use super::source::Source;
 use super::stack::Stack;
 use super::svmlight::{self, Svmlight};
-use super::table::Table;
-use crate::Labels;
+use super::table::{Table, arff};
+use crate::label::{Labels, unquoted};
+use crate::text::quoted;
 
 /// The rows of a file, a bounded number at a time. It ends after the first error.
 pub struct Chunks<'a> {
@@ -21,6 +23,7 @@ pub struct Chunks<'a> {
     lines: Lines<'a>,
     parser: Parser,
     notes: Notes,
+    echoes: bool,
     any_rows: bool,
     ended: bool,
 }
@@ -37,12 +40,22 @@ impl<'a> Chunks<'a> {
         let text = source.open(options.encoding.as_deref());
         let mut lines = text.and_then(Lines::new).map_err(in_file)?;
         let mut notes = Notes::new(options.drop_missing);
-        let parser = match svmlight::recognises(lines.head(), options) {
+        let is_svmlight =
+            !arff::recognises(lines.head()) && svmlight::recognises(lines.head(), options);
+        let parser = match is_svmlight {
             true => Svmlight::new(&mut lines, options, &mut notes).map(Parser::Svmlight),
-            false => Table::new(lines.head(), options, &mut notes).map(Parser::Table),
+            false => Table::new(&mut lines, options, &mut notes).map(Parser::Table),
         };
         let parser = parser.map_err(in_file)?;
-        Ok(Self { file, lines, parser, notes, any_rows: false, ended: false })
+        Ok(Self {
+            file,
+            lines,
+            parser,
+            notes,
+            echoes: options.echo.is_some(),
+            any_rows: false,
+            ended: false,
+        })
     }
 
     pub(super) fn with_fixed_base(mut self) -> Self {
@@ -75,6 +88,15 @@ impl<'a> Chunks<'a> {
         self.notes.dropped()
     }
 
+    /// The headings of the columns that are kept.
+    #[doc(hidden)]
+    pub fn kept_names(&self) -> Vec<String> {
+        match &self.parser {
+            Parser::Svmlight(_) => Vec::new(),
+            Parser::Table(parser) => parser.kept_names(),
+        }
+    }
+
     fn shared_schema(&self) -> &Arc<Schema> {
         match &self.parser {
             Parser::Svmlight(parser) => &parser.schema,
@@ -82,26 +104,36 @@ impl<'a> Chunks<'a> {
         }
     }
 
-    fn read_chunk(&mut self) -> Result<Option<Dataset>> {
-        let mut labels = Labels::new(self.file.clone());
+    /// The next chunk. With `is_whole`, a table comes in one, so that all its rows judge its columns.
+    fn read_chunk(&mut self, is_whole: bool) -> Result<Option<Dataset>> {
+        let column = match &self.parser {
+            Parser::Svmlight(_) => None,
+            Parser::Table(parser) => parser.label_column(),
+        };
+        let labels = Labels::new(self.file.clone(), column);
+        let mut extras =
+            Extras { labels, weights: Vec::new(), echo: self.echoes.then(Echo::default) };
         let dropped_before = self.dropped();
         let Self { lines, notes, parser, .. } = self;
         let points = match parser {
-            Parser::Svmlight(parser) => parser.read_chunk(lines, &mut labels, notes)?,
-            Parser::Table(parser) => parser.read_chunk(lines, &mut labels, notes)?,
+            Parser::Svmlight(parser) => parser.read_chunk(lines, &mut extras, notes)?,
+            Parser::Table(parser) => parser.read_chunk(lines, is_whole, &mut extras, notes)?,
         };
-        if points.is_empty() {
+        if extras.rows_held(points.len()) == 0 {
             return match (self.any_rows, notes.about_dropped()) {
                 (true, _) => Ok(None),
                 (false, Some(dropped)) => Err(error!(Data, "no rows are left: {dropped}")),
                 (false, None) => Err(error!(Data, "the file has no rows of data")),
             };
         }
-        self.any_rows = true;
+        self.any_rows |= !points.is_empty();
         Ok(Some(Dataset {
             file: self.file.clone(),
             points,
-            labels: self.has_labels().then_some(labels),
+            labels: self.has_labels().then_some(extras.labels),
+            weights: extras.weights,
+            echo: extras.echo,
+            warnings: 0,
             schema: self.shared_schema().clone(),
             is_table: matches!(self.parser, Parser::Table(_)),
             notes: Vec::new(),
@@ -115,10 +147,30 @@ impl<'a> Chunks<'a> {
     }
 
     fn join(&mut self) -> Result<Dataset> {
-        let mut whole = self.read_chunk()?.expect("a file without rows is an error");
+        let mut whole = self.read_chunk(true)?.expect("a file without rows is an error");
+        if let Some(label) = whole.labels().and_then(|labels| labels.spellings().next())
+            && let Some(bare) = unquoted(label)
+        {
+            let [label, bare] = [label, bare].map(quoted);
+            self.notes.add(format!(
+                "labels such as {label} keep their single quotes, and match {bare} too"
+            ));
+        }
+        if let Parser::Svmlight(_) = self.parser {
+            whole = self.append_rest(whole)?;
+        }
+        Ok(Dataset {
+            notes: self.notes(),
+            warnings: self.notes.warnings(),
+            dropped: self.dropped(),
+            ..whole
+        })
+    }
+
+    fn append_rest(&mut self, mut whole: Dataset) -> Result<Dataset> {
         let mut stack = Stack::default();
         stack.append(&whole.points)?;
-        while let Some(chunk) = self.read_chunk()? {
+        while let Some(chunk) = self.read_chunk(false)? {
             stack
                 .widen(chunk.points.features(), chunk.schema.zero_based != whole.schema.zero_based);
             stack.append(&chunk.points)?;
@@ -133,7 +185,7 @@ impl<'a> Chunks<'a> {
             Data,
             "the rows have labels but no features; if this is a table, name its `delimiter`"
         );
-        Ok(Dataset { points, notes: self.notes(), dropped: self.dropped(), ..whole })
+        Ok(Dataset { points, ..whole })
     }
 }
 
@@ -144,7 +196,7 @@ impl Iterator for Chunks<'_> {
         if self.ended {
             return None;
         }
-        let chunk = self.read_chunk().map_err(|error| error.context(&self.file)).transpose();
+        let chunk = self.read_chunk(false).map_err(|error| error.context(&self.file)).transpose();
         self.ended = !matches!(chunk, Some(Ok(_)));
         chunk
     }

@@ -27,12 +27,6 @@ pub(super) fn decompressed<'a>(mut stream: Box<dyn Read + 'a>) -> Result<Box<dyn
         [0xfd, b'7', b'z', b'X', b'Z', 0] => {
             ("xz", Box::new(XzReader::new_mem_limit(counted(whole), true, MAX_XZ_KIB)))
         }
-        [b'P', b'K', 3, 4, ..] => {
-            return Err(error!(
-                Data,
-                "this is a zip archive or a workbook; unpack it or save as CSV"
-            ));
-        }
         _ => return Ok(Box::new(whole)),
     };
     Ok(Box::new(Expanding { format, decoder, consumed, produced: 0 }))

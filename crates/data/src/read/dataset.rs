@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use rkbs_kernel::{Points, Result, Schema, error};
+use rkbs_kernel::{Points, Result, Schema, ensure, error};
 
+use super::extras::Echo;
 use super::stack::Stack;
 use crate::{Label, Labels};
 
@@ -13,14 +14,18 @@ pub struct Dataset {
     pub(super) file: Arc<str>,
     pub(super) points: Points,
     pub(super) labels: Option<Labels>,
+    pub(super) weights: Vec<f64>,
+    pub(super) echo: Option<Echo>,
     pub(super) schema: Arc<Schema>,
     pub(super) is_table: bool,
     pub(super) notes: Vec<String>,
+    /// How many of the notes, at their end, are warnings.
+    pub(super) warnings: usize,
     pub(super) dropped: usize,
 }
 
 impl Dataset {
-    /// The features of each row.
+    /// The features of each row. Those of a table may be [raw](Points::is_raw).
     pub fn points(&self) -> &Points {
         &self.points
     }
@@ -63,6 +68,24 @@ impl Dataset {
         self.is_table
     }
 
+    /// The notes in two parts: plain remarks, and warnings of likely mistakes.
+    #[doc(hidden)]
+    pub fn remarks_and_warnings(&self) -> (&[String], &[String]) {
+        self.notes.split_at(self.notes.len() - self.warnings)
+    }
+
+    /// The weight of each row, if a column holds them.
+    #[doc(hidden)]
+    pub fn weights(&self) -> Option<&[f64]> {
+        (!self.weights.is_empty()).then_some(&self.weights)
+    }
+
+    /// For each row of the input, its kept cells and whether it was dropped.
+    #[doc(hidden)]
+    pub fn input_rows(&self) -> impl Iterator<Item = (&[String], bool)> {
+        self.echo.iter().flat_map(Echo::rows)
+    }
+
     fn required_labels(&self) -> Result<&Labels> {
         let remedy = match self.is_table {
             true => "name their column with `label`",
@@ -79,12 +102,19 @@ pub(super) fn align(first: Dataset, second: Dataset) -> Result<(Dataset, Dataset
     let shift = |data: &Dataset| zero_based && !data.schema.zero_based && !data.is_table;
     let width = |data: &Dataset| data.points.features() + usize::from(shift(data));
     let features = width(&first).max(width(&second));
+    let are_tables = first.is_table && second.is_table;
     let widen = |mut data: Dataset| -> Result<Dataset> {
+        ensure!(
+            are_tables || !data.points.is_raw(),
+            Data,
+            "{}: a table with categories or gaps cannot be compared with an svmlight file",
+            data.file
+        );
         if data.points.features() < features || shift(&data) {
             if data.is_table {
                 let file = &data.file;
                 let columns = data.points.features();
-                data.notes.push(format!("{file}: only {columns} of the {features} features are here; the others count as zero"));
+                data.notes.insert(0, format!("{file}: only {columns} of the {features} features are here; the others count as zero"));
             }
             let mut stack = Stack::default();
             stack.append(&data.points)?;

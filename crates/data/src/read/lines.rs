@@ -6,6 +6,7 @@ use std::io::{BufRead, ErrorKind};
 use rkbs_kernel::{Result, ensure, error};
 
 use super::compression::from_io;
+use super::foreign::refuse_json;
 use crate::limits::MAX_LINE_BYTES;
 
 /// The form of a file is judged from this many lines, or fewer if they are long.
@@ -40,16 +41,7 @@ impl<'a> Lines<'a> {
             count: 0,
             after_carriage_return: false,
         };
-        let mut bytes = 0;
-        let mut comments = 0;
-        while lines.head.len() < HEAD_LINES + comments.min(HEAD_COMMENTS)
-            && (bytes < HEAD_BYTES || lines.head.len() < HEAD_LINES_AT_LEAST)
-            && lines.advance()?
-        {
-            bytes += lines.current.text.len();
-            comments += usize::from(lines.current.text.starts_with('#'));
-            lines.head.push_back(std::mem::take(&mut lines.current));
-        }
+        lines.fill_head()?;
         let first = lines.head.front().ok_or_else(|| error!(Data, "the file is empty"))?;
         ensure!(
             !first.text.contains('\0'),
@@ -58,7 +50,23 @@ impl<'a> Lines<'a> {
              `encoding=utf-16le`",
             first.number
         );
+        refuse_json(&first.text)?;
         Ok(lines)
+    }
+
+    /// Reads ahead, until the head is as long as at the start of the file.
+    pub fn fill_head(&mut self) -> Result<()> {
+        let mut bytes = 0;
+        let mut comments = 0;
+        while self.head.len() < HEAD_LINES + comments.min(HEAD_COMMENTS)
+            && (bytes < HEAD_BYTES || self.head.len() < HEAD_LINES_AT_LEAST)
+            && self.advance()?
+        {
+            bytes += self.current.text.len();
+            comments += usize::from(self.current.text.starts_with(['#', '%']));
+            self.head.push_back(std::mem::take(&mut self.current));
+        }
+        Ok(())
     }
 
     /// The first lines, which [`Self::next`] has yet to give.

@@ -1,8 +1,10 @@
-//! Reading svmlight files and tables.
+//! Reading svmlight files, tables and ARFF.
 
 mod chunks;
 mod compression;
 mod dataset;
+mod extras;
+mod foreign;
 mod lines;
 mod notes;
 mod options;
@@ -17,7 +19,8 @@ use options::{Expected, LabelColumn, Options, Purpose};
 use rkbs_kernel::{Result, Schema};
 pub use source::Source;
 
-/// Reads svmlight files and tables, plain or compressed. The content decides which, not the name.
+/// Reads svmlight files, tables and ARFF, plain or compressed. The content decides which, not the
+/// name. A table may have categories and gaps, which estimators take as they are.
 ///
 /// A column is given by its name or by its position, counted from 1. Messages name each option
 /// as its method is called, such as `drop_missing`.
@@ -55,10 +58,10 @@ impl Reader {
         self
     }
 
-    /// Passes over the column of this name when the last one is taken as the label.
+    /// Takes each row's weight from the column of this name, which is then no feature.
     #[doc(hidden)]
-    pub fn not_label(mut self, name: impl Into<String>) -> Self {
-        self.options.not_label = Some(name.into());
+    pub fn weight_column(mut self, name: impl Into<String>) -> Self {
+        self.options.weights = Some(name.into());
         self
     }
 
@@ -74,8 +77,30 @@ impl Reader {
         self
     }
 
-    /// Drops and counts the rows that lack a value or have the wrong number of cells. By default
-    /// such a row is an error.
+    /// Reads these columns as categories, even if they hold numbers, dates or IDs. A column of
+    /// words is one anyway.
+    pub fn categorical(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.options.categorical = columns.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Refuses categories and gaps.
+    #[doc(hidden)]
+    pub fn numbers_only(mut self) -> Self {
+        self.options.numbers_only = true;
+        self
+    }
+
+    /// Makes each chunk tell of every row of the input, with its cells in these columns.
+    #[doc(hidden)]
+    pub fn keep(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.options.echo = Some(columns.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Drops and counts the rows that lack a value, have a word among numbers, or have the wrong
+    /// number of cells. By default a gap in a table's features is kept for the model to fill, and
+    /// the others are errors.
     pub fn drop_missing(mut self, drop: bool) -> Self {
         self.options.drop_missing = drop;
         self
@@ -126,7 +151,8 @@ impl Reader {
 
     /// Reads a file in pieces of bounded size, so that memory does not grow with the rows.
     ///
-    /// Without a model, an svmlight feature is its index, since index 0 may yet turn up.
+    /// Without a model, an svmlight feature is its index, since index 0 may yet turn up, and the
+    /// first piece of a table decides which columns are categories or are left out.
     pub fn chunks<'a>(&self, source: impl Into<Source<'a>>) -> Result<Chunks<'a>> {
         Ok(Chunks::open(&self.options, source.into())?.with_fixed_base())
     }

@@ -7,6 +7,7 @@ use crate::text::counted;
 #[derive(Default)]
 pub(super) struct Notes {
     remarks: Vec<String>,
+    warnings: Vec<String>,
     may_drop: bool,
     dropped: usize,
     first_dropped: String,
@@ -19,6 +20,11 @@ impl Notes {
 
     pub fn add(&mut self, remark: impl Into<String>) {
         self.remarks.push(remark.into());
+    }
+
+    /// Adds a remark about what is likely to be a mistake.
+    pub fn warn(&mut self, remark: String) {
+        self.warnings.push(remark);
     }
 
     /// Counts an incomplete row as dropped, or refuses it. `fault` starts with the row's line.
@@ -42,6 +48,12 @@ impl Notes {
 
     pub fn sentences(&self, file: &str) -> Vec<String> {
         let remarks = self.remarks.iter().cloned().chain(self.about_dropped());
+        let remarks = remarks.chain(self.warnings.iter().cloned());
         remarks.map(|remark| format!("{file}: {remark}")).collect()
+    }
+
+    /// How many of the sentences, at their end, are warnings.
+    pub fn warnings(&self) -> usize {
+        self.warnings.len()
     }
 }

@@ -5,10 +5,16 @@ use rkbs_kernel::Schema;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Options {
     pub label: LabelColumn,
-    pub not_label: Option<String>,
+    /// The name of the column that holds the rows' weights.
+    pub weights: Option<String>,
     pub columns: Vec<String>,
     pub ignore: Vec<String>,
+    pub categorical: Vec<String>,
+    /// The columns whose cells are echoed, if the rows of the input are.
+    pub echo: Option<Vec<String>>,
     pub drop_missing: bool,
+    /// Whether categories and gaps are refused.
+    pub numbers_only: bool,
     /// Whether a table has a header, if that is not to be judged.
     pub header: Option<bool>,
     pub delimiter: Option<char>,
@@ -65,6 +71,7 @@ impl Options {
 
     /// Every column that an option mentions.
     pub fn mentioned(&self) -> impl Iterator<Item = &String> {
-        self.given_label().into_iter().chain(&self.columns).chain(&self.ignore)
+        let lists = [&self.columns, &self.ignore, &self.categorical].into_iter().chain(&self.echo);
+        self.given_label().into_iter().chain(lists.flatten())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +11,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use rkbs_kernel::text::printable;
 use rkbs_kernel::{Result, error};
 
-use super::compression::decompressed;
+use super::compression::{decompressed, from_io};
+use super::foreign::{MAGIC_BYTES, refuse_binary};
 use crate::text::quoted;
 
 const BUFFER_BYTES: usize = 128 << 10;
@@ -54,10 +55,14 @@ impl<'a> Source<'a> {
         // UTF-8 passes through undecoded, so that an invalid byte is reported and not replaced.
         decoder.encoding(encoding.filter(|&encoding| encoding != encoding_rs::UTF_8));
         decoder.utf8_passthru(true).bom_override(true).strip_bom(true);
-        let bytes = decompressed(match self.origin {
+        let mut bytes = decompressed(match self.origin {
             Origin::Path(path) => Box::new(File::open(path)?),
             Origin::Stream(stream) => stream,
         })?;
+        let mut start = Vec::new();
+        bytes.by_ref().take(MAGIC_BYTES).read_to_end(&mut start).map_err(from_io)?;
+        refuse_binary(&start)?;
+        let bytes = Cursor::new(start).chain(bytes);
         Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, decoder.build(bytes))))
     }
 }

@@ -61,3 +61,11 @@ fn a_word_is_not_a_target() {
     let text = "1 1:1\n".repeat(20_000) + "\nhigh 1:1\nlow 1:1\n";
     assert_refused(read(&text).unwrap().targets(), &["input: line 20002", "\"high\""]);
 }
+
+#[test]
+fn single_quotes_stay_in_the_spelling_but_make_no_other_class() {
+    let data = read("0.1,'-1'\n0.2,'1'\n0.3,'oak'\n").unwrap();
+    assert_eq!(spellings(&data), ["'-1'", "'1'", "'oak'"]);
+    assert_eq!(data.class_labels().unwrap(), ["-1", "1.0", "oak"].map(Into::into));
+    assert_noted(&data, "single quotes");
+}

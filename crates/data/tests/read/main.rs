@@ -1,8 +1,10 @@
 //! Reading and writing data files.
 
+mod arff;
 mod labels;
 mod matching;
 mod properties;
+mod raw;
 mod sources;
 mod svmlight;
 mod tables;
@@ -12,7 +14,7 @@ use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 
 use rkbs_data::{Dataset, Reader, Source};
-use rkbs_kernel::{Points, Result};
+use rkbs_kernel::{Cell, Points, Result};
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/read/files").join(name)
@@ -33,6 +35,18 @@ fn trained_on(data: &Dataset) -> Reader {
 
 fn spellings(data: &Dataset) -> Vec<&str> {
     data.labels().map_or(Vec::new(), |labels| labels.spellings().collect())
+}
+
+/// Each row's features, with levels in quotes and `_` for a gap.
+fn cells(data: &Dataset) -> Vec<String> {
+    let points = data.points();
+    let cell = |(column, value)| match points.cell(column, value) {
+        Cell::Number(number) => number.to_string(),
+        Cell::Level(name) => format!("'{name}'"),
+        Cell::Gap => "_".into(),
+    };
+    let row = |values: Vec<f64>| Vec::from_iter(values.into_iter().enumerate().map(cell)).join(" ");
+    points.iter().map(|point| row(point.to_vec())).collect()
 }
 
 #[track_caller]

@@ -20,7 +20,24 @@ fn compressed_files_are_read_whole_or_refused() {
             assert_refused(read(&bytes[..end]), &[format, "cut short"]);
         }
     }
-    assert_refused(read(b"PK\x03\x04 and so on"), &["zip"]);
+}
+
+#[test]
+fn other_formats_are_named_for_what_they_are() {
+    for (start, format) in [
+        (&b"PK\x03\x04\x14\0"[..], "Excel"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Excel"),
+        (b"\x93NUMPY\x01\0v\0{'descr'", "NumPy"),
+        (b"PAR1\x15\x04\x15", "Parquet"),
+        (b"[{\"a\":1,\"y\":2},{\"a\":3,\"y\":4}]", "JSON"),
+        (b"{\"a\": 1, \"y\": 2}\n{\"a\": 3, \"y\": 4}\n", "JSON"),
+        (b"[\n  [1, 2],\n  [3, 4]\n]", "JSON"),
+    ] {
+        assert_refused(read(start), &["this is", format, "CSV"]);
+    }
+    for header in ["PAR1,PAR2", "[m],[kg]"] {
+        assert_data(&read(&format!("{header}\n1,2\n")).unwrap(), &[[1.0]], &["2"]);
+    }
 }
 
 #[test]

@@ -65,8 +65,9 @@ fn a_first_row_of_data_is_never_taken_for_a_header() {
     assert_data(&read("0,1,2\n3,4,5\n").unwrap(), &[[0.0, 1.0], [3.0, 4.0]], &["2", "5"]);
     assert_data(&read("1,2,ash\n3,4,elm\n").unwrap(), &[[1.0, 2.0], [3.0, 4.0]], &["ash", "elm"]);
     assert_refused(read("1.5,tall,0\n2,3,1\n4,5,0\n"), &["line 1, column 2", "\"tall\""]);
-    assert_refused(read("?,?,oak\n2,3,elm\n"), &["line 1, column 1", "missing"]);
-    assert_refused(read(",,oak\n2,3,elm\n"), &["line 1, column 1", "empty"]);
+    for text in ["?,?,oak\n2,3,elm\n", ",,oak\n2,3,elm\n"] {
+        assert_eq!(spellings(&read(text).unwrap()), ["oak", "elm"]);
+    }
     assert_refused(read("1,2\n2,3,1\n4,5,0\n"), &["line 1, column 3"]);
 }
 
@@ -164,7 +165,8 @@ fn an_incomplete_row_is_an_error_or_dropped_and_counted() {
     ] {
         let text = format!("a,b,y\n1.5,-20,oak\n\n{row}\n2.25,3,érable\n4,0.125,oak\n");
         let place = format!("line 4, column {column}");
-        assert_refused(read(&text), &["input: ", &place, "`drop_missing`"]);
+        let strict = Reader::new().numbers_only().read(source(&text));
+        assert_refused(strict, &["input: ", &place, "`drop_missing`"]);
         let data = assert_trees(Reader::new().drop_missing(true), &text);
         assert_eq!(data.dropped(), 1);
         assert_noted(&data, &format!("dropped 1 incomplete row, the first at {place}"));
@@ -174,27 +176,6 @@ fn an_incomplete_row_is_an_error_or_dropped_and_counted() {
     assert_refused(read("a,y\n1,2,0\n"), &["line 2", "past the last column"]);
     assert_refused(read("a,b,y\n"), &["no rows"]);
     assert_refused(read("a,b,y\ncm,kg,\n1,2,0\n"), &["line 2", "second header"]);
-}
-
-#[test]
-fn a_column_of_text_is_named_with_the_way_past_it() {
-    for (cells, kind) in [
-        (["T1", "T2", "T3"], "IDs"),
-        (["2024-01-31", "2024-02-01", "2024-02-02"], "dates"),
-        (["1/2/2024 12:30", "1/2/2024 12:31", "1/2/2024 12:32"], "dates"),
-        (["12:30", "12:31", "12:32"], "times"),
-        (["red", "green", "red"], "categories"),
-        (["5%", "6%", "7%"], "symbol"),
-    ] {
-        let [first, second, third] = cells;
-        let text =
-            format!("c,a,b,y\n{first},1.5,-20,oak\n{second},2.25,3,érable\n{third},4,0.125,oak");
-        let result = Reader::new().drop_missing(true).read(source(&text));
-        assert_refused(result, &["line 2, column \"c\"", kind, "`ignore=\"c\"`"]);
-        assert_trees(Reader::new().ignore(["c"]), &text);
-    }
-    assert_noted(&read("PassengerId,a,y\n7,1,0\n8,1,1\n").unwrap(), "`ignore=\"PassengerId\"`");
-    assert!(read("acid,a,y\n7,1,0\n8,1,1\n").unwrap().notes().is_empty());
 }
 
 #[test]

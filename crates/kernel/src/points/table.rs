@@ -43,6 +43,11 @@ impl Levels {
         self.get(name).unwrap_or_else(|| *self.0.entry(name.into()).or_insert(next))
     }
 
+    /// How many names have come.
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     /// The names, in the order of their codes.
     pub fn into_names(self) -> Vec<String> {
         let mut names = vec![String::new(); self.0.len()];

@@ -1,5 +1,7 @@
 //! A classifier, a regressor or a detector.
 
+use std::borrow::Cow;
+
 use rkbs_kernel::{Input, Point, Result};
 
 use super::core::model_methods;
@@ -35,6 +37,21 @@ impl<L: Class, T: Input> Model<L, T> {
             Self::Regressor(model) => model.validate(),
             Self::Detector(model) => model.validate(),
         }
+    }
+
+    /// The same model, taking the features that its encoder makes in place of a table's columns.
+    #[doc(hidden)]
+    pub fn of_encoded(&self) -> Cow<'_, Self> {
+        let encoder = self.scaler().encoder();
+        if encoder.is_identity() {
+            return Cow::Borrowed(self);
+        }
+        let mut model = self.clone();
+        let core = model.core_mut();
+        core.features = encoder.features(core.features);
+        core.schema = encoder.schema(&core.schema);
+        core.scaler = self.scaler().clone().without_encoder();
+        Cow::Owned(model)
     }
 
     pub(crate) fn core(&self) -> &Core<T> {

@@ -99,6 +99,8 @@ impl<T: Input> Core<T> {
             0 => inputs.features(),
             columns => columns,
         };
-        Self { rows: inputs.len(), report, scaler, ..Self::plain(method, features, functions) }
+        let mut plain = Self::plain(method, features, functions);
+        plain.schema.categories = scaler.encoder().categories();
+        Self { rows: inputs.len(), report, scaler, ..plain }
     }
 }

@@ -101,7 +101,8 @@ impl Compare {
         }
         let mut summary = Summary::default();
         summary.fact("rows", set.points.len()).fact("features", set.points.features());
-        summary.field("dropped_rows", set.data.dropped()).field("metric", metric.to_string());
+        set.report(&mut summary);
+        summary.field("metric", metric.to_string());
         summary.fact("folds", folds).seconds("seconds", seconds);
         summary.field("results", Value::from_iter(entries.iter().map(Entry::fields)));
         let heads = [

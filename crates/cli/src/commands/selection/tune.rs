@@ -126,7 +126,8 @@ impl Tune {
         summary.field("metric", metric.to_string()).field("score", best.scores().mean());
         summary.field("spread", best.scores().spread()).fact("folds", best.scores().folds().len());
         summary.line("candidates", searched.candidates.len()).seconds("seconds", seconds);
-        summary.field("rows", set.points.len()).field("dropped_rows", set.data.dropped());
+        summary.field("rows", set.points.len());
+        set.report(&mut summary);
         summary.field("grid", by_name(&searched.grid));
         summary.field("candidates", Value::from_iter(searched.candidates.iter().map(described)));
         summary

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use rkbs_kernel::{Points, Result, Schema, ensure};
 pub(super) use syntax::recognises;
 
+use super::extras::Extras;
 use super::lines::Lines;
 use super::notes::Notes;
 use super::options::{LabelColumn, Options, Purpose};
-use crate::Labels;
 use crate::limits::has_room;
 use crate::text::{is_missing, quoted};
 
@@ -28,8 +28,18 @@ pub(super) struct Svmlight {
 
 impl Svmlight {
     pub fn new(lines: &mut Lines, options: &Options, notes: &mut Notes) -> Result<Self> {
+        ensure!(
+            options.weights.is_none(),
+            Parameter,
+            "`weight_column` needs a table with a header"
+        );
+        ensure!(
+            options.echo.as_ref().is_none_or(Vec::is_empty),
+            Parameter,
+            "this is an svmlight file, which has no columns for `keep`"
+        );
         if options.mentioned().next().is_some() {
-            let remark = "this is an svmlight file, and `label`, `columns` and `ignore` apply to \
+            let remark = "this is an svmlight file, and `label`, `columns`, `ignore` and `categorical` apply to \
                           tables only";
             ensure!(!matches!(options.purpose, Purpose::Training), Parameter, "{remark}");
             notes.add(remark);
@@ -76,14 +86,14 @@ impl Svmlight {
     pub fn read_chunk(
         &mut self,
         lines: &mut Lines,
-        labels: &mut Labels,
+        extras: &mut Extras,
         notes: &mut Notes,
     ) -> Result<Points> {
         let mut offsets = vec![0];
         let mut entries = Vec::new();
         let mut row = Vec::new();
         let had_zero = self.has_zero();
-        while has_room(offsets.len() - 1, entries.len())
+        while has_room(extras.rows_held(offsets.len() - 1), entries.len())
             && let Some(line) = lines.next()?
         {
             let text = syntax::content(&line.text);
@@ -98,10 +108,12 @@ impl Svmlight {
                 .map_err(|error| error.context(format_args!("line {line}")))?;
             if let Some(token) = missing.or(label.filter(|label| is_missing(label))) {
                 notes.drop_row(|| format!("line {line}: {} is a missing value", quoted(token)))?;
+                extras.echo([], true);
                 continue;
             }
+            extras.echo([], false);
             if let Some(label) = label {
-                labels.push(label, line)?;
+                extras.labels.push(label, line)?;
             }
             if let (Some(&(low, _)), Some(&(high, _))) = (row.first(), row.last()) {
                 let (lowest, highest) = self.span.unwrap_or((low, high));

@@ -1,55 +1,9 @@
-//! What to tell the user about a column or cell that is not a number.
+//! What to tell the user about a cell or a row that cannot be read.
 
-use super::layout::{Layout, all_differ};
-use super::number::{Fault, flag, is_decorated, is_numeric};
+use super::layout::Layout;
+use super::number::Fault;
 use super::record::Record;
-use crate::text::{is_digits, quoted};
-
-/// Describes a column that holds no numbers at all, if this is one.
-pub(super) fn about_text_column(layout: &Layout, column: usize) -> Option<String> {
-    let values = layout.values(column);
-    if values.clone().any(|cell| is_numeric(cell) || flag(cell).is_some()) {
-        return None;
-    }
-    let example = values.clone().next()?;
-    let line = layout.sample.iter().find(|row| row.cell(column) == example)?.line;
-    let name = layout.mention(column);
-    let (kind, alternative) = if is_decorated(example) {
-        ("amounts with a symbol", "save them as plain numbers".into())
-    } else if is_date(example) {
-        ("dates or times", "turn them into numbers".into())
-    } else if values.clone().count() > 2 && all_differ(values) {
-        ("IDs or free text", format!("make it the label with `label={name}`"))
-    } else {
-        let encode = "turn it into one column of 0 and 1 for each category";
-        ("categories", format!("make it the label with `label={name}`, or {encode}"))
-    };
-    Some(format!(
-        "line {line}, column {name}: {} is not a number, and the column seems to hold {kind}; \
-         leave it out with `ignore={name}`, or {alternative}",
-        quoted(example)
-    ))
-}
-
-fn is_date(cell: &str) -> bool {
-    let parts = cell.split(['-', '/', '.', ':', ' ', 'T']);
-    cell.starts_with(|c: char| c.is_ascii_digit()) && parts.filter(|p| is_digits(p)).count() >= 2
-}
-
-/// Warns of a feature whose name and values suggest an ID or a date written as a number.
-pub(super) fn about_numeric_id(layout: &Layout, column: usize) -> Option<String> {
-    let name = layout.name(column)?;
-    let last_word = name.rsplit(['_', ' ', '.', '-']).next()?.to_lowercase();
-    let is_date = matches!(&*last_word, "date" | "timestamp");
-    let is_id = matches!(&*last_word, "id" | "index" | "#") || name.ends_with("Id");
-    let mut values = layout.values(column);
-    let suspect = (is_date || (is_id && all_differ(values.clone()))) && values.all(is_digits);
-    let name = quoted(name);
-    let kind = if is_date { "a date" } else { "an ID" };
-    suspect.then(|| {
-        format!("column {name} looks like {kind}, yet is used as a feature; `ignore={name}` leaves it out")
-    })
-}
+use crate::text::quoted;
 
 /// Describes one faulty cell.
 pub(super) fn about_cell(layout: &Layout, row: &Record, column: usize, fault: Fault) -> String {
@@ -63,7 +17,7 @@ pub(super) fn about_cell(layout: &Layout, row: &Record, column: usize, fault: Fa
         }
         Fault::Missing if row.cell(column).is_empty() => "the cell is empty".into(),
         Fault::Missing => format!("{cell} is a missing value"),
-        Fault::Word if layout.names.is_some() && !row.has_number() => {
+        Fault::Word if layout.names.is_some() && layout.width > 2 && !row.has_number() => {
             format!("{cell} is not a number, and the row looks like a second header or a remark")
         }
         Fault::Word
@@ -89,8 +43,17 @@ pub(super) fn about_cell(layout: &Layout, row: &Record, column: usize, fault: Fa
     format!("line {}, column {name}: {trouble}", row.line)
 }
 
-/// Describes a row of the wrong length.
-pub(super) fn about_ragged_row(layout: &Layout, row: &Record) -> String {
+/// Describes a row that is no row of data as a whole, if this is one.
+pub(super) fn about_row(layout: &Layout, row: &Record) -> Option<String> {
+    if row.len() < layout.width || row.used() > layout.width {
+        return Some(about_ragged_row(layout, row));
+    }
+    let names = layout.names.as_ref().filter(|names| names.len() > 1)?;
+    let is_header = names.iter().zip(row.cells()).all(|(name, cell)| name == cell);
+    (is_header && !row.has_number()).then(|| format!("line {}: the header comes again", row.line))
+}
+
+fn about_ragged_row(layout: &Layout, row: &Record) -> String {
     let Layout { width, delimiter, .. } = *layout;
     let cells = row.len();
     let (column, trouble) = match cells < width {

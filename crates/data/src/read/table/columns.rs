@@ -1,77 +1,161 @@
 //! Which columns are features, and which is the label.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashSet;
 
-use rkbs_kernel::{Result, Schema, ensure, error};
+use rkbs_kernel::{Positions, Result, Schema, ensure, error};
 
-use super::layout::Layout;
+use super::layout::{Layout, UNNAMED};
+use super::lookup::match_names;
 use crate::read::notes::Notes;
 use crate::read::options::{Expected, LabelColumn, Options, Purpose};
-use crate::text::{canonical, counted, is_digits, listed, quoted};
-
-/// A schema names a label column without a heading by this and its position.
-const UNNAMED: &str = "column ";
+use crate::text::{counted, is_digits, listed, quoted};
 
 pub(super) struct Columns {
     pub features: Vec<usize>,
     pub label: Option<usize>,
+    pub weights: Option<usize>,
+    /// Those whose cells are echoed.
+    pub kept: Vec<usize>,
+    /// For each column, whether the user calls it a category.
+    pub is_categorical: Vec<bool>,
+    /// Whether columns were chosen or left out, so that a later file needs their positions.
+    pub is_selective: bool,
+}
+
+/// The columns that a model takes and predicts.
+struct Roles {
+    features: Vec<usize>,
+    label: Option<usize>,
 }
 
 impl Columns {
     pub fn new(layout: &Layout, options: &Options, notes: &mut Notes) -> Result<Self> {
-        let mut choice = Choice { layout, options, notes };
+        let weights =
+            options.weights.as_deref().map(|name| weight_column(layout, name)).transpose()?;
+        let mut choice = Choice { layout, options, weights, notes };
         let names = options.expected().and_then(|expected| expected.schema.feature_names.as_ref());
-        let mut columns = match names.filter(|_| layout.names.is_some()) {
+        let Roles { features, mut label } = match names.filter(|_| layout.names.is_some()) {
             Some(names) => choice.by_name(names)?,
-            None => choice.by_position()?,
+            None => choice.as_in_training().map_or_else(|| choice.by_position(), Ok)?,
         };
         ensure!(
-            !columns.features.is_empty(),
+            !features.is_empty(),
             Data,
             "no column is left as a feature, of {} in all; check `label`, `ignore` and `delimiter`",
             layout.width
         );
         if options.model().is_some()
-            && let Some(label) = columns.label.take_if(|at| layout.values(*at).next().is_none())
+            && let Some(label) = label.take_if(|at| layout.values(*at).next().is_none())
         {
             let label = layout.mention(label);
             notes.add(format!("column {label} is empty in the first rows, so no labels are read"));
         }
-        Ok(columns)
+        let categorical = match options.expected() {
+            Some(_) => Vec::new(),
+            None => layout.find_all(&options.categorical, "categorical")?,
+        };
+        Ok(Self {
+            features,
+            label,
+            weights,
+            kept: layout.find_all(options.echo.as_deref().unwrap_or_default(), "keep")?,
+            is_categorical: mask(layout.width, &categorical),
+            is_selective: !options.columns.is_empty() || !options.ignore.is_empty(),
+        })
     }
 
-    pub fn schema(&self, layout: &Layout) -> Schema {
+    /// For each of `width` columns, the feature that it is.
+    pub fn feature_of(&self, width: usize) -> Vec<Option<usize>> {
+        let mut feature_of = vec![None; width];
+        self.features.iter().enumerate().for_each(|(at, &column)| feature_of[column] = Some(at));
+        feature_of
+    }
+
+    pub fn schema(&self, layout: &Layout, categories: Vec<usize>) -> Schema {
         let mut schema = Schema::default();
         let names_of =
             |names: &Vec<String>| self.features.iter().map(|&at| names[at].clone()).collect();
         schema.feature_names = layout.names.as_ref().map(names_of);
-        schema.label_name = self.label.and_then(|at| match layout.name(at) {
-            Some(name) => Some(name.into()),
-            None => (at + 1 < layout.width).then(|| format!("{UNNAMED}{}", at + 1)),
+        let needs_name = |&at: &usize| layout.name(at).is_some() || at + 1 < layout.width;
+        schema.label_name = self.label.filter(needs_name).map(|at| layout.title(at));
+        schema.categories = Some(categories);
+        let is_feature = mask(layout.width, &self.features);
+        let others = (0..layout.width).filter(|&at| !is_feature[at] && self.label != Some(at));
+        schema.left_out = others.filter_map(|at| layout.name(at)).map(String::from).collect();
+        schema.positions = self.is_selective.then(|| Positions {
+            width: layout.width,
+            features: self.features.clone(),
+            label: self.label,
         });
         schema
     }
 }
 
+fn weight_column(layout: &Layout, name: &str) -> Result<usize> {
+    let names = layout.names.as_ref();
+    let names =
+        names.ok_or_else(|| error!(Parameter, "`weight_column` needs a table with a header"))?;
+    let column = names.iter().position(|known| known == name);
+    column.ok_or_else(|| error!(Parameter, "`weight_column={}` is not a column", quoted(name)))
+}
+
 struct Choice<'a> {
     layout: &'a Layout,
     options: &'a Options,
+    weights: Option<usize>,
     notes: &'a mut Notes,
 }
 
 impl Choice<'_> {
-    fn by_position(&mut self) -> Result<Columns> {
+    /// The columns where training had them, if the table is as wide as that one, with or without its
+    /// label, and no option says otherwise.
+    fn as_in_training(&mut self) -> Option<Roles> {
         let Self { layout, options, .. } = *self;
-        let given = options.given_label().map(|label| self.single(label)).transpose()?;
+        let expected = options.expected().filter(|_| options.columns.is_empty())?;
+        let Positions { width, features, label } = expected.schema.positions.as_ref()?;
+        let gone = match width.checked_sub(layout.width)? {
+            0 => None,
+            1 => Some((*label)?),
+            _ => return None,
+        };
+        let shifted = |&at: &usize| at - usize::from(gone.is_some_and(|label| label < at));
+        let features = Vec::from_iter(features.iter().map(shifted));
+        // The one column after the features may as well be the label.
+        if gone.is_some() && features.iter().copied().eq(0..layout.width - 1) {
+            return None;
+        }
+        let label = match &options.label {
+            LabelColumn::Usual => label.filter(|&at| gone.is_none() && at < layout.width),
+            LabelColumn::Given(given) if Some(given) == expected.schema.label_name.as_ref() => {
+                label.filter(|&at| gone.is_none() && at < layout.width)
+            }
+            LabelColumn::Given(given) => Some(layout.single(given).ok()?),
+            LabelColumn::Absent => None,
+        };
+        let ignored =
+            options.ignore.iter().flat_map(|entry| layout.find(entry, "ignore")).flatten();
+        let is_taken = mask(layout.width, &Vec::from_iter(ignored.chain(label)));
+        let is_free = |&at: &usize| is_taken.get(at) == Some(&false);
+        if features.len() != expected.features || !features.iter().all(is_free) {
+            return None;
+        }
+        self.notes.add(format!(
+            "the columns are matched by position, and the features are {}, as in {}; `columns` \
+             chooses others",
+            listed(features.iter().map(|at| (at + 1).to_string())),
+            if options.model().is_some() { "training" } else { "the first sample" }
+        ));
+        Some(Roles { features, label })
+    }
+
+    fn by_position(&mut self) -> Result<Roles> {
+        let Self { layout, options, .. } = *self;
+        let given = options.given_label().map(|label| self.layout.single(label)).transpose()?;
         let mut free = self.free_columns(given)?;
-        let chosen = self.chosen()?;
+        let chosen = self.layout.find_all(&self.options.columns, "columns")?;
         let is_chosen = mask(layout.width, &chosen);
         let label = match (&options.label, options.model()) {
-            (LabelColumn::Usual, None) => (0..layout.width).rfind(|&at| {
-                let is_barred =
-                    options.not_label.as_deref().is_some_and(|name| layout.name(at) == Some(name));
-                free[at] && !is_chosen[at] && !is_barred
-            }),
+            (LabelColumn::Usual, None) => (0..layout.width).rfind(|&at| free[at] && !is_chosen[at]),
             (LabelColumn::Usual, Some(model)) => self.spare_label(model, &free, &is_chosen),
             _ => given,
         };
@@ -81,6 +165,11 @@ impl Choice<'_> {
                 !is_chosen[label],
                 Parameter,
                 "column {mention} is both `label` and in `columns`"
+            );
+            ensure!(
+                self.weights != Some(label),
+                Parameter,
+                "`weight_column={mention}` is the label's column; name the label with `label`"
             );
             free[label] = false;
         }
@@ -101,7 +190,7 @@ impl Choice<'_> {
                 self.notes.add("there is no header, so the columns are matched by position");
             }
         }
-        Ok(Columns { features, label })
+        Ok(Roles { features, label })
     }
 
     /// The label's column in a table that has more columns than the model has features.
@@ -114,7 +203,7 @@ impl Choice<'_> {
         trained.filter(|at| spare.contains(at)).or(spare.last().copied()).filter(|_| has_label)
     }
 
-    fn by_name(&mut self, names: &[String]) -> Result<Columns> {
+    fn by_name(&mut self, names: &[String]) -> Result<Roles> {
         let Self { layout, options, .. } = *self;
         let free = self.free_columns(None)?;
         let headings = layout.names.as_deref().unwrap_or_default();
@@ -123,35 +212,40 @@ impl Choice<'_> {
         ensure!(
             lacking.is_empty(),
             Data,
-            "{} has columns that are lacking{} here: {}; this table has {}",
+            "{} has columns that are lacking{} here: {}; this table has {}{}",
             self.counterpart(),
             if options.ignore.is_empty() { "" } else { " or ignored" },
             listed(lacking.iter().map(|pair| quoted(pair.0))),
-            self.all_columns()
+            self.layout.all_columns(),
+            if lacking.len() == names.len() { "; if those are data, use `no_header`" } else { "" }
         );
         let features: Vec<usize> = found.into_iter().flatten().collect();
         let is_feature = mask(layout.width, &features);
         let is_spare = |at: &usize| free[*at] && !is_feature[*at];
 
         let trained = options.expected().and_then(|expected| expected.schema.label_name.as_deref());
-        let usual = trained.and_then(|name| self.named(name).into_iter().find(is_spare));
+        let usual = trained.and_then(|name| self.layout.named(name).into_iter().find(is_spare));
         let label = match &options.label {
             LabelColumn::Absent => None,
             LabelColumn::Usual => usual,
             // The options of training may come along, though its label column has moved or gone.
             LabelColumn::Given(label) if Some(label.as_str()) == trained => usual,
             LabelColumn::Given(label) if is_digits(label) => {
-                usual.or(self.single(label).ok().filter(is_spare))
+                usual.or(self.layout.single(label).ok().filter(is_spare))
             }
             LabelColumn::Given(label) => {
-                let column = self.single(label)?;
+                let column = self.layout.single(label)?;
                 ensure!(!is_feature[column], Parameter, "`label={}` is a feature", quoted(label));
                 Some(column)
             }
         };
 
-        let others: Vec<_> =
-            (0..layout.width).filter(|at| is_spare(at) && Some(*at) != label).collect();
+        let left_out =
+            options.expected().into_iter().flat_map(|expected| &expected.schema.left_out);
+        let known: HashSet<&String> = left_out.chain(options.echo.iter().flatten()).collect();
+        let is_other =
+            |at: &usize| is_spare(at) && Some(*at) != label && !known.contains(&headings[*at]);
+        let others = Vec::from_iter((0..layout.width).filter(is_other));
         if !others.is_empty() && options.columns.is_empty() {
             let others = listed(others.into_iter().map(|at| layout.mention(at)));
             ensure!(
@@ -161,14 +255,15 @@ impl Choice<'_> {
             );
             self.notes.add(format!("left out the columns that the model does not know: {others}"));
         }
-        Ok(Columns { features, label })
+        Ok(Roles { features, label })
     }
 
-    /// Whether each column is neither ignored nor an index that pandas or R added.
+    /// Whether each column is neither ignored, nor the weights, nor an index that pandas or R added.
     fn free_columns(&mut self, label: Option<usize>) -> Result<Vec<bool>> {
         let mut free = vec![true; self.layout.width];
+        self.weights.inspect(|&at| free[at] = false);
         for entry in &self.options.ignore {
-            match self.find(entry, "ignore") {
+            match self.layout.find(entry, "ignore") {
                 Ok(columns) => columns.into_iter().for_each(|at| free[at] = false),
                 Err(error) if matches!(self.options.purpose, Purpose::Training) => {
                     return Err(error);
@@ -177,7 +272,10 @@ impl Choice<'_> {
                 Err(_) => self.notes.add(format!("there is no column {} to ignore", quoted(entry))),
             }
         }
-        let chosen = mask(free.len(), &self.chosen().unwrap_or_default());
+        let chosen = mask(
+            free.len(),
+            &self.layout.find_all(&self.options.columns, "columns").unwrap_or_default(),
+        );
         let is_index = |name: &&String| name.is_empty() || name.starts_with("Unnamed: 0");
         let indices = 0..self.layout.names.iter().flatten().take_while(is_index).count();
         let indices: Vec<_> =
@@ -190,86 +288,9 @@ impl Choice<'_> {
         Ok(free)
     }
 
-    /// The columns of `columns`, each once.
-    fn chosen(&self) -> Result<Vec<usize>> {
-        let mut chosen = Vec::new();
-        let mut taken = vec![false; self.layout.width];
-        for entry in &self.options.columns {
-            let columns = self.find(entry, "columns")?.into_iter();
-            chosen.extend(columns.filter(|&at| !std::mem::replace(&mut taken[at], true)));
-        }
-        Ok(chosen)
-    }
-
-    fn single(&self, label: &str) -> Result<usize> {
-        match self.find(label, "label")?[..] {
-            [column] => Ok(column),
-            _ => Err(error!(
-                Parameter,
-                "`label={}` is several columns; give one position",
-                quoted(label)
-            )),
-        }
-    }
-
-    /// The columns that a name, a position or a range of positions stands for.
-    fn find(&self, entry: &str, option: &str) -> Result<Vec<usize>> {
-        let entry = entry.trim();
-        let width = self.layout.width;
-        let named = self.named(entry);
-        let (from, to) = entry.split_once('-').unwrap_or((entry, entry));
-        match (from.parse::<usize>(), to.parse::<usize>()) {
-            _ if !named.is_empty() => Ok(named),
-            (Ok(from @ 1..), Ok(to)) if from <= to && to <= width => Ok((from - 1..to).collect()),
-            _ => Err(error!(
-                Parameter,
-                "`{option}={}` matches no column; give a position from 1 to {width}{}",
-                quoted(entry),
-                match self.layout.names {
-                    Some(_) => format!(", or one of {}", self.all_columns()),
-                    None => ", since there is no header".into(),
-                }
-            )),
-        }
-    }
-
-    /// The columns with exactly this name or, failing that, with this name in another case.
-    fn named(&self, name: &str) -> Vec<usize> {
-        let matches = KEYS.iter().map(|key| {
-            let wanted = key(name);
-            let headings = self.layout.names.iter().flatten().enumerate();
-            headings.filter(|heading| key(heading.1) == wanted).map(|heading| heading.0).collect()
-        });
-        matches.into_iter().find(|columns: &Vec<usize>| !columns.is_empty()).unwrap_or_default()
-    }
-
-    fn all_columns(&self) -> String {
-        listed((0..self.layout.width).map(|at| self.layout.mention(at)))
-    }
-
     fn counterpart(&self) -> &'static str {
         if self.options.model().is_some() { "the model" } else { "the first sample" }
     }
-}
-
-/// The ways to compare names, the stricter first.
-const KEYS: [fn(&str) -> String; 2] = [str::to_owned, |name| canonical(name).to_lowercase()];
-
-/// The free column for each name. Names that repeat are matched in order.
-fn match_names(names: &[String], headings: &[String], free: &[bool]) -> Vec<Option<usize>> {
-    let mut found = vec![None; names.len()];
-    let mut free = free.to_vec();
-    for key in KEYS {
-        let mut columns: HashMap<String, VecDeque<usize>> = HashMap::new();
-        for (at, heading) in headings.iter().enumerate().filter(|heading| free[heading.0]) {
-            columns.entry(key(heading)).or_default().push_back(at);
-        }
-        for (name, slot) in names.iter().zip(&mut found).filter(|pair| pair.1.is_none()) {
-            *slot = columns.get_mut(&key(name)).and_then(VecDeque::pop_front);
-            slot.inspect(|&at| free[at] = false);
-        }
-    }
-    found
 }
 
 fn mask(width: usize, columns: &[usize]) -> Vec<bool> {

@@ -4,18 +4,24 @@ use std::collections::HashSet;
 
 use rkbs_kernel::{Result, ensure};
 
+use super::kind::Kind;
 use super::number::{any_style, flag, is_numeric};
 use super::record::{Record, SPACES};
 use super::sample::Sample;
 use crate::read::notes::Notes;
-use crate::read::options::Options;
+use crate::read::options::{Expected, Options};
 use crate::text::{counted, is_missing, quoted};
+
+/// A column without a heading is named by this and its position.
+pub(super) const UNNAMED: &str = "column ";
 
 pub(super) struct Layout {
     pub delimiter: char,
     pub width: usize,
     /// The name of each column, if there is a header. Some may be empty.
     pub names: Option<Vec<String>>,
+    /// The kind of each column, if the file declares them.
+    pub declared: Vec<Kind>,
     /// Rows that start on this line or earlier are title or header.
     pub last_heading_line: u64,
     /// The first rows of data.
@@ -37,7 +43,7 @@ impl Layout {
         }
         let has_header = match options.header {
             Some(given) => given,
-            None => judge_header(&sample.rows[start], &sample.rows[start + 1..], options, notes),
+            None => judge_header(&sample.rows[start], &sample.rows[start + 1..], options, notes)?,
         };
         let names = has_header.then(|| names(&sample, start));
         let data_start = start + usize::from(has_header);
@@ -45,7 +51,7 @@ impl Layout {
         let last_heading_line = rows.drain(..data_start).next_back().map_or(0, |row| row.line);
         let width = names.as_ref().map_or(used, Vec::len);
         rows.retain(|row| !row.is_comment(width, delimiter));
-        Ok(Self { delimiter, width, names, last_heading_line, sample: rows })
+        Ok(Self { delimiter, width, names, declared: Vec::new(), last_heading_line, sample: rows })
     }
 
     pub fn name(&self, column: usize) -> Option<&str> {
@@ -57,6 +63,18 @@ impl Layout {
         self.name(column).map_or_else(|| (column + 1).to_string(), quoted)
     }
 
+    /// A column as the value of an option: by name if that is a plain word, else as it is mentioned.
+    pub fn argument(&self, column: usize) -> String {
+        let is_plain =
+            |name: &&str| name.len() < 40 && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        self.name(column).filter(is_plain).map_or_else(|| self.mention(column), String::from)
+    }
+
+    /// A heading for a column, whether or not it has a name.
+    pub fn title(&self, column: usize) -> String {
+        self.name(column).map_or_else(|| format!("{UNNAMED}{}", column + 1), String::from)
+    }
+
     /// The first values of a column that are not missing.
     pub fn values(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
         self.sample.iter().map(move |row| row.cell(column)).filter(|cell| !is_missing(cell))
@@ -64,8 +82,26 @@ impl Layout {
 }
 
 /// Whether the first row is a header. Where that is in doubt, a note names the way to settle it.
-fn judge_header(first: &Record, below: &[Record], options: &Options, notes: &mut Notes) -> bool {
+fn judge_header(
+    first: &Record,
+    below: &[Record],
+    options: &Options,
+    notes: &mut Notes,
+) -> Result<bool> {
     let line = first.line;
+    if is_words(first) && could_be_levels(first, below, options) {
+        // A model that learned without a header has settled the question.
+        ensure!(
+            options.expected().is_some_and(|expected| expected.schema.feature_names.is_none()),
+            Data,
+            "line {line} could be a header or data, since its words come again below it; use \
+             `no_header` if it is data, or else `header`"
+        );
+        notes.add(format!(
+            "line {line} is taken as data, as in training; if it is a header, use `header`"
+        ));
+        return Ok(false);
+    }
     let has_header = is_words(first) || is_header_with_numbers(first, below, options);
     if has_header && first.has_number() {
         notes.add(format!(
@@ -76,7 +112,32 @@ fn judge_header(first: &Record, below: &[Record], options: &Options, notes: &mut
             "line {line} counts 0, 1, 2, … but is taken as data; if it is a header, use `header`"
         ));
     }
-    has_header
+    Ok(has_header)
+}
+
+/// Whether a row of words could be the levels of categories just as well as their names.
+fn could_be_levels(row: &Record, below: &[Record], options: &Options) -> bool {
+    if let Some(Expected { schema, features }) = options.expected()
+        && let (None, Some(categories @ [_, ..])) =
+            (&schema.feature_names, schema.categories.as_deref())
+    {
+        return filled(row) + features.saturating_sub(categories.len()) <= row.len();
+    }
+    2 * recurring(row, below) > filled(row)
+}
+
+/// How many cells of a row come again in their columns, but for copies of the whole row.
+fn recurring(row: &Record, below: &[Record]) -> usize {
+    let others = Vec::from_iter(below.iter().filter(|other| other.cells().ne(row.cells())));
+    let recurs = |&(column, cell): &(usize, &str)| {
+        !cell.is_empty() && others.iter().any(|other| other.cell(column) == cell)
+    };
+    row.cells().enumerate().filter(recurs).count()
+}
+
+/// Whether a column's name says that it is the label.
+pub(super) fn is_label_name(name: &str) -> bool {
+    ["label", "class", "target"].iter().any(|usual| usual.eq_ignore_ascii_case(name))
 }
 
 fn filled(row: &Record) -> usize {
@@ -106,7 +167,16 @@ fn plain_header(sample: &Sample) -> Option<usize> {
     });
     let first = headers.next()?;
     // A title may happen to be as wide as the table; an empty row below it gives it away.
-    Some(headers.rfind(|&at| rows[at].line > rows[at - 1].line + 1).unwrap_or(first))
+    // Where rows of data are all words too, such a gap may lie among them.
+    let is_set_apart = |&at: &usize| {
+        let below = &rows[at + 1..];
+        rows[at].line > rows[at - 1].line + 1
+            && !below.is_empty()
+            && (at == first + 1 || below[0].has_number())
+            && 2 * recurring(&rows[at], below) < filled(&rows[at])
+            && recurring(&rows[at - 1], &rows[at..]) == 0
+    };
+    Some(headers.rfind(is_set_apart).unwrap_or(first))
 }
 
 /// The number of leading rows that can be neither data nor a faulty header.
@@ -153,9 +223,7 @@ fn is_header_with_numbers(row: &Record, below: &[Record], options: &Options) -> 
     let trained =
         schema.into_iter().flat_map(|s| s.feature_names.iter().flatten().chain(&s.label_name));
     let known: HashSet<&str> = options.mentioned().chain(trained).map(String::as_str).collect();
-    let is_known = |word: &str| {
-        known.contains(word) || ["label", "class", "target"].contains(&&*word.to_lowercase())
-    };
+    let is_known = |word: &str| known.contains(word) || is_label_name(word);
     if words.iter().any(|word| is_known(word.1)) {
         return true;
     }

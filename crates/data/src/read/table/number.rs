@@ -1,5 +1,7 @@
 //! Numbers with a decimal point or a decimal comma.
 
+use std::borrow::Cow;
+
 use crate::text::{finite, is_digits, is_missing};
 
 /// Why a cell gives no number.
@@ -60,13 +62,13 @@ impl Numbers {
     }
 
     /// A label that is a number in this file's style, respelled so that anyone can parse it.
-    pub fn respell(&mut self, label: &str) -> Result<Option<String>, Fault> {
+    pub fn respell<'a>(&mut self, label: &'a str) -> Result<Cow<'a, str>, Fault> {
         if label.contains(',') && !self.comma_is_decimal {
-            return Ok(None);
+            return Ok(label.into());
         }
         match self.parse(label) {
-            Ok(_) => Ok(label.contains([',', '−']).then(|| plain(label))),
-            Err(Fault::Word | Fault::Grouped | Fault::Decorated) => Ok(None),
+            Ok(_) if label.contains([',', '−']) => Ok(plain(label).into()),
+            Ok(_) | Err(Fault::Word | Fault::Grouped | Fault::Decorated) => Ok(label.into()),
             Err(fault) => Err(fault),
         }
     }

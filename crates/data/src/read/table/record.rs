@@ -14,18 +14,52 @@ pub(super) struct Record {
     /// Where each cell ends in the text.
     pub ends: Vec<usize>,
     pub starts_quoted: bool,
+    /// If the row is sparse, the columns that its cells belong to, in order, and how many there are
+    /// in all. The others hold 0.
+    sparse: Option<(Vec<usize>, usize)>,
 }
 
 impl Record {
+    /// Empties the row, to start again on this line.
+    pub fn start(&mut self, line: u64) {
+        self.line = line;
+        self.text.clear();
+        self.ends.clear();
+        self.sparse = None;
+    }
+
+    pub fn push(&mut self, cell: &str) {
+        self.text.push_str(cell);
+        self.ends.push(self.text.len());
+    }
+
+    pub fn set_sparse(&mut self, columns: Vec<usize>, width: usize) {
+        self.sparse = Some((columns, width));
+    }
+
+    /// The columns that a sparse row gives.
+    pub fn given(&self) -> Option<&[usize]> {
+        self.sparse.as_ref().map(|(columns, _)| &columns[..])
+    }
+
     pub fn len(&self) -> usize {
-        self.ends.len()
+        self.sparse.as_ref().map_or(self.ends.len(), |&(_, width)| width)
     }
 
     /// One cell, without outer spaces. Those past the end are empty.
     #[inline]
     pub fn cell(&self, column: usize) -> &str {
-        let Some(&end) = self.ends.get(column) else { return "" };
-        self.text[column.checked_sub(1).map_or(0, |before| self.ends[before])..end].trim()
+        self.exact(column).trim()
+    }
+
+    /// One cell as it stands.
+    #[inline]
+    pub fn exact(&self, column: usize) -> &str {
+        let Ok(at) = self.given().map_or(Ok(column), |given| given.binary_search(&column)) else {
+            return "0";
+        };
+        let Some(&end) = self.ends.get(at) else { return "" };
+        &self.text[at.checked_sub(1).map_or(0, |before| self.ends[before])..end]
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &str> + Clone {

@@ -25,7 +25,7 @@ pub(super) struct Sample {
 /// How well a delimiter suits the rows of the usual length, the weightiest sign first.
 #[derive(PartialEq, PartialOrd)]
 struct Fit {
-    splits_header_and_numbers: bool,
+    splits_header_and_data: bool,
     numbers: usize,
     splits: bool,
 }
@@ -76,8 +76,11 @@ impl Sample {
             |cell: &str| !cell.starts_with(|c: char| c.is_ascii_digit() || "+-−.".contains(c));
         let has_header = of_length(cells).next().is_some_and(|(row, _)| row.cells().all(is_name));
         let splits = cells > 1;
-        let fit =
-            Fit { splits_header_and_numbers: splits && has_header && numbers > 0, numbers, splits };
+        // Without numbers, only rows that are mostly alike speak for a delimiter.
+        let alike = of_length(cells).count();
+        let is_regular = delimiter != SPACES && alike > 2 && 3 * alike >= 2 * rows.len();
+        let splits_header_and_data = splits && has_header && (numbers > 0 || is_regular);
+        let fit = Fit { splits_header_and_data, numbers, splits };
         Ok(Self { delimiter, rows, cells, used, fit })
     }
 }

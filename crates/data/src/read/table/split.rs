@@ -17,6 +17,7 @@ pub(super) struct Splitter {
     delimiter: char,
     csv: csv_core::Reader,
     buffer: Vec<u8>,
+    last_line: u64,
     /// Whether the last line ended inside quotes.
     pub is_open: bool,
 }
@@ -25,17 +26,20 @@ impl Splitter {
     pub fn new(delimiter: char) -> Self {
         let byte = if delimiter.is_ascii() { delimiter as u8 } else { b'\r' };
         let csv = ReaderBuilder::new().delimiter(byte).terminator(Terminator::Any(b'\n')).build();
-        Self { delimiter, csv, buffer: Vec::new(), is_open: false }
+        Self { delimiter, csv, buffer: Vec::new(), last_line: 0, is_open: false }
     }
 
     /// Starts a new row with this line, or goes on with an open one. Says whether the row is whole.
     pub fn feed(&mut self, line: &Line, row: &mut Record) -> Result<bool> {
-        if !self.is_open {
-            row.line = line.number;
+        if self.is_open {
+            // Blank lines are never fed, but belong to the cell.
+            let blank = (line.number - self.last_line - 1).min(MAX_LINE_BYTES as u64);
+            row.text.extend((0..blank).map(|_| '\n'));
+        } else {
+            row.start(line.number);
             row.starts_quoted = line.text.trim_start_matches(' ').starts_with('"');
-            row.text.clear();
-            row.ends.clear();
         }
+        self.last_line = line.number;
         ensure!(
             row.text.len() <= MAX_LINE_BYTES,
             Limit,

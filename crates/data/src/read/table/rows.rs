@@ -1,0 +1,58 @@
+//! The rows of data in a file, past its heading and comments.
+
+use rkbs_kernel::{Result, ensure};
+
+use super::arff::{self, Arff};
+use super::layout::Layout;
+use super::record::Record;
+use super::sample::Sample;
+use super::split::Splitter;
+use crate::read::lines::Lines;
+use crate::read::notes::Notes;
+use crate::read::options::Options;
+
+pub(super) enum Rows {
+    Delimited { splitter: Box<Splitter>, seen_comment: bool },
+    Arff(Arff),
+}
+
+impl Rows {
+    pub fn open(lines: &mut Lines, options: &Options, notes: &mut Notes) -> Result<(Self, Layout)> {
+        if arff::recognises(lines.head()) {
+            return Arff::open(lines).map(|(arff, layout)| (Self::Arff(arff), layout));
+        }
+        let layout = Layout::new(Sample::new(lines.head(), options.delimiter)?, options, notes)?;
+        let splitter = Box::new(Splitter::new(layout.delimiter));
+        Ok((Self::Delimited { splitter, seen_comment: false }, layout))
+    }
+
+    /// Moves to the next row, and says whether there is one.
+    pub fn next(
+        &mut self,
+        lines: &mut Lines,
+        layout: &Layout,
+        row: &mut Record,
+        notes: &mut Notes,
+    ) -> Result<bool> {
+        while let Some(line) = lines.next()? {
+            let (splitter, seen_comment) = match self {
+                Self::Delimited { splitter, seen_comment } => (splitter, seen_comment),
+                Self::Arff(arff) if arff.split(line, row)? => return Ok(true),
+                Self::Arff(_) => continue,
+            };
+            if !splitter.feed(line, row)? || row.line <= layout.last_heading_line || row.used() == 0
+            {
+                continue;
+            }
+            if !row.is_comment(layout.width, layout.delimiter) {
+                return Ok(true);
+            }
+            if !std::mem::replace(seen_comment, true) {
+                notes.add(format!("skipped comments, the first on line {}", row.line));
+            }
+        }
+        let is_open = matches!(self, Self::Delimited { splitter, .. } if splitter.is_open);
+        ensure!(!is_open, Data, "line {}: a quote is never closed", row.line);
+        Ok(false)
+    }
+}
