@@ -32,6 +32,9 @@ KINDS = [
     (rkbs.ParzenClassifier(density=True), "--method parzen-density"),
     (rkbs.ParzenClassifier(space="rbf:q=4,nodes=64"), "--method parzen --space rbf:q=4,nodes=64"),
     (rkbs.BanachSVC(space="rbf:p=1.5,nodes=64"), "--space rbf:p=1.5,nodes=64"),
+    (rkbs.BanachSVR(space="rbf:p=1.5,nodes=64"), "--method svr --space rbf:p=1.5,nodes=64"),
+    (rkbs.BanachSVC(space="table", probability=True), "--space table --probability"),
+    (rkbs.BanachSVR(space="sum(rbf + linear):p=1.5"), "--method svr --space sum(rbf+linear):p=1.5"),
 ]
 
 
@@ -91,6 +94,35 @@ def test_from_python_to_the_program_and_back(estimator, labelled, reloaded, pred
     assert_same(predicted(shuffled), pipeline.predict(queries))
 
 
+@pytest.mark.parametrize(("estimator", "flags"), KINDS, ids=[kind[1] for kind in KINDS])
+def test_from_the_program_to_python_and_back(
+    estimator, flags, table, program, tmp_path, reloaded, predicted
+):
+    X, labels, quantity, queries = table
+    X.join(quantity if is_regressor(estimator) else labels).to_csv(tmp_path / "t.csv", index=False)
+    program("train", "t.csv", "--scale", "standard", *flags.split(), "-o", "model")
+    loaded, known = rkbs.load(tmp_path / "model"), predicted(queries)
+    assert type(loaded) is type(estimator)
+    assert_same(known, loaded.predict(queries))
+    assert_same_answers(reloaded(loaded), loaded, queries)
+    assert_same(predicted(queries), loaded.predict(queries))
+
+
+def test_a_table_space_model_of_a_raw_table(table, reloaded, predicted, program, tmp_path):
+    X, labels, _, queries = table
+    X = X.assign(plan=X.plan.str.normalize("NFD"))
+    model = rkbs.BanachSVC(space="table", probability=True).fit(X, labels)
+    loaded = reloaded(model)
+    assert (loaded.parts_, loaded.space_) == (model.parts_, model.space_)
+    assert_same_answers(loaded, model, queries)
+    assert_same(predicted(queries), model.predict(queries))
+    X.join(labels).to_csv(tmp_path / "t.csv", index=False)
+    program("train", "t.csv", "--space", "table", "--probability", "-o", "own")
+    assert_allclose(
+        rkbs.load(tmp_path / "own").predict_proba(queries), model.predict_proba(queries)
+    )
+
+
 @pytest.mark.parametrize("break_ties", [False, True])
 def test_tied_votes_fall_alike_everywhere(break_ties, labelled, reloaded, predicted):
     X, y, _ = labelled(4)
@@ -139,10 +171,12 @@ def test_scalers(scalers, labelled, reloaded):
     assert_same_answers(reloaded(search.fit(X.assign(e=3), y)), search, queries)
 
 
-def test_a_precomputed_kernel(labelled, reloaded):
+def test_a_precomputed_kernel(labelled, reloaded, predicted):
     X, y, queries = labelled()
     model = rkbs.SVC(kernel="precomputed").fit(rbf_kernel(X), y)
-    assert_same_answers(reloaded(model), model, rbf_kernel(queries, X))
+    values = rbf_kernel(queries, X)
+    assert_same_answers(reloaded(reloaded(model)), model, values)
+    assert_same(predicted(pd.DataFrame(values).add_prefix("k")), model.predict(values))
 
 
 @pytest.mark.parametrize("options", ["-s 0 -b 1", "-s 1 -t 1", "-s 2", "-s 3 -t 0", "-s 4"])

@@ -137,7 +137,7 @@ def test_bad_parameters_are_named(parameters, message, labelled):
     ("estimator", "message"),
     [
         (rkbs.NuSVC(nu=0), "nu .*0"),
-        (rkbs.NuSVC(nu=1), "classes 'pear' and 'plum'.*infeasible"),
+        (rkbs.NuSVC(nu=1), "classes '[a-z]+' and '[a-z]+'.*infeasible"),
         (rkbs.OneClassSVM(nu=np.nan), "nu .*NaN"),
         (rkbs.BanachSVC(space="rbf:p=0.5"), "p .*0.5"),
         (rkbs.BanachSVC(space=None), "space .*None"),

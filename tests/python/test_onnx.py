@@ -49,6 +49,8 @@ SPACES = [
     *["rbf", "laplacian", "matern", "sinc", "mgf", "mgf-gaussian", "twinpeak", "linear"],
     "rbf:order=1,nodes=64",
     "rbf:nodes=64",
+    "sum(rbf + 2 * columns(manhattan; 2)):p=1.3",
+    "table",
 ]
 
 
@@ -104,6 +106,7 @@ def assert_converts(model, queries, inputs=None, precision=PRECISION, **settings
         rkbs.ParzenClassifier(density=True),
         rkbs.ParzenClassifier(space="rbf:q=4,nodes=64"),
         rkbs.BanachSVC(space="rbf:p=1.5,nodes=64", probability=True),
+        rkbs.BanachSVR(space="rbf:p=1.5,nodes=64"),
         rkbs.GridSearch(rkbs.SVC(), {"C": [1, 5]}, cv=2),
     ],
     ids=repr,
@@ -132,7 +135,7 @@ def test_every_space_within_and_beyond_its_window(space, labelled):
 
 @pytest.mark.parametrize(
     ("estimator", "tested"),
-    [(rkbs.SVC(kernel="none"), [*KERNELS, "precomputed"])],
+    [(rkbs.SVC(kernel="none"), [*KERNELS, "precomputed"]), (rkbs.BanachSVC(space="none"), SPACES)],
 )
 def test_no_built_in_name_is_left_out(estimator, tested):
     with pytest.raises(ValueError, match="choose from") as refusal:
@@ -183,6 +186,25 @@ def test_the_outputs_are_those_of_scikit_learns_svc(labels, probability, labelle
     (found_labels, found), (known_labels, known) = run(ours, queries), run(theirs, queries)
     assert_array_equal(found_labels, known_labels)
     assert_allclose(pd.DataFrame(found), pd.DataFrame(known), atol=0.15 if probability else 1e-4)
+
+
+def as_inputs(frame):
+    """Words are text, and their gaps are empty."""
+    return frame.assign(plan=frame.plan.fillna("").astype(object))
+
+
+@pytest.mark.parametrize("flags", ["--space table --probability", "--categorical late,age"])
+def test_a_loaded_model_takes_a_raw_table(flags, table, program, tmp_path):
+    X, labels, _, queries = table
+    X.join(labels).to_csv(tmp_path / "t.csv", index=False)
+    program("train", "t.csv", "--scale", "standard", *flags.split(), "-o", "model")
+    queries = pd.concat([queries, X[:20]])
+    assert_converts(rkbs.load(tmp_path / "model"), queries, as_inputs(queries).iloc[:, ::-1])
+
+
+def test_a_table_space_regression(table):
+    X, _, quantity, queries = table
+    assert_converts(rkbs.BanachSVR(space="table").fit(X, quantity), queries, as_inputs(queries))
 
 
 def test_what_is_refused(labelled):

@@ -5,9 +5,10 @@ The estimators follow scikit-learn's conventions, and five of them stand in for 
 """
 
 from . import _core
-from ._banach import BanachSVC
+from ._banach import BanachSVC, BanachSVR
 from ._embedding import Embedding, Estimate
 from ._files import load, save
+from ._own_spaces import CustomSpace, SumSpace
 from ._parzen import ParzenClassifier
 from ._report import FitWarning, Report
 from ._search import GridSearch
@@ -22,6 +23,8 @@ __all__ = [
     "SVC",
     "SVR",
     "BanachSVC",
+    "BanachSVR",
+    "CustomSpace",
     "Embedding",
     "Estimate",
     "FitWarning",
@@ -31,6 +34,7 @@ __all__ = [
     "OneClassSVM",
     "ParzenClassifier",
     "Report",
+    "SumSpace",
     "TwoSamplePart",
     "TwoSampleResult",
     "get_threads",

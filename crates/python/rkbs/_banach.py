@@ -1,29 +1,30 @@
-"""The support vector classifier of a Banach space."""
+"""The support vector machines of a Banach space."""
 
 from typing import Any
 
 import numpy as np
 
-from . import _core
-from ._arrays import Floats, Matrix, from_parts
 from ._classifier import ClassWeight, MarginClassifier
-from ._settings import RandomState, Rows, Settings, number, text
+from ._settings import RandomState, Rows, Settings, number, seed_of
+from ._space import Space, SpaceEstimator
+from ._support import SVM
+from ._svr import Regressor
 
 
-def space_attributes(model: _core.Model) -> dict[str, Any]:
-    parts, spectra = model.spectra()
-    spectra = spectra.reshape(len(model.offsets()), -1)
-    return {"space_": model.spec(), "nodes_": from_parts(*parts), "spectrum_": spectra}
+class BanachSVM(SpaceEstimator, SVM):
+    def _attributes(self) -> dict[str, Any]:
+        return super()._attributes() | {"support_": self._model.support().astype(np.int32)}
 
 
-class BanachSVC(MarginClassifier):
+class BanachSVC(MarginClassifier, BanachSVM):
     """The support vector classifier that measures its function in the p-norm of a Banach space.
 
     Parameters
     ----------
-    space : str
+    space : str, CustomSpace or SumSpace
         A SPEC such as ``"rbf:sigma=1,p=1.2"``. A missing sigma or width comes from the data.
-        A missing p is 2, which gives an ordinary SVM.
+        A missing p is 2, which gives an ordinary SVM. ``"table"`` takes a data frame as it is,
+        with its categories and gaps, and leaves only C to tune.
     tol : float
         The relative duality gap at which to stop.
     random_state : int, RandomState or None
@@ -39,6 +40,9 @@ class BanachSVC(MarginClassifier):
         In the units of the data: the frequencies of a Fourier space, the rates of an mgf space.
     spectrum_ : ndarray of shape (n_pairs, n_nodes)
         How much each pair of classes uses each node. The nearer p is to 1, the fewer they use.
+    parts_, shares_ : list of str, ndarray
+        For a sum of kernels or the table space, in place of those two: each part's name, and its
+        share of the norm.
     support_ : ndarray
         The training rows that are support vectors, in rising order.
 
@@ -46,14 +50,10 @@ class BanachSVC(MarginClassifier):
     in the linear space, ``coef_`` are those of `SVC`.
     """
 
-    space_: str
-    nodes_: Matrix
-    spectrum_: Floats
-
     def __init__(
         self,
         *,
-        space: str = "rbf:p=1.5",
+        space: Space = "rbf:p=1.5",
         C: float = 1.0,
         probability: bool = False,
         tol: float = 1e-3,
@@ -78,15 +78,39 @@ class BanachSVC(MarginClassifier):
         self.random_state = random_state
 
     def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
-        spec, shared = text("space", self.space), self._classifier_settings(rows, for_folds)
-        return Settings("banach-svc", spec, c=number("C", self.C), **shared)
+        shared = self._classifier_settings(rows, for_folds)
+        return self._space_settings("svc", rows, c=number("C", self.C), **shared)
 
-    def _attributes(self) -> dict[str, Any]:
-        support = self._model.support().astype(np.int32)
-        return super()._attributes() | space_attributes(self._model) | {"support_": support}
 
-    def _set_searched(self, name: str, value: float) -> None:
-        if name == "C":
-            self.C = value
-        else:
-            self.space = _core.space_with(self.space, name, value)
+class BanachSVR(Regressor, BanachSVM):
+    """Support vector regression that measures its function in the p-norm of a Banach space.
+
+    ``space``, ``tol``, ``random_state`` and the fitted attributes are those of `BanachSVC`, and the
+    other parameters those of `SVR`. C and epsilon are in the units of the target.
+    """
+
+    def __init__(
+        self,
+        *,
+        space: Space = "rbf:p=1.5",
+        C: float = 1.0,
+        epsilon: float = 0.1,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        verbose: bool | int = False,
+        max_iter: int = -1,
+        random_state: RandomState = 0,
+    ) -> None:
+        self.space = space
+        self.C = C
+        self.epsilon = epsilon
+        self.tol = tol
+        self.cache_size = cache_size
+        self.verbose = verbose
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
+        own = {"c": number("C", self.C), "epsilon": number("epsilon", self.epsilon)}
+        seed = seed_of(self.random_state)
+        return self._space_settings("svr", rows, seed=seed, **own, **self._solver_settings())

@@ -59,8 +59,17 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
             X = picked(self.feature_names_in_.tolist(), X)
         return self._points(X, is_table=self._model.takes_tables(), reset=False)
 
+    def _calls_user_code(self) -> bool:
+        """Whether the model sees what a function of the user's makes of the inputs."""
+        return False
+
     def _refuse_code(self, destination: str) -> None:
-        """Raise if the fitted model needs a function of the user's."""
+        if self._calls_user_code():
+            raise TypeError(f"{destination} cannot hold a function of your own; use pickle")
+
+    def _handed_back(self) -> _core.Space | None:
+        """The space that the model's JSON cannot hold."""
+        return None
 
     def _targets(self, y: Any) -> tuple[Floats, list[str]]:
         """The targets, and the names of any labels."""
@@ -137,4 +146,4 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         if "_model" in state:
-            self._adopt(_core.Model.from_json(state["_model"]))
+            self._adopt(_core.Model.from_json(state["_model"], self._handed_back()))

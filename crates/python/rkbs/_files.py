@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _core
 from ._arrays import Floats
-from ._banach import BanachSVC
+from ._banach import BanachSVC, BanachSVR
 from ._classifier import Classifier, MarginClassifier
 from ._estimator import Estimator
 from ._parzen import ParzenClassifier
@@ -31,7 +31,7 @@ WITH_KERNEL: dict[str, Any] = {
     "parzen": ParzenClassifier,
     "parzen-density": ParzenClassifier,
 }
-WITH_SPACE: dict[str, Any] = {"svc": BanachSVC, "parzen": ParzenClassifier}
+WITH_SPACE: dict[str, Any] = {"svc": BanachSVC, "svr": BanachSVR, "parzen": ParzenClassifier}
 
 
 def save(model: Any, path: Path) -> None:
@@ -54,7 +54,10 @@ def save(model: Any, path: Path) -> None:
     names = None if columns is None else columns.tolist(), estimator._label_name
     labels = [_to_json(label) for label in getattr(estimator, "classes_", ())]
     plain_votes = isinstance(estimator, Classifier) and not estimator._breaks_ties()
-    _core.save_model(estimator._model, os.fspath(path), scalings, names, labels, plain_votes)
+    drops_serials = estimator._model.is_precomputed() and not estimator._is_from_file
+    _core.save_model(
+        estimator._model, os.fspath(path), scalings, names, labels, plain_votes, drops_serials
+    )
 
 
 def load(path: Path) -> Any:
@@ -79,7 +82,7 @@ def load(path: Path) -> Any:
     estimator.shape_fit_ = rows, features
     # A LIBSVM file tells neither the rows nor the true width of its training data.
     if rows:
-        estimator.n_features_in_ = features - model.is_precomputed()
+        estimator.n_features_in_ = features
     if names is not None and not model.is_precomputed():
         estimator.feature_names_in_ = np.array(names, dtype=object)
     estimator._is_from_file = True

@@ -50,6 +50,19 @@ def kernel_matrix(kernel: KernelFunction, left: Any, right: Any) -> Matrix:
     return matrix.toarray() if sparse.issparse(matrix) else matrix
 
 
+def support_values(model: _core.Model, kernel: KernelFunction, inputs: Any, X: Any) -> _core.Points:
+    """Rows of a precomputed kernel, filled only in the columns of the support vectors' `inputs`."""
+    # Column 0 is for serial numbers.
+    rows, columns = count_rows(X), model.support().astype(np.int64) + 1
+    values = kernel_matrix(kernel, X, inputs) if len(columns) else np.empty(0)
+    return _core.Points.sparse(
+        np.arange(rows + 1, dtype=np.int64) * len(columns),
+        np.tile(columns, rows),
+        np.ravel(values).astype(np.float64, copy=False),
+        model.columns()[1] + 1,
+    )
+
+
 def refuse_conflict(spec: str, name: str, value: float) -> None:
     """A keyword at its default looks unset, so letting keywords win would skip just that value."""
     keys = "gamma|sigma" if name == "gamma" else name
@@ -134,23 +147,10 @@ class KernelEstimator(Estimator):
                 return super()._query_points(X)
             matrix = validate_data(self, X, reset=False, dtype=ACCEPTED["dtype"])
             return to_points(matrix, numbered=True)
-        # Only the columns of the support vectors are filled. Column 0 is for serial numbers.
-        (kernel, inputs), rows = self._function, count_rows(X)
-        columns = self._model.support().astype(np.int64) + 1
-        values = kernel_matrix(kernel, X, inputs) if len(columns) else np.empty(0)
-        return _core.Points.sparse(
-            np.arange(rows + 1, dtype=np.int64) * len(columns),
-            np.tile(columns, rows),
-            np.ravel(values).astype(np.float64, copy=False),
-            self.shape_fit_[0] + 1,
-        )
+        return support_values(self._model, *self._function, X)
 
-    def _refuse_code(self, destination: str) -> None:
-        if self._function is not None:
-            raise TypeError(
-                f"{destination} cannot hold a kernel that is a function; use pickle, or fit its "
-                "matrix with kernel='precomputed'"
-            )
+    def _calls_user_code(self) -> bool:
+        return self._function is not None
 
     def _takes_searched(self, name: str) -> bool:
         return name not in DEFAULTS or name in READS.get(self._family(), DEFAULTS)

@@ -7,24 +7,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arrays import Floats, Matrix
-from ._banach import space_attributes
 from ._classifier import Classifier, label_names
 from ._embedding import Embedding, shared_names
 from ._kernel import DEFAULTS, Kernel, KernelEstimator
 from ._report import warn_all
-from ._settings import RandomState, Rows, Settings, flag, number, require, seed_of, text
+from ._settings import RandomState, Rows, Settings, flag, number, require, seed_of
+from ._space import Space, SpaceEstimator
 
 
-class ParzenClassifier(Classifier, KernelEstimator):
+class ParzenClassifier(Classifier, SpaceEstimator, KernelEstimator):
     """Picks the class whose mean embedding is nearest, or that of highest kernel density.
 
     Parameters
     ----------
     kernel, degree, gamma, coef0
         As for `SVC`, except that for densities ``gamma="scale"`` follows Scott's rule.
-    space : str or None
-        The SPEC of a Banach space to learn in, in place of a kernel.
+    space : str, CustomSpace, SumSpace or None
+        A Banach space to learn in, as for `BanachSVC`, in place of a kernel.
     density : bool
         Whether to pick the highest prior times density, which gives `predict_proba`. It needs a
         kernel that is never negative.
@@ -39,17 +38,13 @@ class ParzenClassifier(Classifier, KernelEstimator):
     ----------
     kernel_ : str
         With a kernel, its SPEC with every parameter filled in.
-    space_, nodes_, spectrum_
+    space_, nodes_, spectrum_, parts_, shares_
         With a space, as for `BanachSVC`.
     classes_, report_
         As for `SVC`.
     """
 
     _probability_switch = "density"
-
-    space_: str
-    nodes_: Matrix
-    spectrum_: Floats
 
     def __init__(
         self,
@@ -58,7 +53,7 @@ class ParzenClassifier(Classifier, KernelEstimator):
         degree: int = 3,
         gamma: float | str = "scale",
         coef0: float = 0.0,
-        space: str | None = None,
+        space: Space | None = None,
         density: bool = False,
         priors: ArrayLike | None = None,
         tol: float = 1e-3,
@@ -99,9 +94,7 @@ class ParzenClassifier(Classifier, KernelEstimator):
                 value = getattr(self, name)
                 require(value == default, name, value, f"left at {default!r} beside a space")
             tolerance, seed = number("tol", self.tol), seed_of(self.random_state)
-            return Settings(
-                "banach-parzen", text("space", self.space), tolerance=tolerance, seed=seed
-            )
+            return self._space_settings("parzen", rows, tolerance=tolerance, seed=seed)
         method = "parzen-density" if density else "parzen"
         # A density leaves its default width to the library, as a fold does.
         settings = Settings(method, self._kernel_spec(rows, for_folds or density))
@@ -113,12 +106,5 @@ class ParzenClassifier(Classifier, KernelEstimator):
         return settings
 
     def _attributes(self) -> dict[str, Any]:
-        if self._model.has_space():
-            return super()._attributes() | space_attributes(self._model)
-        return super()._attributes() | {"kernel_": self._model.spec()}
-
-    def _set_searched(self, name: str, value: float) -> None:
-        if self.space is None:
-            super()._set_searched(name, value)
-        else:
-            self.space = _core.space_with(self.space, name, value)
+        kernel = {} if self._model.has_space() else {"kernel_": self._model.spec()}
+        return super()._attributes() | kernel

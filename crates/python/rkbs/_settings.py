@@ -29,6 +29,8 @@ class Settings:
     seed: int = 0
     balanced: bool = False
     class_weights: list[float] = field(default_factory=list)
+    # It takes the place of the SPEC.
+    own_space: _core.Space | None = None
 
 
 @dataclass
@@ -39,6 +41,8 @@ class Rows:
     targets: Floats
     label_names: list[str]
     weights: Floats
+    # A space of the user's own, which may hold the kernel matrices of these rows.
+    own_space: _core.Space | None = None
 
 
 class ParameterError(ValueError, TypeError):

@@ -49,7 +49,7 @@ class SVM(Estimator):
     def coef_(self) -> Matrix:
         """The weights of the features, for a linear model: one row for each pair of classes."""
         check_is_fitted(self)
-        parts = self._model.linear_weights()
+        parts = None if self._calls_user_code() else self._model.linear_weights()
         if parts is None:
             raise AttributeError("coef_ is only available when using a linear kernel or space")
         weights = self._sign() * from_parts(*parts)

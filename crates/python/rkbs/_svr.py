@@ -7,19 +7,20 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import OutlierMixin, RegressorMixin
 
 from ._arrays import Floats, Matrix
+from ._estimator import Estimator
 from ._kernel import Kernel
 from ._settings import Rows, Settings, number
 from ._support import KernelSVM
 
 
-class Regressor(RegressorMixin, KernelSVM):
+class Regressor(RegressorMixin, Estimator):
     def predict(self, X: Matrix) -> Floats:
         """The value at each row."""
         points = self._query_points(X)
         return self._model.values(points)
 
 
-class SVR(Regressor):
+class SVR(Regressor, KernelSVM):
     """Support vector regression, which ignores errors up to epsilon.
 
     It has the parameters, methods and fitted attributes of ``sklearn.svm.SVR``. ``kernel`` also
@@ -59,7 +60,7 @@ class SVR(Regressor):
         return Settings("svr", spec, c=c, epsilon=epsilon, **shared)
 
 
-class NuSVR(Regressor):
+class NuSVR(Regressor, KernelSVM):
     """Support vector regression that finds its own epsilon.
 
     It has the parameters, methods and fitted attributes of ``sklearn.svm.NuSVR``. ``kernel`` also

@@ -1,5 +1,6 @@
 """Tables with categories and gaps, on their way to the compiled module."""
 
+import unicodedata
 from decimal import Decimal
 from numbers import Real
 from typing import Any, TypeAlias
@@ -61,9 +62,11 @@ def _is_gap(value: Any) -> bool:
 
 
 def _level_name(value: Any) -> str:
-    """A gap turns the whole numbers of a column into floats, which must not rename them."""
+    """The name that the program would read from a file."""
+    # A gap turns the whole numbers of a column into floats, which must not rename them.
     is_whole = isinstance(value, float) and value.is_integer()
-    return "" if value is None else str(int(value) if is_whole else value)
+    name = "" if value is None else str(int(value) if is_whole else value)
+    return unicodedata.normalize("NFC", name).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _finite(name: Any, numbers: Floats) -> Floats:

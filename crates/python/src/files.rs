@@ -50,12 +50,16 @@ pub fn save_model(
     names: (Option<Vec<String>>, Option<String>),
     labels: Vec<String>,
     plain_votes: bool,
+    drops_serials: bool,
 ) -> PyResult<()> {
     let shared = model.get().0.clone();
     let written = run(model.py(), move |_| {
         let text_labels = labels.iter().any(|label| label.starts_with('"'));
         let labels = labels.into_iter().map(Json).collect();
         let mut model = shared.with_labels(labels, Conventions { plain_votes, text_labels })?;
+        if drops_serials {
+            model = model.with_plain_matrix();
+        }
         for (kind, shifts, divisors) in scalers.iter().rev() {
             model = model.after_scaling(kind.parse()?, &shifts.0, &divisors.0)?;
         }

@@ -8,6 +8,7 @@ use crate::job::run;
 use crate::label::Label;
 use crate::model::PyModel;
 use crate::points::{Owned, PyPoints};
+use crate::space::PySpace;
 
 /// `rkbs._settings.Settings`.
 #[derive(FromPyObject)]
@@ -26,6 +27,7 @@ pub struct Settings {
     pub balanced: bool,
     /// One for each label, or none.
     pub class_weights: Vec<f64>,
+    pub own_space: Option<PySpace>,
 }
 
 impl Settings {
@@ -36,6 +38,7 @@ impl Settings {
             None => (self.method.as_str(), Basis::Kernel(self.spec.parse()?)),
         };
         Ok(AnyEstimator {
+            own_space: self.own_space.as_ref().map(|own| own.space.clone()),
             c: Some(self.c),
             hard_margin: self.c == f64::INFINITY,
             nu: Some(self.nu),
@@ -92,7 +95,11 @@ impl Rows {
 pub fn fit(py: Python<'_>, settings: Settings, rows: Rows) -> PyResult<PyModel> {
     let model = run(py, move |stop| {
         let estimator = settings.estimator(&rows.labels)?.observed_by(stop);
-        estimator.fit(&rows.examples(estimator.method)?)
+        let model = estimator.fit(&rows.examples(estimator.method)?)?;
+        Ok(match settings.own_space.and_then(|own| own.matrix_rows) {
+            Some(rows) => model.into_precomputed(rows),
+            None => model,
+        })
     })?;
     Ok(model.into())
 }

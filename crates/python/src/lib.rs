@@ -10,6 +10,7 @@ mod layout;
 mod model;
 mod points;
 mod search;
+mod space;
 mod spelling;
 mod two_sample;
 
@@ -32,6 +33,8 @@ mod _core {
     use crate::points::PyPoints;
     #[pymodule_export]
     use crate::search::{kernel_with, search, space_with};
+    #[pymodule_export]
+    use crate::space::PySpace;
     #[pymodule_export]
     use crate::two_sample::two_sample_test;
 

@@ -13,6 +13,7 @@ use crate::job::{raise, run};
 use crate::label::Label;
 use crate::layout::Layout;
 use crate::points::{Array, Parts, PyPoints};
+use crate::space::PySpace;
 use crate::spelling::spelled;
 
 type Terms<'py> = (Array<'py, u32>, Array<'py>);
@@ -62,8 +63,9 @@ impl PyModel {
 #[pymethods]
 impl PyModel {
     #[staticmethod]
-    fn from_json(py: Python<'_>, json: String) -> PyResult<Self> {
-        run(py, move |_| Model::from_json(json)).map(Self::from)
+    fn from_json(py: Python<'_>, json: String, own: Option<PySpace>) -> PyResult<Self> {
+        let space = own.map(|own| own.space);
+        run(py, move |_| Model::from_json_in(json.as_bytes(), space.as_deref())).map(Self::from)
     }
 
     fn to_json(&self, py: Python<'_>) -> PyResult<String> {
@@ -109,9 +111,12 @@ impl PyModel {
         self.0.method().to_string()
     }
 
-    /// The number of training rows and columns, and the names of the columns.
+    /// The number of training rows and columns, and the names of the columns. A precomputed
+    /// kernel's serial numbers are no column.
     fn columns(&self) -> (usize, usize, Option<Vec<String>>) {
-        (self.0.rows(), self.0.features(), self.0.schema().feature_names.clone())
+        let has_serials = self.is_precomputed() && !self.0.takes_plain_matrix();
+        let columns = self.0.features().saturating_sub(usize::from(has_serials));
+        (self.0.rows(), columns, self.0.schema().feature_names.clone())
     }
 
     /// Whether the model learned from a table, and so takes categories and gaps.
@@ -129,7 +134,7 @@ impl PyModel {
     }
 
     fn has_space(&self) -> bool {
-        self.0.node_expansion().is_some()
+        self.0.node_expansion().is_some() || self.0.learned_sum().is_some()
     }
 
     fn calibrations(&self) -> Vec<(f64, f64)> {
@@ -150,6 +155,9 @@ impl PyModel {
 
     /// The kernel or space, with every parameter filled in.
     fn spec(&self) -> PyResult<Option<String>> {
+        if let Some(sum) = self.0.learned_sum() {
+            return Ok(sum.space().map(ToString::to_string));
+        }
         Ok(match self.0.node_expansion() {
             Some(nodes) => nodes.space().map(ToString::to_string),
             None => self.expansion()?.kernel().map(|kernel| kernel.to_string()),
@@ -199,6 +207,12 @@ impl PyModel {
             Parts::new(py, &expansion.locations().map_err(raise)?),
             PyArray1::from_iter(py, spectra),
         ))
+    }
+
+    /// Each part of a sum of kernels: its name, its columns, its weight and its share.
+    fn parts(&self) -> Vec<(&str, &[usize], f64, f64)> {
+        let parts = self.0.learned_sum().into_iter().flat_map(|sum| sum.parts());
+        parts.map(|part| (part.name(), part.columns(), part.weight(), part.share())).collect()
     }
 
     /// The JSON of what becomes of each column of a table.

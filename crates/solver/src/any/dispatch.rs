@@ -1,5 +1,8 @@
 //! From plain data to the estimator of each method.
 
+use std::sync::Arc;
+
+use rkbs_kernel::space::{AnySpace, Space};
 use rkbs_kernel::{Point, Result, error};
 
 use super::examples::Targets;
@@ -40,7 +43,7 @@ impl<L: Class> AnyEstimator<L> {
                 job.run(if self.hard_margin { svc.hard_margin() } else { svc }, Targets::classes)
             }
             (Method::Svc, Basis::Space(space)) => {
-                let svc = BanachSvc { class_weights, ..BanachSvc::new(space) };
+                let svc = BanachSvc { class_weights, ..BanachSvc::new(self.own_or(space)) };
                 job.run(self.configure(svc)?, Targets::classes)
             }
             (Method::NuSvc, Basis::Kernel(kernel)) => {
@@ -51,7 +54,7 @@ impl<L: Class> AnyEstimator<L> {
                 job.run(self.configure(Svr::new(kernel))?, Targets::values)
             }
             (Method::Svr, Basis::Space(space)) => {
-                job.run(self.configure(BanachSvr::new(space))?, Targets::values)
+                job.run(self.configure(BanachSvr::new(self.own_or(space)))?, Targets::values)
             }
             (Method::NuSvr, Basis::Kernel(kernel)) => {
                 job.run(self.configure(NuSvr::new(kernel))?, Targets::values)
@@ -64,7 +67,8 @@ impl<L: Class> AnyEstimator<L> {
                 job.run(self.configure(parzen)?, Targets::classes)
             }
             (Method::Parzen, Basis::Space(space)) => {
-                let parzen = BanachParzen { class_weights, ..BanachParzen::new(space) };
+                let parzen =
+                    BanachParzen { class_weights, ..BanachParzen::new(self.own_or(space)) };
                 job.run(self.configure(parzen)?, Targets::classes)
             }
             (Method::ParzenDensity, Basis::Kernel(kernel)) => {
@@ -75,6 +79,10 @@ impl<L: Class> AnyEstimator<L> {
                 Err(error!(Parameter, "`method={method}` cannot learn in the space {space}"))
             }
         }
+    }
+
+    fn own_or(&self, built_in: AnySpace) -> Arc<dyn Space> {
+        self.own_space.clone().unwrap_or_else(|| Arc::new(built_in))
     }
 
     /// Hands an estimator the options, and those of the parameters that it takes.

@@ -38,6 +38,8 @@ impl fmt::Display for Basis {
 pub struct AnyEstimator<L> {
     pub method: Method,
     pub basis: Basis,
+    /// A space that has no SPEC. It takes the place of the space that the basis must then be.
+    pub own_space: Option<Arc<dyn Space>>,
     pub c: Option<f64>,
     pub hard_margin: bool,
     pub nu: Option<f64>,
@@ -81,6 +83,7 @@ impl<L> AnyEstimator<L> {
         Self {
             method,
             basis,
+            own_space: None,
             c: None,
             hard_margin: false,
             nu: None,

@@ -3,7 +3,7 @@
 use rkbs_kernel::{Result, ensure};
 
 use super::classifier::Head;
-use super::{Classifier, Conventions, Functions, Model};
+use super::{Classifier, Conventions, Functions, Means, Model};
 use crate::{Class, Scaling};
 
 #[doc(hidden)]
@@ -53,6 +53,25 @@ impl<L: Class> Model<L> {
         core.scaler = core.scaler.after(scaling, shifts, divisors)?;
         core.scaler.validate(columns)?;
         Ok(self)
+    }
+
+    /// Turns a model whose inputs were the serial numbers of this many rows into one that takes
+    /// the rows of a precomputed kernel.
+    pub fn into_precomputed(mut self, rows: usize) -> Self {
+        let core = self.core_mut();
+        if let Functions::Expansion(expansion) | Functions::Means(Means { expansion, .. }) =
+            &mut core.functions
+        {
+            expansion.make_precomputed();
+            core.features = rows + 1;
+        }
+        self
+    }
+
+    /// Makes a model with a precomputed kernel take rows that have no serial number.
+    pub fn with_plain_matrix(mut self) -> Self {
+        self.core_mut().take_plain_matrix();
+        self
     }
 
     /// For a rule of the nearest mean, the distance between the means of each pair of classes.

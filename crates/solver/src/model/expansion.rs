@@ -6,7 +6,7 @@ use std::sync::Arc;
 use once_cell::race::OnceBox;
 use rkbs_kernel::conformance::evenly_spaced;
 use rkbs_kernel::gram::{self, Gram, Targets};
-use rkbs_kernel::kernels::AnyKernel;
+use rkbs_kernel::kernels::{AnyKernel, Precomputed};
 use rkbs_kernel::{
     Batch, Input, Kernel, Point, Points, Properties, Result, SharedKernel, ensure, error,
 };
@@ -212,6 +212,14 @@ impl Expansion {
     /// The support vectors, as the kernel sees them: after the model's scaling.
     pub fn support_vectors(&self) -> &Points {
         self.support.points().expect("a batch of points holds points")
+    }
+
+    /// For support vectors that are serial numbers, takes the kernel's values from the queries.
+    pub(super) fn make_precomputed(&mut self) {
+        self.spec = Precomputed.spec();
+        self.kernel = Some(Arc::new(Precomputed));
+        self.fingerprint.clear();
+        self.prepared = Arc::default();
     }
 
     /// For the linear kernel, one row w per function, such that f(x) = offset + ⟨w, scaled x⟩.

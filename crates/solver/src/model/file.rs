@@ -168,3 +168,11 @@ impl<L: Class, T: Input> Model<L, T> {
         Ok(model)
     }
 }
+
+impl<L: Class + DeserializeOwned> Model<L> {
+    /// Like [`from_json`](Self::from_json), with any space of the user's own handed back.
+    #[doc(hidden)]
+    pub fn from_json_in(json: &[u8], space: Option<&dyn Space>) -> Result<Self> {
+        read(json, HandedBack { kernel: None, space })
+    }
+}

@@ -1,0 +1,70 @@
+"""The table space on data frames as they are."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+import rkbs
+
+DISGUISES = {
+    "categories": lambda X: X.astype({"plan": "category"}),
+    "nullable types": lambda X: X.convert_dtypes(),
+    "objects": lambda X: X.astype(object),
+    "none": lambda X: X.astype(object).where(X.notna(), None),
+    "spaces and a word for gaps": lambda X: X.assign(plan=(" " + X.plan).fillna("?")),
+    "an array": lambda X: X.to_numpy(),
+    "lists": lambda X: X.to_numpy().tolist(),
+}
+
+
+@pytest.mark.parametrize("disguise", DISGUISES.values(), ids=DISGUISES)
+def test_any_form_of_a_table_gives_one_model(disguise, table):
+    X, _, quantity, queries = table
+    known = rkbs.BanachSVR(space="table").fit(X, quantity).predict(queries)
+    model = rkbs.BanachSVR(space="table").fit(disguise(X), quantity)
+    assert_allclose(model.predict(disguise(queries)), known, rtol=1e-9)
+
+
+@pytest.mark.parametrize("kind", [rkbs.BanachSVC, rkbs.ParzenClassifier])
+def test_a_category_of_numbers_is_learned_and_named(kind):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"noise": random.normal(size=200), "code": random.integers(20, size=200)})
+    y = X.code % 2
+    model = kind(space="table").fit(X[:150].astype({"code": "category"}), y[:150])
+    assert model.score(X[150:], y[150:]) == 1
+    assert model.shares_.sum() == pytest.approx(1)
+    shares = {
+        name.rpartition(": ")[2]: share
+        for name, share in zip(model.parts_, model.shares_, strict=True)
+    }
+    assert shares["code"] > 10 * shares["noise"]
+
+
+def test_a_search_encodes_each_fold(table):
+    X, labels, _, _ = table
+    pipeline = make_pipeline(FunctionTransformer(), rkbs.BanachSVC(space="table", break_ties=True))
+    ours, theirs = (
+        search(pipeline, {"banachsvc__C": [1]}, cv=3).fit(X, labels)
+        for search in (rkbs.GridSearch, GridSearchCV)
+    )
+    assert ours.shared_work_ and ours.best_score_ == pytest.approx(theirs.best_score_)
+
+
+def test_what_is_refused(table):
+    X, labels, _, _ = table
+    for estimator in (rkbs.SVC(), rkbs.BanachSVC()):
+        with pytest.raises(ValueError, match="string"):
+            estimator.fit(X, labels)
+        with pytest.raises(ValueError, match="NaN"):
+            estimator.fit(X[["age"]], labels)
+    model = rkbs.BanachSVC(space="table").fit(X, labels)
+    with pytest.raises(ValueError, match="'spend' contains infinity"):
+        model.predict(X.assign(spend=np.inf))
+    with pytest.raises(ValueError, match="old"):
+        model.predict(X.assign(age="old"))
+    with pytest.raises(TypeError, match="'day'.*datetime"):
+        model.fit(X.assign(day=pd.Timestamp(0)), labels)
