@@ -29,9 +29,14 @@ METRICS = {
     "f1": "f1",
     "f1_macro": "f1",
     "roc_auc": "auc",
+    "average_precision": "average-precision",
+    "matthews_corrcoef": "mcc",
     "r2": "r2",
     "neg_mean_squared_error": "mse",
+    "neg_root_mean_squared_error": "rmse",
+    "neg_mean_absolute_error": "mae",
 }
+LOSSES = [scorer for scorer in METRICS if scorer.startswith("neg_")]
 
 
 class GridSearch(GridSearchCV):
@@ -138,12 +143,13 @@ class GridSearch(GridSearchCV):
         """The library's name for the scorer, if it has one that means the same on these targets."""
         if self.scoring is None:
             return _default_metric(self.estimator)
-        known = ["r2", "neg_mean_squared_error"]
+        known = ["r2", *LOSSES]
         if is_classifier(self.estimator):
             classes = np.unique(y).tolist()
-            known = ["accuracy", "balanced_accuracy", "f1_macro" if classes[2:] else "roc_auc"]
-            # scikit-learn's F1 is that of the label 1, and the library's that of the last.
-            known += ["f1"] if classes[1:] == [1] else []
+            known = ["accuracy", "balanced_accuracy", "matthews_corrcoef"]
+            known += ["f1_macro" if classes[2:] else "roc_auc"]
+            # scikit-learn's positive label is 1, and the library's the last.
+            known += ["f1", "average_precision"] if classes[1:] == [1] else []
         return METRICS[self.scoring] if self.scoring in known else None
 
     def _trials(self, X: Matrix, y: Any, sample_weight: Any, groups: Any) -> Trials:
@@ -163,7 +169,7 @@ class GridSearch(GridSearchCV):
         figures = np.array([figures for _, figures in found])
         if self.verbose:
             print(f"Fitted {len(trials.splits)} folds for each of {len(candidates)} candidates")
-        if trials.metric == "mse":
+        if trials.metric in map(METRICS.get, LOSSES):
             figures[:, :, 0] *= -1
         self._report_trouble(trials, figures[:, :, 0])
         results = _results(candidates, figures)

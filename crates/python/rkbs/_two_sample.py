@@ -1,13 +1,35 @@
 """The two-sample test."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 from . import _core
-from ._arrays import Matrix, check_sample, to_points
+from ._arrays import Floats, Matrix, check_sample, to_points
 from ._columns import column_names, in_order
+from ._kernel import Kernel, KernelFunction, count_rows
 from ._report import warn_all
 from ._settings import RandomState, number, require, seed_of, text, whole
+from ._tables import check_table, table_points
+from ._witness import FunctionWitness, pooled_matrix
+
+Witness: TypeAlias = Callable[[Any], Floats]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TwoSampleColumn:
+    """One column, tested alone.
+
+    Attributes
+    ----------
+    name : str or int
+        Its name in a data frame, or else its position.
+    p_value : float
+        It allows for the number of columns.
+    """
+
+    name: Hashable
+    p_value: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +52,8 @@ class TwoSamplePart:
         For a kernel, the unbiased estimate of the squared distance.
     injective : bool or None
         For a space, whether it can tell any two distributions apart.
+    summands : tuple
+        For a sum, each kernel's SPEC, distance and share of the whole.
     """
 
     kernel: str | None
@@ -40,6 +64,7 @@ class TwoSamplePart:
     nodes: int | None
     unbiased_square: float | None
     injective: bool | None
+    summands: tuple[tuple[str, float, float], ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +83,8 @@ class TwoSampleResult:
         The part with the smallest p-value.
     parts : tuple of TwoSamplePart
         The kernels, then the spaces.
+    columns : tuple of TwoSampleColumn
+        The most significant first. There are none where the kernel is a function.
     """
 
     p_value: float
@@ -66,20 +93,65 @@ class TwoSampleResult:
     error: float
     most_significant: TwoSamplePart
     parts: tuple[TwoSamplePart, ...]
+    columns: tuple[TwoSampleColumn, ...] = ()
+
+    def witness(self, X: Matrix) -> Floats:
+        """At each row, the function by which the most significant part separates the samples.
+
+        It is positive where the first sample is the denser.
+        """
+        if "_witness" not in vars(self):
+            raise ValueError("a copy of a result has no witness, which needs the samples")
+        witness: Witness = vars(self)["_witness"]
+        return witness(X)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_witness"}
 
 
-def _specs(name: str, given: str | Sequence[str] | None) -> list[str]:
+def _listed(given: Any) -> list[Any]:
     if given is None:
         return []
-    is_many = isinstance(given, Sequence) and not isinstance(given, str)
-    return [text(name, spec) for spec in (given if is_many else [given])]
+    return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+
+
+def _points(sample: Matrix, name: str) -> tuple[_core.Points, int]:
+    """The points and their width. A data frame that is not all numbers is a table."""
+    try:
+        matrix = check_sample(sample, name)
+    except (TypeError, ValueError):
+        if column_names(sample) is None:
+            raise
+        return table_points(check_table(sample)), sample.shape[1]
+    return to_points(matrix), matrix.shape[1]
+
+
+def _test_specs(a: Matrix, b: Matrix, plan: dict[str, Any]) -> tuple[dict[str, Any], Witness]:
+    names = column_names(a)
+    (first, width), (second, other) = _points(a, "a"), _points(in_order(names, b), "b")
+    if width != other:
+        raise ValueError(f"a has {width} features, but b has {other}")
+    found, witness = _core.two_sample_test((first, second), plan)
+    return found, lambda X: witness.scores(_points(in_order(names, X), "X")[0])
+
+
+def _test_functions(
+    a: Any, b: Any, kernels: list[KernelFunction], plan: dict[str, Any]
+) -> tuple[dict[str, Any], Witness]:
+    if plan["kernels"] or plan["spaces"] or plan["scale"] != "none":
+        raise ValueError("a kernel that is a function cannot be combined with a SPEC or a scale")
+    b = in_order(column_names(a), b)
+    matrices = [pooled_matrix(kernel, a, b).ravel() for kernel in kernels]
+    found = _core.test_on_matrices(matrices, (count_rows(a), count_rows(b)), plan)
+    best = found["best"]
+    return found, FunctionWitness(kernels[best], a, b, found["parts"][best]["distance"])
 
 
 def two_sample_test(
     a: Matrix,
     b: Matrix,
     *,
-    kernel: str | Sequence[str] | None = None,
+    kernel: Kernel | Sequence[Kernel] | None = None,
     space: str | Sequence[str] | None = None,
     permutations: int = 999,
     alpha: float = 0.05,
@@ -91,31 +163,44 @@ def two_sample_test(
 
     `kernel` and `space` each take one SPEC or several, and a missing sigma or width becomes the
     median distance between rows. With neither, the test tries the rbf space at three exponents and
-    five widths. The columns of data frames are matched by name.
+    five widths, and each column alone. The columns of data frames are matched by name, and may have
+    categories and gaps.
+
+    A kernel may also be a function, as for `SVC`, and the samples then any inputs that it takes.
+    Its matrix over both samples is held whole.
 
     `scale` is ``"none"``, ``"standard"`` or ``"minmax"``, fitted on both samples together. `tol`
     refines the nodes of a space until three errors are within that share of the distance.
     """
-    a, b = check_sample(a, "a"), check_sample(in_order(column_names(a), b), "b")
-    if a.shape[1] != b.shape[1]:
-        raise ValueError(f"a has {a.shape[1]} features, but b has {b.shape[1]}")
+    kernels = _listed(kernel)
     require(isinstance(scale, str), "scale", scale, "'none', 'standard' or 'minmax'")
     plan = {
-        "kernels": _specs("kernel", kernel),
-        "spaces": _specs("space", space),
+        "kernels": [text("kernel", spec) for spec in kernels if not callable(spec)],
+        "spaces": [text("space", spec) for spec in _listed(space)],
         "permutations": whole("permutations", permutations),
         "alpha": number("alpha", alpha),
         "scale": scale,
         "tolerance": None if tol is None else number("tol", tol),
         "seed": seed_of(random_state),
     }
-    p_value, reject, best, parts, doubts = _core.two_sample_test((to_points(a), to_points(b)), plan)
-    warn_all(doubts)
-    return TwoSampleResult(
-        p_value=p_value,
-        reject=reject,
-        distance=best["distance"],
-        error=best["error"],
-        most_significant=TwoSamplePart(**best),
-        parts=tuple(TwoSamplePart(**part) for part in parts),
+    if functions := [function for function in kernels if callable(function)]:
+        found, witness = _test_functions(a, b, functions, plan)
+    else:
+        found, witness = _test_specs(a, b, plan)
+    warn_all(found["warnings"])
+    parts = [TwoSamplePart(**it | {"summands": tuple(it["summands"])}) for it in found["parts"]]
+    best, names = parts[found["best"]], column_names(a)
+    result = TwoSampleResult(
+        p_value=found["p_value"],
+        reject=found["reject"],
+        distance=best.distance,
+        error=best.error,
+        most_significant=best,
+        parts=tuple(parts),
+        columns=tuple(
+            TwoSampleColumn(name=names[at] if names else at, p_value=p_value)
+            for at, p_value in found["columns"]
+        ),
     )
+    vars(result)["_witness"] = witness
+    return result

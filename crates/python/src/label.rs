@@ -16,6 +16,10 @@ pub struct Label {
 }
 
 impl Label {
+    pub fn unnamed(position: usize) -> Self {
+        Self { position, name: None }
+    }
+
     pub fn all(names: Vec<String>) -> Vec<Self> {
         let label = |(position, name): (usize, String)| Self { position, name: Some(name.into()) };
         names.into_iter().enumerate().map(label).collect()
@@ -28,5 +32,11 @@ impl fmt::Debug for Label {
             Some(name) => f.write_str(name),
             None => self.position.fmt(f),
         }
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self:?}")
     }
 }

@@ -1,6 +1,7 @@
 //! `rkbs._core`, the private compiled part of the Python package. `rkbs/_core.pyi` gives its types.
 
 mod embedding;
+mod explain;
 mod files;
 mod fit;
 mod formula;
@@ -22,6 +23,8 @@ mod _core {
     #[pymodule_export]
     use crate::embedding::{PyEmbedding, parzen_from_embeddings};
     #[pymodule_export]
+    use crate::explain::explain;
+    #[pymodule_export]
     use crate::files::{read_model, save_model};
     #[pymodule_export]
     use crate::fit::{fit, read_fields};
@@ -36,7 +39,7 @@ mod _core {
     #[pymodule_export]
     use crate::space::PySpace;
     #[pymodule_export]
-    use crate::two_sample::two_sample_test;
+    use crate::two_sample::{PyWitness, test_on_matrices, two_sample_test};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,13 +1,18 @@
 //! The two-sample test.
 
+use std::sync::Arc;
+
+use numpy::PyArray1;
+use once_cell::race::OnceBox;
 use pyo3::prelude::*;
 use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::space::AnySpace;
-use rkbs_solver::two_sample::{Part, TwoSampleTest};
+use rkbs_kernel::{Input, error};
+use rkbs_solver::two_sample::{Part, TwoSampleResult, TwoSampleTest, Witness};
 
 use crate::job::run;
 use crate::model::messages;
-use crate::points::PyPoints;
+use crate::points::{Array, Owned, PyPoints};
 
 /// The arguments of `rkbs.two_sample_test`, checked for their types.
 #[derive(FromPyObject)]
@@ -33,13 +38,50 @@ struct Figures {
     nodes: Option<usize>,
     unbiased_square: Option<f64>,
     injective: Option<bool>,
+    summands: Vec<(String, f64, f64)>,
 }
 
-/// The p-value, whether to reject, the most significant part, all parts and the warnings.
 #[derive(IntoPyObject)]
-pub struct Outcome(f64, bool, Figures, Vec<Figures>, Vec<(bool, String)>);
+pub struct Outcome {
+    p_value: f64,
+    reject: bool,
+    parts: Vec<Figures>,
+    /// The position of the most significant part.
+    best: usize,
+    columns: Vec<(usize, f64)>,
+    warnings: Vec<(bool, String)>,
+}
 
-fn figures(part: &Part) -> Figures {
+fn outcome<T: Input>(found: &TwoSampleResult<T>) -> Outcome {
+    let is_best = |part: &Part<T>| std::ptr::eq(part, found.most_significant());
+    Outcome {
+        p_value: found.p_value(),
+        reject: found.reject(),
+        parts: found.parts().iter().map(figures).collect(),
+        best: found.parts().iter().position(is_best).unwrap_or(0),
+        columns: found.columns().iter().map(|test| (test.column, test.p_value)).collect(),
+        warnings: messages(found.warnings()),
+    }
+}
+
+/// The function that separates the samples, which is computed when it is first asked.
+#[pyclass(frozen, name = "Witness", module = "rkbs._core")]
+pub struct PyWitness(Arc<(Part, OnceBox<Witness>)>);
+
+#[pymethods]
+impl PyWitness {
+    fn scores<'py>(&self, x: &Bound<'py, PyPoints>) -> PyResult<Array<'py>> {
+        let (shared, points) = (self.0.clone(), x.get().0.clone());
+        let scores = run(x.py(), move |stop| {
+            let (part, witness) = &*shared;
+            let witness = witness.get_or_try_init(|| part.witness().map(Box::new))?;
+            stop.map_batches(&points, |x| witness.scores(x))
+        })?;
+        Ok(PyArray1::from_vec(x.py(), scores))
+    }
+}
+
+fn figures<T: Input>(part: &Part<T>) -> Figures {
     let found = part.measurement();
     Figures {
         kernel: (!part.is_space()).then(|| part.spec().into()),
@@ -50,11 +92,19 @@ fn figures(part: &Part) -> Figures {
         nodes: found.nodes(),
         unbiased_square: found.unbiased_square(),
         injective: part.is_injective(),
+        summands: part
+            .summands()
+            .iter()
+            .map(|it| (it.kernel.clone(), it.distance, it.share))
+            .collect(),
     }
 }
 
 #[pyfunction]
-pub fn two_sample_test(samples: [Bound<'_, PyPoints>; 2], plan: Plan) -> PyResult<Outcome> {
+pub fn two_sample_test(
+    samples: [Bound<'_, PyPoints>; 2],
+    plan: Plan,
+) -> PyResult<(Outcome, PyWitness)> {
     let [a, b] = samples.each_ref().map(|sample| sample.get().0.clone());
     run(samples[0].py(), move |stop| {
         let test = TwoSampleTest::combined().permutations(plan.permutations).alpha(plan.alpha);
@@ -67,8 +117,28 @@ pub fn two_sample_test(samples: [Bound<'_, PyPoints>; 2], plan: Plan) -> PyResul
             test = test.space(space.parse::<AnySpace>()?);
         }
         let found = test.observer(stop).run(&a, &b)?;
-        let (best, parts) = (figures(found.most_significant()), found.parts().iter().map(figures));
-        let warnings = messages(found.warnings());
-        Ok(Outcome(found.p_value(), found.reject(), best, parts.collect(), warnings))
+        let witness = PyWitness(Arc::new((found.most_significant().clone(), OnceBox::new())));
+        Ok((outcome(&found), witness))
+    })
+}
+
+/// Tests on kernel matrices of both samples together, each laid out row after row.
+#[pyfunction]
+pub fn test_on_matrices(
+    py: Python<'_>,
+    matrices: Vec<Owned<f64>>,
+    sizes: [usize; 2],
+    plan: Plan,
+) -> PyResult<Outcome> {
+    run(py, move |stop| {
+        let rows = Vec::from_iter(0..sizes[0] + sizes[1]);
+        let width = rows.len();
+        let mut kernels = (matrices.into_iter())
+            .map(|matrix| move |row: &usize, column: &usize| matrix.0[row * width + column]);
+        let first = kernels.next().ok_or_else(|| error!(Parameter, "there is no kernel"))?;
+        let test = kernels.fold(TwoSampleTest::with_kernel(first), TwoSampleTest::kernel);
+        let test = test.permutations(plan.permutations).alpha(plan.alpha).seed(plan.seed);
+        let (a, b) = rows.split_at(sizes[0]);
+        Ok(outcome(&test.observer(stop).run(a, b)?))
     })
 }

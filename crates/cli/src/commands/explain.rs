@@ -95,6 +95,7 @@ impl Explain {
         summary.field("dropped_rows", data.dropped()).fact("repeats", self.repeats);
         summary.seconds("seconds", seconds);
         report(&found, &mut summary);
+        report_parts(&found.parts, &mut summary);
         summary.print(self.running.json, &paths)
     }
 }
@@ -137,6 +138,18 @@ fn report(found: &Explanation, summary: &mut Summary) {
     if found.columns.len() > LISTED {
         rows.push(vec![format!("({} more)", found.columns.len() - LISTED)]);
     }
+    summary.table(&rows, 1);
+}
+
+fn report_parts(parts: &[(String, f64)], summary: &mut Summary) {
+    if parts.is_empty() {
+        return;
+    }
+    let entry = |(name, share): &(String, f64)| json!({ "name": name, "share": share });
+    summary.field("parts", Value::from_iter(parts.iter().map(entry)));
+    let mut rows = vec![vec!["part".into(), "share of the norm".into()]];
+    let row = |(name, share): &(String, f64)| vec![console::rounded(name), format!("{share:.3}")];
+    rows.extend(parts.iter().take(LISTED).map(row));
     summary.table(&rows, 1);
 }
 

@@ -47,6 +47,12 @@ fn every_kind_of_model_is_explained() {
         assert!(names(&found["columns"])[0].starts_with("petal"), "{fit}: {found}");
         assert_has(&folder.read("e.svg"), &["versicolor"]);
     }
+    folder.ok("train @iris --space table -o m");
+    let found = folder.json("explain m @iris --plot e.svg");
+    let shares = found["parts"].as_array().unwrap().iter().map(|part| number(&part["share"]));
+    assert_near(shares.sum(), 1.0, 1e-9);
+    assert!(names(&found["parts"]).iter().any(|name| name.starts_with("petal")));
+    assert_has(&folder.read("e.svg"), &["share of the norm"]);
     folder.ok("train @iris --method one-class -o m");
     assert_has(&folder.ok("explain m @iris").out, &["own answers", "fall in r2"]);
 }

@@ -4,11 +4,12 @@ use super::{Axis, Dots, Figure, Lines, Series};
 use crate::Result;
 use crate::explain::{Effect, Explanation, Settings};
 
-const RANKED_COLUMNS: usize = 14;
+const MOST_RANKED: usize = 14;
 const MOST_EFFECTS: usize = 11;
 const MOST_OUTPUTS: usize = 5;
 
-/// The ranking of the columns, then how the model's answer moves with each leading one.
+/// The ranking of the columns, then how the model's answer moves with each leading one, and for
+/// a sum of kernels the shares of its parts.
 pub fn explanation(found: &Explanation) -> Result<Figure> {
     let leaders =
         found.columns.iter().filter_map(|it| Some((it.name.as_str(), it.effect.as_ref()?)));
@@ -43,7 +44,15 @@ pub fn explanation(found: &Explanation) -> Result<Figure> {
             }
         };
     }
-    Ok(figure)
+    if found.parts.is_empty() { Ok(figure) } else { figure.panel(shares(&found.parts)) }
+}
+
+fn shares(parts: &[(String, f64)]) -> Dots {
+    let shown = &parts[..parts.len().min(MOST_RANKED)];
+    let chart = Dots::new(Axis::new("share of the norm").include(0.0))
+        .title("Which parts the model uses")
+        .subtitle(format!("{} of {} parts", shown.len(), parts.len()));
+    shown.iter().fold(chart, |chart, (name, share)| chart.dot(name, *share, 0.0))
 }
 
 fn ranking(found: &Explanation) -> Dots {
@@ -53,11 +62,11 @@ fn ranking(found: &Explanation) -> Dots {
     if !found.is_labelled {
         subtitle += ", against the model's own answers";
     }
-    if found.columns.len() > RANKED_COLUMNS {
-        subtitle += &format!("; the first {RANKED_COLUMNS} of {} columns", found.columns.len());
+    if found.columns.len() > MOST_RANKED {
+        subtitle += &format!("; the first {MOST_RANKED} of {} columns", found.columns.len());
     }
     let chart = Dots::new(axis).title("Which columns matter").subtitle(subtitle);
-    let ranked = found.columns.iter().take(RANKED_COLUMNS);
+    let ranked = found.columns.iter().take(MOST_RANKED);
     ranked.fold(chart, |chart, column| chart.dot(&column.name, column.importance, column.spread))
 }
 

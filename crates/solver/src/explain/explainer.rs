@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
-use rkbs_kernel::{Point, Points, Result, Samples, Schema, ensure};
+use rkbs_kernel::{Point, Points, Result, Samples, ensure};
 
 use super::importance::{self, Shuffler};
 use super::{Effect, Importance};
 use crate::control::Control;
+use crate::model::Core;
 use crate::selection::{Answers, Judged, Metric, mean};
-use crate::{Class, Classifier, Detector, Observer, Regressor};
+use crate::{Class, Classifier, Detector, LearnedPart, Observer, Regressor};
 
 /// By default, as many rows are drawn as cost about this many predictions.
 const PREDICTIONS: usize = 500_000;
@@ -55,11 +56,13 @@ pub struct Explanation {
     pub quantity: &'static str,
     /// The class of each of an effect's curves. A model without classes has one, with an empty name.
     pub outputs: Vec<String>,
+    /// For a model in a sum of kernels, each part's name and its share of the norm, the largest first.
+    pub parts: Vec<(String, f64)>,
 }
 
 /// What is asked of a model, whatever its kind.
 struct Subject<'a, Y> {
-    schema: &'a Schema,
+    core: &'a Core<Point>,
     metric: Metric,
     answer: &'a (dyn Fn(&Points, Metric) -> Result<Answers<Y>> + Sync),
     quantity: &'static str,
@@ -148,7 +151,7 @@ impl Explainer {
             }
         };
         let subject = Subject {
-            schema: model.schema(),
+            core: &model.core,
             metric: Metric::Accuracy,
             answer: &|x, metric| model.answers(&x.batch(), metric),
             quantity,
@@ -168,17 +171,17 @@ impl Explainer {
         x: &Points,
         targets: Option<&[f64]>,
     ) -> Result<Explanation> {
-        self.function(model.schema(), "prediction", &|x| model.predict(x), x, targets)
+        self.function(&model.core, "prediction", &|x| model.predict(x), x, targets)
     }
 
     /// Explains the scores of a detector of outliers on these rows.
     pub fn detector(&self, model: &Detector, x: &Points) -> Result<Explanation> {
-        self.function(model.schema(), "score", &|x| model.scores(x), x, None)
+        self.function(&model.core, "score", &|x| model.scores(x), x, None)
     }
 
     fn function(
         &self,
-        schema: &Schema,
+        core: &Core<Point>,
         quantity: &'static str,
         respond: &(dyn Fn(&Points) -> Result<Vec<f64>> + Sync),
         x: &Points,
@@ -186,7 +189,7 @@ impl Explainer {
     ) -> Result<Explanation> {
         let answer = &|x: &Points, _| respond(x).map(Answers::Predicted);
         let outputs = vec![String::new()];
-        let subject = Subject { schema, metric: Metric::R2, answer, quantity, outputs, respond };
+        let subject = Subject { core, metric: Metric::R2, answer, quantity, outputs, respond };
         self.explain::<Regressor, f64>(&subject, x, targets)
     }
 
@@ -226,7 +229,7 @@ impl Explainer {
                 let losses = (0..self.repeats).map(loss).collect::<Result<Vec<_>>>()?;
                 let importance = mean(losses.iter().copied());
                 let spread = mean(losses.iter().map(|loss| (loss - importance).powi(2))).sqrt();
-                let name = subject.schema.name_of(column);
+                let name = subject.core.schema.name_of(column);
                 columns.push(Importance { column, name, importance, spread, effect: None });
             }
             columns.sort_by(|a, b| b.importance.total_cmp(&a.importance));
@@ -239,15 +242,15 @@ impl Explainer {
             for leader in columns.iter_mut().take(self.effects) {
                 leader.effect = Some(Effect::new(&some, leader.column, respond)?);
             }
-            let (quantity, outputs) = (subject.quantity, subject.outputs.clone());
             Ok(Explanation {
                 columns,
                 metric,
                 score,
                 is_labelled,
                 rows: x.len(),
-                quantity,
-                outputs,
+                quantity: subject.quantity,
+                outputs: subject.outputs.clone(),
+                parts: shares(subject.core),
             })
         })
     }
@@ -270,4 +273,18 @@ impl Explainer {
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
         Ok(rand::seq::index::sample(&mut random, rows, count).into_vec())
     }
+}
+
+fn shares(core: &Core<Point>) -> Vec<(String, f64)> {
+    let sum = core.functions.expansion().and_then(|expansion| expansion.sum.as_ref());
+    let share = |part: &LearnedPart| {
+        let columns = Vec::from_iter(part.columns().iter().map(|&at| core.schema.name_of(at)));
+        match columns.is_empty() {
+            true => (part.name().into(), part.share()),
+            false => (format!("{}: {}", columns.join(" and "), part.name()), part.share()),
+        }
+    };
+    let mut shares: Vec<_> = sum.iter().flat_map(|sum| sum.parts()).map(share).collect();
+    shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+    shares
 }
