@@ -171,6 +171,13 @@ def test_scalers(scalers, labelled, reloaded):
     assert_same_answers(reloaded(search.fit(X.assign(e=3), y)), search, queries)
 
 
+def test_a_scaler_before_a_table_with_gaps(table, reloaded):
+    X, _, quantity, queries = table
+    pipeline = make_pipeline(MinMaxScaler(), rkbs.BanachSVR(space="table"))
+    pipeline.fit(X[["age", "spend"]], quantity)
+    assert_same_answers(reloaded(pipeline), pipeline, queries[["age", "spend"]])
+
+
 def test_a_precomputed_kernel(labelled, reloaded, predicted):
     X, y, queries = labelled()
     model = rkbs.SVC(kernel="precomputed").fit(rbf_kernel(X), y)

@@ -66,5 +66,5 @@ def test_what_is_refused(table):
         model.predict(X.assign(spend=np.inf))
     with pytest.raises(ValueError, match="old"):
         model.predict(X.assign(age="old"))
-    with pytest.raises(TypeError, match="'day'.*datetime"):
+    with pytest.raises(TypeError, match=r"'day'.*datetime"):
         model.fit(X.assign(day=pd.Timestamp(0)), labels)

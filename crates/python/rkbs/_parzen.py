@@ -108,3 +108,7 @@ class ParzenClassifier(Classifier, SpaceEstimator, KernelEstimator):
     def _attributes(self) -> dict[str, Any]:
         kernel = {} if self._model.has_space() else {"kernel_": self._model.spec()}
         return super()._attributes() | kernel
+
+    def _set_searched(self, name: str, value: float) -> None:
+        base = KernelEstimator if self.space is None else SpaceEstimator
+        base._set_searched(self, name, value)

@@ -109,9 +109,7 @@ class SpaceEstimator(Estimator):
         return self._own_space is not None or super()._calls_user_code()
 
     def _set_searched(self, name: str, value: float) -> None:
-        if self.space is None:
-            super()._set_searched(name, value)
-        elif name in self.get_params():
+        if name in self.get_params():
             self.set_params(**{name: value})
         elif isinstance(self.space, str):
             self.space = _core.space_with(self.space, name, value)

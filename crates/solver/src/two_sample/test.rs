@@ -175,16 +175,14 @@ impl<T: Input> TwoSampleTest<T> {
             };
             let outcomes = match &metrics[group[0]] {
                 Metric::Kernel(kernel) => vec![self.test_kernel(kernel, pair, &tick)?],
-                Metric::Space(space)
-                    if let Some(sum) = BoundSum::new(&**space, pair, self.settings.seed)? =>
-                {
-                    vec![self.test_sum(sum, &**space, pair, &tick)?]
-                }
-                Metric::Space(_) => {
-                    let spaces: Vec<_> =
-                        group.iter().filter_map(|&at| metrics[at].space()).collect();
-                    self.test_spaces(&spaces, pair, &tick)?
-                }
+                Metric::Space(space) => match BoundSum::new(&**space, pair, self.settings.seed)? {
+                    Some(sum) => vec![self.test_sum(sum, &**space, pair, &tick)?],
+                    None => {
+                        let spaces: Vec<_> =
+                            group.iter().filter_map(|&at| metrics[at].space()).collect();
+                        self.test_spaces(&spaces, pair, &tick)?
+                    }
+                },
             };
             found.extend(group.iter().zip(outcomes));
         }
