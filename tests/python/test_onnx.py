@@ -12,6 +12,8 @@ from scipy import sparse
 from skl2onnx import to_onnx
 from sklearn import svm
 from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import StackingClassifier
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -86,7 +88,8 @@ def assert_converts(model, queries, inputs=None, precision=PRECISION, **settings
         options = {id(last): {"raw_scores": True}}
         numbers = run(to_onnx(model, inputs[:1], options=options, **settings), inputs)[1]
     if scores.ndim == 1:
-        scores = np.outer(scores, [1, -1] if isinstance(last, rkbs.SVC | rkbs.NuSVC) else [-1, 1])
+        is_first = isinstance(last, rkbs.SVC | rkbs.NuSVC) and not hasattr(model, "predict_proba")
+        scores = np.outer(scores, [1, -1] if is_first else [-1, 1])
     assert_close(numbers, scores, precision)
 
 
@@ -186,6 +189,28 @@ def test_the_outputs_are_those_of_scikit_learns_svc(labels, probability, labelle
     (found_labels, found), (known_labels, known) = run(ours, queries), run(theirs, queries)
     assert_array_equal(found_labels, known_labels)
     assert_allclose(pd.DataFrame(found), pd.DataFrame(known), atol=0.15 if probability else 1e-4)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(
+    "model",
+    [
+        rkbs.SVC(probability=True),
+        CalibratedClassifierCV(rkbs.SVC(), ensemble=False),
+        CalibratedClassifierCV(make_pipeline(StandardScaler(), rkbs.ParzenClassifier()), cv=2),
+        StackingClassifier(
+            [("a", rkbs.ParzenClassifier(density=True)), ("b", rkbs.NuSVC(probability=True))], cv=2
+        ),
+    ],
+    ids=["alone", "calibrated", "calibrated pipeline", "stacked"],
+)
+def test_dictionaries_of_probabilities(model, classes, labelled):
+    X, y, queries = labelled(classes)
+    model = clone(model).fit(X, np.unique(y, return_inverse=True)[1])
+    queries = queries.astype(np.float64 if isinstance(model, rkbs.SVC) else np.float32)
+    labels, probabilities = run(to_onnx(model, queries), queries)
+    assert_array_equal(labels, model.predict(queries))
+    assert_allclose(pd.DataFrame(probabilities), model.predict_proba(queries), atol=1e-5)
 
 
 def as_inputs(frame):

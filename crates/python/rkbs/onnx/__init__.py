@@ -13,11 +13,17 @@ from sklearn.utils.validation import check_is_fitted
 try:
     from skl2onnx import update_registered_converter
     from skl2onnx._parse import (
+        _apply_zipmap,
         _parse_sklearn,
         _parse_sklearn_classifier,
         _parse_sklearn_simple_model,
     )
-    from skl2onnx.common.data_types import Int64TensorType, StringTensorType, guess_proto_type
+    from skl2onnx.common.data_types import (
+        FloatTensorType,
+        Int64TensorType,
+        StringTensorType,
+        guess_proto_type,
+    )
 except ImportError as error:
     raise ImportError(
         "rkbs.onnx needs skl2onnx: install rkbs with its extra, rkbs[onnx]"
@@ -55,9 +61,12 @@ def _labels(scope: Any, classifier: Classifier) -> Any:
     return classes.astype(np.int64)
 
 
+def _wants_raw_scores(scope: Any, classifier: Classifier) -> bool:
+    return bool(scope.get_options(classifier, {"raw_scores": False})["raw_scores"])
+
+
 def _gives_probabilities(scope: Any, classifier: Classifier) -> bool:
-    wants_scores = scope.get_options(classifier, {"raw_scores": False})["raw_scores"]
-    return classifier._model.has_probabilities() and not wants_scores
+    return classifier._model.has_probabilities() and not _wants_raw_scores(scope, classifier)
 
 
 def _gives_pairs(classifier: Classifier) -> bool:
@@ -69,9 +78,14 @@ def _parse(scope: Any, estimator: Estimator, inputs: list[Any], custom_parsers: 
     """Declare the outputs. Only probabilities go into a dictionary by class."""
     check_is_fitted(estimator)
     estimator._refuse_code("ONNX")
-    if isinstance(estimator, Classifier) and _gives_probabilities(scope, estimator):
+    if not (isinstance(estimator, Classifier) and _gives_probabilities(scope, estimator)):
+        return _parse_sklearn_simple_model(scope, estimator, inputs, custom_parsers)
+    if scope.get_options(estimator, {"zipmap": True})["zipmap"] is not True:
         return _parse_sklearn_classifier(scope, estimator, inputs, custom_parsers)
-    return _parse_sklearn_simple_model(scope, estimator, inputs, custom_parsers)
+    # ONNX's dictionaries hold single precision only.
+    outputs = _parse_sklearn_simple_model(scope, estimator, inputs, custom_parsers)
+    outputs[1].type = FloatTensorType()
+    return _apply_zipmap(True, scope, estimator, FloatTensorType(), outputs)
 
 
 def _parse_search(scope: Any, search: Any, inputs: list[Any], custom_parsers: Any = None) -> Any:
@@ -110,8 +124,9 @@ def _classify(scope: Any, classifier: Classifier, x: Tensor, width: int) -> list
             return [labels, logs.apply("Softmax", axis=1)]
         return [labels, _classes.probabilities(values, model.calibrations(), count)]
     if count == 2:
-        # Unlike its other classifiers, skl2onnx's SVC has the score first, and its negative second.
-        columns = [values, -values] if isinstance(classifier, KernelSVC) else [-values, values]
+        # skl2onnx's SVC has the score first, but not among the raw scores that others read.
+        is_first = isinstance(classifier, KernelSVC) and not _wants_raw_scores(scope, classifier)
+        columns = [values, -values] if is_first else [-values, values]
         return [labels, side_by_side(columns)]
     return [labels, -values if _gives_pairs(classifier) else _classes.scores(values, count)]
 
