@@ -1,6 +1,7 @@
-//! Choosing the layout, dense or sparse, for a kernel on vectors.
+//! Choosing the layout, dense, sparse or binary, for a kernel on vectors.
 
 use super::adapters::OnImages;
+use super::binary;
 use super::dense::DenseGram;
 use super::interface::Gram;
 use super::metric::Metric;
@@ -26,10 +27,12 @@ impl Shape {
     }
 
     pub(super) fn layout(self, sources: &Points, level: Level) -> Box<dyn Gram> {
-        match self.metric == Metric::SincProduct || sources.is_mostly_filled() {
-            true => Box::new(DenseGram::new(self, sources.to_dense(), level)),
-            false => Box::new(SparseGram::new(self, sources.clone(), level)),
-        }
+        let general: Box<dyn Gram> =
+            match self.metric == Metric::SincProduct || sources.is_mostly_filled() {
+                true => Box::new(DenseGram::new(self, sources.to_dense(), level)),
+                false => Box::new(SparseGram::new(self, sources.clone(), level)),
+            };
+        binary::or_general(self, sources, level, general)
     }
 }
 

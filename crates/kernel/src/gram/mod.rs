@@ -8,6 +8,7 @@
 //! That is why threads, caches and batch sizes change no digit.
 
 mod adapters;
+mod binary;
 mod blend;
 mod dense;
 mod interface;

@@ -24,9 +24,9 @@ pub struct Shape {
 /// Roundings of a metric beside those of its sum: of the two inputs, their norms and their term.
 const INPUT_ROUNDINGS: usize = 4;
 /// Roundings of the profile and of the coefficient, and those of a group's sum.
-const FIXED_ROUNDINGS: usize = 10 + GROUP;
-/// The relative bound of exp(−s) holds up to this s. Past it the values themselves are tiny.
-const DECAY_REACH: f64 = 12.0;
+pub(super) const FIXED_ROUNDINGS: usize = 10 + GROUP;
+/// The relative bound of exp(−s) holds up to this s, and an absolute one covers the excess past it.
+const DECAY_REACH: f64 = 3.0;
 /// No Matérn or sinc profile has a steeper slope in the distance.
 const SLOPE_IN_DISTANCE: f64 = 1.4;
 /// Nor, but for the Laplacian, a steeper one in its square. That of the sinc is π²/6.
@@ -111,7 +111,9 @@ impl Shape {
                 // exp(e) − 1 ≤ e (1 + e) for e below 1.
                 let error = if s.near_error < 1.0 { s.near_error } else { f64::INFINITY };
                 let relative = error * (1.0 + error) + fixed;
-                Rounding { relative, absolute: relative * (-DECAY_REACH).exp(), largest: 1.0 }
+                // The error is concave in s, and (s − r) exp(−s) is at most exp(−r − 1).
+                let absolute = error / DECAY_REACH * (-DECAY_REACH - 1.0).exp();
+                Rounding { relative, absolute, largest: 1.0 }
             }
             Profile::Matern { .. } | Profile::RadialSinc => bounded(1.0, s.radial_error),
         }
@@ -124,6 +126,8 @@ impl Shape {
         let [a, b] = norms.map(f64::sqrt);
         // Rounding the inputs moves a distance by this much.
         let shift = unit * (a + b);
+        // Near points have about the same length, however long the longest point is.
+        let near = (a + b).min(2.0 * a.min(b) + DECAY_REACH.sqrt());
         let within = |largest: f64, error: f64| Argument {
             largest,
             error,
@@ -136,9 +140,11 @@ impl Shape {
         let additive = within(both, (2.0 * chain + SLOPE_OF_TERM * unit) * both);
         match (self.metric, geometry) {
             (Metric::Dot, _) => within(a * b, chain * a * b),
-            (Metric::SquaredDistance, Geometry::Expanded) => distance,
+            (Metric::SquaredDistance, Geometry::Expanded) => {
+                Argument { near_error: chain * near * near + 2.0 * unit * DECAY_REACH, ..distance }
+            }
             (Metric::SquaredDistance, Geometry::Termwise) => Argument {
-                near_error: 2.0 * DECAY_REACH.sqrt() * shift + chain * DECAY_REACH,
+                near_error: 2.0 * DECAY_REACH.sqrt() * unit * near + chain * DECAY_REACH,
                 radial_error: SLOPE_IN_DISTANCE * shift + chain,
                 ..distance
             },

@@ -102,6 +102,51 @@ fn every_level_matches_the_plain_formula_within_its_bound() {
 }
 
 #[test]
+fn binary_rows_are_counted_exactly_and_other_queries_still_work() {
+    let mut rng = ChaCha8Rng::seed_from_u64(5);
+    let mut binary = |rows, features| {
+        let values = random(&mut rng, rows, features, |feature| [0.9, 0.1, 0.4][feature % 3]);
+        let ones = values.as_slice().unwrap().iter().map(|&value| f64::from(value != 0.0));
+        Points::from_vec(ones.collect(), features).unwrap()
+    };
+    let sources = binary(61, 90);
+    let own = all(&sources);
+    // Narrower, wider, with too many ones to count, and not binary.
+    let others = [binary(300, 80), binary(139, 100), binary(9, 700), sources.times(0.5).unwrap()];
+    for queries in others.into_iter().chain([sources.clone()]) {
+        let batch = Batch::from(queries.clone());
+        let rows = all(&queries);
+        let targets = Targets::queries(&batch, &rows);
+        for (shape, (name, level)) in
+            shapes(0.05).into_iter().flat_map(|s| levels().into_iter().map(move |l| (s, l)))
+        {
+            let Some(gram) = shape.gram(&sources, level) else { continue };
+            let values = Packed::<f64>::new(&*gram, targets).block(&own);
+            let expected = plain(shape, &sources, &queries);
+            for (fast, plain) in values.iter().zip(&expected) {
+                assert!((fast - plain).abs() <= 1e-12 * plain.abs().max(1.0), "{shape:?}, {name}");
+            }
+            let Some((_, bound)) = gram.pack_single(targets) else { continue };
+            for (&fast, plain) in
+                Packed::<f32>::new(&*gram, targets).block(&own).iter().zip(expected)
+            {
+                let error = (f64::from(fast) - plain).abs();
+                assert!(error <= bound.relative * plain + bound.absolute, "{shape:?}, {name}");
+            }
+        }
+    }
+    // A binary query has the same values beside one that is not.
+    let gram = Shape::new(Metric::SquaredDistance, Profile::Decay, 0.05);
+    let gram = gram.gram(&sources, crate::simd::level()).unwrap();
+    let halved = sources.times(0.5).unwrap();
+    let mixed = Points::collect([sources.row(3), halved.row(4)].into_iter(), 90, false);
+    let beside = block(&*gram, 61, &Batch::from(mixed));
+    let alone = block(&*gram, 61, &Batch::from(sources.gather(3..4)));
+    assert_eq!(alone, Vec::from_iter(beside.into_iter().step_by(2)));
+    assert!(gram.cost() < 2.0);
+}
+
+#[test]
 fn near_points_far_from_the_origin_keep_their_distance() {
     let mut rows = vec![[0.0; 40]; 4];
     for (row, value) in rows.iter_mut().zip([1e8 + 1.0, 1e8 + 2.0, -1e8, -1e8 - 0.5]) {

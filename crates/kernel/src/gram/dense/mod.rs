@@ -19,6 +19,12 @@ const LARGEST_SINGLE_EXPANDED_NORM: f64 = 32.0;
 /// Past this many features a lone query waits on memory, so a second copy of the sources is waste.
 const MOST_ACROSS_FEATURES: usize = 128;
 
+/// The fewest values worth a thread's while, in one pass over the sources.
+const VALUES_PER_JOB: usize = 100_000;
+
+/// About this many rows are averaged for the centre. Any point near the mean serves.
+const CENTRE_ROWS: usize = 500;
+
 pub(super) struct DenseGram {
     shape: Shape,
     level: Level,
@@ -41,7 +47,8 @@ struct Single {
 
 impl DenseGram {
     pub fn new(shape: Shape, points: Points, level: Level) -> Self {
-        let rows = points.as_slice().unwrap_or_default().chunks_exact(points.features());
+        let rows = points.as_slice().unwrap_or_default().par_chunks_exact(points.features());
+        let rows = rows.with_min_len(1 + VALUES_PER_JOB / points.features());
         let norms: Vec<f64> = rows.map(|row| shape.metric.norm(row)).collect();
         let expands = shape.scale * largest(norms.iter().copied()) <= LARGEST_EXPANDED_NORM;
         let geometry = choose_geometry(shape, points.features(), expands);
@@ -77,7 +84,7 @@ impl DenseGram {
     }
 
     fn rounding(&self, geometry: Geometry, norms: [f64; 2]) -> Rounding {
-        let terms = longest_chain(self.shape.metric, self.points.features());
+        let terms = longest_chain(self.shape.metric, geometry, self.points.features());
         self.shape.rounding(geometry, terms, norms)
     }
 
@@ -89,16 +96,17 @@ impl DenseGram {
         let features = self.points.features();
         let mut centre = vec![0.0; features];
         if self.shape.metric != Metric::Dot && !self.shape.metric.takes_counts() {
-            for row in self.values().chunks_exact(features) {
+            let step = 1 + self.points.len() / CENTRE_ROWS;
+            for row in self.values().chunks_exact(features).step_by(step) {
                 centre.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
             }
-            centre.iter_mut().for_each(|sum| *sum /= self.points.len() as f64);
+            centre.iter_mut().for_each(|sum| *sum /= self.points.len().div_ceil(step) as f64);
         }
         let mut values = vec![0.0; self.values().len()];
         let rows =
             values.par_chunks_exact_mut(features).zip(self.values().par_chunks_exact(features));
         let norms: Vec<f32> = rows
-            .with_min_len(1 + 100_000 / features)
+            .with_min_len(1 + VALUES_PER_JOB / features)
             .map(|(out, row)| self.narrow_row(&centre, row, out) as f32)
             .collect();
         let largest_norm = largest(norms.iter().map(|&norm| norm.into()));
@@ -160,8 +168,8 @@ impl Gram for DenseGram {
     }
 
     fn panel_width(&self) -> usize {
-        // A panel should stay in the second-level cache while the sources stream past it.
-        (65_536 / self.points.features()).clamp(64, 256)
+        // Each source comes from main memory once for a panel, which takes a megabyte at most.
+        (262_144 / self.points.features()).clamp(64, 256)
     }
 
     fn pack(&self, targets: Targets<'_>) -> Box<dyn Panel<f64> + '_> {

@@ -15,9 +15,18 @@ const ROWS: usize = 6;
 /// Features per partial sum. Short sums keep the rounding bound, and so the `f64` check, small.
 const RUN: usize = 128;
 
-/// The most roundings that one feature's term passes through.
-pub(super) fn longest_chain(metric: Metric, features: usize) -> usize {
-    if metric == Metric::SincProduct { features } else { features.min(RUN) + features / RUN }
+/// The bytes of strips that stay in the first-level cache while a tile's sources pass them.
+const BLOCK_BYTES: usize = 16 << 10;
+
+/// The most roundings that one feature's term passes through. An expanded distance adds the norms
+/// last, so that the partial sums of a run are at most half its size, and count half.
+pub(super) fn longest_chain(metric: Metric, geometry: Geometry, features: usize) -> usize {
+    let runs = features.div_ceil(RUN);
+    match geometry {
+        _ if metric == Metric::SincProduct => features,
+        Geometry::Expanded => features.min(RUN).div_ceil(2) + runs + 1,
+        Geometry::Termwise => features.min(RUN) + runs,
+    }
 }
 
 /// Dense sources, row after row, with their squared norms.
@@ -51,7 +60,7 @@ pub(super) struct Strips<F> {
     len: usize,
     /// Strip after strip, each feature after feature.
     strips: Aligned<F>,
-    /// The value that each target's sums start from.
+    /// What each target adds of its own: its norm if expanded, and its further features.
     starts: Aligned<F>,
 }
 
@@ -186,28 +195,38 @@ impl<F: Float> Strips<F> {
         let length = if self.shape.metric == Metric::SincProduct { features } else { RUN };
         let full = self.len & !(self.widths[0] - 1);
         let end = self.strips.len() / features;
-        for (group, rows) in chosen.chunks(R).zip(tile.chunks_mut(R * stride)) {
-            let mut outs: [&mut [F]; R] = std::array::from_fn(|_| &mut [][..]);
-            for (out, row) in outs.iter_mut().zip(rows.chunks_exact_mut(stride)) {
-                row[end..].iter_mut().for_each(|padding| *padding = F::default());
-                *out = row;
-            }
-            for first in (0..features).step_by(length) {
-                let count = length.min(features - first);
-                let mut run = Run { first, count, values: [&[]; R], norms: [F::default(); R] };
-                for r in 0..R {
-                    // A short last group repeats a source, which is cheaper than more variants of the loop.
-                    let index = group[r.min(group.len() - 1)] as usize;
-                    run.values[r] = &sources.row(index)[first..][..count];
-                    if self.geometry == Geometry::Expanded && first == 0 {
-                        run.norms[r] = sources.norms[index];
+        let block = BLOCK_BYTES / size_of::<F>() / length.min(features);
+        let block = block.max(1).next_multiple_of(self.widths[0]);
+        for row in tile.chunks_exact_mut(stride) {
+            row[end..].iter_mut().for_each(|padding| *padding = F::default());
+        }
+        for first in (0..features).step_by(length) {
+            let count = length.min(features - first);
+            for start in (0..end).step_by(block) {
+                let wide = start.min(full)..full.min(start + block);
+                let narrow = start.max(full)..end.min(start + block).max(full);
+                for (group, rows) in chosen.chunks(R).zip(tile.chunks_mut(R * stride)) {
+                    let mut outs: [&mut [F]; R] = std::array::from_fn(|_| &mut [][..]);
+                    outs.iter_mut()
+                        .zip(rows.chunks_exact_mut(stride))
+                        .for_each(|(out, row)| *out = row);
+                    let mut run = Run { first, count, values: [&[]; R], norms: [F::default(); R] };
+                    for r in 0..R {
+                        // A short last group repeats a source, which is cheaper than more variants of the loop.
+                        let index = group[r.min(group.len() - 1)] as usize;
+                        run.values[r] = &sources.row(index)[first..][..count];
+                        if self.geometry == Geometry::Expanded && first == 0 {
+                            run.norms[r] = sources.norms[index];
+                        }
+                    }
+                    match vectors_per_strip::<S>() {
+                        2 => self.strips::<S, R, 2>(simd, &run, wide.clone(), &mut outs, &step),
+                        _ => self.strips::<S, R, 4>(simd, &run, wide.clone(), &mut outs, &step),
+                    }
+                    if !narrow.is_empty() {
+                        self.strips::<S, R, 1>(simd, &run, narrow.clone(), &mut outs, &step);
                     }
                 }
-                match vectors_per_strip::<S>() {
-                    2 => self.strips::<S, R, 2>(simd, &run, 0..full, &mut outs, &step),
-                    _ => self.strips::<S, R, 4>(simd, &run, 0..full, &mut outs, &step),
-                }
-                self.strips::<S, R, 1>(simd, &run, full..end, &mut outs, &step);
             }
         }
     }
@@ -234,10 +253,10 @@ impl<F: Float> Strips<F> {
         let starts = self.starts[targets.clone()].chunks_exact(width);
         for (starts, lane) in starts.zip(targets.step_by(width)) {
             let mut sums = [[splat::<F, S>(simd, 0.0); V]; R];
-            if first == 0 {
+            if first == 0 && self.geometry == Geometry::Termwise {
                 for r in 0..R {
                     for v in 0..V {
-                        sums[r][v] = load(simd, &starts[v * lanes..]) + norms[r];
+                        sums[r][v] = load(simd, &starts[v * lanes..]);
                     }
                 }
             }
@@ -262,6 +281,12 @@ impl<F: Float> Strips<F> {
                         sums[r][v] += load(simd, &earlier[v * lanes..]);
                     }
                 }
+            } else if self.geometry == Geometry::Expanded {
+                for r in 0..R {
+                    for v in 0..V {
+                        sums[r][v] += load(simd, &starts[v * lanes..]) + norms[r];
+                    }
+                }
             }
             for r in 0..R {
                 let Some(out) = outs[r].get_mut(span.clone()) else { break };
@@ -280,7 +305,7 @@ struct Run<'a, F, const R: usize> {
     first: usize,
     count: usize,
     values: [&'a [F]; R],
-    /// What each source adds to the start of its sums.
+    /// What each source adds of its own.
     norms: [F; R],
 }
 
