@@ -5,7 +5,7 @@ use rkbs_kernel::gram::{
     GROUP, Gram, Panel, Precision, Sums, Targets, add_runs, is_worth_threads, padded,
 };
 use rkbs_kernel::simd::Aligned;
-use rkbs_kernel::{Result, error};
+use rkbs_kernel::{Result, ensure};
 
 use super::Function;
 use super::functions::{Decide, Reduce};
@@ -213,20 +213,10 @@ impl Evaluator {
                 row.iter_mut()
                     .zip(values[lane..].iter().step_by(len))
                     .for_each(|(out, value)| *out = *value);
-                if row.iter().all(|value| value.is_finite()) {
-                    reduce(&row, out)
-                } else {
-                    out.fill(f64::NAN)
-                }
+                reduce_finite(reduce, &row, out);
             }
         });
-        match out.iter().any(|value| value.is_nan()) {
-            true => Err(error!(
-                Data,
-                "the kernel's value is not finite on an input, which may be far too large"
-            )),
-            false => Ok(out),
-        }
+        all_finite(out)
     }
 
     /// For each query, the class if the values in `f32` and their bounds settle it.
@@ -268,6 +258,23 @@ impl Evaluator {
         });
         out
     }
+}
+
+/// Reduces one query's values, or marks its outputs for [`all_finite`] to refuse.
+pub(super) fn reduce_finite(reduce: Reduce<'_>, values: &[f64], out: &mut [f64]) {
+    match values.iter().fold(true, |all, value| all & value.is_finite()) {
+        true => reduce(values, out),
+        false => out.fill(f64::NAN),
+    }
+}
+
+pub(super) fn all_finite(outputs: Vec<f64>) -> Result<Vec<f64>> {
+    ensure!(
+        !outputs.iter().any(|value| value.is_nan()),
+        Data,
+        "the kernel's value is not finite on an input, which may be far too large"
+    );
+    Ok(outputs)
 }
 
 impl Stage {

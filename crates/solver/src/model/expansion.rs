@@ -13,6 +13,7 @@ use rkbs_kernel::{
 use serde::{Deserialize, Serialize};
 
 use super::functions::{Decide, Reduce};
+use super::linear::WeightTable;
 use super::{Evaluator, LearnedSum};
 
 /// f(x) = offset + Σ coefficients\[k\] × K(support vector number support\[k\], x), on scaled inputs.
@@ -56,6 +57,8 @@ pub struct Expansion<T: Input = Point> {
     kernel: Option<SharedKernel<T>>,
     #[serde(skip)]
     prepared: Arc<OnceBox<(Box<dyn Gram>, Evaluator)>>,
+    #[serde(skip)]
+    weights: Arc<OnceBox<Option<WeightTable>>>,
 }
 
 impl<T: Input> Expansion<T> {
@@ -90,6 +93,7 @@ impl<T: Input> Expansion<T> {
             sum: None,
             kernel: Some(kernel),
             prepared: Arc::default(),
+            weights: Arc::default(),
         }
     }
 
@@ -135,17 +139,31 @@ impl<T: Input> Expansion<T> {
         (&**gram, evaluator)
     }
 
+    fn weight_table(&self) -> Option<&WeightTable> {
+        let unfold = || {
+            let is_linear = self.shared_kernel().known_properties().is_linear();
+            WeightTable::new(self.support.points().filter(|_| is_linear)?, &self.functions)
+        };
+        self.weights.get_or_init(|| Box::new(unfold())).as_ref()
+    }
+
     pub(crate) fn map_rows(
         &self,
         x: &Batch<T>,
         width: usize,
         reduce: Reduce<'_>,
     ) -> Result<Vec<f64>> {
+        if let Some((table, queries)) = self.weight_table().zip(x.points()) {
+            return table.map_rows(queries, width, reduce);
+        }
         let ((gram, evaluator), rows) = (self.prepared(), Vec::from_iter(0..x.len() as u32));
         evaluator.map_rows(gram, Targets::queries(x, &rows), width, reduce)
     }
 
     pub(crate) fn screen(&self, x: &Batch<T>, decide: Decide<'_>) -> Vec<Option<usize>> {
+        if self.weight_table().is_some() {
+            return vec![None; x.len()];
+        }
         let ((gram, evaluator), rows) = (self.prepared(), Vec::from_iter(0..x.len() as u32));
         evaluator.screen(gram, Targets::queries(x, &rows), decide)
     }

@@ -12,6 +12,7 @@ mod file;
 mod foreign;
 mod format;
 mod functions;
+mod linear;
 mod means;
 mod method;
 mod nodes;

@@ -177,3 +177,17 @@ fn values_that_are_not_finite_are_refused() {
     let model = Svc::new(Linear).c(1e3).fit(&line(&[0.0, 0.1, 0.0]), &y).unwrap();
     assert_refused(model.predict(&line(&[1e308; 40])), "not finite");
 }
+
+#[test]
+fn many_linear_functions_of_sparse_rows_equal_their_weights() {
+    let (x, y) = blobs(11, 600, 900, 12, 0.02);
+    let model = Svc::new(Linear).fit(&x.gather(0..240), &y[..240]).unwrap();
+    let expansion = model.expansion().unwrap();
+    let weights = expansion.linear_weights().unwrap();
+    let expected = x.rows().flat_map(|row| {
+        let functions = weights.rows().zip(expansion.functions());
+        functions.map(move |(weights, function)| function.offset + weights.dot(row))
+    });
+    crate::assert_close(&model.pair_scores(&x).unwrap(), &Vec::from_iter(expected), 1e-12);
+    assert_eq!(model.predict(&x.gather(0..240)).unwrap(), y[..240]);
+}
