@@ -10,6 +10,7 @@ use rkbs_kernel::{Batch, ErrorKind, Input, Result, ensure};
 use super::judge::{Answers, Judged, Scorer};
 use super::{Estimator, Evidence, FoldScore, Folds, Metric, Scores};
 use crate::control::Control;
+use crate::smo::cache_share;
 use crate::training::run_jobs;
 use crate::{Observer, Progress, Report, Warning};
 
@@ -150,7 +151,8 @@ impl<T: Input, Y: Clone + Send + Sync> Trials<T, Y> {
         tracker: &Arc<Tracker>,
     ) -> Result<Vec<Scores>> {
         let budget = candidates[0].options().cache_bytes();
-        let cache = candidates[0].cache_need(&self.rows.x).min(budget);
+        let needs = candidates[0].cache_need(&self.rows.x);
+        let cache = cache_share(needs, budget, paths.len() * self.folds.count());
         // A running job also holds its fold as given, as scaled and as packed.
         let copies = self.rows.x.points().map_or(0, |points| 24 * points.non_zeros());
         let (control, folds) = (tracker.control(), self.folds.count());

@@ -1,5 +1,8 @@
 //! The active set: the points whose gradients each step updates. Shrinking takes idle points out,
 //! and they are brought up to date later from the weights that changed since.
+//!
+//! A large problem starts on a sample of its points, which grows in steps. The solution on one
+//! sample tells which points of the next are idle, so that they never enter the active set.
 
 use std::ops::Range;
 
@@ -9,10 +12,17 @@ use rkbs_kernel::gram::{Precision, Sums};
 use super::engine::Engine;
 use super::problem::{Problem, Watch};
 use super::product::add_product;
+use super::select::SCRAMBLE;
 use super::state::{Extremes, LinearTerms, State};
 
 /// Shrinking waits until no more than this share of the active set would stay.
 const MOST_STAYING: f64 = 0.8;
+
+/// The first sample has at least this many points.
+const LEAST_SAMPLE: usize = 1500;
+
+/// Each sample is this many times the one before.
+const SAMPLE_GROWTH: usize = 4;
 
 pub(super) struct ActiveSet<'s, 'g, F> {
     pub state: &'s mut State<'g>,
@@ -39,16 +49,48 @@ impl<'s, 'g, F: Precision> ActiveSet<'s, 'g, F> {
         Self { state, engine, problem, shrunk: Vec::new(), watch }
     }
 
-    /// Moves to the start of a problem, from zero or from the last solution, with all points active.
+    /// Moves to the start of a problem, from zero or from the last solution.
     pub fn begin(&mut self, start: Vec<f64>) -> Result<()> {
         let len = self.state.len();
+        let is_from_zero = self.state.beta.is_empty() && start.iter().all(|&value| value == 0.0);
         self.state.beta = start;
         let blank = || LinearTerms { up: vec![0.0; len], down: vec![0.0; len] };
         self.state.linear.resize_with(self.problem.groups, blank);
         self.state.active = len;
         let kept = Vec::from_iter(0..self.engine.len() as u32);
         self.engine.activate(self.state.sources_at(0..len), &kept, self.watch)?;
-        self.update(0..len)
+        self.update(0..len)?;
+        // With every row cached no value is computed twice anyway, and samples would only add work.
+        if !is_from_zero || len < SAMPLE_GROWTH * LEAST_SAMPLE || self.engine.caches_all() {
+            return Ok(());
+        }
+        while self.state.sampled >= SAMPLE_GROWTH * LEAST_SAMPLE {
+            self.state.sampled = self.state.sampled.div_ceil(SAMPLE_GROWTH);
+        }
+        let mut shuffled = Vec::from_iter(0..len as u32);
+        shuffled.sort_unstable_by_key(|&position| position.wrapping_mul(SCRAMBLE));
+        self.state.reorder(&shuffled);
+        self.state.active = self.state.sampled;
+        self.engine.activate(self.state.sources_at(0..self.state.active), &[], self.watch)
+    }
+
+    /// Whether there are points beyond the sample.
+    pub fn is_sample(&self) -> bool {
+        self.state.sampled < self.state.len()
+    }
+
+    /// Moves to the next sample. Its active points are those that violate optimality, or come
+    /// within `reach` of doing so.
+    pub fn enlarge_sample(&mut self, reach: f64) -> Result<()> {
+        self.update_shrunk()?;
+        let new = self.state.sampled..self.state.len().min(SAMPLE_GROWTH * self.state.sampled);
+        self.state.sampled = new.end;
+        let weights = (0..new.start).map(|position| (self.state.order[position], 0.0)).collect();
+        self.shrunk.push(Shrunk { positions: new, weights });
+        self.update_shrunk()?;
+        let centres = self.state.centres(self.problem, 0..self.state.beta.len());
+        let near = self.state.extremes_of_all().within(reach, centres);
+        self.keep(&self.violators(&near, self.state.sampled))
     }
 
     /// Gives active variables new values, and returns how many changed.
@@ -102,7 +144,7 @@ impl<'s, 'g, F: Precision> ActiveSet<'s, 'g, F> {
 
     /// Chooses the active set among all points, whose gradients must be up to date.
     pub fn choose_afresh(&mut self) -> Result<()> {
-        self.keep(&self.violators(&self.state.extremes_of_all(), self.state.len()))
+        self.keep(&self.violators(&self.state.extremes_of_all(), self.state.sampled))
     }
 
     /// Of the positions that `stays` covers, makes the marked ones the active set.
@@ -137,6 +179,6 @@ impl<'s, 'g, F: Precision> ActiveSet<'s, 'g, F> {
             let mut sums = Sums { values: &mut state.sums[positions], absolute };
             add_product::<F>(state.gram, &sources, &changes, &targets, &mut sums, self.watch)?;
         }
-        Ok(state.active < state.len())
+        Ok(state.active < state.sampled)
     }
 }

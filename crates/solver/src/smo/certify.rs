@@ -6,7 +6,7 @@ use rkbs_kernel::simd::Float;
 use rkbs_kernel::{Result, ensure};
 
 use super::problem::{NOT_FINITE, Problem, Solution, Watch};
-use super::product::{add_product, add_symmetric_product, is_costly};
+use super::product::{add_product, add_symmetric_product};
 use super::state::{Extremes, LinearTerms, Pair, State};
 use crate::Status;
 
@@ -22,6 +22,9 @@ const TRIFLING_ERROR: f64 = 1e-4;
 /// The objective's relative error may be this share of the tolerance, or of [`LOOSEST_TOLERANCE`].
 const OBJECTIVE_ERROR: f64 = 3e-4;
 const LOOSEST_TOLERANCE: f64 = 1e-3;
+
+/// Among fewer points, a triangle of kernel values is no cheaper than the square.
+const FEWEST_MIRRORED: usize = 128;
 
 impl State<'_> {
     /// An upper bound on the gap over all points. Each point whose error bound lets it be in the
@@ -60,8 +63,9 @@ impl State<'_> {
         };
         // Points that are both sources and targets meet each other once, if that saves anything.
         let gram = self.gram;
+        let mirrors = gram.factored().is_none() && at.len() >= FEWEST_MIRRORED;
         let (both, targets_only): (Vec<usize>, Vec<usize>) =
-            at.into_iter().partition(|&at| is_costly(gram) && self.weight_at(at) != 0.0);
+            at.into_iter().partition(|&at| mirrors && self.weight_at(at) != 0.0);
         let is_source_only =
             |at: &usize| self.weight_at(*at) != 0.0 && both.binary_search(at).is_err();
         let (sources, weights) = terms(&Vec::from_iter((0..self.len()).filter(is_source_only)));
@@ -119,10 +123,6 @@ impl State<'_> {
         Extremes(self.linear.iter().map(pair).collect())
     }
 
-    fn sum_of(&self, variable: usize) -> f64 {
-        self.sums[self.positions[self.point_of(variable)] as usize]
-    }
-
     fn objective(&self, problem: &Problem) -> f64 {
         let terms = problem.variables.iter().zip(&self.beta).enumerate();
         terms.map(|(at, (variable, value))| value * (self.sum_of(at) / 2.0 + variable.linear)).sum()
@@ -137,19 +137,12 @@ impl State<'_> {
     ) -> Result<Solution> {
         let objective = self.objective(problem);
         ensure!(objective.is_finite(), Data, "{NOT_FINITE}");
-        let mut free = [(0.0, 0.0); 2];
-        for (index, (variable, &value)) in problem.variables.iter().zip(&self.beta).enumerate() {
-            if variable.is_free_at(value) {
-                let (total, count) = &mut free[usize::from(variable.group)];
-                *total = *total - self.sum_of(index) - variable.linear;
-                *count += 1.0;
-            }
-        }
-        let mut offsets = [0.0; 2];
         let extremes = self.extremes_of_all().0;
-        for ((offset, (total, count)), worst) in offsets.iter_mut().zip(free).zip(&extremes) {
+        let mut offsets = [0.0; 2];
+        for (group, centre) in self.centres(problem, 0..self.beta.len()).into_iter().enumerate() {
             // With no free variable, any offset between the two extremes is optimal.
-            *offset = if count > 0.0 { total / count } else { 0.0 - worst.middle() };
+            offsets[group] -=
+                centre.or(extremes.get(group).map(|pair| pair.middle())).unwrap_or(0.0);
         }
         let weights = self.weights.clone();
         let lowest_up = extremes[0].up;

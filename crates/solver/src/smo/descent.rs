@@ -12,7 +12,14 @@ use super::state::State;
 
 /// Shrunk points are looked at once when the gap is this many times the aim, so that those that
 /// left in error come back while there is still much descent to do.
-const REVIEW_AT: f64 = 20.0;
+const REVIEW_AT: f64 = 100.0;
+
+/// The share of the first gap at which a sample is solved closely enough.
+const SAMPLE_GOAL: f64 = 0.15;
+
+/// A point of the next sample is idle if it is this share of the first gap clear of violating. For
+/// a classifier, that is the width of the margin.
+const SAMPLE_REACH: f64 = 0.5;
 
 /// The share of the gap at which SMO leaves a working set. Solving a part closely is wasted, since
 /// the rest will move it again.
@@ -60,6 +67,7 @@ impl Descent<'_> {
         }
         let mut set = WorkingSet::default();
         let mut review_below = REVIEW_AT * self.aim;
+        let first_gap = active.state.extremes_within(active.state.len()).gap();
         loop {
             let extremes = active.state.extremes();
             let gap = extremes.gap();
@@ -71,7 +79,12 @@ impl Descent<'_> {
                 () if self.steps >= self.most_steps => Some(Stop::OutOfSteps),
                 () => None,
             };
-            if stop.is_some() || gap <= review_below {
+            if active.is_sample() && (stop.is_some() || gap <= SAMPLE_GOAL * first_gap) {
+                active.enlarge_sample(SAMPLE_REACH * first_gap)?;
+                set.is_stuck = false;
+                continue;
+            }
+            if stop.is_some() || (gap <= review_below && !active.is_sample()) {
                 review_below = f64::NEG_INFINITY;
                 let had_shrunk = active.update_shrunk()?;
                 let was_right =

@@ -13,6 +13,9 @@ use super::tile::Tile;
 /// Cycles to read a cached value. Storing one in fresh memory takes several times that.
 const READ_COST: f64 = 0.5;
 
+/// The largest active set that SMO takes whole.
+const MOST_WHOLE: usize = MOST_SLOTS / 2;
+
 /// The cycles per value past which copying its mirror image is as good as free.
 const MIRRORING_PAYS: f64 = 40.0;
 
@@ -29,7 +32,19 @@ fn largest_cached_set(gram: &dyn Gram) -> usize {
 /// The bytes of cache that a problem on this many points could use.
 pub(crate) fn cache_need(gram: &dyn Gram, points: usize) -> usize {
     let len = points.min(largest_cached_set(gram));
-    len.saturating_mul(row_bytes::<f64>(len))
+    let matrix = |len: usize, row: fn(usize) -> usize| len.saturating_mul(row(len));
+    match gram.single_rounding() {
+        // A descent that goes on in `f64` should still be able to take a small problem whole.
+        Some(_) => matrix(len, row_bytes::<f32>).max(matrix(len.min(MOST_WHOLE), row_bytes::<f64>)),
+        None => matrix(len, row_bytes::<f64>),
+    }
+}
+
+/// The cache for each of several solves, given what one `needs`. Part of every solve is serial, so
+/// a few must fit the `budget` together to keep many cores busy.
+pub(crate) fn cache_share(needs: usize, budget: usize, solves: usize) -> usize {
+    const SIDE_BY_SIDE: usize = 4;
+    needs.min(budget / solves.clamp(1, SIDE_BY_SIDE))
 }
 
 pub(super) struct Engine<'a, F> {
@@ -131,9 +146,9 @@ impl<'a, F: Precision> Engine<'a, F> {
         let mut batch = batch_size(self.active.len(), self.cost);
         let mut cache = self.cache.as_mut();
         if let Some(cache) = &mut cache {
-            // Once a third of the rows is needed, symmetry gives all the rest for less than that again.
+            // Once half the rows are needed, symmetry gives all the rest for a quarter as much.
             let new = moved.iter().filter(|&&position| cache.row(position).is_none()).count();
-            let is_due = new >= GROUP && 3 * (cache.held() + new) >= self.active.len();
+            let is_due = new >= GROUP && 2 * (cache.held() + new) >= self.active.len();
             if is_due && self.gram.cost() > MIRRORING_PAYS && cache.capacity() >= self.active.len()
             {
                 self.packed = None;
@@ -167,7 +182,7 @@ impl<'a, F: Precision> Engine<'a, F> {
     /// Whether SMO should run on the whole active set, fetching rows as it comes to need them. Costly
     /// rows are better fetched once a working set has shown which of them matter.
     pub fn suits_whole_set(&self) -> bool {
-        self.caches_all() && !is_costly(self.gram) && self.active.len() <= MOST_SLOTS / 2
+        self.caches_all() && !is_costly(self.gram) && self.active.len() <= MOST_WHOLE
     }
 
     /// Whether a later solve would lose more by computing rows again than shrinking saves now.
@@ -175,7 +190,7 @@ impl<'a, F: Precision> Engine<'a, F> {
         self.caches_all() && !self.suits_whole_set()
     }
 
-    fn caches_all(&self) -> bool {
+    pub fn caches_all(&self) -> bool {
         self.cache.as_ref().is_some_and(|cache| cache.capacity() >= self.active.len())
     }
 

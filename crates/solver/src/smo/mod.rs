@@ -20,7 +20,7 @@ mod tile;
 
 use descent::{Descent, Stop};
 use engine::Engine;
-pub(crate) use engine::cache_need;
+pub(crate) use engine::{cache_need, cache_share};
 pub(crate) use problem::{Limits, Problem, Solution, Variable, Watch};
 use rkbs_kernel::Result;
 use rkbs_kernel::gram::Gram;
@@ -30,6 +30,9 @@ use crate::Status;
 
 /// Descent aims below the tolerance, so that rounding seldom fails the check.
 const AIM: f64 = 0.9;
+
+/// On this few points, `f32` saves less than checking it costs.
+const MOST_IN_DOUBLE: usize = 32;
 
 /// A tolerance that fresh gradients refute this often lies below what `f64` resolves.
 const MOST_CHECKS: usize = 8;
@@ -105,7 +108,10 @@ impl<'a> Solver<'a> {
         };
         let mut stop = Stop::Noise;
         let mut gap = f64::INFINITY;
-        if double.is_none() && state.gram.single_rounding().is_some() {
+        if double.is_none()
+            && state.len() > MOST_IN_DOUBLE
+            && state.gram.single_rounding().is_some()
+        {
             let engine = single.get_or_insert_with(|| Engine::new(state.gram, *cache_bytes));
             stop = descent.run(state, engine)?;
             gap = match *is_unchecked && stop == Stop::Reached {
@@ -137,3 +143,6 @@ impl<'a> Solver<'a> {
         state.solution(problem, status, gap, descent.steps)
     }
 }
+
+#[cfg(test)]
+mod tests;

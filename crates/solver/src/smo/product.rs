@@ -1,7 +1,8 @@
 //! Kernel sums at any targets, in slices that bound memory and let a fit be cancelled.
 
+use rayon::prelude::*;
 use rkbs_kernel::Result;
-use rkbs_kernel::gram::{GROUP, Gram, Packed, Precision, Sums, Targets, add_rows, padded};
+use rkbs_kernel::gram::{GROUP, Gram, Packed, Precision, Sums, Targets, is_worth_threads, padded};
 use rkbs_kernel::simd::{Aligned, dot};
 
 use super::problem::Watch;
@@ -59,29 +60,37 @@ pub(super) fn add_symmetric_product(
     sums: &mut [f64],
     watch: Watch<'_>,
 ) -> Result<()> {
-    const ROWS: usize = 8 * GROUP;
-    let width = (points.len() / 8).clamp(128, 2048).next_multiple_of(64);
-    let mut buffer = Aligned::default();
-    for (start, targets) in (0..).step_by(width).zip(points.chunks(width)) {
-        let (earlier, own) = sums[..start + targets.len()].split_at_mut(start);
-        let mut own = Sums::plain(own);
-        let own_coefficients = &coefficients[start..][..targets.len()];
-        let packed = Packed::<f64>::new(gram, Targets::sources(targets));
-        let stride = padded::<f64>(targets.len());
-        for (first, earlier) in (0..).step_by(ROWS).zip(earlier.chunks_mut(ROWS)) {
-            watch(None)?;
-            let span = first..first + earlier.len();
-            let block = buffer.scratch(earlier.len() * stride);
-            packed.fill_rows(&points[span.clone()], block.chunks_exact_mut(stride));
-            let rows: Vec<&[f64]> = block.chunks_exact(stride).collect();
-            add_rows(&rows, &coefficients[span], &mut own);
-            for (sum, row) in earlier.iter_mut().zip(rows) {
-                *sum += dot(&row[..targets.len()], own_coefficients);
+    // The width sets the order of the sums, so it must not depend on the threads.
+    let width = (gram.panel_width() / 2).min(points.len() / 16).max(1).next_multiple_of(32);
+    // What a panel's points and all points up to its end add to each other.
+    let exchange = |&start: &usize| {
+        let end = points.len().min(start + width);
+        let panel = gram.pack(Targets::sources(&points[start..end]));
+        let stride = padded::<f64>(end - start);
+        let mut buffer = Aligned::default();
+        let mut shares = vec![0.0; end];
+        let (earlier, own) = shares.split_at_mut(start);
+        for (first, group) in (0..).step_by(GROUP).zip(points[..end].chunks(GROUP)) {
+            let tile = buffer.scratch(group.len() * stride);
+            panel.fill(group, tile);
+            let rows: Vec<&[f64]> = tile.chunks_exact(stride).collect();
+            f64::add_group(&rows, &coefficients[first..][..rows.len()], &mut Sums::plain(own));
+            for (share, row) in earlier.iter_mut().skip(first).zip(rows) {
+                *share = dot(&row[..end - start], &coefficients[start..end]);
             }
         }
-        for (sources, coefficients) in targets.chunks(ROWS).zip(own_coefficients.chunks(ROWS)) {
-            watch(None)?;
-            packed.add_product(sources, coefficients, &mut own);
+        watch(None).map(|()| shares)
+    };
+    let starts = Vec::from_iter((0..points.len()).step_by(width));
+    // A few panels for each thread at a time, since each holds a share for every point.
+    for starts in starts.chunks(8 * rayon::current_num_threads()) {
+        let shares: Result<Vec<_>> =
+            match is_worth_threads(points.len().pow(2) as f64 * gram.cost()) {
+                true => starts.par_iter().with_max_len(1).map(exchange).collect(),
+                false => starts.iter().map(exchange).collect(),
+            };
+        for shares in shares? {
+            sums.iter_mut().zip(shares).for_each(|(sum, share)| *sum += share);
         }
     }
     Ok(())

@@ -35,6 +35,8 @@ pub(super) struct State<'a> {
 
     /// The size of the active set.
     pub active: usize,
+    /// The size of the sample that the solve has got to. Later points have no sums yet.
+    pub sampled: usize,
     /// Of the weights.
     pub squared_norm: f64,
     /// Σ |change| since the last check, in `f32` updates.
@@ -78,6 +80,18 @@ impl Pair {
 pub(super) struct Extremes(pub Vec<Pair>);
 
 impl Extremes {
+    /// The same, but no further than `reach` from each group's centre.
+    pub fn within(&self, reach: f64, centres: [Option<f64>; 2]) -> Self {
+        let narrow = |(&pair, centre): (&Pair, Option<f64>)| {
+            if pair.up >= pair.down {
+                return pair;
+            }
+            let centre = centre.unwrap_or(pair.middle()).max(pair.up).min(pair.down);
+            Pair { up: pair.up.max(centre - reach), down: pair.down.min(centre + reach) }
+        };
+        Self(self.0.iter().zip(centres).map(narrow).collect())
+    }
+
     pub fn gap(&self) -> f64 {
         let worse = |most: f64, gap: f64| if gap.is_nan() || gap > most { gap } else { most };
         self.0.iter().map(|pair| pair.down - pair.up).fold(f64::NEG_INFINITY, worse)
@@ -104,6 +118,7 @@ impl<'a> State<'a> {
             error_bounds: vec![0.0; len],
             linear: Vec::new(),
             active: len,
+            sampled: len,
             squared_norm: 0.0,
             single_change: 0.0,
             double_change: 0.0,
@@ -161,6 +176,26 @@ impl<'a> State<'a> {
         weight - old
     }
 
+    /// For each group, the mean gradient of those of the given variables that are free.
+    pub fn centres(
+        &self,
+        problem: &Problem,
+        variables: impl Iterator<Item = usize>,
+    ) -> [Option<f64>; 2] {
+        let mut free = [(0.0, 0.0); 2];
+        for index in variables.filter(|&at| problem.variables[at].is_free_at(self.beta[at])) {
+            let variable = &problem.variables[index];
+            let (total, count) = &mut free[usize::from(variable.group)];
+            *total = *total + self.sum_of(index) + variable.linear;
+            *count += 1.0;
+        }
+        free.map(|(total, count)| (count > 0.0).then(|| total / count))
+    }
+
+    pub fn sum_of(&self, variable: usize) -> f64 {
+        self.sums[self.positions[self.point_of(variable)] as usize]
+    }
+
     /// Puts the points from these old positions first, in this order.
     pub fn reorder(&mut self, from: &[u32]) {
         permute(&mut self.order, from);
@@ -177,10 +212,10 @@ impl<'a> State<'a> {
     }
 
     pub fn extremes_of_all(&self) -> Extremes {
-        self.extremes_within(self.len())
+        self.extremes_within(self.sampled)
     }
 
-    fn extremes_within(&self, len: usize) -> Extremes {
+    pub fn extremes_within(&self, len: usize) -> Extremes {
         let sums = &self.sums[..len];
         if !sums.iter().fold(true, |all, sum| all & sum.is_finite()) {
             return Extremes(vec![Pair { up: f64::NAN, down: f64::NAN }]);

@@ -1,7 +1,7 @@
 //! A working set's own square of kernel values.
 
 use rayon::prelude::*;
-use rkbs_kernel::gram::{Gram, Packed, Precision, Targets};
+use rkbs_kernel::gram::{GROUP, Gram, Packed, Precision, Targets, is_worth_threads};
 use rkbs_kernel::simd::Aligned;
 
 use super::cache::Cache;
@@ -21,8 +21,14 @@ impl<F: Precision> Tile<F> {
 
     /// Computes the values among a whole number of cache lines of sources.
     pub fn compute(&mut self, gram: &dyn Gram, sources: &[u32]) {
-        let rows = self.resize(sources.len()).chunks_exact_mut(sources.len());
-        Packed::new(gram, Targets::sources(sources)).fill_rows(sources, rows);
+        let len = sources.len();
+        let panel = F::pack(gram, Targets::sources(sources));
+        let fill = |(rows, group): (&mut [F], &[u32])| panel.fill(group, rows);
+        let tile = self.resize(len);
+        match is_worth_threads((len * len) as f64 * gram.cost()) {
+            true => tile.par_chunks_mut(GROUP * len).zip(sources.par_chunks(GROUP)).for_each(fill),
+            false => tile.chunks_mut(GROUP * len).zip(sources.chunks(GROUP)).for_each(fill),
+        }
     }
 
     /// The same, but computes only what no cached row holds. The sources lie at `positions`.

@@ -6,7 +6,7 @@ use rkbs_kernel::{Error, ErrorKind, Input, Result, SharedKernel, adapted, ensure
 
 use super::formulation::{Formulation, Task};
 use crate::model::{Core, Expansion, Function, Functions};
-use crate::smo::{Solver, cache_need};
+use crate::smo::{Solver, cache_need, cache_share};
 use crate::training::{Options, Training, check_symmetric_kernel, narrow_kernel_warning, run_jobs};
 use crate::{Scaling, Solve};
 
@@ -126,6 +126,7 @@ fn solve_all(
 ) -> Result<Vec<(Function, Solve)>> {
     let sizes = tasks.sizes();
     let needs = cache_need(gram, sizes.iter().copied().max().unwrap_or(0));
+    let needs = cache_share(needs, options.cache_bytes(), sizes.len());
     run_jobs(&sizes, needs, options.cache_bytes(), &options.control, |index, bytes, watch| {
         let task = tasks.task(index);
         let mut solver = Solver::new(gram, &task.rows, bytes)?;

@@ -137,6 +137,22 @@ fn problems_large_enough_to_shrink_and_evict_meet_it_too() {
 }
 
 #[test]
+fn samples_that_mislead_still_end_at_the_optimum() {
+    let (x, mut y) = blobs(7, 7000, 3, 2, 1.0);
+    let sorted = Vec::from_iter(x.iter().map(|row| usize::from(row.get(0) > 0.3)));
+    // A class of two rows, which the first sample lacks.
+    y.iter_mut().enumerate().for_each(|(row, class)| *class = usize::from(row == 1 || row == 3));
+    for y in [y, sorted] {
+        let svc = Svc::new(Rbf::with_gamma(2.0)).c(30.0);
+        let model = svc.clone().fit(&x, &y).unwrap();
+        assert!(audit(&model, &x, &y, &[30.0; 7000]).0 <= model.report().gap() + 1e-9);
+        assert_eq!(model.report().status(), Status::Converged);
+        let cut = svc.max_iterations(5).fit(&x, &y).unwrap();
+        assert!((audit(&cut, &x, &y, &[30.0; 7000]).0 - cut.report().gap()).abs() < 1e-6);
+    }
+}
+
+#[test]
 fn regressions_meet_their_tolerance() {
     let mut rng = rng(1);
     for (case, kernel) in KERNELS.iter().enumerate() {

@@ -13,7 +13,7 @@ use crate::model::{Evaluator, Function, Reduce};
 use crate::review::Remedies;
 use crate::selection::judge::Answers;
 use crate::selection::trials::Trial;
-use crate::smo::{Solver, Watch, cache_need};
+use crate::smo::{Solver, Watch, cache_need, cache_share};
 use crate::svm::fit::{Bound, Tasks};
 use crate::svm::formulation::Formulation;
 use crate::training::{Options, Training, run_jobs};
@@ -57,6 +57,7 @@ impl<'a, T: Input> Path<'a, T> {
     pub fn solve(self, bound: &'a Bound<T>, tasks: &dyn Tasks) -> Result<Solved<'a, T>> {
         let (sizes, options) = (tasks.sizes(), self.options);
         let needs = cache_need(&*bound.gram, sizes.iter().copied().max().unwrap_or(0));
+        let needs = cache_share(needs, options.cache_bytes(), sizes.len());
         let walk = |task, bytes, watch: Watch<'_>| self.walk(bound, tasks, task, bytes, watch);
         let walks = run_jobs(&sizes, needs, options.cache_bytes(), &options.control, walk)?;
         let mut functions = Vec::new();
