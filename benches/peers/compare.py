@@ -3,26 +3,29 @@
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import tables
 import workloads
 
 Case = dict[str, Any]
-Results = dict[str, dict[str, Any]]
 
 HERE = Path(__file__).resolve().parent
-PROGRAMS = HERE.parents[1] / "target" / "release"
-RIVALS = ["LIBSVM", "scikit-learn", "oneDAL f64", "oneDAL f32"]
-OURS = {
+TARGET = HERE.parents[1] / "target"
+PYTHON_PEERS = [*tables.RIVALS, "LinearSVC"]
+# Most processors have no more than AVX2, so that is what is compared.
+AVX2 = {"RKBS_SIMD": "avx2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
+ENVIRONMENTS = {
     "rkbs": {},
     "rkbs, 1 thread": {"RAYON_NUM_THREADS": "1"},
-    "rkbs, no AVX-512": {"RKBS_SIMD": "avx2"},
+    "rkbs, best SIMD": {"RKBS_SIMD": ""},
+    "released": {},
+    # Unbound OpenMP threads can run many times slower. Binding would confine oneDAL's own pool.
+    "LIBSVM": {"OMP_PROC_BIND": "true"},
 }
 
 
@@ -42,161 +45,97 @@ def read_cases(folder: Path) -> dict[str, Case]:
     return cases
 
 
-def run(solver: str, case: Case, limit: float) -> dict[str, Any]:
+def command(solver: str, case: Case, released: Path | None) -> list[str]:
+    if solver in PYTHON_PEERS:
+        return [sys.executable, str(HERE / "runners.py"), solver, json.dumps(case)]
+    if solver != "released":
+        return [str(TARGET / "release" / "timed_fit"), solver, json.dumps(case)]
+    kernel = f"rbf:gamma={case['gamma']}" if case["kernel"] == "rbf" else case["kernel"]
+    flags = ["--json", "--kernel", kernel, "-C", str(case["C"])]
+    if "epsilon" in case:
+        flags += ["--method", "svr", "--epsilon", str(case["epsilon"])]
+    return [str(released), "train", case["train"], *flags]
+
+
+def run(solver: str, case: Case, arguments: argparse.Namespace) -> dict[str, Any]:
     """A solver's figures, or a note that says why there are none."""
-    environment = {
-        key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")
-    }
-    environment |= OURS.get(solver, {})
-    if solver == "LIBSVM":
-        # Unbound OpenMP threads can run many times slower. Binding would confine oneDAL's own pool.
-        environment["OMP_PROC_BIND"] = "true"
-    program = (
-        [sys.executable, str(HERE / "runners.py")]
-        if solver in RIVALS
-        else [str(PROGRAMS / "timed_fit")]
-    )
+    if solver == "released" and (not arguments.released or "features" in case):
+        return {}
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
     try:
         done = subprocess.run(
-            [*program, solver, json.dumps(case)],
-            env=environment,
+            command(solver, case | {"seconds": arguments.seconds}, arguments.released),
+            env=inherited | AVX2 | ENVIRONMENTS.get(solver, {}),
             capture_output=True,
             text=True,
-            timeout=limit,
+            timeout=arguments.limit,
         )
     except subprocess.TimeoutExpired:
-        return {"note": f"not done in {limit:.0f} s"}
+        return {"note": f"over {arguments.limit:.0f} s"}
     if done.returncode != 0:
         return {"note": (done.stderr.strip().splitlines() or ["failed"])[-1]}
     figures: dict[str, Any] = json.loads(done.stdout.splitlines()[-1])
+    if solver == "released":
+        return {"fit": figures["fit_seconds"], "objective": figures["objective"]}
     return figures
 
 
-def row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+def chosen_cases(arguments: argparse.Namespace) -> Iterator[tuple[str, Case]]:
+    def is_chosen(name: str) -> bool:
+        return not arguments.sets or name in arguments.sets
+
+    if arguments.folder:
+        yield from (item for item in read_cases(arguments.folder).items() if is_chosen(item[0]))
+    for part in arguments.parts:
+        for name in filter(is_chosen, workloads.PARTS[part]):
+            yield name, workloads.prepare(part, name, TARGET / "workloads")
 
 
-def header(title: str, *names: str) -> None:
-    print(f"\n## {title}\n")
-    row(*names)
-    row(*["---"] * len(names))
-
-
-def digits(value: float | None, form: str = ".3g") -> str:
-    return "" if value is None else format(value, form)
-
-
-def ratio(
-    results: Results, field: str, ours: str = "rkbs", rivals: list[str] = RIVALS
-) -> float | None:
-    """The best rival's figure over ours."""
-    theirs = [results[rival][field] for rival in rivals if field in results.get(rival, {})]
-    return min(theirs) / results[ours][field] if theirs and field in results.get(ours, {}) else None
-
-
-def summarise(everything: dict[str, Results]) -> None:
-    header(
-        "Times as fast as the fastest peer",
-        "Set",
-        "Fit",
-        "Predict",
-        "One row, over LIBSVM",
-        "All threads over one",
-        "No AVX-512, over LIBSVM",
-    )
-    for name, results in everything.items():
-        ratios = [
-            ratio(results, "fit"),
-            ratio(results, "predict"),
-            ratio(results, "one_row"),
-            ratio(results, "fit", rivals=["rkbs, 1 thread"]),
-            ratio(results, "fit", "rkbs, no AVX-512", ["LIBSVM"]),
-        ]
-        row(name, *map(digits, ratios))
-    columns = [
-        [value for results in everything.values() if (value := ratio(results, field))]
-        for field in ("fit", "predict")
-    ]
-    row(
-        "geometric mean",
-        *(digits(statistics.geometric_mean(column)) if column else "" for column in columns),
-        "",
-        "",
-        "",
-    )
-
-
-def chosen_cases(arguments: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, Case]]:
-    for name, case in read_cases(arguments.folder).items() if arguments.folder else ():
-        if not arguments.sets or name in arguments.sets:
-            yield name, case
-    for name in [
-        *(workloads.KINDS if arguments.kinds else ()),
-        *(workloads.GROWTH if arguments.growth else ()),
-    ]:
-        yield name, workloads.write(name, scratch)
-
-
-def main() -> None:
-    solvers = [*OURS, *RIVALS, "linfa-svm"]
+def parse() -> argparse.Namespace:
+    solvers = list(dict.fromkeys([*ENVIRONMENTS, *PYTHON_PEERS, "linfa-svm"]))
     parser = argparse.ArgumentParser(prog="benches/run", description=__doc__)
-    parser.add_argument(
+    add = parser.add_argument
+    add(
         "folder",
         nargs="?",
         type=Path,
         help="NAME.train and NAME.test files, and sets.json with each set's C, gamma and, "
         "for regression, epsilon",
     )
-    parser.add_argument("--sets", nargs="+", help="only these sets of the folder")
-    parser.add_argument("--kinds", action="store_true", help="add generated kinds of workload")
-    parser.add_argument(
-        "--growth", action="store_true", help="add 10,000 to 1,000,000 generated rows"
-    )
-    parser.add_argument("--solvers", nargs="+", choices=solvers, default=solvers)
-    parser.add_argument(
-        "--seconds",
-        type=float,
-        default=1.5,
-        help="repeat a fit for this long and keep its best time",
-    )
-    parser.add_argument(
-        "--limit", type=float, default=120, help="give up on a solver after this many seconds"
-    )
-    parser.add_argument("--chart", type=Path, help="draw the ratios to this PNG or SVG")
+    add("--parts", nargs="+", choices=workloads.PARTS, default=[], help="add these workloads")
+    add("--sets", nargs="+", help="only these sets and workloads")
+    add("--solvers", nargs="*", choices=solvers, default=solvers, help="none only writes the data")
+    add("--released", type=Path, help="an earlier rkbs program to compare with")
+    add("--seconds", type=float, default=1.5, help="repeat a fit for this long, and keep the best")
+    add("--limit", type=float, default=200, help="give up on a solver after this many seconds")
+    add("--keep", type=Path, help="add the figures to this JSON file, and print all that it holds")
+    add("--chart", type=Path, help="draw the ratios to this PNG or SVG")
     arguments = parser.parse_args()
-    if not (arguments.folder or arguments.kinds or arguments.growth):
-        parser.error("give a folder, --kinds or --growth")
+    if not (arguments.folder or arguments.parts or arguments.keep):
+        parser.error("give a folder, --parts or --keep")
+    return arguments
 
-    everything: dict[str, Results] = {}
-    header(
-        "Figures",
-        "Set",
-        "Solver",
-        "Fit, s",
-        "Predict, s",
-        "Peak MB beyond the data",
-        "Objective",
-        "Accuracy or MSE",
-    )
-    forms = {"fit": ".3g", "predict": ".3g", "peak_mb": ".0f", "objective": ".9g", "score": ".6g"}
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, case in chosen_cases(arguments, Path(scratch)):
-            for solver in arguments.solvers:
-                result = run(solver, case | {"seconds": arguments.seconds}, arguments.limit)
-                everything.setdefault(name, {})[solver] = result
-                cells = [digits(result.get(field), form) for field, form in forms.items()]
-                row(name, solver, result.get("note", cells[0]), *cells[1:])
-    summarise(everything)
+
+def main() -> None:
+    arguments = parse()
+    kept = arguments.keep
+    everything = json.loads(kept.read_text()) if kept and kept.exists() else {}
+    for name, case in chosen_cases(arguments):
+        for solver in arguments.solvers:
+            result = everything.setdefault(name, {})[solver] = run(solver, case, arguments)
+            print(name, solver, json.dumps(result), sep=": ", file=sys.stderr)
+            if kept:
+                kept.write_text(json.dumps(everything))
+    tables.print_all(everything)
     if arguments.chart:
         dots = [
             (field, name, value)
             for field in ("fit", "predict")
             for name, results in everything.items()
-            if (value := ratio(results, field))
+            if (value := tables.ratio(results, field))
         ]
-        subprocess.run(
-            [PROGRAMS / "chart", arguments.chart], input=json.dumps(dots), text=True, check=True
-        )
+        chart = [TARGET / "release" / "chart", arguments.chart]
+        subprocess.run(chart, input=json.dumps(dots), text=True, check=True)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ Usage: runners.py PEER CASE_JSON. Prints one JSON object.
 """
 
 import json
+import pickle
 import sys
 import time
 from collections.abc import Callable
@@ -21,6 +22,8 @@ Result = dict[str, Any]
 
 CACHE_MB = 1000
 TOLERANCE = 1e-3
+# Past this many products, recomputing an objective would take longer than the fit.
+MOST_PRODUCTS = 2e10
 
 
 def status_mb(field: str) -> float:
@@ -57,9 +60,11 @@ def measure(
     }
 
 
-def objective(case: Case, x: Any, y: Any, rows: Any, coefficients: Any) -> float:
+def objective(case: Case, x: Any, y: Any, rows: Any, coefficients: Any) -> float | None:
     """The minimised dual, recomputed in float64 from a model in LIBSVM's layout."""
     x, y = x[rows], y[rows]
+    if len(rows) * (x.size + 50 * len(rows)) > MOST_PRODUCTS or len(coefficients) > 100:
+        return None
     if scipy.sparse.issparse(x) and x.shape[1] <= 1000:
         x = x.toarray()
 
@@ -123,14 +128,15 @@ def run_estimator(
     """Tries the dense and the sparse form where either could be the faster, and keeps the best."""
     settings = {key: case[key] for key in ("kernel", "C", "gamma", "epsilon") if key in case}
     estimator = module.SVR if "epsilon" in case else module.SVC
-    density = x.nnz / (x.shape[0] * x.shape[1])
+    is_sparse = scipy.sparse.issparse(x)
+    density = x.size / (x.shape[0] * x.shape[1])
 
     def run(form: Callable[[Any], Any]) -> tuple[Any, Result]:
         rows, tests = form(x.astype(dtype)), form(queries.astype(dtype))
         fresh = estimator(cache_size=CACHE_MB, tol=TOLERANCE, **settings)
         return measure(case, lambda: fresh.fit(rows, y), lambda model: model.predict(tests), truth)
 
-    runs = [run(lambda matrix: matrix.toarray())] if density > 0.02 else []
+    runs = [run(lambda matrix: matrix.toarray())] if is_sparse and density > 0.02 else []
     # scikit-learn's sparse path is the slower one until the data is too sparse to hold dense.
     if not runs or (density < 0.35 and module.__name__.startswith("sklearnex")):
         runs.append(run(lambda matrix: matrix))
@@ -138,19 +144,38 @@ def run_estimator(
     coefficients = (
         model.dual_coef_.toarray() if scipy.sparse.issparse(model.dual_coef_) else model.dual_coef_
     )
+    if case.get("saves"):
+        result["saved_mb"] = len(pickle.dumps(model)) / 1e6
     return result | {
         "predict": min(pair[1]["predict"] for pair in runs),
         "objective": objective(case, x, y, model.support_, coefficients.astype(float)),
     }
 
 
-def main(peer: str, case: Case) -> Result:
+def read(case: Case) -> list[Any]:
+    """The training rows and targets, then those of the test."""
+    if "features" in case:
+        shape = (-1, 1 + case["features"])
+        halves = (np.fromfile(case[half]).reshape(shape) for half in ("train", "test"))
+        return [part.copy() for rows in halves for part in (rows[:, 1:], rows[:, 0])]
     x, y, queries, truth = load_svmlight_files([case["train"], case["test"]])
     for matrix in (x, queries):
         matrix.indices, matrix.indptr = (
             matrix.indices.astype(np.int32),
             matrix.indptr.astype(np.int32),
         )
+    return [x, y, queries, truth]
+
+
+def main(peer: str, case: Case) -> Result:
+    x, y, queries, truth = read(case)
+    if peer == "LinearSVC":
+        if case["kernel"] != "linear":
+            return {"note": "linear only"}
+        from sklearn.svm import LinearSVC
+
+        fresh = LinearSVC(C=case["C"])
+        return measure(case, lambda: fresh.fit(x, y), lambda fit: fit.predict(queries), truth)[1]
     if peer == "LIBSVM":
         return run_libsvm(case, x, y, queries, truth)
     if peer == "scikit-learn":

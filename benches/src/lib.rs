@@ -35,6 +35,16 @@ pub fn fastest<R>(seconds: f64, mut job: impl FnMut() -> R) -> (R, f64) {
     }
 }
 
+/// The processor time that this process has used, as Linux reports it, or else NaN.
+pub fn processor_seconds() -> f64 {
+    const TICKS_PER_SECOND: f64 = 100.0;
+    let stat = std::fs::read_to_string("/proc/self/stat").unwrap_or_default();
+    // The times in the program and in the system are the 12th and 13th fields after its name.
+    let fields = stat.rsplit(") ").next().unwrap_or_default().split(' ').skip(11).take(2);
+    let ticks = fields.map(|field| field.parse().unwrap_or(f64::NAN)).reduce(|a: f64, b| a + b);
+    ticks.map_or(f64::NAN, |ticks| ticks / TICKS_PER_SECOND)
+}
+
 /// Forgets the peak of memory so far, and returns the megabytes held now.
 pub fn reset_peak() -> std::io::Result<f64> {
     std::fs::write("/proc/self/clear_refs", "5")?;
