@@ -96,32 +96,36 @@ def test_a_child_forked_during_a_first_prediction_can_predict():
     script = """
     def in_child(work):
         if not (child := os.fork()):
-            signal.alarm(20)
+            signal.alarm(40)
             os._exit(work())
         return child
 
     def predict(model):
-        return int(len(model.predict(X[:2])) + len(model.predict(X[:200])) != 202)
+        return int(len(model.predict(wide[:40])) + len(model.predict(wide[:2])) != 42)
 
-    def trial(delay):
-        model = pickle.loads(saved)
+    def trial():
+        model, children = pickle.loads(saved), []
         first = threading.Thread(target=predict, args=[model])
         first.start()
-        time.sleep(delay)
-        return int(os.waitpid(in_child(lambda: predict(model)), 0)[1] != 0)
+        while first.is_alive() and len(children) < 12:
+            # The child waits, so that it leaves the processor to the prediction.
+            children.append(in_child(lambda: time.sleep(0.1) or predict(model)))
+            time.sleep(0.001)
+        return int(any([os.waitpid(child, 0)[1] for child in children]))
 
     def fit():
-        model = rkbs.ParzenClassifier(density=True).fit(X[:5000], y[:5000])
+        model = rkbs.ParzenClassifier().fit(wide, y[:6000])
         with open(sender, "wb") as pipe:
             pickle.dump(model, pipe)
         return 0
 
+    wide = random.normal(size=(6000, 128)).round(1)
     receiver, sender = os.pipe()
     in_child(fit)
     os.close(sender)
     saved = open(receiver, "rb").read()
-    for delay in np.linspace(0, 0.004, 10):
-        assert os.waitpid(in_child(lambda: trial(delay)), 0)[1] == 0, delay
+    for _ in range(4):
+        assert os.waitpid(in_child(trial), 0)[1] == 0
     """
     run(script, RAYON_NUM_THREADS="4")
 
