@@ -5,6 +5,7 @@ pub mod models;
 use std::fmt::Display;
 
 use rkbs_data::{Dataset, Reader, Source, Writer};
+use rkbs_solver::Encoder;
 
 /// Reads the input as one file, and as two if it holds a form feed: the second against the first.
 pub fn check_reading(reader: &Reader, input: &[u8]) {
@@ -17,12 +18,19 @@ pub fn check_reading(reader: &Reader, input: &[u8]) {
     }
     let Some(data) = accepted(reader.read(source(first))) else { return };
     check_dataset(&data);
-    check_round_trip(&data);
+    let encoder = Encoder::fit(data.points());
+    let encoded = encoder.transform(data.points()).unwrap();
+    if !data.points().is_raw() {
+        check_round_trip(&data);
+    }
 
     let reader = reader.clone().for_model(data.schema(), data.points().features());
     if let Some(test) = accepted(reader.read(source(second))) {
         check_dataset(&test);
         assert!(test.points().features() >= data.points().features());
+        if test.is_table() {
+            assert_eq!(encoder.transform(test.points()).unwrap().features(), encoded.features());
+        }
         let chunks = reader.chunks(source(second)).unwrap();
         let rows: usize = chunks.map(|chunk| chunk.unwrap().points().len()).sum();
         assert_eq!(rows, test.points().len());
