@@ -128,6 +128,18 @@ impl Writer {
         Ok(out.flush()?)
     }
 
+    /// Text as one CSV cell, which a spreadsheet does not run as a formula.
+    #[doc(hidden)]
+    pub fn cell(text: &str) -> String {
+        let is_formula = text.trim_start().starts_with(['=', '+', '-', '@'])
+            && finite(&text.replacen(',', ".", 1)).is_none();
+        let guard = if is_formula { "'" } else { "" };
+        match text.contains([',', ';', '|', '"', ' ', '\t', '\r', '\n']) {
+            true => format!("\"{guard}{}\"", text.replace('"', "\"\"")),
+            false => format!("{guard}{text}"),
+        }
+    }
+
     fn checked_labels(&self) -> Result<Option<&[Arc<str>]>> {
         let rows = self.points.len();
         let count = self.labels.as_ref().map_or(rows, Vec::len);
@@ -136,15 +148,9 @@ impl Writer {
     }
 }
 
-/// Text as one CSV cell that stays text.
+/// Text as one CSV cell on one line.
 fn cell(text: &str) -> String {
-    let text = one_line(text);
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && finite(&text).is_none();
-    let guard = if is_formula { "'" } else { "" };
-    match text.contains([',', ';', '|', '"', ' ']) {
-        true => format!("\"{guard}{}\"", text.replace('"', "\"\"")),
-        false => format!("{guard}{text}"),
-    }
+    Writer::cell(&one_line(text))
 }
 
 /// The shortest digits that give the value back, with an exponent where zeros would pile up.

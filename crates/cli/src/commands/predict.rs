@@ -1,13 +1,12 @@
 //! `rkbs predict`.
 
-use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use rkbs::Result;
 
 use crate::console::{self, Paths};
-use crate::model::{self, Question};
+use crate::model::{self, Destination, Question};
 use crate::options::{DataOptions, RunOptions, ScoreOptions};
 
 /// Apply a model to data, and score it if the data has labels
@@ -20,11 +19,17 @@ pub struct Predict {
     /// Write one line for each row here; - is the standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Write CSV, with a header and a row for every input row [default output: the standard one]
+    #[arg(long)]
+    csv: bool,
+    /// Copy these columns of the input in front of each prediction; implies --csv
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
+    keep: Vec<String>,
     /// After the label, write one score for two classes, or else one for each class
     #[arg(long)]
     scores: bool,
     /// Choose the most probable label, and write each class's probability after it
-    #[arg(long, conflicts_with = "scores")]
+    #[arg(long)]
     probability: bool,
     /// Of two classes, give the last label where the score, or with --probability its probability,
     /// is above T; for one-class that label is 1, an ordinary row
@@ -45,7 +50,8 @@ impl Predict {
 
     fn predict(&self) -> Result<()> {
         let mut paths = Paths::reading([&self.model, &self.data])?;
-        let output = paths.optional(self.output.as_deref())?;
+        let keep = (self.csv || !self.keep.is_empty()).then_some(&self.keep[..]);
+        let output = paths.optional(self.output.as_deref().or(keep.map(|_| Path::new("-"))))?;
         let model = model::load(&self.model)?;
         let scoring = self.scoring.scoring(model.method(), &mut paths)?;
         let question = Question {
@@ -54,11 +60,13 @@ impl Predict {
             threshold: self.threshold,
             is_thorough: scoring.curves.is_some(),
         };
-        let evaluate = |out: Option<&mut dyn Write>| {
-            model::evaluate(&model, &self.data, &self.reading, question, &scoring, out)
+        let evaluate = |to: Option<Destination>| {
+            model::evaluate(&model, &self.data, &self.reading, question, &scoring, to)
         };
         let summary = match &output {
-            Some(file) => file.write(|out| evaluate(Some(out))),
+            Some(file) => {
+                file.write(|out| evaluate(Some(Destination { out, is_file: file.is_file(), keep })))
+            }
             None => evaluate(None),
         }?;
         let may_mean_probability = self.threshold.is_some_and(|t| 0.0 < t && t < 1.0);

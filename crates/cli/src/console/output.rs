@@ -114,6 +114,11 @@ impl Output {
         Self { path: "-".into(), place: Place::Stdout }
     }
 
+    /// Whether it is a regular file, and so no terminal.
+    pub fn is_file(&self) -> bool {
+        matches!(self.place, Place::File(_))
+    }
+
     /// Writes the content. If that fails or is interrupted, an existing file stays as it was.
     pub fn write<T>(&self, content: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
         let failed = |cause: io::Error| cannot_write(&self.path, cause.into());

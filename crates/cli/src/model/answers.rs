@@ -1,10 +1,7 @@
 //! A model's answers for one chunk of rows, as the command line orders and spells them.
 
-use std::io::{self, Write};
-
 use rkbs::data::Label;
 use rkbs::{Classifier, Method, Model, Points, Result};
-use rkbs_kernel::text::printable;
 use rkbs_kernel::{check, ensure, error};
 
 use super::{has_probabilities, sorted};
@@ -28,7 +25,6 @@ pub(super) struct Oracle<'a> {
     question: Question,
     /// The labels that answers count in. A detector's are −1 and 1, and a regressor has none.
     pub classes: Vec<Label>,
-    spellings: Vec<String>,
     /// Where each of the model's own classes lies among `classes`.
     places: Vec<usize>,
 }
@@ -54,8 +50,7 @@ impl<'a> Oracle<'a> {
         question.check(model, own.len())?;
         let classes = sorted(&own);
         let places = own.iter().filter_map(|label| classes.iter().position(|c| c == label));
-        let spellings = classes.iter().map(|label| printable(label.as_str()).into()).collect();
-        Ok(Self { model, question, places: places.collect(), spellings, classes })
+        Ok(Self { model, question, places: places.collect(), classes })
     }
 
     pub fn answer(&self, x: &Points) -> Result<Answers> {
@@ -115,22 +110,6 @@ impl<'a> Oracle<'a> {
             own.copy_from_slice(row);
             self.places.iter().zip(&own).for_each(|(&place, &number)| row[place] = number);
         }
-    }
-
-    /// One line per row. Every number reads back exactly.
-    pub fn write(&self, answers: &Answers, out: &mut dyn Write) -> io::Result<()> {
-        answers.values.iter().try_for_each(|value| writeln!(out, "{value:?}"))?;
-        let scores = self.question.scores.then_some(&answers.scores);
-        let probabilities = self.question.probabilities.then_some(&answers.probabilities);
-        for (row, &class) in answers.classes.iter().enumerate() {
-            out.write_all(self.spellings[class].as_bytes())?;
-            for numbers in scores.iter().chain(&probabilities) {
-                let width = numbers.len() / answers.classes.len();
-                numbers[row * width..][..width].iter().try_for_each(|n| write!(out, " {n:?}"))?;
-            }
-            out.write_all(b"\n")?;
-        }
-        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use rkbs::Model;
 use rkbs::data::Label;
 
-use super::{has_probabilities, sorted};
+use super::{has_probabilities, likeness, sorted};
 use crate::console::{Summary, note, rounded};
 
 /// The word "kernel" or "space", and its SPEC.
@@ -71,8 +71,5 @@ pub fn describe(model: &Model<Label>) -> Summary {
 /// Two labels that differ only in letter case or a final full stop.
 fn lookalikes(classes: &[Label]) -> Option<[&Label; 2]> {
     let mut seen = HashMap::new();
-    classes.iter().find_map(|label| {
-        let plain = label.as_str().trim_end_matches('.').to_lowercase();
-        seen.insert(plain, label).map(|earlier| [earlier, label])
-    })
+    classes.iter().find_map(|label| seen.insert(likeness(label), label).map(|other| [other, label]))
 }

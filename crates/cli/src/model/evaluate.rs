@@ -1,42 +1,53 @@
 //! Running a model over a file, a chunk at a time.
 
-use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use rkbs::data::Label;
+use rkbs::data::{Label, Reader};
 use rkbs::{Model, Result};
 
 use super::answers::{Oracle, Question};
+use super::novelties::Novelties;
+use super::predictions::{Destination, Predictions};
 use super::quality::Quality;
 use crate::console::{self, Summary};
 use crate::options::{DataOptions, Scoring, source};
 
-/// Predicts every row, writes the lines to `out`, and scores them against any labels in the file.
+/// Predicts every row, writes the answers, and scores them against any labels in the file.
 pub fn evaluate(
     model: &Model<Label>,
     path: &Path,
     reading: &DataOptions,
     question: Question,
     scoring: &Scoring,
-    mut out: Option<&mut dyn Write>,
+    destination: Option<Destination>,
 ) -> Result<Summary> {
     let oracle = Oracle::new(model, question)?;
     let reader = reading.reader().for_model(model.schema(), model.features());
+    let reader = destination.iter().flat_map(|to| to.keep).fold(reader, Reader::keep);
     let mut chunks = reader.chunks(source(path))?;
+    let begin = |to| Predictions::start(to, question, &oracle.classes, chunks.kept_names());
+    let mut predictions = destination.map(begin).transpose()?;
+    let mut novelties = Novelties::default();
     let mut quality = Quality::new(model, &oracle.classes, question.is_thorough);
-    let (mut rows, mut spent) = (0, Duration::ZERO);
+    let mut rows = 0;
+    let mut spent = Duration::ZERO;
     for chunk in chunks.by_ref() {
-        let (chunk, start) = (chunk?, Instant::now());
+        let chunk = chunk?;
+        let start = Instant::now();
         let answers = oracle.answer(chunk.points())?;
         spent += start.elapsed();
         rows += chunk.points().len();
-        quality.add(&answers, chunk.labels())?;
-        if let Some(out) = &mut out {
-            oracle.write(&answers, out)?;
+        novelties.add(model, chunk.points());
+        if !chunk.points().is_empty() {
+            quality.add(&answers, chunk.labels())?;
+        }
+        if let Some(predictions) = &mut predictions {
+            predictions.write(&chunk, &answers)?;
         }
     }
     chunks.notes().iter().for_each(console::note);
+    novelties.tell(model);
     let mut summary = Summary::default();
     summary.fact("rows", rows).field("dropped_rows", chunks.dropped());
     summary.seconds("predict_seconds", spent.as_secs_f64());

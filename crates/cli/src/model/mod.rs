@@ -4,7 +4,9 @@ mod answers;
 mod curves;
 mod describe;
 mod evaluate;
+mod novelties;
 mod picture;
+mod predictions;
 mod quality;
 mod spectrum;
 mod weights;
@@ -16,6 +18,7 @@ pub use answers::Question;
 pub use describe::describe;
 pub use evaluate::{evaluate, test};
 pub use picture::{Picture, check_drawable};
+pub use predictions::Destination;
 pub use quality::metric_key;
 use rkbs::data::Label;
 use rkbs::{Error, LibsvmModel, Model, Result};
@@ -60,6 +63,11 @@ fn has_probabilities(model: &Model<Label>) -> bool {
         Model::Detector(detector) => detector.has_probabilities(),
         _ => false,
     }
+}
+
+/// What labels have in common that differ only in letter case or a final full stop.
+fn likeness(label: &Label) -> String {
+    label.as_str().trim_end_matches('.').to_lowercase()
 }
 
 /// A classifier's labels in the order that commands show: as numbers if all are, else as text.

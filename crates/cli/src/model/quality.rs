@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::answers::Answers;
 use super::curves::Scored;
-use super::sorted;
+use super::{likeness, sorted};
 use crate::console::{self, Summary};
 use crate::options::Scoring;
 
@@ -165,12 +165,17 @@ impl<'a> Quality<'a> {
         let unknown = sorted(&Vec::from_iter(unknown.cloned()));
         if let Some(example) = unknown.first() {
             let rows: f64 = unknown.iter().map(|label| confusion.support(label)).sum();
-            let advice = match rows < all {
-                true => "",
-                false => {
-                    "; if that is a feature and not a placeholder, the columns are misread: \
-                          choose them with --ignore and --no-label"
+            let near = unknown.iter().find_map(|label| {
+                Some((label, self.classes.iter().find(|class| likeness(class) == likeness(label))?))
+            });
+            let advice = match near {
+                Some((label, class)) => {
+                    format!("; {label:?} nearly matches its class {class:?}, so spell them alike")
                 }
+                None if rows < all => String::new(),
+                None => "; if that is a feature and not a placeholder, the columns are misread: \
+                         choose them with --ignore and --no-label"
+                    .into(),
             };
             console::warn(format_args!(
                 "{rows} of {all} rows count as wrong because the model lacks their label, such as \

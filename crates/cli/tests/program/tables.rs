@@ -76,3 +76,63 @@ fn a_class_in_single_quotes_is_found_without_them() {
     assert_eq!(objective("--class-weight 1=5"), objective("--class-weight '1'=5"));
     assert_ne!(objective("--class-weight 1=5"), objective(""));
 }
+
+#[test]
+fn predictions_for_a_shuffled_file_with_an_unseen_level_join_back_whole() {
+    let later = "region,plan,remark,customer,age\nnorth,plus,,007,44\nmoon,basic,\"a, b\",=1+1,30\n\
+                 south,gold,\"two\n\nlines\",C3,?\n";
+    let folder = folder(&customers()).with("later", later);
+    folder.ok("train d --scale standard -C 100 --probability -o m");
+    let outcome = folder.ok("predict m later --keep customer,remark -o p");
+    let joined =
+        "customer,remark,prediction\n007,,no\n'=1+1,\"a, b\",yes\nC3,\"two\n\nlines\",yes\n";
+    assert_eq!(folder.read("p"), joined);
+    assert_has(
+        &outcome.err,
+        &["column \"region\", 1 row has a level that training never saw", "\"moon\""],
+    );
+
+    let both = folder.ok("predict m later --csv --scores --probability").out;
+    let mut lines = both.lines();
+    assert_eq!(lines.next(), Some("prediction,score_yes,probability_no,probability_yes"));
+    let scores = folder.ok("predict m later --scores -o -").out.replace(' ', ",");
+    assert_eq!(
+        lines.zip(scores.lines()).filter(|(line, start)| line.starts_with(start)).count(),
+        3
+    );
+}
+
+#[test]
+fn a_gap_is_filled_or_its_dropped_row_keeps_its_place() {
+    let folder = folder(include_str!("inputs/missing_train.csv"))
+        .with("q", include_str!("inputs/missing_query.csv"))
+        .with("sparse", "1:0\n1:nan\n1:5 2:5\n");
+    folder.ok("train d --kernel linear -o m");
+    let filled = folder.ok("predict m q --keep id");
+    assert_eq!(filled.out, "id,prediction\n1,x\n2,y\n3,x\n4,y\n");
+    assert_has(&filled.err, &["training median 3"]);
+    let dropping = |arguments| folder.ok(&format!("predict m {arguments} --drop-missing")).out;
+    assert_eq!(dropping("q --keep id"), "id,prediction\n1,x\n2,\n3,x\n4,y\n");
+    assert_eq!(dropping("q -o -"), "x\nx\ny\n");
+    assert_eq!(dropping("sparse --csv"), "prediction\nx\n\"\"\ny\n");
+    // The last chunk holds dropped rows alone.
+    folder.write("long", format!("a,b,label\n0,0,x\n{}", "?,0,x\n".repeat(20_000)));
+    assert_eq!(dropping("long --csv --scores").lines().filter(|line| *line == ",").count(), 20_000);
+    folder.refuses("predict m q --keep name", &["--keep \"name\"", "\"id\""]);
+}
+
+#[test]
+fn a_label_that_nearly_matches_a_class_is_named() {
+    let folder = folder("1,2, low\n1,3, low\n7,8, high\n").with("t", "1,2, low.\n");
+    assert_has(&folder.ok("train d --test t").err, &["\"low.\" nearly matches its class \"low\""]);
+}
+
+#[test]
+fn a_file_of_predictions_keeps_direction_marks() {
+    let label = "\u{202b}שלום\u{202c}";
+    let folder = folder(&format!("x,y\n-1,{label}\n1,b\n"));
+    folder.ok("train d -o m");
+    folder.ok("predict m d -o p");
+    assert_eq!(folder.read("p"), format!("{label}\nb\n"));
+    assert!(!folder.ok("predict m d --keep y").out.contains('\u{202b}'));
+}

@@ -1,0 +1,108 @@
+//! Writing a model's answers: plain lines, or CSV that joins back to the input.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use rkbs::data::{Dataset, Label, Writer};
+use rkbs_kernel::text::{one_line, printable};
+
+use super::answers::{Answers, Question};
+
+/// Where predictions go, and in what form.
+pub struct Destination<'a> {
+    pub out: &'a mut dyn Write,
+    /// Anything but a regular file may end on a terminal.
+    pub is_file: bool,
+    /// For CSV, the columns to copy from the input.
+    pub keep: Option<&'a [String]>,
+}
+
+/// Writes the answers for one chunk after another. Every number reads back exactly.
+pub(super) struct Predictions<'a> {
+    to: Destination<'a>,
+    question: Question,
+    spellings: Vec<String>,
+    /// The scores and probabilities of one row.
+    numbers: usize,
+}
+
+impl<'a> Predictions<'a> {
+    /// Starts the output, with a header if it is CSV.
+    pub fn start(
+        to: Destination<'a>,
+        question: Question,
+        classes: &[Label],
+        mut headings: Vec<String>,
+    ) -> io::Result<Self> {
+        headings.push("prediction".into());
+        let before = headings.len();
+        // With two classes there is one score, which speaks for the last.
+        let scored = if classes.len() == 2 { &classes[1..] } else { classes };
+        for (is_asked, kind, classes) in
+            [(question.scores, "score", scored), (question.probabilities, "probability", classes)]
+        {
+            let named = classes.iter().map(|class| format!("{kind}_{}", class.as_str()));
+            headings.extend(named.filter(|_| is_asked));
+        }
+        let spellings = classes.iter().map(|class| to.spell(class.as_str())).collect();
+        if to.keep.is_some() {
+            let cells = Vec::from_iter(headings.iter().map(|heading| to.spell(heading)));
+            writeln!(to.out, "{}", cells.join(","))?;
+        }
+        Ok(Self { to, question, spellings, numbers: headings.len() - before })
+    }
+
+    pub fn write(&mut self, chunk: &Dataset, answers: &Answers) -> io::Result<()> {
+        let rows = chunk.points().len();
+        if self.to.keep.is_none() {
+            return (0..rows).try_for_each(|row| self.write_answer(answers, row, ' '));
+        }
+        let mut answered = 0;
+        for (kept, is_dropped) in chunk.input_rows() {
+            for cell in kept {
+                write!(self.to.out, "{},", self.to.spell(cell))?;
+            }
+            if is_dropped {
+                // Readers of CSV pass over a line with nothing on it.
+                let empty = if kept.is_empty() && self.numbers == 0 { "\"\"" } else { "" };
+                writeln!(self.to.out, "{empty}{}", ",".repeat(self.numbers))?;
+            } else {
+                self.write_answer(answers, answered, ',')?;
+                answered += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_answer(&mut self, answers: &Answers, row: usize, separator: char) -> io::Result<()> {
+        let out = &mut self.to.out;
+        let Some(&class) = answers.classes.get(row) else {
+            return writeln!(out, "{:?}", answers.values[row]);
+        };
+        out.write_all(self.spellings[class].as_bytes())?;
+        let scores = self.question.scores.then_some(&answers.scores);
+        let probabilities = self.question.probabilities.then_some(&answers.probabilities);
+        for numbers in scores.iter().chain(&probabilities) {
+            let width = numbers.len() / answers.classes.len();
+            numbers[row * width..][..width]
+                .iter()
+                .try_for_each(|n| write!(out, "{separator}{n:?}"))?;
+        }
+        out.write_all(b"\n")
+    }
+}
+
+impl Destination<'_> {
+    /// Users' text as it is to stand in the output.
+    fn spell(&self, text: &str) -> String {
+        match (self.keep.is_some(), self.is_file) {
+            (true, true) => Writer::cell(text),
+            (true, false) => {
+                let lines: Vec<Cow<str>> = text.split('\n').map(printable).collect();
+                Writer::cell(&lines.join("\n"))
+            }
+            (false, true) => one_line(text).into(),
+            (false, false) => printable(text).into(),
+        }
+    }
+}
