@@ -171,3 +171,14 @@ def test_densities_far_from_the_data():
     model = rkbs.ParzenClassifier(kernel="rbf:sigma=0.01", density=True).fit(column(0, 1), [0, 1])
     assert model.predict([[50]]) == [1]
     assert_allclose(model.predict_proba([[50]]), [[0, 1]])
+
+
+def test_a_warm_start_survives_a_pickle_and_a_new_class():
+    X = np.random.default_rng(0).normal(size=(600, 3))
+    y = np.array(["a", "b", "c"])[np.digitize(X[:, 0] + X[:, 1] ** 2, [0, 1])]
+    cold = rkbs.SVC(gamma=0.5, tol=1e-5).fit(X, y)
+    warm = rkbs.SVC(gamma=0.5, tol=1e-5, warm_start=True).fit(X[y != "a"], y[y != "a"])
+    warm = pickle.loads(pickle.dumps(warm)).fit(X, y)
+    assert warm.report_.objective == pytest.approx(cold.report_.objective, rel=1e-7)
+    assert warm.n_iter_[2] < 3 < cold.n_iter_[2]
+    assert warm.set_params(warm_start=False).fit(X, y).report_ == cold.report_

@@ -14,14 +14,10 @@ from sklearn.utils.validation import assert_all_finite, column_or_1d
 
 from ._arrays import Floats, Matrix
 from ._estimator import Estimator
-from ._settings import RandomState, Rows, flag, require, seed_of
+from ._settings import RandomState, Rows, flag, label_names, require, seed_of
 from ._support import SVM
 
 ClassWeight: TypeAlias = Mapping[Any, float] | str | None
-
-
-def label_names(classes: NDArray[Any]) -> list[str]:
-    return [repr(label) for label in classes.tolist()]
 
 
 def _offers_probabilities(classifier: "Classifier") -> bool:

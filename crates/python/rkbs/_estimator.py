@@ -88,12 +88,13 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
         A fit that fails or is interrupted leaves the estimator as it was.
         """
         before = vars(self).copy()
+        earlier = self._earlier()
         try:
             stale = "n_features_in_", "feature_names_in_", "_label_name", "_is_from_file"
             for name in (*stale, *before.get("_derived", ())):
                 self.__dict__.pop(name, None)
             rows = self._rows(X, y, sample_weight)
-            self._adopt(_core.fit(self._settings(rows), rows))
+            self._adopt(_core.fit(self._settings(rows), rows, earlier))
             self._finish(X)
             if isinstance(label_name := getattr(y, "name", None), str):
                 self._label_name = label_name
@@ -104,6 +105,10 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
             print(f"[rkbs] {self.report_}")
         warn_all(self._model.warnings())
         return self
+
+    def _earlier(self) -> tuple[_core.Model, list[str]] | None:
+        """The model that a fit is to start from, and the names of its labels."""
+        return None
 
     def _finish(self, X: Matrix) -> None:
         """Record what the model does not hold, once a fit has succeeded."""

@@ -5,6 +5,7 @@ from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from . import _core
@@ -43,6 +44,10 @@ class Rows:
     weights: Floats
     # A space of the user's own, which may hold the kernel matrices of these rows.
     own_space: _core.Space | None = None
+
+
+def label_names(classes: NDArray[Any]) -> list[str]:
+    return [repr(label) for label in classes.tolist()]
 
 
 class ParameterError(ValueError, TypeError):

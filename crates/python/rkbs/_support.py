@@ -8,10 +8,11 @@ from scipy import sparse
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
+from . import _core
 from ._arrays import Floats, Matrix, csr, from_parts
 from ._estimator import Estimator
 from ._kernel import KernelEstimator
-from ._settings import number, whole
+from ._settings import flag, label_names, number, whole
 
 
 class SVM(Estimator):
@@ -64,6 +65,14 @@ class KernelSVM(KernelEstimator, SVM):
     support_vectors_: Matrix
     n_support_: NDArray[np.int32]
     dual_coef_: Matrix
+
+    # Older pickles lack this parameter.
+    warm_start = False
+
+    def _earlier(self) -> tuple[_core.Model, list[str]] | None:
+        if not (flag("warm_start", self.warm_start) and self.__sklearn_is_fitted__()):
+            return None
+        return self._model, label_names(getattr(self, "classes_", np.empty(0)))
 
     def _attributes(self) -> dict[str, Any]:
         rows, counts, coefficients, parts = self._model.layout()

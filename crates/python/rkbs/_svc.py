@@ -26,6 +26,7 @@ class SVC(KernelSVC):
 
     It has the parameters, methods and fitted attributes of ``sklearn.svm.SVC``. ``kernel`` also
     takes any SPEC, such as ``"matern:nu=2.5"``, and ``kernel_`` and ``report_`` describe the fit.
+    With ``warm_start``, a fit starts from the solution of the last one.
     """
 
     def __init__(
@@ -46,6 +47,7 @@ class SVC(KernelSVC):
         decision_function_shape: str = "ovr",
         break_ties: bool = False,
         random_state: RandomState = None,
+        warm_start: bool = False,
     ) -> None:
         self.C = C
         self.kernel = kernel
@@ -62,6 +64,7 @@ class SVC(KernelSVC):
         self.decision_function_shape = decision_function_shape
         self.break_ties = break_ties
         self.random_state = random_state
+        self.warm_start = warm_start
 
     def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
         spec, shared = (
@@ -76,6 +79,7 @@ class NuSVC(KernelSVC):
 
     It has the parameters, methods and fitted attributes of ``sklearn.svm.NuSVC``. ``kernel`` also
     takes any SPEC, such as ``"matern:nu=2.5"``, and ``kernel_`` and ``report_`` describe the fit.
+    With ``warm_start``, a fit starts from the solution of the last one.
     """
 
     def __init__(
@@ -96,6 +100,7 @@ class NuSVC(KernelSVC):
         decision_function_shape: str = "ovr",
         break_ties: bool = False,
         random_state: RandomState = None,
+        warm_start: bool = False,
     ) -> None:
         self.nu = nu
         self.kernel = kernel
@@ -112,6 +117,7 @@ class NuSVC(KernelSVC):
         self.decision_function_shape = decision_function_shape
         self.break_ties = break_ties
         self.random_state = random_state
+        self.warm_start = warm_start
 
     def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
         if self.class_weight is not None:

@@ -25,6 +25,7 @@ class SVR(Regressor, KernelSVM):
 
     It has the parameters, methods and fitted attributes of ``sklearn.svm.SVR``. ``kernel`` also
     takes any SPEC, such as ``"matern:nu=2.5"``, and ``kernel_`` and ``report_`` describe the fit.
+    With ``warm_start``, a fit starts from the solution of the last one.
     """
 
     def __init__(
@@ -41,6 +42,7 @@ class SVR(Regressor, KernelSVM):
         cache_size: float = 200,
         verbose: bool | int = False,
         max_iter: int = -1,
+        warm_start: bool = False,
     ) -> None:
         self.kernel = kernel
         self.degree = degree
@@ -53,6 +55,7 @@ class SVR(Regressor, KernelSVM):
         self.cache_size = cache_size
         self.verbose = verbose
         self.max_iter = max_iter
+        self.warm_start = warm_start
 
     def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
         spec, shared = self._kernel_spec(rows, for_folds), self._solver_settings()
@@ -65,6 +68,7 @@ class NuSVR(Regressor, KernelSVM):
 
     It has the parameters, methods and fitted attributes of ``sklearn.svm.NuSVR``. ``kernel`` also
     takes any SPEC, such as ``"matern:nu=2.5"``, and ``kernel_`` and ``report_`` describe the fit.
+    With ``warm_start``, a fit starts from the solution of the last one.
     """
 
     def __init__(
@@ -81,6 +85,7 @@ class NuSVR(Regressor, KernelSVM):
         cache_size: float = 200,
         verbose: bool | int = False,
         max_iter: int = -1,
+        warm_start: bool = False,
     ) -> None:
         self.nu = nu
         self.C = C
@@ -93,6 +98,7 @@ class NuSVR(Regressor, KernelSVM):
         self.cache_size = cache_size
         self.verbose = verbose
         self.max_iter = max_iter
+        self.warm_start = warm_start
 
     def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
         spec, shared = self._kernel_spec(rows, for_folds), self._solver_settings()
@@ -104,6 +110,7 @@ class OneClassSVM(OutlierMixin, KernelSVM):
 
     It has the parameters, methods and fitted attributes of ``sklearn.svm.OneClassSVM``. ``kernel``
     also takes any SPEC, and ``kernel_`` and ``report_`` describe the fit.
+    With ``warm_start``, a fit starts from the solution of the last one.
     """
 
     offset_: Floats
@@ -121,6 +128,7 @@ class OneClassSVM(OutlierMixin, KernelSVM):
         cache_size: float = 200,
         verbose: bool | int = False,
         max_iter: int = -1,
+        warm_start: bool = False,
     ) -> None:
         self.kernel = kernel
         self.degree = degree
@@ -132,6 +140,7 @@ class OneClassSVM(OutlierMixin, KernelSVM):
         self.cache_size = cache_size
         self.verbose = verbose
         self.max_iter = max_iter
+        self.warm_start = warm_start
 
     def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
         spec, shared = self._kernel_spec(rows, for_folds), self._solver_settings()

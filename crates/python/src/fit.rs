@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use rkbs_kernel::{Points, Result, error};
-use rkbs_solver::{AnyEstimator, Basis, Examples, Method, TargetKind, Targets};
+use rkbs_solver::{AnyEstimator, Basis, Examples, Method, TargetKind, Targets, WarmStart};
 
 use crate::job::run;
 use crate::label::Label;
@@ -91,10 +91,22 @@ impl Rows {
     }
 }
 
+/// `earlier` is a model to start from, with the names of its labels.
 #[pyfunction]
-pub fn fit(py: Python<'_>, settings: Settings, rows: Rows) -> PyResult<PyModel> {
+pub fn fit(
+    py: Python<'_>,
+    settings: Settings,
+    rows: Rows,
+    earlier: Option<(PyRef<'_, PyModel>, Vec<String>)>,
+) -> PyResult<PyModel> {
+    let warm_start = earlier.map(|(model, names)| {
+        let mut start = WarmStart::from(&*model.0);
+        start.classes = names.iter().map(|name| Label::among(&rows.labels, name)).collect();
+        start
+    });
     let model = run(py, move |stop| {
         let estimator = settings.estimator(&rows.labels)?.observed_by(stop);
+        let estimator = AnyEstimator { warm_start, ..estimator };
         let model = estimator.fit(&rows.examples(estimator.method)?)?;
         Ok(match settings.own_space.and_then(|own| own.matrix_rows) {
             Some(rows) => model.into_precomputed(rows),

@@ -24,6 +24,12 @@ impl Label {
         let label = |(position, name): (usize, String)| Self { position, name: Some(name.into()) };
         names.into_iter().enumerate().map(label).collect()
     }
+
+    /// The label of this name, or one that equals none of them.
+    pub fn among(labels: &[Self], name: &str) -> Self {
+        let found = labels.iter().find(|label| label.name.as_deref() == Some(name));
+        found.cloned().unwrap_or(Self { position: labels.len(), name: None })
+    }
 }
 
 impl fmt::Debug for Label {

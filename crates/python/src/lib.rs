@@ -15,7 +15,7 @@ mod space;
 mod spelling;
 mod two_sample;
 
-// The list of idle pools relies on the GIL to be free at a fork.
+// The lazy values of PyO3 and NumPy rely on the GIL to be whole at a fork.
 #[pyo3::pymodule(gil_used = true)]
 mod _core {
     use pyo3::prelude::*;

@@ -30,6 +30,7 @@ const PARAMETERS: &[(&str, &str)] = &[
     ("space", "space"),
     ("threads", "threads"),
     ("tolerance", "tol"),
+    ("warm_start", "warm_start"),
 ];
 
 /// A message of the library, in the words of the Python package.

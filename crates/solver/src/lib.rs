@@ -33,5 +33,5 @@ pub use parzen::{Parzen, ParzenDensity};
 pub use probability::{Calibration, Marks};
 pub use report::{Report, Solve, Status, Warning, WarningKind};
 pub use scale::{Scaler, Scaling, feature_ranges};
-pub use svm::{NuSvc, NuSvr, OneClassSvm, Svc, Svr};
+pub use svm::{NuSvc, NuSvr, OneClassSvm, Svc, Svr, WarmStart};
 pub use threads::{Pool, with_threads};

@@ -28,6 +28,9 @@ pub struct Train {
     /// Draw the model over its training data, as a .png or .svg file
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
+    /// Start from this model's solution, to resume its fit or after rows were added
+    #[arg(long, value_name = "MODEL")]
+    warm_start: Option<PathBuf>,
     #[command(flatten)]
     basis: BasisOptions,
     #[command(flatten)]
@@ -49,7 +52,10 @@ impl Train {
 
     fn train(&self) -> Result<()> {
         let (options, basis) = (&self.options, self.basis.basis());
-        let estimator = options.estimator(&basis);
+        let mut estimator = options.estimator(&basis);
+        if let Some(earlier) = &self.warm_start {
+            estimator.warm_start = Some((&model::load(earlier)?).into());
+        }
         estimator.check()?;
         let mut paths = Paths::reading([&self.data].into_iter().chain(&self.test))?;
         let output = paths.optional(self.output.as_deref())?;

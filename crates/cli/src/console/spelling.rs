@@ -39,6 +39,7 @@ const FLAGS: &[(&str, &str)] = &[
     ("space", "--space"),
     ("threads", "--threads"),
     ("tolerance", "--tol"),
+    ("warm_start", "--warm-start"),
     ("weight_column", "--weight-column"),
 ];
 

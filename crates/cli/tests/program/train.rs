@@ -206,3 +206,17 @@ fn the_default_width_of_a_density_is_that_of_scotts_rule() {
     assert_near(gamma.parse().unwrap(), 5.0, 1e-9);
     assert!(number(&fit["accuracy"]) > 0.95, "{fit}");
 }
+
+#[test]
+fn a_fit_resumes_from_its_model() {
+    let folder = Folder::new();
+    let cold = folder.json("train @iris --scale standard");
+    folder.ok("train @iris --scale standard --max-iter 20 -o m");
+    for _ in 0..2 {
+        let warm = folder.json("train @iris --scale standard --warm-start m -o m");
+        assert_near(number(&warm["objective"]), number(&cold["objective"]), 1e-3);
+        assert!(number(&warm["iterations"]) < number(&cold["iterations"]));
+    }
+    folder.refuses("train @iris --space rbf --warm-start m", &["--warm-start", "--space"]);
+    folder.refuses("train @iris --method one-class --warm-start m", &["--warm-start", "svc"]);
+}

@@ -11,7 +11,7 @@ use crate::selection::Estimator;
 use crate::training::ClassWeights;
 use crate::{
     BanachParzen, BanachSvc, BanachSvr, Class, Method, Model, NuSvc, NuSvr, OneClassSvm, Parzen,
-    ParzenDensity, Svc, Svr,
+    ParzenDensity, Svc, Svr, WarmStart,
 };
 
 /// An estimator of points whose model is one of the [`Model`]s.
@@ -37,9 +37,11 @@ impl<L: Class> AnyEstimator<L> {
     pub(super) fn dispatch<J: Job<L>>(&self, job: J) -> Result<J::Output> {
         let factors = self.class_weights.iter().cloned().collect();
         let class_weights = ClassWeights { balanced: self.balanced, factors };
+        let warm_start = self.warm_start.clone();
+        let classless = self.warm_start.as_ref().map(WarmStart::without_classes);
         match (self.method, self.basis.clone()) {
             (Method::Svc, Basis::Kernel(kernel)) => {
-                let svc = self.configure(Svc { class_weights, ..Svc::new(kernel) })?;
+                let svc = self.configure(Svc { class_weights, warm_start, ..Svc::new(kernel) })?;
                 job.run(if self.hard_margin { svc.hard_margin() } else { svc }, Targets::classes)
             }
             (Method::Svc, Basis::Space(space)) => {
@@ -47,20 +49,23 @@ impl<L: Class> AnyEstimator<L> {
                 job.run(self.configure(svc)?, Targets::classes)
             }
             (Method::NuSvc, Basis::Kernel(kernel)) => {
-                let svc = NuSvc { class_weights, ..NuSvc::new(kernel) };
+                let svc = NuSvc { class_weights, warm_start, ..NuSvc::new(kernel) };
                 job.run(self.configure(svc)?, Targets::classes)
             }
             (Method::Svr, Basis::Kernel(kernel)) => {
-                job.run(self.configure(Svr::new(kernel))?, Targets::values)
+                let svr = Svr { warm_start: classless, ..Svr::new(kernel) };
+                job.run(self.configure(svr)?, Targets::values)
             }
             (Method::Svr, Basis::Space(space)) => {
                 job.run(self.configure(BanachSvr::new(self.own_or(space)))?, Targets::values)
             }
             (Method::NuSvr, Basis::Kernel(kernel)) => {
-                job.run(self.configure(NuSvr::new(kernel))?, Targets::values)
+                let svr = NuSvr { warm_start: classless, ..NuSvr::new(kernel) };
+                job.run(self.configure(svr)?, Targets::values)
             }
             (Method::OneClass, Basis::Kernel(kernel)) => {
-                job.run_one_class(self.configure(OneClassSvm::new(kernel))?)
+                let svm = OneClassSvm { warm_start: classless, ..OneClassSvm::new(kernel) };
+                job.run_one_class(self.configure(svm)?)
             }
             (Method::Parzen, Basis::Kernel(kernel)) => {
                 let parzen = Parzen { class_weights, ..Parzen::new(kernel) };

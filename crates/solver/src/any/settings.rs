@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::space::{AnySpace, Parts, Space};
-use rkbs_kernel::{Kernel, Properties, Result, ensure, error};
+use rkbs_kernel::{Kernel, Properties, Result, error};
 
 use crate::control::Control;
 use crate::training::Options;
-use crate::{Method, Observer, Scaling};
+use crate::{Method, Observer, Scaling, WarmStart};
 
 /// What a model is built on.
 #[derive(Clone)]
@@ -52,6 +52,7 @@ pub struct AnyEstimator<L> {
     pub scaling: Scaling,
     pub cache_mb: Option<f64>,
     pub seed: u64,
+    pub warm_start: Option<WarmStart<L>>,
     pub observer: Option<Arc<dyn Observer>>,
 }
 
@@ -96,6 +97,7 @@ impl<L> AnyEstimator<L> {
             scaling: Scaling::None,
             cache_mb: None,
             seed: 0,
+            warm_start: None,
             observer: None,
         }
     }
@@ -143,11 +145,6 @@ impl<L> AnyEstimator<L> {
         if !self.basis.suits(self.method) {
             return Err(refusal("space", &|method| self.basis.suits(method)));
         }
-        ensure!(
-            !self.hard_margin || self.method != Method::Svc || self.takes("hard_margin"),
-            Parameter,
-            "`hard_margin` does not apply to `space`; use a large `c`"
-        );
         let given = [
             ("c", self.c.is_some()),
             ("hard_margin", self.hard_margin),
@@ -157,8 +154,13 @@ impl<L> AnyEstimator<L> {
             ("class_weight", self.balanced || !self.class_weights.is_empty()),
             ("tolerance", self.tolerance.is_some()),
             ("max_iterations", self.max_iterations.is_some()),
+            ("warm_start", self.warm_start.is_some()),
         ];
         match given.into_iter().find(|&(setting, is_given)| is_given && !self.takes(setting)) {
+            Some((setting, _)) if self.method.takes(setting, false) => {
+                let remedy = if setting == "hard_margin" { "; use a large `c`" } else { "" };
+                Err(error!(Parameter, "`{setting}` does not apply to `space`{remedy}"))
+            }
             Some((setting, _)) => Err(refusal(setting, &|method| method.takes(setting, false))),
             None => Ok(()),
         }

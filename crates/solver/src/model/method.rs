@@ -69,16 +69,18 @@ impl Method {
     fn settings(self) -> (&'static str, Option<&'static str>) {
         match self {
             Self::Svc => (
-                "c hard_margin class_weight probability tolerance max_iterations",
+                "c hard_margin class_weight probability tolerance max_iterations warm_start",
                 Some("c class_weight probability tolerance max_iterations"),
             ),
-            Self::NuSvc => ("nu class_weight probability tolerance max_iterations", None),
+            Self::NuSvc => {
+                ("nu class_weight probability tolerance max_iterations warm_start", None)
+            }
             Self::Svr => (
-                "c epsilon probability tolerance max_iterations",
+                "c epsilon probability tolerance max_iterations warm_start",
                 Some("c epsilon probability tolerance max_iterations"),
             ),
-            Self::NuSvr => ("c nu probability tolerance max_iterations", None),
-            Self::OneClass => ("nu probability tolerance max_iterations", None),
+            Self::NuSvr => ("c nu probability tolerance max_iterations warm_start", None),
+            Self::OneClass => ("nu probability tolerance max_iterations warm_start", None),
             Self::Parzen => ("", Some("tolerance")),
             Self::ParzenDensity => ("class_weight probability", None),
         }

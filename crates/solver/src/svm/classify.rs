@@ -7,6 +7,7 @@ use rkbs_kernel::{Batch, Input, Kernel, Point, Result, SharedKernel};
 use super::calibrate::Calibrator;
 use super::fit::{Bound, Tasks};
 use super::formulation::{Formulation, Task};
+use super::warm_start::{WarmStart, warm_start_method};
 use crate::class::pairs;
 use crate::probability::probability_methods;
 use crate::review::Review;
@@ -25,6 +26,7 @@ pub struct Svc<L, T: Input = Point> {
     pub(crate) formulation: Formulation,
     pub(crate) class_weights: ClassWeights<L>,
     pub(crate) options: Options,
+    pub(crate) warm_start: Option<WarmStart<L, T>>,
 }
 
 /// The support vector classifier whose parameter nu bounds the share of margin errors from above,
@@ -35,20 +37,21 @@ pub struct NuSvc<L, T: Input = Point> {
     pub(crate) formulation: Formulation,
     pub(crate) class_weights: ClassWeights<L>,
     pub(crate) options: Options,
+    pub(crate) warm_start: Option<WarmStart<L, T>>,
 }
 
 macro_rules! classifier_methods {
     ($default:expr) => {
         /// An estimator with the given kernel and default settings.
         pub fn new(kernel: impl Kernel<T>) -> Self {
-            let (class_weights, options) = Default::default();
-            Self { kernel: Arc::new(kernel), formulation: $default, class_weights, options }
+            Self {
+                kernel: Arc::new(kernel),
+                formulation: $default,
+                class_weights: ClassWeights::default(),
+                options: Options::default(),
+                warm_start: None,
+            }
         }
-
-        class_weight_methods!();
-        solver_methods!();
-        probability_methods!("Whether to calibrate [`Classifier::probabilities`].");
-        fit_methods!(T);
 
         fn fit_batch(
             &self,
@@ -58,10 +61,10 @@ macro_rules! classifier_methods {
         ) -> Result<Classifier<L, T>> {
             self.formulation.validate().and(self.options.validate()).and(self.kernel.validate())?;
             let classes = Classes::new(x.len(), y, weights, &self.class_weights)?;
-            let Self { kernel, formulation, options, .. } = self;
+            let Self { kernel, formulation, options, warm_start, .. } = self;
             Review::new(formulation.method(), Some(kernel), options, &x)
                 .classifier(&classes, || {
-                    fit(kernel, *formulation, options, x.clone(), &classes, weights)
+                    fit(kernel, *formulation, options, warm_start, &x, &classes, weights)
                 })
         }
     };
@@ -69,6 +72,11 @@ macro_rules! classifier_methods {
 
 impl<L: Class, T: Input> Svc<L, T> {
     classifier_methods!(Formulation::Svc { c: 1.0 });
+    class_weight_methods!();
+    solver_methods!();
+    probability_methods!("Whether to calibrate [`Classifier::probabilities`].");
+    fit_methods!(T);
+    warm_start_method!(Classifier<L, T>, Classifier::classes);
 
     /// Sets the penalty on margin errors. The default is 1.
     pub fn c(self, c: f64) -> Self {
@@ -84,6 +92,11 @@ impl<L: Class, T: Input> Svc<L, T> {
 
 impl<L: Class, T: Input> NuSvc<L, T> {
     classifier_methods!(Formulation::NuSvc { nu: 0.5 });
+    class_weight_methods!();
+    solver_methods!();
+    probability_methods!("Whether to calibrate [`Classifier::probabilities`].");
+    fit_methods!(T);
+    warm_start_method!(Classifier<L, T>, Classifier::classes);
 
     /// Sets nu, above 0 and at most twice the smaller class's share of any pair. The default is 0.5.
     pub fn nu(self, nu: f64) -> Self {
@@ -95,15 +108,17 @@ fn fit<L: Class, T: Input>(
     kernel: &SharedKernel<T>,
     formulation: Formulation,
     options: &Options,
-    x: Batch<T>,
+    warm_start: &Option<WarmStart<L, T>>,
+    x: &Batch<T>,
     classes: &Classes<L>,
     row_weights: Option<&[f64]>,
 ) -> Result<Classifier<L, T>> {
-    let mut bound = Bound::new(kernel, classes.training(x, options.scaling)?)?;
+    let mut bound = Bound::new(kernel, classes.training(x.clone(), options.scaling)?)?;
     let Classes { labels, of_row, .. } = classes;
     let class_of_row = &bound.training.kept(of_row);
     let tasks = ClassPairs::new(labels, class_of_row, &bound.training.weights);
-    let solved = bound.solve(formulation, &tasks, options)?;
+    let starts = bound.starts(warm_start, formulation, x, labels)?;
+    let solved = bound.solve(formulation, &tasks, &starts, options)?;
     let mut calibrations = None;
     if options.probability {
         let row_weights = &bound.training.kept_weights(row_weights);

@@ -2,13 +2,14 @@
 
 use rkbs_kernel::gram::{self, Gram};
 use rkbs_kernel::kernels::on_features;
-use rkbs_kernel::{Error, ErrorKind, Input, Result, SharedKernel, adapted, ensure};
+use rkbs_kernel::{Batch, Error, ErrorKind, Input, Result, SharedKernel, adapted, ensure};
 
 use super::formulation::{Formulation, Task};
+use super::warm_start::{Start, WarmStart};
 use crate::model::{Core, Expansion, Function, Functions};
-use crate::smo::{Solver, cache_need, cache_share};
+use crate::smo::{Solver, Watch, cache_need, cache_share};
 use crate::training::{Options, Training, check_symmetric_kernel, narrow_kernel_warning, run_jobs};
-use crate::{Scaling, Solve};
+use crate::{Class, Scaling, Solve};
 
 /// Training data with a checked kernel bound to it.
 pub(crate) struct Bound<T: Input> {
@@ -95,14 +96,40 @@ impl<T: Input> Bound<T> {
         cache_need(&*self.gram, tasks.sizes().into_iter().max().unwrap_or(0))
     }
 
-    /// Solves the tasks side by side. Their functions refer to the training inputs.
+    /// Solves the tasks side by side, from any `starts`. Their functions refer to the training inputs.
     pub fn solve(
         &self,
         formulation: Formulation,
         tasks: &dyn Tasks,
+        starts: &[Option<Start>],
         options: &Options,
     ) -> Result<Vec<(Function, Solve)>> {
-        solve_all(&*self.gram, formulation, tasks, options)
+        let job = |index, bytes, watch: Watch<'_>| {
+            let task = tasks.task(index);
+            let earlier = starts.get(index).and_then(Option::as_ref).map(|start| {
+                Vec::from_iter(task.rows.iter().map(|row| start.get(row).copied().unwrap_or(0.0)))
+            });
+            let mut solver = Solver::new(&*self.gram, &task.rows, bytes)?;
+            let limits = options.limits(task.rows.len());
+            let solved =
+                formulation.solve_from(earlier.as_deref(), &mut solver, &task, limits, watch);
+            solved.map_err(|error| tasks.blame(index, error))
+        };
+        let sizes = tasks.sizes();
+        let needs = cache_share(self.cache_need(tasks), options.cache_bytes(), sizes.len());
+        run_jobs(&sizes, needs, options.cache_bytes(), &options.control, job)
+    }
+
+    /// Where each solve of a fit on `x` starts. Without a `warm_start` there are none.
+    pub fn starts<L: Class>(
+        &self,
+        warm_start: &Option<WarmStart<L, T>>,
+        formulation: Formulation,
+        x: &Batch<T>,
+        classes: &[L],
+    ) -> Result<Vec<Option<Start>>> {
+        let Some(earlier) = warm_start else { return Ok(Vec::new()) };
+        earlier.starts(formulation, x, &self.training.rows, classes)
     }
 
     /// Gathers solved tasks into the core of a model.
@@ -116,21 +143,4 @@ impl<T: Input> Bound<T> {
         let report = formulation.report(solves, std::mem::take(&mut training.warnings));
         Core::new(formulation.method(), training, Functions::Expansion(expansion), report)
     }
-}
-
-fn solve_all(
-    gram: &dyn Gram,
-    formulation: Formulation,
-    tasks: &dyn Tasks,
-    options: &Options,
-) -> Result<Vec<(Function, Solve)>> {
-    let sizes = tasks.sizes();
-    let needs = cache_need(gram, sizes.iter().copied().max().unwrap_or(0));
-    let needs = cache_share(needs, options.cache_bytes(), sizes.len());
-    run_jobs(&sizes, needs, options.cache_bytes(), &options.control, |index, bytes, watch| {
-        let task = tasks.task(index);
-        let mut solver = Solver::new(gram, &task.rows, bytes)?;
-        let solved = formulation.solve(&mut solver, &task, options.limits(task.rows.len()), watch);
-        solved.map_err(|error| tasks.blame(index, error))
-    })
 }

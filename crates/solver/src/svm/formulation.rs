@@ -2,7 +2,7 @@
 
 use rkbs_kernel::{Result, check, ensure};
 
-use super::hard_margin;
+use super::{hard_margin, resume};
 use crate::model::{Function, Method};
 use crate::smo::{Limits, Problem, Solution, Solver, Variable, Watch};
 use crate::{Report, Solve, Status, Warning};
@@ -89,8 +89,12 @@ pub(super) fn by_sign(mut variables: Vec<Variable>) -> Problem {
     Problem::new(variables)
 }
 
-/// A start whose sum has size `total` in each group, with as few non-zeros as the bounds allow.
-pub(super) fn fill(problem: &Problem, total: f64) -> Vec<f64> {
+/// A start whose sum has size `total` in each group: near the `earlier` coefficients, or else with
+/// as few non-zeros as the bounds allow.
+pub(super) fn fill(problem: &Problem, total: f64, earlier: Option<&[f64]>) -> Vec<f64> {
+    if let Some(earlier) = earlier {
+        return resume::start(problem, earlier, Some(total));
+    }
     let mut left = [total; 2];
     let take = |variable: &Variable| {
         let left = &mut left[usize::from(variable.group)];
@@ -161,6 +165,18 @@ impl Formulation {
         limits: Limits,
         watch: Watch<'_>,
     ) -> Result<(Function, Solve)> {
+        self.solve_from(None, solver, task, limits, watch)
+    }
+
+    /// Like [`solve`](Self::solve), but from each row's coefficient in an `earlier` fit, if given.
+    pub fn solve_from(
+        self,
+        earlier: Option<&[f64]>,
+        solver: &mut Solver<'_>,
+        task: &Task,
+        limits: Limits,
+        watch: Watch<'_>,
+    ) -> Result<(Function, Solve)> {
         let mass: f64 = task.weights.iter().sum();
         let mut bound = 1.0;
         let mut factor = 1.0;
@@ -172,15 +188,18 @@ impl Formulation {
                     _ => task.signed(c, 1.0),
                 });
                 bound = c;
-                let start = warm_start(solver, &problem);
+                let start = match earlier {
+                    Some(earlier) => resume::start(&problem, earlier, None),
+                    None => warm_start(solver, &problem),
+                };
                 with_offset(solver.solve(&problem, start, limits, watch)?)
             }
             Self::HardMargin => {
                 bound = f64::INFINITY;
-                with_offset(hard_margin::solve(solver, task, limits, watch)?)
+                with_offset(hard_margin::solve(solver, task, earlier, limits, watch)?)
             }
             Self::NuSvc { nu } => {
-                let (solution, margin) = solve_nu_svc(solver, task, nu, limits, watch)?;
+                let (solution, margin) = solve_nu_svc(solver, task, earlier, nu, limits, watch)?;
                 (factor, implied) = (1.0 / margin, Some(1.0 / margin));
                 let offset = (solution.offsets[0] + solution.offsets[1]) / 2.0;
                 (solution, offset)
@@ -190,7 +209,8 @@ impl Formulation {
                 // Gradients shrink with the sum of the coefficients, so the tolerance must too.
                 let limits =
                     Limits { tolerance: limits.tolerance * (nu * mass).min(1.0), ..limits };
-                let solution = solver.solve(&problem, fill(&problem, nu * mass), limits, watch)?;
+                let solution =
+                    solver.solve(&problem, fill(&problem, nu * mass, earlier), limits, watch)?;
                 // Of the offsets within tolerance, this one leaves only bounded vectors outside.
                 let inside = solution.offsets[0].max(-solution.lowest_up);
                 let slack = 1e-3 * limits.tolerance + 1e-12 * inside.abs();
@@ -198,7 +218,11 @@ impl Formulation {
             }
             Self::NuSvr { c, nu } => {
                 let problem = by_sign(task.twins(c, 0.0));
-                let start = warm_fill(solver, &problem, c * nu * mass / 2.0);
+                let total = c * nu * mass / 2.0;
+                let start = match earlier {
+                    Some(_) => fill(&problem, total, earlier),
+                    None => warm_fill(solver, &problem, total),
+                };
                 let solution = solver.solve(&problem, start, limits, watch)?;
                 let [above, below] = solution.offsets;
                 (bound, implied) = (c, Some((above - below) / 2.0));
@@ -252,7 +276,7 @@ fn warm_fill(solver: &mut Solver<'_>, problem: &Problem, total: f64) -> Vec<f64>
         factor * value / (variable.lower + variable.upper) <= 1.0 + 1e-12
     };
     if last.len() != problem.variables.len() || !last.iter().zip(&problem.variables).all(fits) {
-        return fill(problem, total);
+        return fill(problem, total, None);
     }
     solver.rescale(factor);
     snapped(solver, problem)
@@ -272,6 +296,7 @@ fn snapped(solver: &Solver<'_>, problem: &Problem) -> Vec<f64> {
 fn solve_nu_svc(
     solver: &mut Solver<'_>,
     task: &Task,
+    earlier: Option<&[f64]>,
     nu: f64,
     mut limits: Limits,
     watch: Watch<'_>,
@@ -284,7 +309,8 @@ fn solve_nu_svc(
         "nu = {nu} is infeasible: classes of these sizes allow at most {most:.6}"
     );
     let problem = by_sign(task.signed(1.0, 0.0));
-    let mut solution = solver.solve(&problem, fill(&problem, nu * mass / 2.0), limits, watch)?;
+    let mut solution =
+        solver.solve(&problem, fill(&problem, nu * mass / 2.0, earlier), limits, watch)?;
     let allowance = CLOSER_STEPS * (solution.steps + 10 * task.rows.len() as u64 + 10_000);
     let is_cut_by_caller = limits.steps <= allowance;
     limits.steps = limits.steps.min(allowance);

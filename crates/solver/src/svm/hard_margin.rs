@@ -15,11 +15,14 @@ const TOUCHING: f64 = 1e-12;
 pub(super) fn solve(
     solver: &mut Solver<'_>,
     task: &Task,
+    earlier: Option<&[f64]>,
     limits: Limits,
     watch: Watch<'_>,
 ) -> Result<Solution> {
     let hulls = by_sign(task.signed(f64::INFINITY, 0.0));
-    let (mut start, mut tolerance, mut steps) = (fill(&hulls, 1.0), solver.kernel_scale(), 0);
+    let mut start = fill(&hulls, 1.0, earlier);
+    let mut tolerance = solver.kernel_scale();
+    let mut steps = 0;
     let squared_distance = loop {
         let nearest = solver.solve(
             &hulls,

@@ -8,6 +8,8 @@ mod hard_margin;
 mod held_out;
 mod one_class;
 mod regress;
+mod resume;
+mod warm_start;
 
 pub(crate) use classify::ClassPairs;
 pub use classify::{NuSvc, Svc};
@@ -15,3 +17,4 @@ pub(crate) use held_out::{noise_scale, score_fold};
 pub use one_class::OneClassSvm;
 pub(crate) use regress::check_targets;
 pub use regress::{NuSvr, Svr};
+pub use warm_start::WarmStart;

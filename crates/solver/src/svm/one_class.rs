@@ -6,10 +6,14 @@ use rkbs_kernel::{Batch, Input, Kernel, Point, Result, Samples, SharedKernel};
 
 use super::fit::{Bound, Whole};
 use super::formulation::Formulation;
+use super::warm_start::{WarmStart, warm_start_method};
 use crate::probability::Marks;
 use crate::review::Review;
 use crate::training::{Options, Training, row_weights, solver_methods};
 use crate::{Detector, Method, Warning, WarningKind};
+
+const NO_MARKS: &str = "the model has no probabilities, because they need five training rows on \
+    each side of the boundary; move `nu` towards 0.5, or add rows";
 
 /// Learns the region that holds most of the inputs, in order to flag outliers.
 ///
@@ -18,13 +22,14 @@ use crate::{Detector, Method, Warning, WarningKind};
 pub struct OneClassSvm<T: Input = Point> {
     pub(crate) kernel: SharedKernel<T>,
     pub(crate) options: Options,
+    pub(crate) warm_start: Option<WarmStart<(), T>>,
     pub(crate) nu: f64,
 }
 
 impl<T: Input> OneClassSvm<T> {
     /// An estimator with the given kernel and default settings.
     pub fn new(kernel: impl Kernel<T>) -> Self {
-        Self { kernel: Arc::new(kernel), options: Options::default(), nu: 0.5 }
+        Self { kernel: Arc::new(kernel), options: Options::default(), warm_start: None, nu: 0.5 }
     }
 
     /// Sets nu, above 0 and at most 1. The default is 0.5.
@@ -40,6 +45,7 @@ impl<T: Input> OneClassSvm<T> {
     }
 
     solver_methods!();
+    warm_start_method!(Detector<T>, |_| &[]);
 
     /// Learns from inputs `x`.
     pub fn fit(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Detector<T>> {
@@ -66,11 +72,16 @@ impl<T: Input> OneClassSvm<T> {
         let options = &self.options;
         let weights = row_weights(x.len(), x.len(), weights)?;
         Review::new(Method::OneClass, Some(&self.kernel), options, &x).detector(&weights, || {
-            let mut bound = Bound::new(&self.kernel, Training::new(x.clone(), weights.clone(), options.scaling)?)?;
+            let mut bound = Bound::new(
+                &self.kernel,
+                Training::new(x.clone(), weights.clone(), options.scaling)?,
+            )?;
             let weights = &bound.training.weights;
+            let starts = bound.starts(&self.warm_start, formulation, &x, &[])?;
             let solved = bound.solve(
                 formulation,
                 &Whole { targets: vec![1.0; weights.len()], weights },
+                &starts,
                 options,
             )?;
             let mut marks = None;
@@ -80,9 +91,10 @@ impl<T: Input> OneClassSvm<T> {
                 let scores = super::held_out::values(&*bound.gram, &solved[0].0, &rows, &watch)?;
                 marks = Marks::fit(scores.into_iter().zip(weights.iter().copied()).collect());
                 if marks.is_none() {
-                    let message = "the model has no probabilities, because they need five training rows on \
-                                   each side of the boundary; move nu towards 0.5, or add rows";
-                    bound.training.warnings.push(Warning::new(WarningKind::Probabilities, message));
+                    bound
+                        .training
+                        .warnings
+                        .push(Warning::new(WarningKind::Probabilities, NO_MARKS));
                 }
             }
             Ok(Detector::new(bound.into_core(formulation, solved), marks))

@@ -12,6 +12,7 @@ mod rounding;
 mod scaling;
 mod strings;
 mod threads;
+mod warm_start;
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
