@@ -1,6 +1,9 @@
 """A real cluster on loopback, with two worker processes."""
 
 import os
+import pickle
+import signal
+import time
 from copy import copy
 
 import dask
@@ -14,6 +17,7 @@ from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.ensemble import BaggingClassifier
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
 
 import rkbs
@@ -137,3 +141,125 @@ def test_columns_are_matched_by_name(rows, client, data):
     assert rkbs.dask.distance(rows(frame), rows(frame[["v", "u"]]), SPACE).value < 1e-14
     embedding = rkbs.dask.embed(rows(frame), SPACE)
     assert copy(embedding).add(frame[["v", "u"]]).distance(embedding).value < 1e-14
+
+
+@pytest.fixture
+def noisy(monkeypatch):
+    """Rows for a fit of several rounds."""
+    monkeypatch.setattr("rkbs._cluster.LEAST_INTAKE", 300)
+    random = np.random.default_rng(1)
+    X = random.normal(size=(1600, 3))
+    values = X[:, 0] * X[:, 1] + np.sin(2 * X[:, 2]) + random.normal(0, 0.4, len(X))
+    return X, values, np.array(["low", "mid", "top"])[np.digitize(values, [-0.3, 0.9])]
+
+
+def assert_same_fit(spread, alone, X):
+    assert spread.report_.status == "converged" and spread.report_.gap <= spread.tol
+    assert spread.report_.objective == pytest.approx(alone.report_.objective, rel=1e-5)
+    if hasattr(alone, "classes_"):
+        assert_array_equal(spread.classes_, alone.classes_)
+        assert_allclose(spread.class_weight_, alone.class_weight_)
+    assert_allclose(values(spread, X), values(alone, X), atol=0.02)
+
+
+def values(model, X):
+    return model._model.values(model._query_points(X))
+
+
+@pytest.mark.parametrize("shards", [1, 2, 8])
+def test_one_fit_reaches_the_optimum_of_one_machine(client, noisy, shards):
+    X, y, seen = noisy[0], noisy[1] > 0, []
+    rows, estimator = da.from_array(X, chunks=(len(X) // shards, -1)), rkbs.SVC(C=3)
+    assert rkbs.dask.fit(estimator, rows, y, progress=seen.append) is estimator
+    assert_same_fit(estimator, rkbs.SVC(C=3).fit(X, y), X)
+    assert_array_equal(estimator.support_vectors_, X[estimator.support_])
+    assert len(seen) == seen[-1].rounds > 3 and seen[-1].gap == estimator.report_.gap
+
+    # The gap, from nothing but the model's own answers.
+    alpha = np.zeros(len(X))
+    alpha[estimator.support_] = estimator.dual_coef_[0]
+    errors = np.where(y, 1, -1) - estimator.decision_function(X)
+    gap = errors[alpha < np.where(y, 3, 0)].max() - errors[alpha > np.where(y, 0, -3)].min()
+    assert gap == pytest.approx(estimator.report_.gap, abs=1e-9)
+
+
+def test_a_killed_worker_changes_nothing(client, noisy):
+    X, y = da.from_array(noisy[0], chunks=(200, -1)), noisy[1]
+    killed = []
+
+    def kill(progress):
+        if progress.rounds == 3:
+            address = max(client.has_what().items(), key=lambda held: len(held[1]))[0]
+            killed.append(client.run(os.getpid)[address])
+            os.kill(killed[0], signal.SIGKILL)
+
+    survivor = rkbs.dask.fit(rkbs.SVR(), X, y, progress=kill)
+    assert killed and survivor.report_ == rkbs.dask.fit(rkbs.SVR(), X, y, progress=False).report_
+    assert_same_fit(survivor, rkbs.SVR().fit(noisy[0], y), noisy[0])
+    client.wait_for_workers(2)
+
+
+def test_an_interrupt_cancels_the_tasks_and_keeps_the_estimator(client, noisy):
+    def interrupt(progress):
+        raise KeyboardInterrupt
+
+    estimator = rkbs.SVR()
+    with pytest.raises(KeyboardInterrupt) as caught:
+        rkbs.dask.fit(estimator, *noisy[:2], progress=interrupt)
+    assert vars(estimator) == vars(rkbs.SVR())
+    deadline = time.monotonic() + 30
+    while any("advance" in str(key) for key in client.who_has()):
+        assert time.monotonic() < deadline, caught
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear", "poly", "manhattan", "0.5 * matern + sinc"])
+def test_sorted_weighted_classes_in_uneven_shards(noisy, kernel):
+    order = np.argsort(noisy[2])[::2]
+    X, y = noisy[0][order], noisy[2][order]
+    weights = np.random.default_rng(2).integers(kernel != "rbf", 4, len(X))
+    estimator = rkbs.SVC(kernel=kernel, C=0.3, class_weight="balanced", tol=1e-4)
+    rows = da.from_array(X, chunks=((0, 100, 0, 1, 699), -1))
+    with dask.config.set(scheduler="sync"):
+        spread = rkbs.dask.fit(copy(estimator), rows, y, sample_weight=weights)
+    assert_same_fit(spread, estimator.fit(X, y, weights), X)
+
+
+def test_one_fit_on_frames_and_sparse_blocks(noisy, monkeypatch, capsys):
+    monkeypatch.setattr("rkbs._cluster.QUIET_SECONDS", 0)
+    monkeypatch.setattr("rkbs._survey.SAMPLE_ROWS", 50)
+    frame = pd.DataFrame(noisy[0][:700], columns=["u", "v", "w"])
+    parts = dd.from_pandas(frame.assign(label=noisy[2][:700]), npartitions=3)
+    thin = sparse.csr_matrix(np.maximum(frame.to_numpy(), 0))
+    with dask.config.set(scheduler="sync"):
+        classifier = rkbs.dask.fit(rkbs.SVC(), parts[["u", "v", "w"]], parts["label"])
+        regression = rkbs.dask.fit(rkbs.SVR(), da.from_array(thin, (250, -1)), noisy[1][:700])
+        with pytest.warns(ConvergenceWarning):
+            rkbs.dask.fit(rkbs.SVC(max_iter=50), frame, noisy[2][:700], progress=False)
+    assert "round 2, gap" in capsys.readouterr().err
+    assert list(classifier.feature_names_in_) == ["u", "v", "w"]
+    assert_same_fit(
+        pickle.loads(pickle.dumps(classifier)), rkbs.SVC().fit(frame, noisy[2][:700]), frame
+    )
+    assert_same_fit(regression, rkbs.SVR().fit(thin, noisy[1][:700]), thin)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "change", "cause"),
+    [
+        (rkbs.NuSVC(), {}, "NuSVC"),
+        (rkbs.SVC(probability=True), {}, "probability"),
+        (rkbs.SVC(kernel="precomputed"), {}, "precomputed"),
+        (rkbs.SVC(kernel=np.inner), {}, "function"),
+        (rkbs.SVC(C=np.inf), {}, "infinite C"),
+        (rkbs.SVR(C=-1), {}, "C must be positive"),
+        (rkbs.SVC(), {"y": [1, 1, 1]}, "one class"),
+        (rkbs.SVR(), {"y": [1, np.nan, 1]}, "NaN"),
+        (rkbs.SVR(), {"X": np.empty((0, 2)), "y": []}, "no rows"),
+        (rkbs.SVR(), {"sample_weight": [0, 0, 0]}, "zero"),
+        (rkbs.SVR(), {"sample_weight": [1, -1, 1]}, "negative"),
+    ],
+)
+def test_what_one_fit_cannot_take_is_named(estimator, change, cause):
+    with dask.config.set(scheduler="sync"), pytest.raises((TypeError, ValueError), match=cause):
+        rkbs.dask.fit(estimator, **{"X": np.eye(3), "y": [0, 1, 1]} | change)

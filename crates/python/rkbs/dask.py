@@ -1,7 +1,6 @@
-"""Embeddings, distances and Parzen classifiers of Dask arrays and frames, by map and merge.
+"""One SVM fit, embeddings, distances and Parzen classifiers, on Dask arrays and frames.
 
-Each block of rows is embedded where it lies, and only embeddings travel. A single SVM fit stays on
-one machine; searches and ensembles spread through joblib's Dask backend.
+Each block of rows stays where it lies. Searches and ensembles spread through joblib's Dask backend.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,25 +9,25 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 
 try:
     import dask
-    import dask.array as da
     from distributed import Client, Worker, WorkerPlugin
 except ImportError as error:
     raise ImportError("rkbs.dask needs Dask: install rkbs with its extra, rkbs[dask]") from error
 
 from ._arrays import Matrix, check_sample, to_points, to_weights
+from ._blocks import beside, in_row_blocks
+from ._cluster import Progress, fit
 from ._columns import Names, column_names, in_order
 from ._embedding import Embedding, Estimate
 from ._parzen import ParzenClassifier
 from ._settings import RandomState, whole
 from ._threads import MOST_THREADS, set_threads
 
-__all__ = ["distance", "embed", "limit_threads", "parzen"]
+__all__ = ["Progress", "distance", "embed", "fit", "limit_threads", "parzen"]
 
 _FAN_IN = 8
 
@@ -62,7 +61,7 @@ def embed(
     Without `bounds`, a first pass finds those of `X`. Embeddings that are to be merged or compared
     need the same bounds.
     """
-    names, X = column_names(X), _in_row_blocks(X)
+    names, X = column_names(X), in_row_blocks(X)
     empty = _empty([X], names, space, bounds, level, random_state)
     return dask.compute(_embeddings(empty, X, None, sample_weight))[0][None]
 
@@ -81,7 +80,7 @@ def distance(
     The columns of data frames are matched by name.
     """
     names = column_names(a)
-    samples = [_in_row_blocks(a), _in_row_blocks(in_order(names, b))]
+    samples = [in_row_blocks(a), in_row_blocks(in_order(names, b))]
     if samples[0].shape[1] != samples[1].shape[1]:
         raise ValueError(f"a has {samples[0].shape[1]} features, but b has {samples[1].shape[1]}")
     empty = _empty(samples, names, space, bounds, level, random_state)
@@ -100,48 +99,11 @@ def parzen(
     random_state: RandomState = 0,
 ) -> ParzenClassifier:
     """The fitted `rkbs.ParzenClassifier` of the rows of `X` with labels `y`."""
-    names, X = column_names(X), _in_row_blocks(X)
+    names, X = column_names(X), in_row_blocks(X)
     empty = _empty([X], names, space, bounds, level, random_state)
     return ParzenClassifier.from_embeddings(
         dask.compute(_embeddings(empty, X, y, sample_weight))[0]
     )
-
-
-def _numpy_array(values: Any) -> Any:
-    """pandas has a missing value of its own, which no check for NaN can handle."""
-    has_gaps = hasattr(values, "isna") and np.any(values.isna().to_numpy())
-    return values.to_numpy(na_value=np.nan) if has_gaps else np.asarray(values)
-
-
-def _dask_array(values: Any) -> Any:
-    if hasattr(values, "map_partitions"):
-        return values.map_partitions(_numpy_array)
-    if isinstance(values, da.Array) or sparse.issparse(values):
-        return da.asarray(values)
-    array = _numpy_array(values)
-    # Dask cannot tell the size of objects, so it cannot choose blocks for them.
-    return da.from_array(array, chunks=-1 if array.dtype == object else "auto")
-
-
-def _in_row_blocks(X: Matrix) -> Any:
-    X = _dask_array(X)
-    if X.ndim not in (1, 2):
-        raise ValueError(f"the array must have one or two dimensions, but has {X.ndim}")
-    return X[:, None] if X.ndim == 1 else X.rechunk({1: -1})
-
-
-def _beside(X: Any, column: ArrayLike | None, name: str) -> list[Any]:
-    """The blocks of a column that go with those of `X`."""
-    if column is None:
-        return [None] * X.numblocks[0]
-    values = _dask_array(column)
-    lengths = X.shape[0], values.shape[0]
-    if np.isnan(lengths).all() and values.numblocks == X.numblocks[:1]:
-        return list(values.to_delayed())
-    X, values = (a.copy().compute_chunk_sizes() if np.isnan(a.size) else a for a in (X, values))
-    if values.shape != X.shape[:1]:
-        raise ValueError(f"{name} has shape {values.shape}, but there are {X.shape[0]} rows")
-    return list(values.rechunk(X.chunks[:1]).to_delayed())
 
 
 def _empty(
@@ -175,7 +137,7 @@ def _corners(*blocks: Matrix) -> Any:
 
 def _embeddings(empty: Any, X: Any, y: ArrayLike | None, weights: ArrayLike | None) -> Any:
     """The embedding of each label, which is None if there is no `y`."""
-    columns = _beside(X, y, "y"), _beside(X, weights, "sample_weight")
+    columns = beside(X, y, "y"), beside(X, weights, "sample_weight")
     blocks = zip(X.to_delayed().ravel(), *columns, strict=True)
     return _reduce(_merge, [dask.delayed(_embed_block)(empty, *block) for block in blocks])
 

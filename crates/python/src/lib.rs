@@ -1,5 +1,6 @@
 //! `rkbs._core`, the private compiled part of the Python package. `rkbs/_core.pyi` gives its types.
 
+mod cluster;
 mod embedding;
 mod explain;
 mod files;
@@ -20,6 +21,8 @@ mod two_sample;
 mod _core {
     use pyo3::prelude::*;
 
+    #[pymodule_export]
+    use crate::cluster::{PyCoordinator, PyShard, new_shard};
     #[pymodule_export]
     use crate::embedding::{PyEmbedding, parzen_from_embeddings};
     #[pymodule_export]

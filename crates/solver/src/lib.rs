@@ -3,6 +3,7 @@
 mod any;
 mod banach;
 mod class;
+pub mod cluster;
 mod control;
 mod encode;
 pub mod explain;

@@ -32,6 +32,11 @@ impl<L: Class> AnyEstimator<L> {
             Parameter,
             "`c` must be finite, but is inf; `hard_margin` allows no error"
         );
+        self.validate()
+    }
+
+    /// Refuses a value out of range among the settings that the method takes.
+    pub(crate) fn validate(&self) -> Result<()> {
         self.options().validate()?;
         self.dispatch(Validate)
     }

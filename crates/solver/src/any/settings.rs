@@ -122,7 +122,7 @@ impl<L> AnyEstimator<L> {
         [("c", self.c), ("nu", self.nu), ("epsilon", self.epsilon)]
     }
 
-    pub(super) fn options(&self) -> Options {
+    pub(crate) fn options(&self) -> Options {
         let default = Options::default();
         Options {
             scaling: self.scaling,

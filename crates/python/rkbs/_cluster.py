@@ -1,0 +1,198 @@
+"""One SVM fit across the workers of Dask. The compiled module does the arithmetic."""
+
+import sys
+import time
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import dask
+import numpy as np
+from distributed import futures_of
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+
+from . import _core
+from ._arrays import Matrix, to_points
+from ._blocks import beside, in_row_blocks
+from ._columns import column_names
+from ._report import warn_all
+from ._settings import Rows, Settings, label_names
+from ._survey import Block, Survey
+from ._svc import SVC
+from ._svr import SVR
+
+Fitted = TypeVar("Fitted", SVC, SVR)
+
+# With fewer rows in a round, its solve would take less time than Dask does to schedule it.
+LEAST_INTAKE = 2048
+
+# A fit that ends sooner shows no progress.
+QUIET_SECONDS = 1.0
+
+# A shard, its offer, and the seconds that the round took it.
+Step = tuple[_core.Shard, bytes, float]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a fit across workers has come.
+
+    Attributes
+    ----------
+    rounds : int
+        The rounds so far.
+    gap : float
+        The largest violation of optimality among the rows that the last round looked at.
+    bytes_sent, bytes_received : int
+        What the coordinator has sent to each worker, and has received from all.
+    coordinator_seconds, worker_seconds : float
+        The time of the coordinator's solves, and that of all the workers' rounds added up.
+    """
+
+    rounds: int
+    gap: float
+    bytes_sent: int
+    bytes_received: int
+    coordinator_seconds: float
+    worker_seconds: float
+
+
+def fit(
+    estimator: Fitted,
+    X: Matrix,
+    y: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    progress: bool | Callable[[Progress], object] = True,
+) -> Fitted:
+    """Fit an `rkbs.SVC` or `rkbs.SVR` across the workers, and return it.
+
+    Each block of rows stays on its worker. This process solves for a few thousand rows at a time,
+    and keeps the support vectors. `progress` is whether to show a line on stderr, or a function
+    that gets a `Progress` after each round. A fit that fails leaves the estimator as it was.
+    """
+    _refuse_others(estimator)
+    if y is None:
+        raise ValueError(f"{type(estimator).__name__} requires y to be passed, but y is None")
+    fitted, has_labels = clone(estimator), isinstance(estimator, SVC)
+    names, X = column_names(X), in_row_blocks(X)
+    columns = X.to_delayed().ravel(), beside(X, y, "y"), beside(X, sample_weight, "sample_weight")
+    blocks = [dask.delayed(Block.checked)(*c, has_labels) for c in zip(*columns, strict=True)]
+    with ExitStack() as stack:
+        # Dask would keep the tasks for as long as a traceback refers to them.
+        held: list[Any] = []
+        stack.callback(_cancel, held)
+        stack.enter_context(warnings.catch_warnings())
+        # Orders are part of the graph, so that Dask can run a lost shard's rounds again.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        held[:] = dask.persist(*blocks)
+        survey = Survey.of(held)
+        settings, sample = _settings(fitted, survey)
+        sizes = survey.counts.tolist(), survey.totals.tolist()
+        coordinator = _core.Coordinator(settings, sample, survey.spread, sizes, LEAST_INTAKE)
+        start = dask.delayed(_start)
+        places = zip(held, survey.first_rows, survey.block_rows, strict=True)
+        plan = coordinator.plan()
+        steps = [start(block, plan, survey.labels, first) for block, first, rows in places if rows]
+        show = progress if callable(progress) else _line(stack) if progress else None
+        _run_rounds(coordinator, steps, held, show)
+    if names and all(isinstance(name, str) for name in names):
+        fitted.feature_names_in_ = np.array(names, dtype=object)
+    fitted._adopt(coordinator.model())
+    fitted._finish(None)
+    estimator.__dict__ = vars(fitted)
+    warn_all(fitted._model.warnings())
+    return estimator
+
+
+def _refuse_others(estimator: Any) -> None:
+    if not isinstance(estimator, SVC | SVR):
+        kind = type(estimator)
+        raise TypeError(f"rkbs.dask.fit takes rkbs.SVC or rkbs.SVR, not {kind.__name__}")
+    if callable(estimator.kernel):
+        raise ValueError("a fit across machines cannot take a function as its kernel")
+    if estimator.warm_start:
+        raise ValueError("a fit across machines cannot take warm_start=True")
+
+
+def _settings(estimator: SVC | SVR, survey: Survey) -> tuple[Settings, Rows]:
+    """Record the shape and classes in the estimator, and give its settings and the sample."""
+    estimator.shape_fit_ = sum(survey.block_rows), survey.sample.shape[1]
+    estimator.n_features_in_ = survey.sample.shape[1]
+    if survey.labels is None:
+        sample = Rows(to_points(survey.sample), np.empty(0), [], np.empty(0))
+        return estimator._settings(sample), sample
+    assert isinstance(estimator, SVC)
+    estimator.classes_, count = survey.labels, len(survey.labels)
+    targets = np.arange(count, dtype=np.float64)
+    sample = Rows(to_points(survey.sample), targets, label_names(survey.labels), np.ones(count))
+    settings = estimator._settings(sample)
+    if estimator.class_weight == "balanced":
+        estimator.class_weight_ = survey.class_rows.mean() / survey.class_rows
+        settings.class_weights = estimator.class_weight_.tolist()
+    return settings, sample
+
+
+def _start(block: Block, plan: bytes, labels: Any, first_row: int) -> Step:
+    targets = block.y if labels is None else np.searchsorted(labels, block.y).astype(np.float64)
+    rows = Rows(to_points(block.X), targets, [], block.weights)
+    return _core.new_shard(plan, rows, first_row), b"", 0.0
+
+
+def _advance(last: Step, orders: bytes) -> Step:
+    start = time.perf_counter()
+    shard, offer = last[0].advance(orders)
+    return shard, offer, time.perf_counter() - start
+
+
+def _run_rounds(
+    coordinator: _core.Coordinator,
+    steps: Sequence[Any],
+    held: list[Any],
+    show: Callable[[Progress], object] | None,
+) -> None:
+    """`held` is kept to the collections that the cluster holds for this fit."""
+    so_far = Progress(0, np.inf, 0, 0, 0.0, 0.0)
+    orders = coordinator.orders()
+    while orders is not None:
+        shared = dask.delayed(orders)
+        steps = dask.persist(*(dask.delayed(_advance)(step, shared) for step in steps))
+        held[:] = steps
+        offers, seconds = zip(*dask.compute(*(step[1:] for step in steps)), strict=True)
+        start, sent = time.perf_counter(), len(orders)
+        gap = coordinator.hear(list(offers))
+        orders = coordinator.orders()
+        so_far = Progress(
+            so_far.rounds + 1,
+            gap,
+            so_far.bytes_sent + sent,
+            so_far.bytes_received + sum(map(len, offers)),
+            so_far.coordinator_seconds + time.perf_counter() - start,
+            so_far.worker_seconds + sum(seconds),
+        )
+        if show:
+            show(so_far)
+
+
+def _cancel(collections: list[Any]) -> None:
+    for future in futures_of(collections):
+        future.cancel()
+
+
+def _line(stack: ExitStack) -> Callable[[Progress], None]:
+    """Shows progress on one line, which the stack ends."""
+    start = time.monotonic()
+
+    def show(progress: Progress) -> None:
+        nonlocal is_shown
+        if (seconds := time.monotonic() - start) >= QUIET_SECONDS:
+            line = f"[rkbs] {seconds:.0f} s, round {progress.rounds}, gap {progress.gap:.1e}"
+            print(f"\r{line}", end="", file=sys.stderr, flush=True)
+            is_shown = True
+
+    is_shown = False
+    stack.callback(lambda: print(file=sys.stderr) if is_shown else None)
+    return show

@@ -1,0 +1,114 @@
+"""Checking the blocks of a fit across workers, and learning what the fit must know of them all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import dask
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils import assert_all_finite
+from sklearn.utils.multiclass import check_classification_targets
+
+from ._arrays import Floats, Matrix, check_sample, to_weights
+
+# The rows on which the kernel is tested, and from which some kernels take their default scale.
+SAMPLE_ROWS = 4096
+
+
+class Summary(NamedTuple):
+    """Of one block. `sizes` has for each label the rows, those with weight, and their weight."""
+
+    rows: int
+    mean: float
+    squared_deviations: float
+    labels: NDArray[Any] | None
+    sizes: Floats
+
+
+class Block(NamedTuple):
+    X: Matrix
+    y: NDArray[Any]
+    weights: Floats
+    has_labels: bool
+
+    @classmethod
+    def checked(cls, X: Matrix, y: Any, weights: Any, has_labels: bool) -> Self:
+        X = check_sample(X, "X", least_rows=0)
+        weights = to_weights(weights, X.shape[0])
+        if y.shape != weights.shape:
+            raise ValueError(f"a block of y has shape {y.shape}, but X has {X.shape[0]} rows there")
+        if not (np.isfinite(weights) & (weights >= 0)).all():
+            raise ValueError("weights must be finite and not negative")
+        y = y if has_labels else np.array(y, dtype=np.float64)
+        assert_all_finite(y, input_name="y")
+        if has_labels and len(y):
+            check_classification_targets(y)
+        return cls(X, y, weights, has_labels)
+
+    def summary(self) -> Summary:
+        rows, features = self.X.shape
+        values = (self.X.data if sparse.issparse(self.X) else self.X).astype(np.float64, copy=False)
+        mean = values.sum() / max(rows * features, 1)
+        deviations = np.square(values - mean).sum() + (rows * features - values.size) * mean**2
+        labels, classes = None, np.zeros(rows, np.intp)
+        if self.has_labels:
+            labels, classes = np.unique(self.y, return_inverse=True)
+        sizes = [np.bincount(classes, each) for each in (None, self.weights > 0, self.weights)]
+        return Summary(rows, mean, deviations, labels, np.array(sizes, dtype=np.float64))
+
+    def rows(self, numbers: NDArray[np.intp]) -> Matrix:
+        return self.X[numbers]
+
+
+@dataclass
+class Survey:
+    """The arrays of sizes have an entry for each label, or for a regression a single one."""
+
+    block_rows: list[int]
+    first_rows: list[int]
+    labels: NDArray[Any] | None
+    class_rows: Floats
+    counts: NDArray[np.intp]
+    totals: Floats
+    sample: Matrix
+    spread: float
+
+    @classmethod
+    def of(cls, blocks: Sequence[Any]) -> Self:
+        """Takes the delayed `Block`s."""
+        summaries = dask.compute(*(dask.delayed(Block.summary)(block) for block in blocks))
+        block_rows = [summary.rows for summary in summaries]
+        if not (filled := [summary for summary in summaries if summary.rows]):
+            raise ValueError("there are no rows to train on")
+        labels, classes = None, np.zeros(len(filled), np.intp)
+        if filled[0].labels is not None:
+            found = np.concatenate([summary.labels for summary in filled])
+            labels, classes = np.unique(found, return_inverse=True)
+        sizes = np.hstack([summary.sizes for summary in filled])
+        class_rows, counts, totals = (np.bincount(classes, each) for each in sizes)
+        first_rows = np.cumsum([0, *block_rows[:-1]]).tolist()
+        sample = _sample(blocks, first_rows, sum(block_rows))
+        spread = _spread(filled, sample.shape[1])
+        counts = counts.astype(np.intp)
+        return cls(block_rows, first_rows, labels, class_rows, counts, totals, sample, spread)
+
+
+def _sample(blocks: Sequence[Any], first_rows: list[int], rows: int) -> Matrix:
+    count = min(rows, SAMPLE_ROWS)
+    numbers = np.arange(count) * rows // count
+    shares = np.split(numbers, np.searchsorted(numbers, first_rows[1:]))
+    places = zip(blocks, shares, first_rows, strict=True)
+    take = dask.delayed(Block.rows)
+    parts = dask.compute(*(take(block, some - first) for block, some, first in places if len(some)))
+    is_sparse = any(map(sparse.issparse, parts))
+    return sparse.vstack(parts, format="csr") if is_sparse else np.vstack(parts)
+
+
+def _spread(summaries: list[Summary], features: int) -> float:
+    """Features × the variance of all values, or 1 if they are constant."""
+    rows, means, deviations = np.array([summary[:3] for summary in summaries]).T
+    mean = np.average(means, weights=rows)
+    spread = (deviations.sum() + features * rows @ np.square(means - mean)) / rows.sum()
+    return float(spread) if spread > features * (1e-12 * mean) ** 2 else 1.0

@@ -1,0 +1,231 @@
+//! The one machine that solves, and that keeps the support vectors.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rkbs_kernel::kernels::spread;
+use rkbs_kernel::{Batch, Points, Result, SharedKernel, ensure, error, gram};
+
+use super::messages::{Loss, Offer, Orders, Plan, Tally, Term};
+use super::pair::{Offered, Pair};
+use super::shard::shared_kernel;
+use crate::class::pairs;
+use crate::control::Control;
+use crate::model::{Core, Functions};
+use crate::review::Remedies;
+use crate::smo::cache_need;
+use crate::svm::fit::Bound;
+use crate::training::{ClassWeights, Classes, Options, Training, run_jobs};
+use crate::{
+    AnyEstimator, Basis, Class, Classifier, Expansion, Function, Method, Model, Observer,
+    Regressor, Report, Scaling,
+};
+
+/// A round takes about this share of the rows. More would make the solve, which no other machine
+/// shares, a larger part of the work, and less would take more rounds.
+const INTAKE: f64 = 1.0 / 24.0;
+
+/// The most rows that a round takes for one pair of classes, beside the free ones.
+const MOST_INTAKE: f64 = 32_768.0;
+
+/// What one pass over all shards has found.
+pub struct Survey<L> {
+    /// Evenly spaced rows, from which the kernel takes any parameter that is left to the data.
+    pub sample: Points,
+    /// Features × the variance of all values.
+    pub spread: f64,
+    /// The labels. A regression has none.
+    pub labels: Vec<L>,
+    /// For each label, or for a regression in all, the rows that have weight.
+    pub counts: Vec<usize>,
+    /// Likewise the sum of their weights.
+    pub totals: Vec<f64>,
+}
+
+/// Leads one fit: it gives [`orders`](Self::orders) and [hears](Self::hear) the offers, in turn.
+pub struct Coordinator<L> {
+    plan: Plan,
+    options: Options,
+    /// The sample, with what was noticed about it and the kernel.
+    sample: Training<rkbs_kernel::Point>,
+    labels: Vec<L>,
+    rows: usize,
+    pairs: Vec<Pair>,
+    /// Every row that has had a coefficient.
+    points: BTreeMap<u64, Points>,
+}
+
+impl<L: Class> Coordinator<L> {
+    /// Starts a fit whose rounds take at least `least_intake` rows.
+    pub fn new(
+        estimator: &AnyEstimator<L>,
+        survey: Survey<L>,
+        least_intake: usize,
+    ) -> Result<Self> {
+        let (kernel, loss) = kernel_and_loss(estimator)?;
+        let options = estimator.options();
+        // Stretched to the spread of all rows, the sample gives the very gamma that they would.
+        let stretched = survey.sample.times((survey.spread / spread(&survey.sample)).sqrt())?;
+        let weights = vec![1.0; stretched.len()];
+        let training = Training::new(Batch::from(stretched), weights, Scaling::None)?;
+        let Bound { training: mut sample, kernel, .. } = Bound::new(&kernel, training)?;
+        let kernel = kernel.spec().unwrap_or_default().parse()?;
+        let mut plan = Plan { kernel, loss, labels: Vec::new(), classes: 0 };
+        let mut labels = Vec::new();
+        let mut counts = survey.counts.clone();
+        if loss.epsilon.is_none() {
+            let factors = estimator.class_weights.iter().cloned().collect();
+            let by_class = ClassWeights { balanced: estimator.balanced, factors };
+            let totals = &survey.totals;
+            let classes = Classes::new(totals.len(), &survey.labels, Some(totals), &by_class)?;
+            let factors = classes.weights.iter().zip(totals).map(|(new, old)| (new / old).max(0.0));
+            plan.labels = classes.of_row.iter().copied().zip(factors).collect();
+            plan.classes = classes.labels.len();
+            let mut weights = classes.weights.iter();
+            counts.retain(|_| weights.next().is_some_and(|&weight| weight > 0.0));
+            sample.warnings.extend(classes.warnings);
+            labels = classes.labels;
+        }
+        let sizes: Vec<usize> = match loss.epsilon {
+            None => pairs(labels.len()).map(|(a, b)| counts[a] + counts[b]).collect(),
+            Some(_) => counts.clone(),
+        };
+        let rows = counts.iter().sum();
+        ensure!(rows > 0, Data, "all weights are zero");
+        let least = least_intake as f64 / (sizes.len() as f64).sqrt();
+        let pair = |&size: &usize| {
+            let intake = (INTAKE * size as f64).min(MOST_INTAKE).max(least);
+            Pair::new(options.limits(size), intake / size as f64)
+        };
+        let pairs = sizes.iter().map(pair).collect();
+        Ok(Self { plan, options, sample, labels, rows, pairs, points: BTreeMap::new() })
+    }
+
+    /// What the shards are made with.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The largest gap of any pair, as far as it is known.
+    pub fn gap(&self) -> f64 {
+        self.pairs.iter().map(|pair| pair.solve.gap).fold(0.0, f64::max)
+    }
+
+    /// What the shards are to do next, unless the fit is finished.
+    pub fn orders(&self) -> Option<Orders> {
+        let pending = self.pairs.iter().flat_map(|pair| pair.pending().keys().copied());
+        let rows = Vec::from_iter(BTreeSet::from_iter(pending));
+        let pairs = Vec::from_iter(self.pairs.iter().map(|pair| pair.order(&rows)));
+        pairs.iter().any(Option::is_some).then(|| Orders {
+            points: self.gather(&rows),
+            rows,
+            pairs,
+        })
+    }
+
+    /// Takes the offers of all shards for the last orders, and solves for their rows.
+    pub fn hear(&mut self, offers: &[Offer], observer: impl Observer) -> Result<()> {
+        let control = Control { threads: 0, observer: Some(Arc::new(observer)) };
+        let points = self.collect(offers.iter().flat_map(|offer| offer.points.rows()));
+        let rows = Vec::from_iter(offers.iter().flat_map(|offer| offer.rows.iter().copied()));
+        let gram = gram::bind(&shared_kernel(&self.plan), &Batch::from(points.clone()));
+        let size = |index: usize| offers.iter().map(|offer| offer.pairs[index].0.len()).sum();
+        let sizes = Vec::from_iter((0..self.pairs.len()).map(size));
+        let needs = cache_need(&*gram, sizes.iter().copied().max().unwrap_or(0));
+        let budget = self.options.cache_bytes();
+        let heard = run_jobs(&sizes, needs, budget, &control, |index, bytes, watch| {
+            let mut pair = self.pairs[index].clone();
+            if !pair.is_finished {
+                let (terms, tally) = pooled(offers, index);
+                let offered = Offered { terms, tally, gram: &*gram, rows: &rows };
+                pair.hear(self.plan.loss, &offered, bytes, watch)?;
+            }
+            Ok(pair)
+        });
+        self.pairs = heard.map_err(|error| self.remedies().prune_error(&error))?;
+        for &row in self.pairs.iter().flat_map(|pair| pair.pending().keys()) {
+            self.points.entry(row).or_insert_with(|| {
+                points.gather(std::iter::once(rows.partition_point(|&other| other < row)))
+            });
+        }
+        Ok(())
+    }
+
+    /// The model, once there are no more orders.
+    pub fn model(&self) -> Model<L> {
+        let support = self.pairs.iter().flat_map(|pair| pair.coefficients.keys().copied());
+        let rows = Vec::from_iter(BTreeSet::from_iter(support));
+        let function = |pair: &Pair| {
+            let place = |row: &u64| rows.partition_point(|other| other < row) as u32;
+            Function {
+                support: pair.coefficients.keys().map(place).collect(),
+                coefficients: pair.coefficients.values().copied().collect(),
+                offset: pair.offset,
+            }
+        };
+        let expansion = Expansion::new(
+            shared_kernel(&self.plan),
+            &Batch::from(self.gather(&rows)),
+            &Vec::from_iter(rows.iter().map(|&row| row as usize)),
+            self.pairs.iter().map(function).collect(),
+        );
+        let solves = self.pairs.iter().map(|pair| pair.solve).collect();
+        let mut report = Report::new(solves, self.sample.warnings.clone());
+        self.remedies().prune_report(&mut report);
+        let features = self.sample.inputs.features();
+        let core = Core::plain(self.method(), features, Functions::Expansion(expansion));
+        let core = Core { rows: self.rows, report, ..core };
+        match self.method() {
+            Method::Svc => Classifier::new(core, self.labels.clone()).into(),
+            _ => Regressor::new(core, None).into(),
+        }
+    }
+
+    fn method(&self) -> Method {
+        if self.plan.loss.epsilon.is_some() { Method::Svr } else { Method::Svc }
+    }
+
+    fn remedies(&self) -> Remedies<'_> {
+        let kernel = shared_kernel(&self.plan);
+        Remedies::new(self.method(), Some(&kernel), &self.options, &self.sample.inputs)
+    }
+
+    fn gather(&self, rows: &[u64]) -> Points {
+        self.collect(rows.iter().map(|row| self.points[row].row(0)))
+    }
+
+    fn collect<'a>(&self, rows: impl Iterator<Item = rkbs_kernel::Row<'a>>) -> Points {
+        let sample = self.sample.points();
+        Points::collect(rows, sample.features(), sample.is_sparse())
+    }
+}
+
+fn kernel_and_loss<L: Class>(estimator: &AnyEstimator<L>) -> Result<(SharedKernel, Loss)> {
+    let refusal = |what: &str| error!(Parameter, "a fit across machines cannot take {what}");
+    let (Basis::Kernel(kernel), Some(c)) = (&estimator.basis, estimator.c) else {
+        return Err(refusal("a space"));
+    };
+    let epsilon = match estimator.method {
+        _ if estimator.basis.properties().is_precomputed() => return Err(refusal("a precomputed kernel")),
+        _ if estimator.probability => return Err(refusal("`probability`")),
+        _ if estimator.hard_margin => return Err(refusal("`hard_margin`")),
+        Method::Svc => None,
+        Method::Svr => Some(estimator.epsilon.ok_or_else(|| refusal("no `epsilon`"))?),
+        method => return Err(refusal(&format!("`method={method}`"))),
+    };
+    estimator.validate()?;
+    Ok((Arc::new(kernel.clone()), Loss { c, epsilon }))
+}
+
+/// One pair's terms of all offers, numbered as their points are when joined.
+fn pooled(offers: &[Offer], pair: usize) -> (Vec<Term>, Tally) {
+    let mut terms = Vec::new();
+    let mut tally = Tally::EMPTY;
+    let mut first = 0;
+    for Offer { rows, pairs, .. } in offers {
+        terms.extend(pairs[pair].0.iter().map(|&term| Term { point: first + term.point, ..term }));
+        tally = tally.merge(pairs[pair].1);
+        first += rows.len() as u32;
+    }
+    (terms, tally)
+}

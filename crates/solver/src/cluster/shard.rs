@@ -1,0 +1,120 @@
+//! The rows that one machine holds, and their state.
+
+use std::sync::Arc;
+
+use rkbs_kernel::{Batch, Points, Result, SharedKernel, adapted, ensure, gram};
+use serde::{Deserialize, Serialize};
+
+use super::messages::{Loss, Offer, Orders, Plan, Tally, Term};
+use super::part::Part;
+use crate::Observer;
+use crate::class::pairs;
+use crate::control::Control;
+
+/// Consecutive rows of the data, after some number of rounds. A round makes a new shard and leaves
+/// the old one as it was, so any round can be run again.
+#[derive(Serialize, Deserialize)]
+pub struct Shard {
+    plan: Plan,
+    points: Points,
+    first_row: u64,
+    rounds: u64,
+    parts: Vec<Part>,
+}
+
+impl Shard {
+    /// Takes for each row its target, or the position of its label in the survey, and its weight.
+    pub fn new(
+        plan: Plan,
+        points: Points,
+        first_row: u64,
+        targets: &[f64],
+        weights: &[f64],
+    ) -> Result<Self> {
+        let is_whole = targets.len() == points.len() && weights.len() == points.len();
+        ensure!(is_whole, Data, "a shard needs one target and one weight for each row");
+        // The kernel has its parameters already, so this only checks that the points suit it.
+        adapted(&shared_kernel(&plan), &Batch::from(points.clone()))?;
+        let mut members = vec![Vec::new(); plan.classes.max(1)];
+        for ((&target, weight), point) in targets.iter().zip(weights).zip(0..) {
+            let (class, factor) = plan.labels.get(target as usize).copied().unwrap_or((0, 1.0));
+            let term =
+                Term { point, target, weight: weight * factor, coefficient: 0.0, value: 0.0 };
+            members[class as usize].extend((term.weight > 0.0).then_some(term));
+        }
+        let of_pair = |(first, second): (usize, usize)| {
+            let side = |class: usize, target| {
+                members[class].iter().map(move |&term| Term { target, ..term })
+            };
+            let mut terms = Vec::from_iter(side(first, -1.0).chain(side(second, 1.0)));
+            terms.sort_by_key(|term| term.point);
+            Part::new(terms)
+        };
+        let parts = match plan.loss {
+            Loss { epsilon: None, .. } => pairs(plan.classes).map(of_pair).collect(),
+            Loss { epsilon: Some(_), .. } => members.into_iter().map(Part::new).collect(),
+        };
+        Ok(Self { plan, points, first_row, rounds: 0, parts })
+    }
+
+    /// About the bytes that it holds.
+    pub fn bytes(&self) -> usize {
+        let terms: usize = self.parts.iter().map(Part::len).sum();
+        size_of::<f64>() * (self.points.non_zeros() + terms) + size_of::<Term>() * terms
+    }
+
+    /// Runs one round.
+    pub fn advance(&self, orders: &Orders, observer: impl Observer) -> Result<(Self, Offer)> {
+        let control = Control { threads: 0, observer: Some(Arc::new(observer)) };
+        let gram = gram::bind(&shared_kernel(&self.plan), &Batch::from(orders.points.clone()));
+        let points = Batch::from(self.points.clone());
+        let own_rows = self.first_row..self.first_row + self.points.len() as u64;
+        let mut parts = Vec::new();
+        let mut offers = Vec::new();
+        for (part, order) in self.parts.iter().zip(&orders.pairs) {
+            let Some(order) = order else {
+                parts.push(Part::default());
+                offers.push((Vec::new(), Tally::EMPTY));
+                continue;
+            };
+            let mut part = part.clone();
+            for change in &order.changes {
+                let row = orders.rows[change.point as usize];
+                if own_rows.contains(&row) {
+                    part.set_coefficient((row - self.first_row) as u32, change.to);
+                }
+            }
+            let moved = part.update(&*gram, &points, order, &|_| control.report(0, 1, None))?;
+            let seed = self.first_row.rotate_left(32) ^ self.rounds;
+            offers.push(part.offer(self.plan.loss, order, moved, seed));
+            parts.push(part);
+        }
+        let next = Self {
+            plan: self.plan.clone(),
+            points: self.points.clone(),
+            first_row: self.first_row,
+            rounds: self.rounds + 1,
+            parts,
+        };
+        Ok((next, self.with_points(offers)))
+    }
+
+    /// Adds the points of the offered terms, once each.
+    fn with_points(&self, mut pairs: Vec<(Vec<Term>, Tally)>) -> Offer {
+        let mut used = Vec::from_iter(pairs.iter().flat_map(|pair| &pair.0).map(|term| term.point));
+        used.sort_unstable();
+        used.dedup();
+        for term in pairs.iter_mut().flat_map(|pair| &mut pair.0) {
+            term.point = used.partition_point(|&point| point < term.point) as u32;
+        }
+        Offer {
+            points: self.points.gather(used.iter().map(|&point| point as usize)),
+            rows: used.iter().map(|&point| self.first_row + u64::from(point)).collect(),
+            pairs,
+        }
+    }
+}
+
+pub(super) fn shared_kernel(plan: &Plan) -> SharedKernel {
+    Arc::new(plan.kernel.clone())
+}
