@@ -29,29 +29,42 @@
 mod explanation;
 
 use std::fmt::Display;
+use std::rc::Rc;
 
 pub use explanation::explanation;
 pub use rkbs_data::plot::{
     Axis, Dots, Field, Figure, HeatMap, Lift, Lines, Plot, Regions, Series, View, Weights,
 };
 
-use crate::{Class, Classifier, Method, Points};
+use crate::{Class, Classifier, Method, Model, Points};
 
 /// A classifier's decision regions behind the rows that it was trained on. An SVM's support vectors
 /// are ringed, and with two classes its margins are drawn. For other rows, use [`Regions`].
+/// A table is drawn as the model encodes it.
 pub fn classifier<'a, L: Class + Display>(
     model: &'a Classifier<L>,
     x: &'a Points,
     y: &'a [L],
 ) -> Regions<'a, L> {
-    let mut regions = Regions::new(x, y).predict(|points| model.predict(points));
+    let encoder = model.scaler().encoder();
+    let mut regions = Regions::new(x, y);
+    // Rows that cannot be encoded stay raw, and are refused when they are drawn.
+    if let Ok(features) = encoder.transform(x) {
+        regions = regions.at(features);
+    }
+    let model = match Model::from(model.clone()).of_encoded().into_owned() {
+        Model::Classifier(model) => Rc::new(model),
+        _ => unreachable!("encoding keeps the kind of a model"),
+    };
+    let shared = model.clone();
+    regions = regions.predict(move |points| shared.predict(points));
     if let Some(names) = &model.schema().feature_names {
         regions = regions.view(View::new().names(names));
     }
     if matches!(model.method(), Method::Svc | Method::NuSvc) {
         regions = regions.support(model.support_rows().unwrap_or_default());
         if model.classes().len() == 2 {
-            regions = regions.margins(|points| model.scores(points));
+            regions = regions.margins(move |points| model.scores(points));
         }
     }
     regions

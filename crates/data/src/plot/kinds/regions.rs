@@ -21,7 +21,7 @@ const FEW_CLASSES: usize = 6;
 #[must_use]
 pub struct Regions<'a, L> {
     heading: Heading,
-    points: &'a Points,
+    points: Points,
     labels: &'a [L],
     view: View,
     predict: Option<Function<'a, L>>,
@@ -33,10 +33,17 @@ impl<'a, L: Ord + Display> Regions<'a, L> {
     /// A scatter plot of the points. Classes take their colours in sorted order.
     pub fn new(points: &'a Points, labels: &'a [L]) -> Self {
         let (heading, view) = (Heading::new("Classes"), View::new());
+        let points = points.clone();
         Self { heading, points, labels, view, predict: None, scores: None, support: HashSet::new() }
     }
 
     heading_setters!();
+
+    /// Draws the same rows at other places, such as those of their encoded features.
+    #[doc(hidden)]
+    pub fn at(self, points: Points) -> Self {
+        Self { points, ..self }
+    }
 
     /// Chooses the plane, and names the features.
     pub fn view(self, view: View) -> Self {
@@ -61,7 +68,7 @@ impl<'a, L: Ord + Display> Regions<'a, L> {
 
 impl<L: Ord + Display> Plot for Regions<'_, L> {
     fn draw(self) -> Result<Canvas> {
-        let rows = cloud::thin_classes(self.points, self.labels)?;
+        let rows = cloud::thin_classes(&self.points, self.labels)?;
         let total = self.points.len();
         if let Some(&row) = self.support.iter().max() {
             ensure!(row < total, Data, "support vector {row} is not among the {total} points");
