@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use rkbs::Model;
 use rkbs::data::Label;
 
-use super::{has_probabilities, likeness, sorted};
+use super::{has_probabilities, sorted};
 use crate::console::{Summary, note, rounded};
 
 /// The word "kernel" or "space", and its SPEC.
@@ -71,5 +71,7 @@ pub fn describe(model: &Model<Label>) -> Summary {
 /// Two labels that differ only in letter case or a final full stop.
 fn lookalikes(classes: &[Label]) -> Option<[&Label; 2]> {
     let mut seen = HashMap::new();
-    classes.iter().find_map(|label| seen.insert(likeness(label), label).map(|other| [other, label]))
+    classes
+        .iter()
+        .find_map(|label| seen.insert(label.likeness(), label).map(|other| [other, label]))
 }

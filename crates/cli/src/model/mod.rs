@@ -65,11 +65,6 @@ fn has_probabilities(model: &Model<Label>) -> bool {
     }
 }
 
-/// What labels have in common that differ only in letter case or a final full stop.
-fn likeness(label: &Label) -> String {
-    label.as_str().trim_end_matches('.').to_lowercase()
-}
-
 /// A classifier's labels in the order that commands show: as numbers if all are, else as text.
 fn sorted(classes: &[Label]) -> Vec<Label> {
     let mut classes = classes.to_vec();

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::answers::Answers;
 use super::curves::Scored;
-use super::{likeness, sorted};
+use super::sorted;
 use crate::console::{self, Summary};
 use crate::options::Scoring;
 
@@ -166,7 +166,10 @@ impl<'a> Quality<'a> {
         if let Some(example) = unknown.first() {
             let rows: f64 = unknown.iter().map(|label| confusion.support(label)).sum();
             let near = unknown.iter().find_map(|label| {
-                Some((label, self.classes.iter().find(|class| likeness(class) == likeness(label))?))
+                Some((
+                    label,
+                    self.classes.iter().find(|class| class.likeness() == label.likeness())?,
+                ))
             });
             let advice = match near {
                 Some((label, class)) => {

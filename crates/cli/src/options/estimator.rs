@@ -38,7 +38,7 @@ impl TrainingSet {
     /// The rows, with their labels read as this method needs them.
     pub fn examples(&self, method: Method) -> Result<Examples<Label>> {
         let targets = match method.target_kind() {
-            TargetKind::Classes => Targets::Classes(self.data.class_labels()?),
+            TargetKind::Classes => Targets::Classes(self.class_labels()?),
             TargetKind::Values => Targets::Values(self.data.targets()?),
             TargetKind::None => Targets::None,
         };

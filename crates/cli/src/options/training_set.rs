@@ -1,14 +1,18 @@
 //! The rows that a model learns from.
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use rkbs::data::{Dataset, Labels, Reader};
+use rkbs::data::{Dataset, Label, Labels, Reader};
 use rkbs::selection::Residuals;
 use rkbs::{Method, Points, Result, Schema};
 use rkbs_solver::{Encoder, Encoding};
 
 use super::{DataOptions, TrainOptions, pass_on_notes, source};
 use crate::console::{self, Summary};
+
+/// Fewer labels may all differ by design.
+const LEAST_IDS: usize = 10;
 
 /// A training file, with any column of weights set apart from the features.
 pub struct TrainingSet {
@@ -33,6 +37,20 @@ impl TrainingSet {
         let points = data.points().clone();
         let weights = data.weights().map_or_else(|| vec![1.0; points.len()], Vec::from);
         Ok(Self { points, schema: data.schema().clone(), weights, data })
+    }
+
+    /// Each row's class. Where they make none worth the name, the label's column is doubted.
+    pub fn class_labels(&self) -> Result<Vec<Label>> {
+        let labels = self.data.class_labels()?;
+        let doubt = match HashSet::<&Label>::from_iter(&labels).len() {
+            1 => "is the same in every row",
+            classes if classes == labels.len() && classes >= LEAST_IDS => "differs in every row",
+            _ => return Ok(labels),
+        };
+        if let Some(column) = self.data.labels().and_then(Labels::column) {
+            console::warn(format_args!("the label, {column:?}, {doubt}; --label chooses another"));
+        }
+        Ok(labels)
     }
 
     /// Tells which column is the label, and how many rows were dropped.

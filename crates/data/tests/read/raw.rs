@@ -41,6 +41,13 @@ fn a_level_is_one_however_its_accent_is_encoded() {
 }
 
 #[test]
+fn levels_that_look_alike_draw_a_warning() {
+    for other in ["RED", "red.", "ｒｅｄ"] {
+        assert_noted(&read(&with_column(&["red", other])).unwrap(), "are two levels");
+    }
+}
+
+#[test]
 fn codes_among_words_are_levels_but_a_stray_word_is_an_error() {
     let tickets = [numbered("", 20), numbered("PC ", 10)].concat();
     for column in [vec!["2", "3", "4", "5more"], vec!["1.5", "low", "high"], borrowed(&tickets)] {
@@ -111,6 +118,7 @@ fn a_table_of_words_alone_keeps_all_its_rows() {
         format!("colour,size,y\n\n{}", rows.join("\n\n")),
         format!("colour,size,y\n{}\n\n{}", rows[0], rows[1..].join("\n")),
         format!("Cars,bikes,vans\n\ncolour,size,y\n{}", rows.join("\n")),
+        format!("colour,size,y,\n{},", rows.join(",\n")),
         format!("colour;size;y\n{}", rows.join("\n").replace(',', ";")),
         format!("Cars\ncolour,size,y\n{}\n# the end", rows.join("\n")),
     ] {

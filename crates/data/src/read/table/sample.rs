@@ -69,7 +69,8 @@ impl Sample {
         };
         let cells = rows.iter().map(Record::len).min_by_key(|&cells| Reverse(support(cells)));
         let cells = cells.unwrap_or(0);
-        let data = of_length(cells).filter(|(_, count)| *count > 0);
+        let has_numbers = of_length(cells).any(|(_, count)| *count > 0);
+        let data = of_length(cells).filter(|(_, count)| *count > 0 || !has_numbers);
         let used = data.map(|(row, _)| row.used()).max().unwrap_or(cells);
         let numbers = of_length(cells).map(|(_, count)| count).sum();
         let is_name =

@@ -1,12 +1,14 @@
 //! What to tell the user about the columns that a table was found to have.
 
+use std::collections::HashMap;
+
 use rkbs_kernel::Points;
 
 use super::columns::Columns;
 use super::layout::{Layout, all_differ, is_label_name};
 use super::number::is_numeric;
 use crate::read::notes::Notes;
-use crate::text::{counted, is_digits, listed};
+use crate::text::{counted, is_digits, likeness, listed, quoted};
 
 /// Fewer rows may count up by chance.
 const LEAST_COUNTED_ROWS: usize = 10;
@@ -53,7 +55,14 @@ pub(super) fn remark(layout: &Layout, columns: &Columns, points: &Points, notes:
     let mut categories = Vec::new();
     let mut with_gaps = Vec::new();
     for (feature, &column) in columns.features.iter().enumerate() {
-        if points.levels(feature).is_some() {
+        if let Some(levels) = points.levels(feature) {
+            if let Some([first, second]) = lookalikes(levels) {
+                notes.warn(format!(
+                    "in column {}, {first} and {second} are two levels; if they are one, spell \
+                     them alike",
+                    layout.mention(column)
+                ));
+            }
             categories.push(layout.mention(column));
             continue;
         }
@@ -82,6 +91,13 @@ pub(super) fn remark(layout: &Layout, columns: &Columns, points: &Points, notes:
             listed(with_gaps.into_iter())
         ));
     }
+}
+
+fn lookalikes(levels: &[String]) -> Option<[String; 2]> {
+    let mut seen = HashMap::new();
+    levels
+        .iter()
+        .find_map(|level| Some([quoted(seen.insert(likeness(level), level)?), quoted(level)]))
 }
 
 /// Whether a feature rises through whole numbers, and nearly always by one.
