@@ -17,7 +17,7 @@ const LISTED_FEATURES: usize = 20;
 pub fn spectrum(figure: Figure, model: &Model<Label>, options: &PictureOptions) -> Result<Figure> {
     let learned = model.node_expansion().and_then(|learned| learned.space().zip(Some(learned)));
     let (space, learned) = learned
-        .ok_or_else(|| error!(Parameter, "only a model trained with --space has a spectrum"))?;
+        .ok_or_else(|| error!(Parameter, "only a model trained with --space on nodes has a spectrum; `rkbs explain` shows the parts of a sum"))?;
     let (nodes, mut weights) = (learned.locations()?, vec![0.0; learned.nodes().len()]);
     for pair in (0..).map_while(|pair| learned.spectrum(pair)) {
         weights.iter_mut().zip(pair).for_each(|(sum, weight)| *sum += weight);

@@ -53,10 +53,9 @@ pub(super) fn with_kernel_scale<T: Input>(
 /// Adds a built-in space's scale and p, where they were left open.
 pub(super) fn with_space_parameters(mut grid: Grid, space: &dyn Space, x: &Batch) -> Grid {
     let Some((space, points)) = space.as_builtin().zip(x.points()) else { return grid };
-    if space.needs_scale() {
+    if let Some(unit) = space.open_scale(points) {
         // Short lengths take many nodes.
-        let lengths = multiples(space.scaled_to(points).scale(), &LENGTHS[1..5]);
-        grid = grid.with(space.scale_name(), lengths);
+        grid = grid.with(space.scale_name(), multiples(unit, &LENGTHS[1..5]));
     }
     if space.needs_exponent() { grid.with("p", [2.0, 1.5, 1.2]) } else { grid }
 }

@@ -174,6 +174,21 @@ impl AnySpace {
         Self { scale: self.scale.or(from_data), ..self.clone() }
     }
 
+    /// The scale to search around on these training points, if the space has one that was not given.
+    #[doc(hidden)]
+    pub fn open_scale(&self, training: &Points) -> Option<f64> {
+        match self.family().filter(|_| self.scale.is_none())? {
+            Family::Linear => None,
+            // The exponent ⟨x, t⟩ grows with the length of a row.
+            Family::Mgf | Family::MgfGaussian => Some(2.0 * spread(training).sqrt()),
+            // The bump spans a few widths along each feature.
+            Family::Twinpeak => Some(2.0 * (spread(training) / training.features() as f64).sqrt()),
+            Family::Rbf | Family::SparseRbf { .. } | Family::Matern { .. } | Family::Sinc => {
+                Some(self.scaled_to(training).scale())
+            }
+        }
+    }
+
     /// Whether moving all points by the same step changes no distance.
     #[doc(hidden)]
     pub fn is_shift_invariant(&self) -> bool {

@@ -37,7 +37,7 @@ impl<L: Class> Estimator for BanachSvc<L> {
     }
 
     fn default_grid(&self, scaled: &Batch, _rows: &Rows<Point, L>) -> Result<Grid> {
-        let grid = Grid::default().with("C", space_penalties(&self.space, scaled, 1.0)?);
+        let grid = Grid::default().with_open_ends("C", space_penalties(&self.space, scaled, 1.0)?);
         Ok(with_space_parameters(grid, &self.space, scaled))
     }
 
@@ -76,7 +76,11 @@ impl Estimator for BanachSvr {
         let is_table = matches!(self.space.sum_parts(), Some(Parts::Table));
         let penalties =
             space_penalties(&self.space, scaled, if is_table { 0.3 * unit } else { unit })?;
-        let grid = with_space_parameters(Grid::default().with("C", penalties), &self.space, scaled);
+        let grid = with_space_parameters(
+            Grid::default().with_open_ends("C", penalties),
+            &self.space,
+            scaled,
+        );
         let epsilons = if self.space.sum_parts().is_some() { &EPSILONS[1..] } else { &EPSILONS };
         Ok(grid.with("epsilon", multiples(unit, epsilons)))
     }
