@@ -38,7 +38,9 @@ CASES: dict[str, tuple[int, Callable[[Sample], Sample]]] = {
     "one of 19 stretched by 1.5": (19, lambda x: in_first_column(x, 1.5 * x[:, 0])),
     "all 19 shifted by 0.08": (19, lambda x: x + 0.08),
     "all 19 stretched by 1.04": (19, lambda x: 1.04 * x),
-    "two of 4 correlated by 0.4": (4, lambda x: correlated(x, 0.4)),
+    "two correlated by 0.3": (2, lambda x: correlated(x, 0.3)),
+    "one rippled": (1, lambda x: x + 0.075 * np.cos(6 * x)),
+    "nothing, in 2": (2, lambda x: x),
 }
 
 

@@ -68,3 +68,17 @@ fn the_column_that_differs_is_named_and_drawn() {
     assert!(columns.len() == 3 && columns[1]["p_value"] == 1.0);
     assert_has(&folder.read("c.svg"), &["witness", "Which columns differ", "share of rows"]);
 }
+
+#[test]
+fn a_category_that_differs_is_drawn_by_its_levels() {
+    let sample = |reds: u32| {
+        let row = |row: u32| {
+            format!("{},{}\n", row % 7, ["red", "blue", ""][(row % 9 / reds).min(2) as usize])
+        };
+        (0..90).map(row).fold("size,colour\n".to_owned(), |text, line| text + &line)
+    };
+    let folder = Folder::new().with("a", sample(1)).with("b", sample(4));
+    let result = folder.json("two-sample a b --kernel rbf --permutations 99 --plot c.svg");
+    assert!(result["columns"][0]["name"] == "colour" && result["columns"][0]["p_value"] == 0.01);
+    assert_has(&folder.read("c.svg"), &["blue", "(missing)"]);
+}
