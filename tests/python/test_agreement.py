@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn import config_context, svm
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.metrics.pairwise import laplacian_kernel
+from sklearn.metrics.pairwise import chi2_kernel, laplacian_kernel
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -194,3 +194,11 @@ def test_inside_calibration(classes, labelled):
     X, y, queries = labelled(classes)
     ours, theirs = (CalibratedClassifierCV(m, ensemble=False).fit(X, y) for m in both("SVC"))
     assert_allclose(ours.predict_proba(queries), theirs.predict_proba(queries), atol=1e-4)
+
+
+def test_gamma_completes_chi2(labelled):
+    X, y, queries = labelled(2)
+    ours = rkbs.SVC(kernel="chi2", gamma=0.7, tol=1e-8).fit(abs(X), y)
+    theirs = svm.SVC(kernel=lambda a, b: chi2_kernel(a, b, gamma=0.7), tol=1e-8).fit(abs(X), y)
+    scores = (model.decision_function(abs(queries)) for model in (ours, theirs))
+    assert_allclose(*scores, atol=1e-5)

@@ -29,6 +29,8 @@ READS = {
     "linear": (),
     "precomputed": (),
 }
+# The SPECs that those parameters complete.
+COMPLETES = READS | {"chi2": ("gamma",)}
 
 
 def count_rows(inputs: Any) -> int:
@@ -114,10 +116,10 @@ class KernelEstimator(Estimator):
         for name, value in given.items():
             if value == DEFAULTS[name]:
                 continue
-            if name in READS.get(family, ()):
+            if name in COMPLETES.get(family, ()):
                 refuse_conflict(str(self.kernel), name, value)
                 spec = _core.kernel_with(spec, name, value)
-            elif family not in READS:
+            elif family not in COMPLETES:
                 warn(f"{name} does not apply to the kernel {spec!r}; put parameters in the SPEC")
         return spec
 
@@ -153,7 +155,7 @@ class KernelEstimator(Estimator):
         return self._function is not None
 
     def _takes_searched(self, name: str) -> bool:
-        return name not in DEFAULTS or name in READS.get(self._family(), DEFAULTS)
+        return name not in DEFAULTS or name in COMPLETES.get(self._family(), DEFAULTS)
 
     def _set_searched(self, name: str, value: float) -> None:
         is_parameter = name in self.get_params()
