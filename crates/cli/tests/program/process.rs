@@ -16,6 +16,17 @@ fn send(child: &Child, name: &str) {
     assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
 
+/// Starts the program open to signals, which the tests ignore if they run as a background job.
+fn spawn(folder: &Folder, line: &str) -> Child {
+    const RESET: &str = "import os, signal, sys
+for number in signal.SIGHUP, signal.SIGINT: signal.signal(number, signal.SIG_DFL)
+os.execv(sys.argv[1], sys.argv[1:])";
+    let mut python = Command::new("python3");
+    python.args(["-c", RESET, env!("CARGO_BIN_EXE_rkbs")]).args(line.split(' '));
+    python.current_dir(folder.path("")).stdin(Stdio::piped()).stderr(Stdio::piped());
+    python.spawn().unwrap()
+}
+
 /// Sends a signal, and gives the one that the program died of.
 fn signal(mut child: Child, name: &str) -> Option<i32> {
     // Waiting would close the input, and so let the program finish.
@@ -29,7 +40,7 @@ fn ctrl_c_in_a_long_fit_leaves_the_old_model() {
     let folder = Folder::new().with("m", "old");
     let rows = folder.ok("generate erratic --rows 50000").out;
     folder.write("d", rows + ",,1\n");
-    let mut child = folder.spawn("train d --drop-missing -C 1e6 --threads 1 -o m");
+    let mut child = spawn(&folder, "train d --drop-missing -C 1e6 --threads 1 -o m");
     // The note on the dropped row comes when reading is over.
     BufReader::new(child.stderr.take().unwrap()).read_line(&mut String::new()).unwrap();
     std::thread::sleep(Duration::from_millis(100));
@@ -42,7 +53,7 @@ fn a_signal_amid_writing_leaves_no_temporary_file() {
     let folder = Folder::new().with("p", "old");
     folder.ok("train @moons -o m");
     for (name, number) in [("HUP", 1), ("INT", 2), ("KILL", 9), ("TERM", 15)] {
-        let mut child = folder.spawn("predict m - -o p");
+        let mut child = spawn(&folder, "predict m - -o p");
         // More than a pipe holds, so the program is at work when this returns.
         child.stdin.as_mut().unwrap().write_all("1 1:1\n".repeat(200_000).as_bytes()).unwrap();
         assert_eq!(signal(child, name), Some(number));
