@@ -15,7 +15,7 @@ fn an_option_that_would_be_ignored_is_refused() {
         ("nu-svc", "-C 1"),
         ("nu-svc", "--hard-margin"),
         ("svr", "--class-weight balanced"),
-        ("svr", "--space rbf"),
+        ("nu-svr", "--space rbf"),
         ("nu-svr", "--epsilon 1"),
         ("one-class", "-C 1"),
         ("parzen", "--tol 0.1"),

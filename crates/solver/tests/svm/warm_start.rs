@@ -26,7 +26,7 @@ fn every_method_resumes_at_once_and_takes_more_rows() {
             let first = estimator.fit(&early $(, &$y[..400])?).unwrap();
             let warm = estimator.clone().warm_start(&first).fit(&x $(, &$y)?).unwrap();
             assert_same_optimum(warm.report(), cold.report());
-            let again = estimator.warm_start(&cold).fit(&x $(, &$y)?).unwrap();
+            let again = $estimator.warm_start(&cold).fit(&x $(, &$y)?).unwrap();
             assert_same_optimum(again.report(), cold.report());
             let steps = [&again, &cold].map(|model| model.report().iterations());
             assert!(10 * steps[0] < steps[1], "{}: {steps:?}", stringify!($estimator));
