@@ -28,6 +28,9 @@ const PART_GOAL: f64 = 0.2;
 /// The same for SMO on the whole active set.
 const WHOLE_GOAL: f64 = 0.001;
 
+/// The same for a tiny active set, which at the usual tolerance is then solved in one round.
+const TINY_GOAL: f64 = 1e-4;
+
 /// The share of the aim that SMO never goes below.
 const LAST_GOAL: f64 = 0.8;
 
@@ -101,6 +104,9 @@ impl Descent<'_> {
                 active.shrink_if_it_pays(&extremes)?;
             }
             let (positions, share) = match active.engine.suits_whole_set() {
+                _ if active.engine.is_tiny() => {
+                    ((0..active.state.active as u32).collect(), TINY_GOAL)
+                }
                 true => ((0..active.state.active as u32).collect(), WHOLE_GOAL),
                 false => (set.choose(self.problem, active.state, &extremes), PART_GOAL),
             };

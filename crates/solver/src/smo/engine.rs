@@ -16,6 +16,9 @@ const READ_COST: f64 = 0.5;
 /// The largest active set that SMO takes whole.
 const MOST_WHOLE: usize = MOST_SLOTS / 2;
 
+/// Up to this many active points, all their values cost less than the bookkeeping of a cache.
+const MOST_TINY: usize = 32;
+
 /// The cycles per value past which copying its mirror image is as good as free.
 const MIRRORING_PAYS: f64 = 40.0;
 
@@ -182,7 +185,15 @@ impl<'a, F: Precision> Engine<'a, F> {
     /// Whether SMO should run on the whole active set, fetching rows as it comes to need them. Costly
     /// rows are better fetched once a working set has shown which of them matter.
     pub fn suits_whole_set(&self) -> bool {
-        self.caches_all() && !is_costly(self.gram) && self.active.len() <= MOST_WHOLE
+        self.caches_all()
+            && !self.is_tiny()
+            && !is_costly(self.gram)
+            && self.active.len() <= MOST_WHOLE
+    }
+
+    /// Whether the whole active set makes one working set.
+    pub fn is_tiny(&self) -> bool {
+        self.active.len() <= MOST_TINY
     }
 
     /// Whether a later solve would lose more by computing rows again than shrinking saves now.
