@@ -206,7 +206,9 @@ fn kernel_and_loss<L: Class>(estimator: &AnyEstimator<L>) -> Result<(SharedKerne
         return Err(refusal("a space"));
     };
     let epsilon = match estimator.method {
-        _ if estimator.basis.properties().is_precomputed() => return Err(refusal("a precomputed kernel")),
+        _ if estimator.basis.properties().is_precomputed() => {
+            return Err(refusal("a precomputed kernel"));
+        }
         _ if estimator.probability => return Err(refusal("`probability`")),
         _ if estimator.hard_margin => return Err(refusal("`hard_margin`")),
         Method::Svc => None,
