@@ -70,9 +70,10 @@ def answers(model, queries):
     return getattr(model, "decision_function", model.predict)(queries)
 
 
-def test_pickles_of_release_0_1_still_load():
-    """The file holds a fitted estimator of every kind, with queries and its answers to them."""
-    saved = pickle.loads((FIXTURES / "release-0.1.pickle").read_bytes())
+@pytest.mark.parametrize("name", ["release-0.1", "format-2"])
+def test_old_pickles_still_load(name):
+    """A file holds a fitted estimator of every kind, with queries and its answers to them."""
+    saved = pickle.loads((FIXTURES / f"{name}.pickle").read_bytes())
     for model, known in saved["models"]:
         assert_allclose(answers(model, saved["queries"]), known, rtol=1e-9, err_msg=repr(model))
     a, b, distance = saved["embeddings"]

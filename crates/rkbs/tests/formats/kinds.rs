@@ -1,9 +1,10 @@
 //! A small model of every kind that a file can hold.
 
-use rkbs::data::{Generator, Label};
+use rkbs::data::{Generator, Label, Reader, Source};
 use rkbs::kernel::{AnyKernel, Linear, Precomputed, Rbf};
 use rkbs::space::{
     AnySpace, CustomSpace, Discretisation, Embedding, Exponent, Feature, NodeRequest, Nodes,
+    SumSpace,
 };
 use rkbs::*;
 
@@ -20,14 +21,47 @@ pub fn custom_space() -> Result<CustomSpace> {
     Ok(CustomSpace::new(ramp, Nodes::with_equal_weights(nodes)?, Exponent::from_p(1.5)?))
 }
 
+pub fn custom_sum() -> Result<SumSpace> {
+    let cauchy = |a: &Point, b: &Point| (1.0 + a.squared_distance(b)).recip();
+    Ok(SumSpace::new(Exponent::from_p(1.5)?).part(0.5, cauchy).part(0.5, Linear))
+}
+
+/// The queries of the models that learned from a raw table: other columns, gaps and a new level.
+pub const LATER_ROWS: &str = "plan,customer,months,calls,region,age
+basic,C0601,4,0,,37
+plus,C0602,54,3,abroad,
+family,C0603,57,2,west,31
+";
+
+/// Models of a table with an ID, categories and gaps.
+fn on_raw_table() -> Result<[(&'static str, String); 4]> {
+    let customers = include_str!("../../../../datasets/customers.csv");
+    let table = String::from_iter(customers.split_inclusive('\n').take(41));
+    let read = |reader: Reader| reader.read(Source::stream("customers", table.as_bytes()));
+    let left = read(Reader::new().ignore(["customer"]))?;
+    let months = read(Reader::new().label("months").ignore(["customer", "left"]))?;
+    let (x, y, schema) = (left.points(), left.class_labels()?, left.schema());
+
+    let svc = Svc::new(Rbf::default()).scaling(Scaling::Standard).fit(x, &y)?;
+    let table_svc = BanachSvc::new(AnySpace::table()).probability(true).fit(x, &y)?;
+    let table_parzen = BanachParzen::new(AnySpace::table()).fit(x, &y)?;
+    let table_svr = BanachSvr::new(AnySpace::table()).fit(months.points(), &months.targets()?)?;
+    Ok([
+        ("raw-svc", svc.with_schema(schema.clone())?.to_json()?),
+        ("raw-table-svc", table_svc.with_schema(schema.clone())?.to_json()?),
+        ("raw-table-parzen", table_parzen.with_schema(schema.clone())?.to_json()?),
+        ("raw-table-svr", table_svr.with_schema(months.schema().clone())?.to_json()?),
+    ])
+}
+
 pub fn embedding(x: &Points) -> Result<Embedding> {
     let space: AnySpace = "rbf:sigma=1,q=4,nodes=64".parse()?;
     let mut embedding = Embedding::new(&Discretisation::new(&space, &NodeRequest::new(2))?);
     embedding.add(x).map(|()| embedding)
 }
 
-/// The name, content and queries of each file.
-pub fn files() -> Result<Vec<(&'static str, String, Points)>> {
+/// The name, content and queries of each file. Without queries, it answers [`LATER_ROWS`].
+pub fn files() -> Result<Vec<(&'static str, String, Option<Points>)>> {
     let (x, y) = Generator::moons().rows(30).generate()?;
     let queries = Generator::moons().rows(6).seed(1).generate()?.0;
     let words = Vec::from_iter(y.iter().map(|&y| Label::new(if y > 0 { "été" } else { "hiver" })));
@@ -46,6 +80,8 @@ pub fn files() -> Result<Vec<(&'static str, String, Points)>> {
     let every_kernel = "rbf + 0.5 * linear * poly:degree=2,coef0=1 + 0.1 * sigmoid + laplacian \
                         + matern:nu=2.5 + sinc + radial-sinc + 0.1 * symmetrised(mgf:p=1.5) \
                         + 0.01 * mgf-gaussian:width=4 + twinpeak";
+    let on_columns = "manhattan + columns(rbf; 2) + mapped(laplacian; 1:0.5 2:-1, 2:2)";
+    let sum = space("sum(0.5 * rbf + 0.3 * manhattan + 0.2 * columns(linear; 1)):p=1.2")?;
     let imported = LibsvmModel::from_model(&Svc::new(rbf).fit(&x, &three)?.into())?;
     let mut text = Vec::new();
     imported.write(&mut text)?;
@@ -79,6 +115,16 @@ pub fn files() -> Result<Vec<(&'static str, String, Points)>> {
             let svc = BanachSvc::new(space("rbf:p=1.5,nodes=32")?);
             svc.probability(true).fit(&x, &three)?.to_json()?
         }),
+        ("svc-on-columns", Svc::new(kernel(on_columns)?).fit(&x, &y)?.to_json()?),
+        ("svc-histograms", {
+            let svc = Svc::new(kernel("chi2 + intersection")?);
+            svc.scaling(Scaling::MinMax).fit(&x, &y)?.to_json()?
+        }),
+        ("banach-svr", BanachSvr::new(space("rbf:p=1.5,nodes=32")?).fit(&x, &values)?.to_json()?),
+        ("sum-svc", BanachSvc::new(sum.clone()).probability(true).fit(&x, &three)?.to_json()?),
+        ("sum-svr", BanachSvr::new(sum.clone()).fit(&x, &values)?.to_json()?),
+        ("sum-parzen", BanachParzen::new(sum).fit(&x, &three)?.to_json()?),
+        ("custom-sum", BanachSvc::new(custom_sum()?).fit(&x, &y)?.to_json()?),
         ("custom-space", BanachSvc::new(custom_space()?).fit(&x, &y)?.to_json()?),
         ("custom-kernel", {
             let words = WORDS.map(String::from);
@@ -86,13 +132,19 @@ pub fn files() -> Result<Vec<(&'static str, String, Points)>> {
         }),
         ("embedding", serde_json::to_string(&embedding(&x)?).unwrap()),
     ];
-    let mut files = Vec::from_iter(on_moons.map(|(name, json)| (name, json, queries.clone())));
+    let mut files =
+        Vec::from_iter(on_moons.map(|(name, json)| (name, json, Some(queries.clone()))));
+    files.extend(on_raw_table()?.map(|(name, json)| (name, json, None)));
 
     let sparse = Points::from_csr(&[0, 2, 3, 5], &[0, 70, 9, 9, 99], &[1., 2., 3., 1., 4.], 100)?;
     let svc = Svc::new(Linear).scaling(Scaling::Standard);
-    files.push(("svc-sparse", svc.fit(&sparse, &[0, 1, 1])?.to_json()?, sparse));
+    files.push(("svc-sparse", svc.fit(&sparse, &[0, 1, 1])?.to_json()?, Some(sparse)));
     let matrix = Points::from_rows(&[[2.0, 1.0, 0.0], [1.0, 2.0, 0.5], [0.0, 0.5, 2.0]])?;
     let rows = Precomputed::rows(&matrix)?;
-    files.push(("svc-precomputed", Svc::new(Precomputed).fit(&rows, &[0, 0, 1])?.to_json()?, rows));
+    files.push((
+        "svc-precomputed",
+        Svc::new(Precomputed).fit(&rows, &[0, 0, 1])?.to_json()?,
+        Some(rows),
+    ));
     Ok(files)
 }

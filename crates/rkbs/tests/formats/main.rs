@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rkbs::data::Label;
+use rkbs::data::{Label, Reader, Source};
 use rkbs::space::Embedding;
 use rkbs::{Classifier, Model, Points, Result};
 use serde_json::{Value, json};
@@ -26,13 +26,13 @@ fn read_json(path: &Path) -> Value {
 }
 
 /// What a saved file answers, and its content when saved again.
-fn open(version: u32, name: &str, queries: &Points) -> Result<(Value, String)> {
+fn open(version: u32, name: &str, queries: Option<&Points>) -> Result<(Value, String)> {
     let path = folder(version).join(format!("{name}.json"));
     let model: Model<Label> = match name {
         "embedding" => {
             let saved: Embedding = serde_json::from_value(read_json(&path)).unwrap();
             let mut other = Embedding::new(saved.discretisation());
-            other.add(queries)?;
+            other.add(queries.unwrap())?;
             let answers = json!([saved.total_weight(), saved.distance(&other)?.value]);
             return Ok((answers, serde_json::to_string(&saved).unwrap()));
         }
@@ -42,7 +42,15 @@ fn open(version: u32, name: &str, queries: &Points) -> Result<(Value, String)> {
             return Ok((json!(scores), model.to_json()?));
         }
         "custom-space" => Classifier::load_with_space(path, kinds::custom_space()?)?.into(),
+        "custom-sum" => Classifier::load_with_space(path, kinds::custom_sum()?)?.into(),
         _ => Model::load(path)?,
+    };
+    let queries = &match queries {
+        Some(points) => points.clone(),
+        None => {
+            let reader = Reader::new().for_model(model.schema(), model.features());
+            reader.read(Source::stream("later", kinds::LATER_ROWS.as_bytes()))?.points().clone()
+        }
     };
     let outputs = match &model {
         Model::Classifier(model) => {
@@ -82,7 +90,7 @@ fn agree(found: &Value, known: &Value) -> bool {
     }
 }
 
-fn recorded(version: u32) -> BTreeMap<String, (Points, Value)> {
+fn recorded(version: u32) -> BTreeMap<String, (Option<Points>, Value)> {
     serde_json::from_value(read_json(&folder(version).join("answers.json"))).unwrap()
 }
 
@@ -90,7 +98,7 @@ fn recorded(version: u32) -> BTreeMap<String, (Points, Value)> {
 fn saved_files_give_the_answers_that_they_gave() {
     for version in 1..=CURRENT {
         for (name, (queries, known)) in recorded(version) {
-            let (found, saved_again) = open(version, &name, &queries).expect(&name);
+            let (found, saved_again) = open(version, &name, queries.as_ref()).expect(&name);
             assert!(agree(&found, &known), "{name} of format {version}:\n{found}\n{known}");
             let mut old = read_json(&folder(version).join(format!("{name}.json")));
             let mut new: Value = serde_json::from_str(&saved_again).unwrap();
@@ -115,7 +123,7 @@ fn every_kind_has_a_file_in_the_current_format() -> Result<()> {
         assert!(version == CURRENT, "{name} has format {version}");
         if may_write && !known.contains_key(name) {
             fs::write(folder(CURRENT).join(format!("{name}.json")), content)?;
-            known.insert(name.into(), (queries.clone(), open(CURRENT, name, &queries)?.0));
+            known.insert(name.into(), (queries.clone(), open(CURRENT, name, queries.as_ref())?.0));
             let lines = known.iter().map(|(name, entry)| format!("{name:?}: {}", json!(entry)));
             let text = format!("{{\n{}\n}}\n", Vec::from_iter(lines).join(",\n"));
             fs::write(folder(CURRENT).join("answers.json"), text)?;
