@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use rkbs_kernel::error;
 use rkbs_solver::Model;
-use rkbs_solver::explain::{Explainer, Importance, Settings};
+use rkbs_solver::explain::{ColumnValues, Explainer, Importance};
 
 use crate::job::run;
 use crate::label::Label;
@@ -45,9 +45,9 @@ pub struct Outcome {
 }
 
 fn column(found: Importance) -> Column {
-    let effect = found.effect.map(|effect| match effect.settings {
-        Settings::Numbers(numbers) => (Values::Numbers(numbers), effect.means),
-        Settings::Levels(levels) => (Values::Levels(levels), effect.means),
+    let effect = found.effect.map(|effect| match effect.values {
+        ColumnValues::Numbers(numbers) => (Values::Numbers(numbers), effect.means),
+        ColumnValues::Levels(levels) => (Values::Levels(levels), effect.means),
     });
     Column { column: found.column, importance: found.importance, spread: found.spread, effect }
 }

@@ -82,5 +82,5 @@ pub mod selection {
 
 /// Which columns matter to a model, and how its answer moves with them.
 pub mod explain {
-    pub use rkbs_solver::explain::{Effect, Explainer, Explanation, Importance, Settings};
+    pub use rkbs_solver::explain::{ColumnValues, Effect, Explainer, Explanation, Importance};
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use clap::Args;
 use rkbs::data::{Label, Labels};
-use rkbs::explain::{Explainer, Explanation, Importance, Settings};
+use rkbs::explain::{ColumnValues, Explainer, Explanation, Importance};
 use rkbs::selection::Metric;
 use rkbs::{Model, Result};
 use rkbs_kernel::{ensure, error};
@@ -154,9 +154,9 @@ fn report_parts(parts: &[(String, f64)], summary: &mut Summary) {
 }
 
 fn entry(column: &Importance) -> Value {
-    let effect = column.effect.as_ref().map(|effect| match &effect.settings {
-        Settings::Numbers(values) => json!({ "values": values, "means": effect.means }),
-        Settings::Levels(levels) => json!({ "values": levels, "means": effect.means }),
+    let effect = column.effect.as_ref().map(|effect| match &effect.values {
+        ColumnValues::Numbers(values) => json!({ "values": values, "means": effect.means }),
+        ColumnValues::Levels(levels) => json!({ "values": levels, "means": effect.means }),
     });
     json!({
         "name": column.name,

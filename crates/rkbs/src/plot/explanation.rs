@@ -2,18 +2,24 @@
 
 use super::{Axis, Dots, Figure, Lines, Series};
 use crate::Result;
-use crate::explain::{Effect, Explanation, Settings};
+use crate::explain::{ColumnValues, Effect, Explanation};
 
 const MOST_RANKED: usize = 14;
 const MOST_EFFECTS: usize = 11;
 const MOST_OUTPUTS: usize = 5;
+const PANELS_IN_A_ROW: usize = 3;
 
 /// The ranking of the columns, then how the model's answer moves with each leading one, and for
 /// a sum of kernels the shares of its parts.
 pub fn explanation(found: &Explanation) -> Result<Figure> {
     let leaders =
         found.columns.iter().filter_map(|it| Some((it.name.as_str(), it.effect.as_ref()?)));
-    let effects = Vec::from_iter(leaders.take(MOST_EFFECTS));
+    let mut effects = Vec::from_iter(leaders.take(MOST_EFFECTS));
+    // The weakest effect gives way if the shares would start a row of their own.
+    let panels = 1 + effects.len();
+    if !found.parts.is_empty() && panels > PANELS_IN_A_ROW && panels % PANELS_IN_A_ROW == 0 {
+        effects.pop();
+    }
     let outputs = liveliest_outputs(found, &effects);
     // One scale for all panels, so that a column that does little looks flat.
     let means = effects.iter().flat_map(|it| outputs.iter().flat_map(|&at| it.1.means.get(at)));
@@ -22,14 +28,14 @@ pub fn explanation(found: &Explanation) -> Result<Figure> {
     let mut figure = Figure::new().panel(ranking(found))?;
     for &(name, effect) in effects.iter().filter(|it| !it.1.means.is_empty()) {
         let curves = outputs.iter().map(|&at| (&found.outputs[at], &effect.means[at]));
-        figure = match &effect.settings {
-            Settings::Numbers(values) => {
+        figure = match &effect.values {
+            ColumnValues::Numbers(values) => {
                 let series = curves.map(|(class, means)| Series::new(class, values, means));
                 let chart = series.fold(Lines::new(Axis::new(name), axis.clone()), Lines::series);
                 figure.panel(chart.title(name))?
             }
-            Settings::Levels(levels) => {
-                let mut chart = Dots::new(axis.clone()).title(name);
+            ColumnValues::Levels(levels) => {
+                let mut chart = Dots::new(axis.clone()).full_height().title(name);
                 for (class, means) in curves {
                     chart = chart.group(class);
                     for (level, &mean) in levels.iter().zip(means) {
@@ -50,6 +56,7 @@ pub fn explanation(found: &Explanation) -> Result<Figure> {
 fn shares(parts: &[(String, f64)]) -> Dots {
     let shown = &parts[..parts.len().min(MOST_RANKED)];
     let chart = Dots::new(Axis::new("share of the norm").include(0.0))
+        .full_height()
         .title("Which parts the model uses")
         .subtitle(format!("{} of {} parts", shown.len(), parts.len()));
     shown.iter().fold(chart, |chart, (name, share)| chart.dot(name, *share, 0.0))
@@ -65,7 +72,7 @@ fn ranking(found: &Explanation) -> Dots {
     if found.columns.len() > MOST_RANKED {
         subtitle += &format!("; the first {MOST_RANKED} of {} columns", found.columns.len());
     }
-    let chart = Dots::new(axis).title("Which columns matter").subtitle(subtitle);
+    let chart = Dots::new(axis).full_height().title("Which columns matter").subtitle(subtitle);
     let ranked = found.columns.iter().take(MOST_RANKED);
     ranked.fold(chart, |chart, column| chart.dot(&column.name, column.importance, column.spread))
 }

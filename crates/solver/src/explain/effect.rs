@@ -16,15 +16,15 @@ const MOST_LEVELS: usize = 12;
 #[non_exhaustive]
 pub struct Effect {
     /// What the column was set to.
-    pub settings: Settings,
+    pub values: ColumnValues,
     /// For each of the explanation's [`outputs`](super::Explanation::outputs), its mean over the
-    /// rows at each setting.
+    /// rows at each value.
     pub means: Vec<Vec<f64>>,
 }
 
 /// Values of one column.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Settings {
+pub enum ColumnValues {
     /// In rising order.
     Numbers(Vec<f64>),
     /// The commonest first. An empty name is a gap.
@@ -55,11 +55,11 @@ impl Effect {
                 means.push(mean(outputs.iter().copied().skip(output).step_by(width)));
             }
         }
-        let settings = match is_category {
-            true => Settings::Levels(values.iter().map(name).collect()),
-            false => Settings::Numbers(values),
+        let values = match is_category {
+            true => ColumnValues::Levels(values.iter().map(name).collect()),
+            false => ColumnValues::Numbers(values),
         };
-        Ok(Self { settings, means })
+        Ok(Self { values, means })
     }
 }
 

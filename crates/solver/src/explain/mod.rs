@@ -4,6 +4,6 @@ mod effect;
 mod explainer;
 mod importance;
 
-pub use effect::{Effect, Settings};
+pub use effect::{ColumnValues, Effect};
 pub use explainer::{Explainer, Explanation};
 pub use importance::Importance;

@@ -2,7 +2,7 @@
 
 use rkbs_kernel::kernels::{Linear, Rbf};
 use rkbs_kernel::{Column, Points};
-use rkbs_solver::explain::{Explainer, Settings};
+use rkbs_solver::explain::{ColumnValues, Explainer};
 use rkbs_solver::selection::Metric;
 use rkbs_solver::{Scaling, Svc, Svr};
 
@@ -27,12 +27,12 @@ fn a_category_is_shuffled_whole_and_its_levels_have_their_true_effects() {
     assert_near(&[colour.importance, size.importance], &[20.5, 16.0 / 3.0], 0.03);
     let effect = colour.effect.as_ref().unwrap();
     assert_eq!(
-        effect.settings,
-        Settings::Levels(["red", "green", "blue", ""].map(String::from).into())
+        effect.values,
+        ColumnValues::Levels(["red", "green", "blue", ""].map(String::from).into())
     );
     assert_near(&effect.means[0], &[2.0, 3.0, 7.0, -2.0], 1e-4);
     let effect = size.effect.as_ref().unwrap();
-    assert_eq!(effect.settings, Settings::Numbers(vec![0.0, 1.0, 2.0]));
+    assert_eq!(effect.values, ColumnValues::Numbers(vec![0.0, 1.0, 2.0]));
     assert_near(&effect.means[0], &[0.5, 2.5, 4.5], 1e-4);
 }
 

@@ -22,6 +22,7 @@ pub struct Dots {
     dots: Vec<Dot>,
     error_name: String,
     reference: Option<(String, f64)>,
+    least_height: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -36,7 +37,15 @@ impl Dots {
     /// An empty chart along the given axis.
     pub fn new(axis: Axis) -> Self {
         let (heading, error_name) = (Heading::new(&axis.label), "± spread".into());
-        Self { heading, axis, group: String::new(), dots: Vec::new(), error_name, reference: None }
+        Self {
+            heading,
+            axis,
+            group: String::new(),
+            dots: Vec::new(),
+            error_name,
+            reference: None,
+            least_height: 0.0,
+        }
     }
 
     heading_setters!();
@@ -61,6 +70,12 @@ impl Dots {
     /// Adds a dashed line, such as a peer's speed at a ratio of 1.
     pub fn reference(self, name: impl Into<String>, value: f64) -> Self {
         Self { reference: Some((name.into(), value)), ..self }
+    }
+
+    /// Spreads a few rows to the height of a line chart, to stand beside one.
+    #[doc(hidden)]
+    pub fn full_height(self) -> Self {
+        Self { least_height: SQUARE[1], ..self }
     }
 
     /// The values of a field in the order in which they first appear.
@@ -100,8 +115,9 @@ impl Plot for Dots {
         let scale =
             self.axis.scale(ends.chain(self.reference.iter().map(|reference| reference.1)))?;
         let (names, groups) = (self.distinct(|dot| &dot.name), self.distinct(|dot| &dot.group));
-        let (width, height) =
-            (SQUARE[0], DOT_HEIGHT * self.dots.len() as f64 + ROW_SPACE * names.len() as f64);
+        let dots_height = DOT_HEIGHT * self.dots.len() as f64;
+        let row_space = ROW_SPACE.max((self.least_height - dots_height) / names.len() as f64);
+        let (width, height) = (SQUARE[0], dots_height + row_space * names.len() as f64);
         let (mut frame, ticks) = (Frame::new([width, height]), scale.ticks(width));
         frame.grid([&ticks, &[]]);
         for (index, group) in groups.iter().enumerate() {
@@ -121,7 +137,7 @@ impl Plot for Dots {
         let (mut rows, mut top) = (Vec::<Tick>::new(), 0.0);
         for name in names {
             frame.canvas.stroke(&[[0.0, top], [width, top]], GRID);
-            let mut y = top + (ROW_SPACE - DOT_HEIGHT) / 2.0;
+            let mut y = top + (row_space - DOT_HEIGHT) / 2.0;
             for dot in self.dots.iter().filter(|dot| dot.name == *name) {
                 y += DOT_HEIGHT;
                 frame.canvas.text(Text::new(&dot.figures(), 10.5, GREY).left(), [width + 8.0, y]);
@@ -141,7 +157,7 @@ impl Plot for Dots {
                 }
                 frame.canvas.edged_marker([x, y], 4.0, marker);
             }
-            let bottom = y + (ROW_SPACE + DOT_HEIGHT) / 2.0;
+            let bottom = y + (row_space + DOT_HEIGHT) / 2.0;
             rows.push((1.0 - (top + bottom) / 2.0 / height, name.clone()));
             top = bottom;
         }
