@@ -83,7 +83,7 @@ fn two_tables_are_matched_by_name() {
     assert_data(&second, &[[3.0, 4.0]], &[]);
     assert_data(&pair(Reader::new(), "1\n2\n", "x\n3\n").unwrap().1, &[[3.0]], &[]);
     assert_refused(pair(Reader::new(), "a\n1\n", "a,b\n1,2\n"), &["\"b\"", "`ignore"]);
-    assert_refused(pair(Reader::new(), "a,b\n1,2\n", "a\n1\n"), &["\"b\"", "lacking"]);
+    assert_refused(pair(Reader::new(), "a,b\n1,2\n", "a\n1\n"), &["\"b\"", "lacking", "`ignore`"]);
     assert_refused(pair(Reader::new(), "1,2\n", "1,2,3\n"), &["first sample has 2"]);
     assert_data(
         &pair(Reader::new().ignore(["b"]), "a\n1\n", "b,a\n1,2\n").unwrap().1,

@@ -56,7 +56,8 @@ pub struct Entries {
     /// matern and sinc]
     #[arg(long, value_name = "SPEC")]
     kernel: Vec<AnyKernel>,
-    /// A Banach space to compare, such as rbf:p=1.5; repeat it for each
+    /// A Banach space to compare, such as rbf:p=1.5; repeat it for each [default: table, unless
+    /// a kernel is given]
     #[arg(long, value_name = "SPEC")]
     space: Vec<AnySpace>,
     #[command(flatten)]

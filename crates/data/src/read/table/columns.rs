@@ -209,15 +209,19 @@ impl Choice<'_> {
         let headings = layout.names.as_deref().unwrap_or_default();
         let found = match_names(names, headings, &free);
         let lacking: Vec<_> = names.iter().zip(&found).filter(|pair| pair.1.is_none()).collect();
+        let remedy = match options.model() {
+            _ if lacking.len() == names.len() => "; if those are data, use `no_header`",
+            None => "; to compare the other columns, use `ignore`",
+            Some(_) => "",
+        };
         ensure!(
             lacking.is_empty(),
             Data,
-            "{} has columns that are lacking{} here: {}; this table has {}{}",
+            "{} has columns that are lacking{} here: {}; this table has {}{remedy}",
             self.counterpart(),
             if options.ignore.is_empty() { "" } else { " or ignored" },
             listed(lacking.iter().map(|pair| quoted(pair.0))),
-            self.layout.all_columns(),
-            if lacking.len() == names.len() { "; if those are data, use `no_header`" } else { "" }
+            self.layout.all_columns()
         );
         let features: Vec<usize> = found.into_iter().flatten().collect();
         let is_feature = mask(layout.width, &features);
