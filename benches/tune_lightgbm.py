@@ -28,7 +28,7 @@ def main() -> None:
     x = pd.concat([train, test], ignore_index=True)
     labels = x.pop(x.columns[-1])
     x.columns = [f"x{at}" for at in range(x.shape[1])]
-    x = x.astype({name: "category" for name in x.select_dtypes(exclude=["number", "bool"])})
+    x = x.astype(dict.fromkeys(x.select_dtypes(exclude=["number", "bool"]), "category"))
 
     goal: dict[str, Any] = {"objective": "regression"}
     y = labels.to_numpy()

@@ -4,12 +4,12 @@ import subprocess
 import sys
 from functools import partial
 
-from compare import PROGRAMS
+from compare import TARGET
 from runners import fastest
 from sklearn.datasets import load_svmlight_file
 
 if __name__ == "__main__":
     for path in sys.argv[1:]:
-        ours = float(subprocess.check_output([PROGRAMS / "timed_read", path]))
+        ours = float(subprocess.check_output([TARGET / "release" / "timed_read", path]))
         theirs, _ = fastest(partial(load_svmlight_file, path), 0.5)
         print(f"{path}: {ours:.3f} s, {theirs / ours:.1f} times as fast")

@@ -65,7 +65,8 @@ def test_parameters_and_defaults(name):
         signature = inspect.signature(getattr(module, name))
         return [(p.name, p.kind, p.default) for p in signature.parameters.values()]
 
-    assert parameters(rkbs) == parameters(svm)
+    added = ("warm_start", inspect.Parameter.KEYWORD_ONLY, False)
+    assert parameters(rkbs) == [*parameters(svm), added]
 
 
 @pytest.mark.parametrize("kernel", KERNELS, ids=lambda kernel: "-".join(kernel))

@@ -36,7 +36,7 @@ QUIET_SECONDS = 1.0
 Step = tuple[_core.Shard, bytes, float]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Progress:
     """How far a fit across workers has come.
 
@@ -155,7 +155,14 @@ def _run_rounds(
     show: Callable[[Progress], object] | None,
 ) -> None:
     """`held` is kept to the collections that the cluster holds for this fit."""
-    so_far = Progress(0, np.inf, 0, 0, 0.0, 0.0)
+    so_far = Progress(
+        rounds=0,
+        gap=np.inf,
+        bytes_sent=0,
+        bytes_received=0,
+        coordinator_seconds=0.0,
+        worker_seconds=0.0,
+    )
     orders = coordinator.orders()
     while orders is not None:
         shared = dask.delayed(orders)
@@ -166,12 +173,12 @@ def _run_rounds(
         gap = coordinator.hear(list(offers))
         orders = coordinator.orders()
         so_far = Progress(
-            so_far.rounds + 1,
-            gap,
-            so_far.bytes_sent + sent,
-            so_far.bytes_received + sum(map(len, offers)),
-            so_far.coordinator_seconds + time.perf_counter() - start,
-            so_far.worker_seconds + sum(seconds),
+            rounds=so_far.rounds + 1,
+            gap=gap,
+            bytes_sent=so_far.bytes_sent + sent,
+            bytes_received=so_far.bytes_received + sum(map(len, offers)),
+            coordinator_seconds=so_far.coordinator_seconds + time.perf_counter() - start,
+            worker_seconds=so_far.worker_seconds + sum(seconds),
         )
         if show:
             show(so_far)
@@ -185,6 +192,7 @@ def _cancel(collections: list[Any]) -> None:
 def _line(stack: ExitStack) -> Callable[[Progress], None]:
     """Shows progress on one line, which the stack ends."""
     start = time.monotonic()
+    is_shown = False
 
     def show(progress: Progress) -> None:
         nonlocal is_shown
@@ -193,6 +201,5 @@ def _line(stack: ExitStack) -> Callable[[Progress], None]:
             print(f"\r{line}", end="", file=sys.stderr, flush=True)
             is_shown = True
 
-    is_shown = False
     stack.callback(lambda: print(file=sys.stderr) if is_shown else None)
     return show

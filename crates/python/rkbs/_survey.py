@@ -87,7 +87,7 @@ class Survey:
             found = np.concatenate([summary.labels for summary in filled])
             labels, classes = np.unique(found, return_inverse=True)
         sizes = np.hstack([summary.sizes for summary in filled])
-        class_rows, counts, totals = (np.bincount(classes, each) for each in sizes)
+        class_rows, counts, totals = np.array([np.bincount(classes, each) for each in sizes], float)
         first_rows = np.cumsum([0, *block_rows[:-1]]).tolist()
         sample = _sample(blocks, first_rows, sum(block_rows))
         spread = _spread(filled, sample.shape[1])

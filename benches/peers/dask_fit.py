@@ -1,6 +1,6 @@
 """Times one fit on one and two Dask workers of one thread each, beside an ordinary fit on two.
 
-Usage: python benches/dask_fit.py [SVMLIGHT_FILE C GAMMA]
+Usage: python benches/peers/dask_fit.py [SVMLIGHT_FILE C GAMMA]
 
 It runs the file, if one is given, and then 500,000 generated rows. rkbs must be a release build.
 The client may use two threads throughout; it solves while the workers wait.
@@ -13,9 +13,9 @@ from typing import Any
 import dask.array as da
 import numpy as np
 from distributed import Client, wait
-from peers.workloads import rings
 from sklearn.base import clone
 from sklearn.datasets import load_svmlight_file
+from workloads import rings
 
 import rkbs
 import rkbs.dask
