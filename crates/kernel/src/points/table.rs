@@ -115,16 +115,6 @@ impl Points {
         Storage::dense(values, levels.len())?.into_checked_table(levels.into())
     }
 
-    /// Other dense rows under the columns and levels of this set, which need not be a table.
-    pub fn with_cells(&self, values: Vec<f64>) -> Result<Self> {
-        match &self.0.table {
-            Some(table) => {
-                Storage::dense(values, self.features())?.into_checked_table(table.levels.clone())
-            }
-            None => Self::from_vec(values, self.features()),
-        }
-    }
-
     /// The same rows, with these finite numbers, codes or gaps in one column.
     pub fn with_column(&self, column: usize, cells: &[f64]) -> Self {
         let mut storage = Storage::empty(self.features(), self.is_sparse());
