@@ -5,7 +5,7 @@ use crate::harness::{Folder, assert_has, assert_near, number};
 /// A disc of rows labelled 0, and around it one row in ten labelled 1.
 fn anomalies() -> String {
     let row = |row: u32| {
-        let (is_outlier, angle) = (row % 10 == 0, f64::from(row));
+        let (is_outlier, angle) = (row.is_multiple_of(10), f64::from(row));
         let radius = if is_outlier { 6.0 } else { (angle / 150.0).sqrt() };
         format!("{},{},{}\n", radius * angle.cos(), radius * angle.sin(), u8::from(is_outlier))
     };

@@ -34,6 +34,7 @@ pub enum Parts {
 
 impl SumSpace {
     /// The most parts that a sum may have.
+    #[doc(hidden)]
     pub const MAX_PARTS: usize = 2000;
 
     /// A sum that has no parts yet.
