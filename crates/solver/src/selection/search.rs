@@ -12,6 +12,10 @@ use crate::training::Training;
 
 /// How often a default grid may grow at its ends.
 const MOST_EXTENSIONS: usize = 3;
+/// Ten times the C takes SMO nearly ten times the steps. So C grows no further once a fit has taken
+/// this many, and this many more for each row.
+const COSTLY_STEPS: u64 = 100_000;
+const COSTLY_STEPS_PER_ROW: u64 = 20;
 
 type Setter<E> = Arc<dyn Fn(E, f64) -> E + Send + Sync>;
 
@@ -113,10 +117,14 @@ impl<E: Estimator> GridSearch<E> {
             let tracker = Tracker::new(control, 1);
             let mut grid = self.grid_for(&trials.rows)?;
             let mut candidates = self.try_grid(&grid, &[], &trials, &tracker)?;
+            let costly_steps = COSTLY_STEPS + COSTLY_STEPS_PER_ROW * trials.rows.x.len() as u64;
             for _ in 0..MOST_EXTENSIONS {
                 let best = &candidates[best(&candidates)?];
                 let wider = grid.extended(|axis, end| {
-                    best.parameters[axis].1 == end && best.stands_out(axis, &candidates)
+                    let is_at_end = |candidate: &&Candidate| candidate.parameters[axis].1 == end;
+                    let is_costly = key(&grid.axes[axis].0) == E::PATH
+                        && most_steps(candidates.iter().filter(is_at_end)) > costly_steps;
+                    is_at_end(&best) && best.stands_out(axis, &candidates) && !is_costly
                 });
                 if wider.axes == grid.axes {
                     break;
@@ -196,6 +204,12 @@ impl<E: Estimator> GridSearch<E> {
         }
         estimator.validate().map(|()| estimator)
     }
+}
+
+/// The solver's steps in the longest of these candidates' fits.
+fn most_steps<'a>(candidates: impl Iterator<Item = &'a Candidate>) -> u64 {
+    let fits = candidates.flat_map(|candidate| candidate.scores().folds()).flatten();
+    fits.map(|fit| fit.iterations).max().unwrap_or(0)
 }
 
 /// The first candidate that no other beats.

@@ -216,6 +216,24 @@ fn a_default_grid_grows_while_the_best_lies_at_an_end() {
 }
 
 #[test]
+fn a_default_grid_stops_growing_where_fits_become_costly() {
+    // So wide a kernel follows these waves better with every step of C, and ever more slowly.
+    let x =
+        Points::from_vec((0..900).map(|cell| f64::from(cell * cell).sin()).collect(), 3).unwrap();
+    let y = Vec::from_iter(
+        x.iter().map(|x| (3.0 * x.get(0)).sin() + (4.0 * x.get(1) * x.get(2)).cos()),
+    );
+    let svr = Svr::new(Rbf::with_gamma(0.1)).epsilon(0.01);
+    let tuned = GridSearch::new(svr).fix("epsilon").folds(2).run(&x, &y).unwrap();
+    let steps = Vec::from_iter(tuned.candidates().iter().map(|candidate| {
+        candidate.scores().folds().iter().flatten().map(|fit| fit.iterations).max().unwrap()
+    }));
+    assert_eq!(tuned.best_index(), steps.len() - 1);
+    assert!((5..7).contains(&steps.len()), "{steps:?}");
+    assert_eq!(steps.iter().position(|&steps| steps > 106_000), Some(steps.len() - 1), "{steps:?}");
+}
+
+#[test]
 fn the_log_loss_is_that_of_fits_with_probabilities() {
     let (x, y) = blobs(90, 3);
     let search = GridSearch::new(svc()).grid("C", [1e-3, 1.0]).folds(2).metric(Metric::LogLoss);
