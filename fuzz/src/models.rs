@@ -2,8 +2,8 @@
 
 use rkbs_data::Label;
 use rkbs_kernel::Points;
-use rkbs_solver::Model;
 use rkbs_libsvm::LibsvmModel;
+use rkbs_solver::Model;
 
 /// Sparse and dense queries, with enough rows for the fast path.
 pub fn queries(features: usize) -> [Points; 2] {
