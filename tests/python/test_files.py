@@ -202,7 +202,7 @@ def test_the_files_of_libsvm(options, labelled, tmp_path):
 )
 def test_every_kind_that_rust_saves(path, reloaded):
     if "custom" in path.name:
-        with pytest.raises(ValueError, match=r"custom space|no sound"):
+        with pytest.raises(ValueError, match=r"custom (space|kernel)|no sound"):
             rkbs.load(path)
     else:
         loaded = rkbs.load(path)
