@@ -162,6 +162,15 @@ def assert_same_fit(spread, alone, X):
     assert_allclose(values(spread, X), values(alone, X), atol=0.02)
 
 
+def true_gap(svc, X, y):
+    """From nothing but the model's own answers."""
+    alpha = np.zeros(len(X))
+    alpha[svc.support_] = svc.dual_coef_[0]
+    errors = np.where(y, 1, -1) - svc.decision_function(X)
+    rises, falls = alpha < np.where(y, svc.C, 0), alpha > np.where(y, 0, -svc.C)
+    return errors[rises].max() - errors[falls].min()
+
+
 def values(model, X):
     return model._model.values(model._query_points(X))
 
@@ -175,12 +184,18 @@ def test_one_fit_reaches_the_optimum_of_one_machine(client, noisy, shards):
     assert_array_equal(estimator.support_vectors_, X[estimator.support_])
     assert len(seen) == seen[-1].rounds > 3 and seen[-1].gap == estimator.report_.gap
 
-    # The gap, from nothing but the model's own answers.
-    alpha = np.zeros(len(X))
-    alpha[estimator.support_] = estimator.dual_coef_[0]
-    errors = np.where(y, 1, -1) - estimator.decision_function(X)
-    gap = errors[alpha < np.where(y, 3, 0)].max() - errors[alpha > np.where(y, 0, -3)].min()
-    assert gap == pytest.approx(estimator.report_.gap, abs=1e-9)
+    assert true_gap(estimator, X, y) == pytest.approx(estimator.report_.gap, abs=1e-9)
+
+
+@pytest.mark.parametrize("tol", [1e-3, 1e-8])
+def test_rows_that_a_bound_clears_hide_no_violation(tol):
+    X = np.random.default_rng(3).normal(size=(30_000, 2))
+    y = np.hypot(*X.T) + np.random.default_rng(4).normal(0, 0.03, len(X)) > 1.2
+    estimator = rkbs.SVC(C=3, gamma=2, tol=tol)
+    with dask.config.set(scheduler="sync"):
+        spread = rkbs.dask.fit(copy(estimator), da.from_array(X, (10_000, -1)), y, progress=False)
+    assert_same_fit(spread, estimator.fit(X, y), X)
+    assert true_gap(spread, X, y) == pytest.approx(spread.report_.gap, abs=1e-10)
 
 
 def test_a_killed_worker_changes_nothing(client, noisy):

@@ -9,6 +9,7 @@ mod encode;
 pub mod explain;
 mod folds;
 mod model;
+mod packing;
 mod parzen;
 mod probability;
 mod report;

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::packing::{self, Column, Record, finite};
+
 /// How the solver ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -97,10 +99,53 @@ pub struct Solve {
     pub implied: Option<f64>,
 }
 
+/// A packed status is its place in this list, which may only grow at its end.
+const STATUSES: [Status; 3] = [Status::Converged, Status::IterationLimit, Status::Stalled];
+
+/// The packed form of no implied value, which is no number's.
+const NONE_IMPLIED: u64 = u64::MAX;
+
+impl Record for Solve {
+    const COLUMNS: &[&str] = &["status", "objective", "gap", "iterations", "bounded", "implied"];
+
+    fn write(&self, columns: &mut [Vec<u64>]) {
+        let words = [
+            STATUSES.iter().take_while(|&&status| status != self.status).count() as u64,
+            self.objective.to_bits(),
+            self.gap.to_bits(),
+            self.iterations,
+            self.bounded as u64,
+            self.implied.map_or(NONE_IMPLIED, f64::to_bits),
+        ];
+        columns.iter_mut().zip(words).for_each(|(column, word)| column.push(word));
+    }
+
+    fn read(columns: &mut [Column]) -> Option<Self> {
+        let [status, objective, gap, iterations, bounded, implied] = columns else { return None };
+        Some(Self {
+            status: *STATUSES.get(usize::try_from(status.next()?).ok()?)?,
+            objective: finite(objective.next()?)?,
+            gap: finite(gap.next()?)?,
+            iterations: iterations.next()?,
+            bounded: bounded.next()?.try_into().ok()?,
+            implied: finite(implied.next()?),
+        })
+    }
+}
+
 /// How a fit went. A method that solves nothing, such as a Parzen rule, has only warnings to give.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Report {
+    solves: Vec<Solve>,
+    warnings: Vec<Warning>,
+}
+
+/// A report as a model file holds it.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Report", deny_unknown_fields)]
+pub(crate) struct SavedReport {
+    #[serde(with = "packing")]
     solves: Vec<Solve>,
     warnings: Vec<Warning>,
 }

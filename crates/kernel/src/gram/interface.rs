@@ -22,6 +22,11 @@ pub trait Gram: Send + Sync {
     /// Roughly the processor cycles that one `f32` value takes, or half those of an `f64` one.
     fn cost(&self) -> f64;
 
+    /// About the bytes that a point takes in `f32`, once as a source and once packed as a target.
+    fn single_bytes(&self) -> usize {
+        0
+    }
+
     /// The most targets that suit one panel.
     fn panel_width(&self) -> usize {
         256
@@ -150,6 +155,13 @@ impl Rounding {
     /// The error of any one value.
     pub fn worst(&self) -> f64 {
         self.relative * self.largest + self.absolute
+    }
+
+    /// The error of Σ c K, given Σ |c| K and Σ |c|.
+    pub fn of_sum(&self, absolute_sum: f64, size: f64) -> f64 {
+        // Covers coefficients too small for `f32`.
+        const UNDERFLOW: f64 = 1e-20;
+        self.relative * absolute_sum.abs() + self.absolute * size + UNDERFLOW
     }
 }
 

@@ -1,9 +1,10 @@
-//! Choosing the layout, dense, sparse or binary, for a kernel on vectors.
+//! Choosing the layout, dense, sparse, binary or on a lattice, for a kernel on vectors.
 
 use super::adapters::OnImages;
 use super::binary;
 use super::dense::DenseGram;
 use super::interface::Gram;
+use super::lattice;
 use super::metric::Metric;
 use super::shape::Shape;
 use super::sparse::SparseGram;
@@ -29,7 +30,11 @@ impl Shape {
     pub(super) fn layout(self, sources: &Points, level: Level) -> Box<dyn Gram> {
         let general: Box<dyn Gram> =
             match self.metric == Metric::SincProduct || sources.is_mostly_filled() {
-                true => Box::new(DenseGram::new(self, sources.to_dense(), level)),
+                true => {
+                    let dense = sources.to_dense();
+                    let general = Box::new(DenseGram::new(self, dense.clone(), level));
+                    lattice::or_general(self, &dense, level, general)
+                }
                 false => Box::new(SparseGram::new(self, sources.clone(), level)),
             };
         binary::or_general(self, sources, level, general)

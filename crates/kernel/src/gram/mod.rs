@@ -12,6 +12,7 @@ mod binary;
 mod blend;
 mod dense;
 mod interface;
+mod lattice;
 mod layout;
 mod metric;
 mod packed;

@@ -65,9 +65,9 @@ impl Shape {
         self.profile.log_at(self.metric.between(self.scale, a, b))
     }
 
-    /// K(row, row).
-    pub(super) fn diagonal(&self, row: Row<'_>) -> f64 {
-        self.metric.at_equal_points().map_or_else(|| self.eval(row, row), |s| self.profile.at(s))
+    /// K(x, x) for a point of this [`Metric::norm`].
+    pub(super) fn diagonal(&self, norm: f64) -> f64 {
+        self.profile.at(self.metric.at_equal_points().unwrap_or(self.scale * norm))
     }
 
     /// [`Gram::magnitude`](super::Gram::magnitude) for a point of the given K(x, x) and norm.

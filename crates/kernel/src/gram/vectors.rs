@@ -1,4 +1,4 @@
-//! What the dense and the sparse layout share.
+//! What the layouts of vectors share.
 
 use rayon::prelude::*;
 
@@ -9,6 +9,9 @@ pub(super) const USEFUL_ERROR: f64 = 2e-3;
 
 /// Past this scaled squared norm, expanding a squared distance loses too much even in `f64`.
 pub(super) const LARGEST_EXPANDED_NORM: f64 = 1e3;
+
+/// The fewest values worth a thread's while, in one pass over the sources.
+pub(super) const VALUES_PER_JOB: usize = 100_000;
 
 /// Adds `product(row)` to the sum of each row, where one product takes about `cycles`.
 pub(super) fn add_each(

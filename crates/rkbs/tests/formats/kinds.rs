@@ -139,6 +139,9 @@ pub fn files() -> Result<Vec<(&'static str, String, Option<Points>)>> {
     let sparse = Points::from_csr(&[0, 2, 3, 5], &[0, 70, 9, 9, 99], &[1., 2., 3., 1., 4.], 100)?;
     let svc = Svc::new(Linear).scaling(Scaling::Standard);
     files.push(("svc-sparse", svc.fit(&sparse, &[0, 1, 1])?.to_json()?, Some(sparse)));
+    let many = Generator::moons().rows(46).generate()?.0;
+    let packed = Svc::new(rbf).fit(&many, &Vec::from_iter(0..46))?;
+    files.push(("svc-packed", packed.to_json()?, Some(queries.select(&[0, 1])?)));
     let matrix = Points::from_rows(&[[2.0, 1.0, 0.0], [1.0, 2.0, 0.5], [0.0, 0.5, 2.0]])?;
     let rows = Precomputed::rows(&matrix)?;
     files.push((

@@ -106,6 +106,10 @@ fn saved_files_give_the_answers_that_they_gave() {
             for content in [&mut old, &mut new] {
                 content.pointer_mut("/kind/classifier/classes").map(Value::take);
                 content["version"].take();
+                // Another processor may deflate to other bytes.
+                for list in ["/model/report/solves", "/model/functions/expansion/functions"] {
+                    content.pointer_mut(list).filter(|list| list.is_object()).map(Value::take);
+                }
             }
             let is_whole = if version == CURRENT { new == old } else { agree(&new, &old) };
             assert!(is_whole, "{name} of format {version} changed on its way through");

@@ -85,7 +85,7 @@ pub struct Orders {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Order {
-    /// If so, the changes are all those since the last check.
+    /// If so, the changes are all those since the last check, and name every support vector.
     pub is_check: bool,
     pub changes: Vec<Change>,
     pub offset: f64,

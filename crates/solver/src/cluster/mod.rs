@@ -12,6 +12,7 @@
 //! *check* brings every row up to date in `f64`, and only a check ends the fit.
 
 mod coordinator;
+mod kernel_sum;
 mod messages;
 mod pair;
 mod part;

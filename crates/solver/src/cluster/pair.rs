@@ -29,9 +29,9 @@ pub(super) struct Pair {
     /// By row of the whole data.
     pub coefficients: BTreeMap<u64, f64>,
     pub offset: f64,
-    /// The coefficient that each changed row had at the last check.
+    /// The coefficient that each support vector, and each changed row, had at the last check.
     checked: BTreeMap<u64, f64>,
-    /// The same before the last round.
+    /// The coefficient that each row changed by the last round had before it.
     last: BTreeMap<u64, f64>,
     unchecked_rounds: usize,
     /// A bound on what rounding has done to the checked values.
@@ -114,6 +114,7 @@ impl Pair {
                 self.finish(loss, offered, status);
                 return Ok(());
             }
+            self.checked.clone_from(&self.coefficients);
         } else if tally.gap() <= AIM * tolerance || !has_steps {
             self.unchecked_rounds = 0;
             return Ok(());

@@ -3,15 +3,16 @@
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
-use rkbs_kernel::gram::{Gram, Packed, Sums, Targets};
-use rkbs_kernel::{Batch, Result, ensure};
+use rkbs_kernel::gram::Gram;
+use rkbs_kernel::{Batch, Result};
 use serde::{Deserialize, Serialize};
 
+use super::kernel_sum::KernelSum;
 use super::messages::{Loss, Order, Tally, Term};
 use crate::smo::Watch;
 
-/// Rows between chances to cancel.
-const BLOCK: usize = 8192;
+/// One row in this many shows whether a check should start in `f32`.
+const PROBED_ONE_IN: usize = 101;
 
 /// The worst rows of each direction are always offered, so that every round makes progress.
 const WORST: usize = 16;
@@ -19,19 +20,22 @@ const WORST: usize = 16;
 /// A row stays active while it is within this many times the last round's movement of violating.
 const REACH: f64 = 3.0;
 
+/// At most this many rows stay active for each that is a support vector, or may become one.
+const MOST_NEAR: usize = 4;
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Part {
     /// In the order of the shard's points.
     terms: Vec<Term>,
-    /// Each term's value at the last check.
-    checked: Vec<f64>,
+    /// Each term's value at the last check, and a bound on its error if it came from `f32`.
+    checked: Vec<(f64, f64)>,
     /// The terms whose values are up to date, in rising order.
     active: Vec<u32>,
 }
 
 impl Part {
     pub fn new(terms: Vec<Term>) -> Self {
-        Self { checked: vec![0.0; terms.len()], terms, active: Vec::new() }
+        Self { checked: vec![(0.0, 0.0); terms.len()], terms, active: Vec::new() }
     }
 
     pub fn len(&self) -> usize {
@@ -48,47 +52,62 @@ impl Part {
     /// standard deviation of their movement, which counts as none in a check.
     pub fn update(
         &mut self,
+        loss: Loss,
         gram: &dyn Gram,
         points: &Batch,
         order: &Order,
         watch: Watch<'_>,
     ) -> Result<f64> {
+        let change = KernelSum::new(gram, points, &order.changes, |change| change.by, watch);
         if order.is_check {
-            self.active = (0..self.terms.len() as u32).collect();
+            let function = KernelSum::new(gram, points, &order.changes, |change| change.to, watch);
+            return self.check(loss, order.offset, &change, &function).map(|()| 0.0);
         }
-        let changes = order.changes.iter().filter(|change| change.by != 0.0);
-        let (sources, factors): (Vec<u32>, Vec<f64>) =
-            changes.map(|change| (change.point, change.by)).unzip();
-        let rows = Vec::from_iter(self.active.iter().map(|&at| self.terms[at as usize].point));
-        let mut moves = vec![0.0; rows.len()];
-        let blocks = rows.chunks(BLOCK).zip(moves.chunks_mut(BLOCK));
-        for (rows, moves) in blocks.filter(|_| !sources.is_empty()) {
-            watch(None)?;
-            let targets = Targets::queries(points, rows);
-            let sums = &mut Sums::plain(moves);
-            if !order.is_check && gram.pack_single(targets).is_some() {
-                Packed::<f32>::new(gram, targets).add_product(&sources, &factors, sums);
-            } else {
-                Packed::<f64>::new(gram, targets).add_product(&sources, &factors, sums);
-            }
-        }
-        ensure!(
-            moves.iter().all(|value| value.is_finite()),
-            Data,
-            "the kernel has values that are not finite; scale the data, or lower `c`"
-        );
-        if order.is_check {
-            for ((term, checked), moved) in self.terms.iter_mut().zip(&mut self.checked).zip(moves)
-            {
-                *checked += moved;
-                term.value = *checked;
-            }
-            return Ok(0.0);
-        }
+        let moves = change.at(&self.points_at(&self.active), true)?;
+        let moves = Vec::from_iter(moves.into_iter().map(|(by, _)| by));
         self.active.iter().zip(&moves).for_each(|(&at, by)| self.terms[at as usize].value += by);
         let count = moves.len().max(1) as f64;
         let mean = moves.iter().sum::<f64>() / count;
         Ok((moves.iter().map(|moved| (moved - mean).powi(2)).sum::<f64>() / count).sqrt())
+    }
+
+    fn points_at(&self, places: &[u32]) -> Vec<u32> {
+        places.iter().map(|&at| self.terms[at as usize].point).collect()
+    }
+
+    /// Brings every row up to date: in `f64`, unless its error bound shows that it is idle.
+    fn check(
+        &mut self,
+        loss: Loss,
+        offset: f64,
+        change: &KernelSum<'_>,
+        function: &KernelSum<'_>,
+    ) -> Result<()> {
+        let is_doubtful = |term: &Term, (value, error): (f64, f64)| {
+            let [floor, ceiling] = loss.offsets(&Term { value, ..*term });
+            let is_idle = floor + error <= offset && offset <= ceiling - error;
+            error > 0.0 && !(term.coefficient == 0.0 && is_idle)
+        };
+        let plus = |old: (f64, f64), by: (f64, f64)| (old.0 + by.0, old.1 + by.1);
+        self.active = (0..self.terms.len() as u32).collect();
+
+        // A row in doubt needs the whole function, so `f32` only pays if few are.
+        let probes = Vec::from_iter(self.active.iter().copied().step_by(PROBED_ONE_IN));
+        let probed = probes.iter().zip(change.at(&self.points_at(&probes), true)?);
+        let doubts = probed.filter(|&(&at, by)| {
+            is_doubtful(&self.terms[at as usize], plus(self.checked[at as usize], by))
+        });
+        let is_rough = 2 * doubts.count() * function.len() < probes.len() * change.len();
+
+        let moves = change.at(&self.points_at(&self.active), is_rough)?;
+        self.checked.iter_mut().zip(moves).for_each(|(old, by)| *old = plus(*old, by));
+        let mut doubtful = self.active.clone();
+        doubtful.retain(|&at| is_doubtful(&self.terms[at as usize], self.checked[at as usize]));
+        for (&at, fresh) in doubtful.iter().zip(function.at(&self.points_at(&doubtful), false)?) {
+            self.checked[at as usize] = fresh;
+        }
+        self.terms.iter_mut().zip(&self.checked).for_each(|(term, checked)| term.value = checked.0);
+        Ok(())
     }
 
     /// Sets idle rows aside, and picks those to offer.
@@ -111,7 +130,10 @@ impl Part {
             let is_free = loss.is_free(term);
             let bounded = usize::from(!is_free && term.coefficient != 0.0);
             let objective = loss.objective(term);
-            tally = tally.merge(Tally { floor, ceiling, objective, bounded, withheld: 0 });
+            let error = if order.is_check { self.checked[at as usize].1 } else { 0.0 };
+            let [highest, lowest] = [floor + error, ceiling - error];
+            let own = Tally { floor: highest, ceiling: lowest, objective, bounded, withheld: 0 };
+            tally = tally.merge(own);
             match is_free {
                 true => offered.push(at),
                 false => others.push((at, [floor - order.offset, order.offset - ceiling])),
@@ -125,7 +147,8 @@ impl Part {
         let count_above = |least| others.iter().filter(|row| violation(&row.1) > least).count();
         let quota = (order.intake * self.terms.len() as f64).ceil() as usize;
         let violators = count_above(0.0);
-        let staying = count_above(-REACH * moved).max(quota);
+        let support = self.terms.iter().filter(|term| term.coefficient != 0.0).count();
+        let staying = count_above(-REACH * moved).min(MOST_NEAR * (violators + support)).max(quota);
         let staying = bring_forward(&mut others, staying, violation);
         others.truncate(staying);
         self.active = offered.iter().copied().chain(others.iter().map(|row| row.0)).collect();

@@ -68,6 +68,7 @@ impl Shard {
         let control = Control { threads: 0, observer: Some(Arc::new(observer)) };
         let gram = gram::bind(&shared_kernel(&self.plan), &Batch::from(orders.points.clone()));
         let points = Batch::from(self.points.clone());
+        let watch = |_| control.report(0, 1, None);
         let own_rows = self.first_row..self.first_row + self.points.len() as u64;
         let mut parts = Vec::new();
         let mut offers = Vec::new();
@@ -84,7 +85,7 @@ impl Shard {
                     part.set_coefficient((row - self.first_row) as u32, change.to);
                 }
             }
-            let moved = part.update(&*gram, &points, order, &|_| control.report(0, 1, None))?;
+            let moved = part.update(self.plan.loss, &*gram, &points, order, &watch)?;
             let seed = self.first_row.rotate_left(32) ^ self.rounds;
             offers.push(part.offer(self.plan.loss, order, moved, seed));
             parts.push(part);

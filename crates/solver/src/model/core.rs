@@ -7,6 +7,7 @@ use rkbs_kernel::{Batch, Input, Kernel, Points, Result, Schema, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{Expansion, Functions, Method, TargetKind};
+use crate::report::SavedReport;
 use crate::{Report, Scaler};
 
 /// The way from inputs to the values of a model's functions, with the record of its fit.
@@ -18,6 +19,7 @@ pub(crate) struct Core<T: Input> {
     pub rows: usize,
     pub features: usize,
     pub schema: Schema,
+    #[serde(with = "SavedReport")]
     pub report: Report,
     pub scaler: Scaler,
     pub functions: Functions<T>,

@@ -208,12 +208,9 @@ impl Evaluator {
                     }
                 }
             }
-            let mut row = vec![0.0; self.offsets.len()];
-            for (lane, out) in out.chunks_exact_mut(width).enumerate() {
-                row.iter_mut()
-                    .zip(values[lane..].iter().step_by(len))
-                    .for_each(|(out, value)| *out = *value);
-                reduce_finite(reduce, &row, out);
+            let rows = by_query(&values, len);
+            for (row, out) in rows.chunks(self.offsets.len()).zip(out.chunks_exact_mut(width)) {
+                reduce_finite(reduce, row, out);
             }
         });
         all_finite(out)
@@ -228,7 +225,11 @@ impl Evaluator {
     ) -> Vec<Option<usize>> {
         let mut out = vec![None; queries.rows.len()];
         // A few queries do not fill a vector, so `f32` would gain nothing.
-        if out.len() <= 4 || self.weights.is_some() || gram.single_rounding().is_none() {
+        if out.len() <= 4 || self.weights.is_some() {
+            return out;
+        }
+        // The threads would otherwise race to make the `f32` copy that these queries need.
+        if gram.pack_single(queries.with_rows(&queries.rows[..1])).is_none() {
             return out;
         }
         self.each_block::<_, f32>(gram, queries, &mut out, |block, out, buffer| {
@@ -242,22 +243,36 @@ impl Evaluator {
                 &mut Sums { values: &mut values, absolute: Some(&mut absolute) },
                 buffer,
             );
-            let (mut row, mut errors) = (vec![0.0; count], vec![0.0; count]);
-            for (lane, out) in out.iter_mut().enumerate() {
-                for (function, size) in self.sizes.iter().enumerate() {
-                    row[function] = values[function * len + lane];
-                    // The last term covers coefficients too small for `f32`.
-                    errors[function] = rounding.relative * absolute[function * len + lane].abs()
-                        + rounding.absolute * size
-                        + 1e-20;
+            values = by_query(&values, len);
+            absolute = by_query(&absolute, len);
+            for ((out, row), errors) in
+                out.iter_mut().zip(values.chunks(count)).zip(absolute.chunks_mut(count))
+            {
+                for (error, &size) in errors.iter_mut().zip(&self.sizes) {
+                    *error = rounding.of_sum(*error, size);
                 }
-                if row.iter().chain(&errors).fold(true, |all, value| all & value.is_finite()) {
-                    *out = decide(&row, &errors);
+                if row.iter().chain(&*errors).fold(true, |all, value| all & value.is_finite()) {
+                    *out = decide(row, errors);
                 }
             }
         });
         out
     }
+}
+
+/// Turns the values of function after function, at `len` queries, into those of query after query.
+fn by_query(values: &[f64], len: usize) -> Vec<f64> {
+    // Few enough functions at a time that their values stay in the first-level cache.
+    const BAND: usize = 16;
+    let functions = values.len() / len;
+    let mut rows = vec![0.0; values.len()];
+    for (band, first) in values.chunks(BAND * len).zip((0..).step_by(BAND)) {
+        for (query, row) in rows.chunks_exact_mut(functions).enumerate() {
+            let values = band.chunks_exact(len);
+            row[first..].iter_mut().zip(values).for_each(|(out, values)| *out = values[query]);
+        }
+    }
+    rows
 }
 
 /// Reduces one query's values, or marks its outputs for [`all_finite`] to refuse.

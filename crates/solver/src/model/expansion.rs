@@ -13,8 +13,9 @@ use rkbs_kernel::{
 use serde::{Deserialize, Serialize};
 
 use super::functions::{Decide, Reduce};
-use super::linear::WeightTable;
+use super::linear::Linear;
 use super::{Evaluator, LearnedSum};
+use crate::packing::{self, Column, Record, finite};
 
 /// f(x) = offset + Σ coefficients\[k\] × K(support vector number support\[k\], x), on scaled inputs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,6 +37,31 @@ impl Function {
     }
 }
 
+impl Record for Function {
+    const COLUMNS: &[&str] = &["terms", "support", "coefficients", "offset"];
+
+    fn write(&self, columns: &mut [Vec<u64>]) {
+        let [terms, support, coefficients, offset] = columns else { return };
+        terms.push(self.support.len() as u64);
+        support.extend(self.support.iter().map(|&number| u64::from(number)));
+        coefficients.extend(self.coefficients.iter().map(|value| value.to_bits()));
+        offset.push(self.offset.to_bits());
+    }
+
+    fn read(columns: &mut [Column]) -> Option<Self> {
+        let [terms, support, coefficients, offset] = columns else { return None };
+        let terms = 0..terms.next()?;
+        Some(Self {
+            support: terms
+                .clone()
+                .map(|_| support.next()?.try_into().ok())
+                .collect::<Option<_>>()?,
+            coefficients: terms.map(|_| finite(coefficients.next()?)).collect::<Option<_>>()?,
+            offset: finite(offset.next()?)?,
+        })
+    }
+}
+
 /// A kernel, support vectors, and the functions that they make: one for each pair of classes, or
 /// a single one. A Parzen rule has one for each class, and keeps every training row.
 #[derive(Clone, Serialize, Deserialize)]
@@ -48,6 +74,7 @@ pub struct Expansion<T: Input = Point> {
     fingerprint: Vec<f64>,
     /// The training row of each support vector.
     rows: Vec<usize>,
+    #[serde(with = "packing")]
     functions: Vec<Function>,
     support: Batch<T>,
     /// If the kernel was learned as a sum.
@@ -58,7 +85,7 @@ pub struct Expansion<T: Input = Point> {
     #[serde(skip)]
     prepared: Arc<OnceBox<(Box<dyn Gram>, Evaluator)>>,
     #[serde(skip)]
-    weights: Arc<OnceBox<Option<WeightTable>>>,
+    linear: Arc<OnceBox<Option<Linear>>>,
 }
 
 impl<T: Input> Expansion<T> {
@@ -93,7 +120,7 @@ impl<T: Input> Expansion<T> {
             sum: None,
             kernel: Some(kernel),
             prepared: Arc::default(),
-            weights: Arc::default(),
+            linear: Arc::default(),
         }
     }
 
@@ -139,12 +166,12 @@ impl<T: Input> Expansion<T> {
         (&**gram, evaluator)
     }
 
-    fn weight_table(&self) -> Option<&WeightTable> {
+    fn linear(&self) -> Option<&Linear> {
         let unfold = || {
             let is_linear = self.shared_kernel().known_properties().is_linear();
-            WeightTable::new(self.support.points().filter(|_| is_linear)?, &self.functions)
+            Linear::new(self.support.points().filter(|_| is_linear)?, &self.functions)
         };
-        self.weights.get_or_init(|| Box::new(unfold())).as_ref()
+        self.linear.get_or_init(|| Box::new(unfold())).as_ref()
     }
 
     pub(crate) fn map_rows(
@@ -153,15 +180,23 @@ impl<T: Input> Expansion<T> {
         width: usize,
         reduce: Reduce<'_>,
     ) -> Result<Vec<f64>> {
-        if let Some((table, queries)) = self.weight_table().zip(x.points()) {
-            return table.map_rows(queries, width, reduce);
+        if let Some((linear, queries)) = self.linear().zip(x.points()) {
+            return linear.table.map_rows(queries, width, reduce);
         }
         let ((gram, evaluator), rows) = (self.prepared(), Vec::from_iter(0..x.len() as u32));
         evaluator.map_rows(gram, Targets::queries(x, &rows), width, reduce)
     }
 
+    /// Like [`Self::screen`], for functions that are the votes of the pairs of classes.
+    pub(crate) fn screen_votes(&self, x: &Batch<T>, decide: Decide<'_>) -> Vec<Option<usize>> {
+        match self.linear().zip(x.points()) {
+            Some((linear, queries)) => linear.screen(queries),
+            None => self.screen(x, decide),
+        }
+    }
+
     pub(crate) fn screen(&self, x: &Batch<T>, decide: Decide<'_>) -> Vec<Option<usize>> {
-        if self.weight_table().is_some() {
+        if self.linear().is_some() {
             return vec![None; x.len()];
         }
         let ((gram, evaluator), rows) = (self.prepared(), Vec::from_iter(0..x.len() as u32));

@@ -96,7 +96,7 @@ impl<T: Input> Functions<T> {
     /// The classes that a faster evaluation settles.
     pub fn screen(&self, x: &Batch<T>, decide: Decide<'_>) -> Vec<Option<usize>> {
         match self {
-            Self::Expansion(expansion) => expansion.screen(x, decide),
+            Self::Expansion(expansion) => expansion.screen_votes(x, decide),
             Self::Means(means) => means.screen(x),
             Self::Densities(densities) => densities.screen(x),
             Self::Nodes(_) => vec![None; x.len()],

@@ -53,6 +53,8 @@ pub(super) struct Descent<'a> {
     pub most_steps: u64,
     pub steps: u64,
     pub is_reused: bool,
+    /// What each step is a multiple of, if anything.
+    pub grain: Option<f64>,
     pub watch: Watch<'a>,
 }
 
@@ -104,13 +106,14 @@ impl Descent<'_> {
                 active.shrink_if_it_pays(&extremes)?;
             }
             let (positions, share) = match active.engine.suits_whole_set() {
-                _ if active.engine.is_tiny() => {
+                _ if active.engine.is_tiny(active.state.len()) => {
                     ((0..active.state.active as u32).collect(), TINY_GOAL)
                 }
                 true => ((0..active.state.active as u32).collect(), WHOLE_GOAL),
                 false => (set.choose(self.problem, active.state, &extremes), PART_GOAL),
             };
-            let mut inner = Inner::new(self.problem, active.state, &positions, &extremes);
+            let mut inner =
+                Inner::new(self.problem, active.state, &positions, &extremes, self.grain);
             let goal = (share * gap).max(LAST_GOAL * self.aim);
             let budget = self.most_steps - self.steps;
             let steps = active.engine.descend(&mut inner, &positions, goal, budget);

@@ -19,6 +19,10 @@ const MOST_WHOLE: usize = MOST_SLOTS / 2;
 /// Up to this many active points, all their values cost less than the bookkeeping of a cache.
 const MOST_TINY: usize = 32;
 
+/// The same for a whole problem whose kernel has finite rank. It has no cache, so each working set
+/// would compute them anew.
+const MOST_TINY_FACTORED: usize = 256;
+
 /// The cycles per value past which copying its mirror image is as good as free.
 const MIRRORING_PAYS: f64 = 40.0;
 
@@ -106,12 +110,16 @@ impl<'a, F: Precision> Engine<'a, F> {
         }
         (self.active, self.packed, self.avoidable) = (active, None, 0.0);
         let len = self.active.len();
-        if len > largest_cached_set(self.gram) || self.cache_bytes / row_bytes::<F>(len) < GROUP {
+        // Unless the whole matrix fits, the copies of wide rows come out of the budget too.
+        let copies = (len * self.gram.single_bytes()).min(self.cache_bytes / 2);
+        let fits = self.cache_bytes / row_bytes::<F>(len) >= len;
+        let bytes = self.cache_bytes - if fits { 0 } else { copies };
+        if len > largest_cached_set(self.gram) || bytes / row_bytes::<F>(len) < GROUP {
             self.cache = None;
             return Ok(());
         }
         let Some(cache) = &mut self.cache else {
-            self.cache = Some(Cache::new(self.cache_bytes, len));
+            self.cache = Some(Cache::new(bytes, len));
             return Ok(());
         };
         let held = cache.activate(kept, len);
@@ -186,14 +194,14 @@ impl<'a, F: Precision> Engine<'a, F> {
     /// rows are better fetched once a working set has shown which of them matter.
     pub fn suits_whole_set(&self) -> bool {
         self.caches_all()
-            && !self.is_tiny()
             && !is_costly(self.gram)
-            && self.active.len() <= MOST_WHOLE
+            && (MOST_TINY + 1..=MOST_WHOLE).contains(&self.active.len())
     }
 
-    /// Whether the whole active set makes one working set.
-    pub fn is_tiny(&self) -> bool {
+    /// Whether the whole active set, in a problem of this many points, makes one working set.
+    pub fn is_tiny(&self, points: usize) -> bool {
         self.active.len() <= MOST_TINY
+            || (self.gram.factored().is_some() && points <= MOST_TINY_FACTORED)
     }
 
     /// Whether a later solve would lose more by computing rows again than shrinking saves now.

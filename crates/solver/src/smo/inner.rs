@@ -35,6 +35,7 @@ pub(super) struct Inner<'a, F> {
     held: Aligned<F>,
     /// The variables of each point.
     copies: usize,
+    grain: Option<f64>,
 }
 
 struct Slot {
@@ -56,6 +57,7 @@ impl<'a, F: Float> Inner<'a, F> {
         state: &State<'_>,
         positions: &[u32],
         extremes: &Extremes,
+        grain: Option<f64>,
     ) -> Self {
         debug_assert!(positions.len() <= MOST_SLOTS);
         let filled = |value: f64| {
@@ -77,6 +79,7 @@ impl<'a, F: Float> Inner<'a, F> {
             held: Aligned::default(),
             groups: extremes.0.iter().map(group).collect(),
             copies: problem.variables.len() / state.len(),
+            grain,
         };
         for (slot, position) in positions.iter().map(|&position| position as usize).enumerate() {
             let point = state.order[position] as usize;
@@ -237,7 +240,11 @@ impl<'a, F: Float> Inner<'a, F> {
             (bound, (bound - values[copy]).abs())
         };
         let ends = [bound(self, moves[0]), bound(self, moves[1])];
-        let change = (violation / curvature.max(least)).min(ends[0].1).min(ends[1].1);
+        let mut best = violation / curvature.max(least);
+        if let Some(grain) = self.grain.filter(|&grain| best > grain) {
+            best = (best / grain).floor() * grain;
+        }
+        let change = best.min(ends[0].1).min(ends[1].1);
         for ((slot, copy, sign), (bound, room)) in
             moves.into_iter().zip(ends).filter(|_| change > 0.0)
         {

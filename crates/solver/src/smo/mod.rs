@@ -37,6 +37,9 @@ const MOST_IN_DOUBLE: usize = 32;
 /// A tolerance that fresh gradients refute this often lies below what `f64` resolves.
 const MOST_CHECKS: usize = 8;
 
+/// A coarse step is a multiple of a power of two that moves a gradient by this share of the tolerance.
+const GRAIN: f64 = 4e-6;
+
 /// Solves problems on a fixed set of points. A later solve reuses the gradients and cached kernel
 /// values of an earlier one, which makes a warm start cheap.
 pub(crate) struct Solver<'a> {
@@ -46,6 +49,7 @@ pub(crate) struct Solver<'a> {
     cache_bytes: usize,
     is_reused: bool,
     is_unchecked: bool,
+    is_coarse: bool,
 }
 
 impl<'a> Solver<'a> {
@@ -59,6 +63,7 @@ impl<'a> Solver<'a> {
             cache_bytes,
             is_reused: false,
             is_unchecked: false,
+            is_coarse: false,
         })
     }
 
@@ -71,6 +76,12 @@ impl<'a> Solver<'a> {
     /// caller who has a check of its own. The solution's gap is then no bound.
     pub fn unchecked(self, is_unchecked: bool) -> Self {
         Self { is_unchecked, ..self }
+    }
+
+    /// Says whether each step is rounded to a [`GRAIN`], which leaves the coefficients half the digits
+    /// to store. The check applies to them as they are.
+    pub fn coarse(self, is_coarse: bool) -> Self {
+        Self { is_coarse, ..self }
     }
 
     /// The variables of the last solve, or none before the first.
@@ -96,7 +107,8 @@ impl<'a> Solver<'a> {
         limits: Limits,
         watch: Watch<'_>,
     ) -> Result<Solution> {
-        let Self { state, single, double, cache_bytes, is_reused, is_unchecked } = self;
+        let Self { state, single, double, cache_bytes, is_reused, is_unchecked, is_coarse } = self;
+        let grain = (GRAIN * limits.tolerance / state.kernel_scale).log2().floor().exp2();
         let mut descent = Descent {
             problem,
             start: Some(start),
@@ -104,6 +116,7 @@ impl<'a> Solver<'a> {
             most_steps: limits.steps,
             steps: 0,
             is_reused: *is_reused,
+            grain: (*is_coarse && grain.is_normal()).then_some(grain),
             watch,
         };
         let mut stop = Stop::Noise;

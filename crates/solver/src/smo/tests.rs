@@ -49,6 +49,7 @@ fn accumulated_gradients_stay_within_their_bounds() {
         let problem = Problem::new(signs.map(|sign| Variable::up_to(sign * c, -sign)).collect());
         let mut state = State::new(&*gram, &Vec::from_iter(0..rows as u32)).unwrap();
         let mut descent = Descent {
+            grain: None,
             problem: &problem,
             start: Some(vec![0.0; rows]),
             aim: 1e-3,

@@ -9,7 +9,7 @@ use super::warm_start::{Start, WarmStart};
 use crate::model::{Core, Expansion, Function, Functions};
 use crate::smo::{Solver, Watch, cache_need, cache_share};
 use crate::training::{Options, Training, check_symmetric_kernel, narrow_kernel_warning, run_jobs};
-use crate::{Class, Scaling, Solve};
+use crate::{Class, Scaling, Solve, packing};
 
 /// Training data with a checked kernel bound to it.
 pub(crate) struct Bound<T: Input> {
@@ -104,18 +104,20 @@ impl<T: Input> Bound<T> {
         starts: &[Option<Start>],
         options: &Options,
     ) -> Result<Vec<(Function, Solve)>> {
+        let sizes = tasks.sizes();
+        // With very many pairs of classes, the coefficients are most of the model's file.
+        let is_coarse = sizes.len() > packing::MOST_PLAIN;
         let job = |index, bytes, watch: Watch<'_>| {
             let task = tasks.task(index);
             let earlier = starts.get(index).and_then(Option::as_ref).map(|start| {
                 Vec::from_iter(task.rows.iter().map(|row| start.get(row).copied().unwrap_or(0.0)))
             });
-            let mut solver = Solver::new(&*self.gram, &task.rows, bytes)?;
+            let mut solver = Solver::new(&*self.gram, &task.rows, bytes)?.coarse(is_coarse);
             let limits = options.limits(task.rows.len());
             let solved =
                 formulation.solve_from(earlier.as_deref(), &mut solver, &task, limits, watch);
             solved.map_err(|error| tasks.blame(index, error))
         };
-        let sizes = tasks.sizes();
         let needs = cache_share(self.cache_need(tasks), options.cache_bytes(), sizes.len());
         run_jobs(&sizes, needs, options.cache_bytes(), &options.control, job)
     }

@@ -191,3 +191,37 @@ fn many_linear_functions_of_sparse_rows_equal_their_weights() {
     crate::assert_close(&model.pair_scores(&x).unwrap(), &Vec::from_iter(expected), 1e-12);
     assert_eq!(model.predict(&x.gather(0..240)).unwrap(), y[..240]);
 }
+
+#[test]
+fn a_few_pairs_elect_the_class_that_all_pairs_do() {
+    // The signal is faint, so many winners lose some pairs, and some tie.
+    let (x, y) = blobs(12, 1500, 600, 20, 0.03);
+    let svc = Svc::new(Linear).fit(&x.gather(0..200), &y[..200]).unwrap();
+    let scores = svc.scores(&x).unwrap();
+    let highest = |row: &[f64]| (0..20).rev().max_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap();
+    assert_eq!(svc.predict(&x).unwrap(), Vec::from_iter(scores.chunks(20).map(highest)));
+    let contested = scores.chunks(20).filter(|row| row[highest(row)] < 18.5).count();
+    assert!(contested > 50, "{contested}");
+
+    // A Parzen rule has as many functions here as 16 classes have pairs.
+    let (x, y) = blobs(13, 1200, 600, 120, 0.03);
+    let rule = rkbs_solver::Parzen::new(Linear).fit(&x, &y).unwrap();
+    let few = [0..600, 600..1200].map(|rows| rule.predict(&x.gather(rows)).unwrap());
+    assert_eq!(rule.predict(&x).unwrap(), few.concat());
+}
+
+#[test]
+fn pixels_meet_the_tolerance_in_whole_numbers() {
+    let (x, y) = blobs(14, 500, 60, 2, 1.0);
+    for (stored, tolerance) in
+        [((|value| value) as fn(f64) -> f64, 1e-9), (|value| (value as f32).into(), 1e-7)]
+    {
+        let values =
+            x.as_slice().unwrap().iter().map(|value| stored((value * 70.0).round() / 255.0));
+        let x = Points::from_vec(values.collect(), 60).unwrap();
+        let model = Svc::new(Rbf::with_gamma(0.5)).tolerance(tolerance).fit(&x, &y).unwrap();
+        let (gap, objective) = audit(&model, &x, &y, &[1.0; 500]);
+        assert!(gap <= tolerance && model.report().gap() <= tolerance, "{gap}");
+        assert_close(&[model.report().objective()], &[objective], 1e-9);
+    }
+}

@@ -6,6 +6,7 @@ use rkbs_kernel::{ErrorKind, error};
 use rkbs_solver::{Classifier, Model, OneClassSvm, Regressor, Scaling, Svc, Svr};
 use serde_json::{Value, json};
 
+use crate::optimality::audit;
 use crate::{assert_refused, blobs, sparse};
 
 #[test]
@@ -70,6 +71,37 @@ fn a_damaged_or_newer_file_is_refused_by_cause() {
         let loaded = Classifier::<usize>::from_json(document.to_string());
         assert_eq!(loaded.as_ref().unwrap_err().kind(), ErrorKind::Model, "{place}");
         assert_refused(loaded, cause);
+    }
+}
+
+#[test]
+fn many_classes_are_packed_whole_in_under_eight_bytes_a_coefficient() {
+    let (x, y) = blobs(3, 500, 4, 100, 1.0);
+    let model = Svc::new(Rbf::with_gamma(1.0)).c(10.0).fit(&x, &y).unwrap();
+    assert!(audit(&model, &x, &y, &[10.0; 500]).0 <= model.report().gap() + 1e-12);
+    let text = model.to_json().unwrap();
+    let loaded = Classifier::<usize>::from_json(&text).unwrap();
+    let functions = model.expansion().unwrap().functions();
+    assert_eq!(loaded.expansion().unwrap().functions(), functions);
+    assert_eq!(loaded.report(), model.report());
+
+    let document: Value = serde_json::from_str(&text).unwrap();
+    let place = "/model/functions/expansion/functions";
+    let column = |name: &str| document.pointer(place).unwrap()[name].as_str().unwrap();
+    let terms: usize = functions.iter().map(|function| function.support.len()).sum();
+    assert!(column("coefficients").len() < 8 * terms);
+    let edits = [
+        ("support", &column("support")[..100]),
+        ("support", column("terms")),
+        ("terms", column("offset")),
+        ("offset", column("coefficients")),
+        ("offset", "?"),
+        ("other", column("terms")),
+    ];
+    for (name, value) in edits {
+        let mut document = document.clone();
+        document.pointer_mut(place).unwrap()[name] = json!(value);
+        assert_refused(Classifier::<usize>::from_json(document.to_string()), "list is damaged");
     }
 }
 

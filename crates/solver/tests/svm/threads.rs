@@ -80,6 +80,13 @@ fn threads_change_no_digit_of_a_classifier() {
         let svc = Svc::new(kernel.parse::<AnyKernel>().unwrap()).cache_mb(3.0);
         assert_alike(COUNTS, move || classified(svc.fit(&x, &y)?, &x));
     }
+    let (x, y) = blobs(1, 1500, 100, 2, 1.0);
+    let counts = x.as_slice().unwrap().iter().map(|value| (9.0 * value).round()).collect();
+    let x = Points::from_vec(counts, 100).unwrap();
+    assert_alike(COUNTS, move || classified(Svc::new(Rbf::default()).fit(&x, &y)?, &x));
+    let (x, y) = blobs(1, 1000, 900, 20, 0.02);
+    let svc = Svc::new(rkbs_kernel::kernels::Linear);
+    assert_alike(COUNTS, move || classified(svc.fit(&x, &y)?, &x));
     let (x, y) = blobs(2, 1200, 10, 3, 1.0);
     let svc = NuSvc::new(Rbf::default()).probability(true);
     assert_alike(COUNTS, move || classified(svc.fit(&x, &y)?, &x));

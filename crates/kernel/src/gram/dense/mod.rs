@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::interface::{Factored, Gram, Panel, Rounding, Targets, padded};
 use super::metric::{Geometry, Metric};
 use super::shape::Shape;
-use super::vectors::{LARGEST_EXPANDED_NORM, USEFUL_ERROR, add_each, largest};
+use super::vectors::{LARGEST_EXPANDED_NORM, USEFUL_ERROR, VALUES_PER_JOB, add_each, largest};
 use crate::Points;
 use crate::simd::{Aligned, Level, dot};
 
@@ -18,9 +18,6 @@ const LARGEST_SINGLE_EXPANDED_NORM: f64 = 32.0;
 
 /// Past this many features a lone query waits on memory, so a second copy of the sources is waste.
 const MOST_ACROSS_FEATURES: usize = 128;
-
-/// The fewest values worth a thread's while, in one pass over the sources.
-const VALUES_PER_JOB: usize = 100_000;
 
 /// About this many rows are averaged for the centre. Any point near the mean serves.
 const CENTRE_ROWS: usize = 500;
@@ -150,7 +147,7 @@ fn choose_geometry(shape: Shape, features: usize, norms_are_small: bool) -> Geom
 
 impl Gram for DenseGram {
     fn diagonal(&self, source: u32) -> f64 {
-        self.shape.diagonal(self.points.row(source as usize))
+        self.shape.diagonal(self.norms[source as usize])
     }
 
     fn magnitude(&self, source: u32) -> f64 {
@@ -165,6 +162,10 @@ impl Gram for DenseGram {
             Metric::SincProduct => 0.8,
         };
         1.0 + per_feature * self.points.features() as f64
+    }
+
+    fn single_bytes(&self) -> usize {
+        2 * size_of::<f32>() * self.points.features()
     }
 
     fn panel_width(&self) -> usize {

@@ -56,7 +56,7 @@ impl SparseGram {
 
 impl Gram for SparseGram {
     fn diagonal(&self, source: u32) -> f64 {
-        self.shape.diagonal(self.sources.points.row(source as usize))
+        self.shape.diagonal(self.sources.norms[source as usize])
     }
 
     fn magnitude(&self, source: u32) -> f64 {

@@ -1,14 +1,12 @@
-//! Many linear functions of sparse rows, such as the pairs of classes of a text classifier.
-//!
-//! The weights are stored by feature, so that a query reads each of its features' weights in one sweep.
+//! Weights stored by feature, so that a query reads those of each of its features in one sweep.
 
 use rayon::prelude::*;
 use rkbs_kernel::simd::{Simd, dispatch, level};
 use rkbs_kernel::{Points, Result, Row};
 
-use super::Function;
-use super::evaluate::{all_finite, reduce_finite};
-use super::functions::Reduce;
+use crate::model::Function;
+use crate::model::evaluate::{all_finite, reduce_finite};
+use crate::model::functions::Reduce;
 
 /// Fewer functions are as fast with a weight vector each.
 const FEWEST_FUNCTIONS: usize = 6;
@@ -17,12 +15,12 @@ const FEWEST_FUNCTIONS: usize = 6;
 const DENSE_ONE_IN: usize = 4;
 
 /// The fewest queries, or features, worth a thread's while.
-const PER_JOB: usize = 16;
+pub(super) const PER_JOB: usize = 16;
 
-pub(super) struct WeightTable {
-    offsets: Vec<f64>,
+pub(in crate::model) struct WeightTable {
+    pub(super) offsets: Vec<f64>,
     /// Those that some support vector has, in rising order.
-    features: Vec<usize>,
+    pub(super) features: Vec<usize>,
     weights: Vec<Weights>,
 }
 
@@ -33,8 +31,7 @@ enum Weights {
 }
 
 impl WeightTable {
-    /// The table of functions with the linear kernel, if it is the faster way to evaluate them.
-    pub fn new(support: &Points, functions: &[Function]) -> Option<Self> {
+    pub(super) fn new(support: &Points, functions: &[Function]) -> Option<Self> {
         if functions.len() < FEWEST_FUNCTIONS || support.is_mostly_filled() {
             return None;
         }
@@ -85,18 +82,25 @@ impl WeightTable {
     fn values(&self, _: impl Simd, query: Row<'_>) -> Vec<f64> {
         let mut sums = self.offsets.clone();
         for (feature, value) in query.entries() {
-            let Ok(place) = self.features.binary_search(&feature) else { continue };
-            match &self.weights[place] {
-                Weights::Dense(weights) => {
-                    for (sum, weight) in sums.iter_mut().zip(weights) {
-                        *sum += value * weight;
-                    }
-                }
-                Weights::Sparse(weights) => {
-                    weights.iter().for_each(|&(function, weight)| sums[function] += value * weight);
-                }
+            if let Ok(place) = self.features.binary_search(&feature) {
+                self.add_weights(place, value, &mut sums);
             }
         }
         sums
+    }
+
+    /// Adds value × the weights of the feature at this place of `features`.
+    #[inline(always)]
+    pub(super) fn add_weights(&self, place: usize, value: f64, sums: &mut [f64]) {
+        match &self.weights[place] {
+            Weights::Dense(weights) => {
+                for (sum, weight) in sums.iter_mut().zip(weights) {
+                    *sum += value * weight;
+                }
+            }
+            Weights::Sparse(weights) => {
+                weights.iter().for_each(|&(function, weight)| sums[function] += value * weight);
+            }
+        }
     }
 }
