@@ -29,13 +29,9 @@ pub mod plot;
 pub use convert::ToPoints;
 pub use rkbs_kernel::{Error, ErrorKind, Input, Kernel, Point, Points, Result, Samples, Schema};
 pub use rkbs_libsvm::LibsvmModel;
-pub use rkbs_solver::Calibration;
-pub use rkbs_solver::{
-    BanachParzen, BanachSvc, BanachSvr, LearnedPart, LearnedSum, NodeExpansion, Parzen,
-    ParzenDensity,
-};
+pub use rkbs_solver::estimators::*;
+pub use rkbs_solver::{Calibration, LearnedPart, LearnedSum, NodeExpansion};
 pub use rkbs_solver::{Class, Classifier, Detector, Expansion, Function, Method, Model, Regressor};
-pub use rkbs_solver::{NuSvc, NuSvr, OneClassSvm, Svc, Svr};
 pub use rkbs_solver::{Observer, Progress, with_threads};
 pub use rkbs_solver::{Report, Solve, Status, Warning, WarningKind};
 pub use rkbs_solver::{Scaler, Scaling};

@@ -23,17 +23,23 @@ mod training;
 pub mod two_sample;
 
 pub use any::{AnyEstimator, Basis, Examples, Searched, Targets};
-pub use banach::{BanachParzen, BanachSvc, BanachSvr};
 pub use class::{Class, MAX_CLASSES, pairs};
 pub use control::{Observer, Progress};
 pub use encode::{Encoder, Encoding};
+pub use estimators::*;
 pub use model::{
     Classifier, Conventions, Detector, Expansion, Function, Imported, LearnedPart, LearnedSum,
     Method, Model, NO_PROBABILITIES, NodeExpansion, Regressor, TargetKind, best, from_file,
 };
-pub use parzen::{Parzen, ParzenDensity};
 pub use probability::{Calibration, Marks};
 pub use report::{Report, Solve, Status, Warning, WarningKind};
 pub use scale::{Scaler, Scaling, feature_ranges};
-pub use svm::{NuSvc, NuSvr, OneClassSvm, Svc, Svr, WarmStart};
+pub use svm::warm_start::WarmStart;
 pub use threads::{Pool, with_threads};
+
+/// Every estimator. The facade promises all that this module exports.
+pub mod estimators {
+    pub use crate::banach::*;
+    pub use crate::parzen::*;
+    pub use crate::svm::*;
+}

@@ -9,7 +9,7 @@ mod held_out;
 mod one_class;
 mod regress;
 mod resume;
-mod warm_start;
+pub(crate) mod warm_start;
 
 pub(crate) use classify::ClassPairs;
 pub use classify::{NuSvc, Svc};
@@ -17,4 +17,3 @@ pub(crate) use held_out::{noise_scale, score_fold};
 pub use one_class::OneClassSvm;
 pub(crate) use regress::check_targets;
 pub use regress::{NuSvr, Svr};
-pub use warm_start::WarmStart;
