@@ -261,7 +261,7 @@ impl Evaluator {
 }
 
 /// Turns the values of function after function, at `len` queries, into those of query after query.
-fn by_query(values: &[f64], len: usize) -> Vec<f64> {
+pub(super) fn by_query(values: &[f64], len: usize) -> Vec<f64> {
     // Few enough functions at a time that their values stay in the first-level cache.
     const BAND: usize = 16;
     let functions = values.len() / len;

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::functions::{Decide, Reduce};
 use super::linear::Linear;
-use super::{Evaluator, LearnedSum};
+use super::{Evaluator, LearnedSum, tournament};
 use crate::packing::{self, Column, Record, finite};
 
 /// f(x) = offset + Σ coefficients\[k\] × K(support vector number support\[k\], x), on scaled inputs.
@@ -189,10 +189,18 @@ impl<T: Input> Expansion<T> {
 
     /// Like [`Self::screen`], for functions that are the votes of the pairs of classes.
     pub(crate) fn screen_votes(&self, x: &Batch<T>, decide: Decide<'_>) -> Vec<Option<usize>> {
-        match self.linear().zip(x.points()) {
-            Some((linear, queries)) => linear.screen(queries),
-            None => self.screen(x, decide),
+        if let Some((linear, queries)) = self.linear().zip(x.points()) {
+            return linear.screen(queries);
         }
+        let ((gram, _), rows) = (self.prepared(), Vec::from_iter(0..x.len() as u32));
+        let queries = Targets::queries(x, &rows);
+        // A kernel of finite rank sums its terms in another way, which rounds otherwise.
+        let by_kernel = gram.factored().is_none().then_some(gram);
+        by_kernel
+            .and_then(|gram| {
+                tournament::winners(gram, &self.functions, self.support.len(), queries)
+            })
+            .unwrap_or_else(|| self.screen(x, decide))
     }
 
     pub(crate) fn screen(&self, x: &Batch<T>, decide: Decide<'_>) -> Vec<Option<usize>> {

@@ -18,6 +18,7 @@ mod method;
 mod nodes;
 mod regressor;
 mod sum;
+mod tournament;
 pub(crate) mod votes;
 
 pub use any_kind::Model;

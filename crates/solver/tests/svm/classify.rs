@@ -195,13 +195,16 @@ fn many_linear_functions_of_sparse_rows_equal_their_weights() {
 #[test]
 fn a_few_pairs_elect_the_class_that_all_pairs_do() {
     // The signal is faint, so many winners lose some pairs, and some tie.
-    let (x, y) = blobs(12, 1500, 600, 20, 0.03);
-    let svc = Svc::new(Linear).fit(&x.gather(0..200), &y[..200]).unwrap();
-    let scores = svc.scores(&x).unwrap();
-    let highest = |row: &[f64]| (0..20).rev().max_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap();
-    assert_eq!(svc.predict(&x).unwrap(), Vec::from_iter(scores.chunks(20).map(highest)));
-    let contested = scores.chunks(20).filter(|row| row[highest(row)] < 18.5).count();
-    assert!(contested > 50, "{contested}");
+    for (kernel, features, classes, density) in [("linear", 600, 20, 0.03), ("rbf", 4, 100, 1.0)] {
+        let (x, y) = blobs(12, 1500, features, classes, density);
+        let svc = Svc::new(kernel.parse::<rkbs_kernel::kernels::AnyKernel>().unwrap());
+        let svc = svc.fit(&x.gather(0..300), &y[..300]).unwrap();
+        let scores = svc.scores(&x).unwrap();
+        let rows = || scores.chunks(classes);
+        assert_eq!(svc.predict(&x).unwrap(), Vec::from_iter(rows().map(rkbs_solver::best)));
+        let contested = rows().filter(|row| row.iter().all(|&votes| votes < classes as f64 - 1.5));
+        assert!(contested.count() > 50, "{kernel}");
+    }
 
     // A Parzen rule has as many functions here as 16 classes have pairs.
     let (x, y) = blobs(13, 1200, 600, 120, 0.03);

@@ -1,7 +1,4 @@
-//! The class with the most votes, from the pairs of only a few classes.
-//!
-//! A class that wins all its pairs needs no other pair looked at. So the likeliest class plays its
-//! pairs first, and others follow only while they could still lose as few as the best so far.
+//! Each feature's weights as a square of classes against rivals, in 16 bits, for a tournament.
 
 use rayon::prelude::*;
 use rkbs_kernel::simd::{Float, Simd, dispatch, level};
@@ -9,16 +6,14 @@ use rkbs_kernel::{Points, Row};
 
 use super::table::{PER_JOB, WeightTable};
 use crate::class::pairs;
+use crate::model::tournament;
 
-/// With fewer classes, all pairs take little longer than these few.
+/// With fewer classes, all pairs take little longer than a tournament.
 const FEWEST_CLASSES: usize = 16;
 
 /// The most bytes of weights, and the most features that are looked up directly.
 const MOST_BYTES: usize = 256 << 20;
 const MOST_FEATURES: usize = 1 << 24;
-
-/// A query that this many classes leave open goes to `f64`.
-const MOST_PLAYERS: usize = 8;
 
 /// A feature's largest weight, in its units.
 const LARGEST: f64 = i16::MAX as f64;
@@ -26,7 +21,7 @@ const LARGEST: f64 = i16::MAX as f64;
 const UNUSED: u32 = u32::MAX;
 
 /// Every value here is in favour of one class against another.
-pub(super) struct Tournament {
+pub(super) struct Squares {
     classes: usize,
     /// By feature, its place in the lists below.
     places: Vec<u32>,
@@ -55,10 +50,10 @@ fn row_sums(classes: usize, square: &[f64]) -> impl Iterator<Item = f32> {
     square.chunks(classes).map(|row| row.iter().sum::<f64>() as f32)
 }
 
-impl Tournament {
+impl Squares {
     /// Lays out the functions of the pairs of classes, if that is worth its memory.
     pub fn new(table: &WeightTable) -> Option<Self> {
-        let classes = (2 * table.offsets.len()).isqrt() + 1;
+        let classes = tournament::classes_of(table.offsets.len());
         let (used, width) = (table.features.len(), table.features.last()? + 1);
         let bytes = (size_of::<i16>() * classes * classes).saturating_mul(used);
         if classes < FEWEST_CLASSES || bytes > MOST_BYTES || width > MOST_FEATURES {
@@ -113,42 +108,23 @@ impl Tournament {
         }
         // Half a unit for each weight, the roundings of the sum, and factors too small for `f32`.
         let error = size * (0.5 + LARGEST * (terms.len() + 3) as f64 * f32::UNIT) + 1e-20;
-
-        // The pairs that each class has surely lost.
-        let mut losses = vec![0; classes];
-        let mut has_played = vec![false; classes];
-        // The class that can have lost the fewest, and how many.
-        let mut best = (0, usize::MAX);
-        for _ in 0..MOST_PLAYERS {
-            let rivals =
-                (0..classes).filter(|&class| !has_played[class] && losses[class] <= best.1);
-            let Some(player) = rivals.max_by(|&a, &b| promise[a].total_cmp(&promise[b])) else {
-                let is_alone = (0..classes).all(|class| class == best.0 || losses[class] > best.1);
-                return is_alone.then_some(best.0);
-            };
-            let mut sums = vec![0.0_f32; classes];
-            for &(place, factor) in &terms {
-                let weights = &self.weights[(place * classes + player) * classes..][..classes];
-                for (sum, &weight) in sums.iter_mut().zip(weights) {
-                    *sum += factor * f32::from(weight);
+        tournament::winner(
+            promise.into_iter().map(f64::from).collect(),
+            #[inline(always)]
+            |player, values| {
+                let mut sums = vec![0.0_f32; classes];
+                for &(place, factor) in &terms {
+                    let weights = &self.weights[(place * classes + player) * classes..][..classes];
+                    for (sum, &weight) in sums.iter_mut().zip(weights) {
+                        *sum += factor * f32::from(weight);
+                    }
                 }
-            }
-            has_played[player] = true;
-            losses[player] = 0;
-            let mut not_won = 0;
-            for rival in (0..classes).filter(|&rival| rival != player) {
-                let value = self.offsets[player * classes + rival] + f64::from(sums[rival]);
-                if !value.is_finite() {
-                    return None;
+                let offsets = &self.offsets[player * classes..];
+                for ((value, offset), sum) in values.iter_mut().zip(offsets).zip(sums) {
+                    *value = offset + f64::from(sum);
                 }
-                losses[player] += usize::from(value < -error);
-                losses[rival] += usize::from(value > error && !has_played[rival]);
-                not_won += usize::from(value <= error);
-            }
-            if not_won < best.1 {
-                best = (player, not_won);
-            }
-        }
-        None
+                error
+            },
+        )
     }
 }
