@@ -16,7 +16,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
-/// The longest list that stays plain. It is that of the pairs of 45 classes.
+/// The longest list that stays plain. The pairs of 45 classes just fit.
 pub(crate) const MOST_PLAIN: usize = 1000;
 
 const WORD: usize = size_of::<u64>();

@@ -9,7 +9,8 @@
 //!    changes.
 //!
 //! Most rounds work in `f32`, on the rows that are near violating. When those are optimal, a
-//! *check* brings every row up to date in `f64`, and only a check ends the fit.
+//! *check* brings every row up to date, in `f64` unless a rounding bound shows that it is idle.
+//! Only a check ends the fit.
 
 mod coordinator;
 mod kernel_sum;

@@ -60,7 +60,7 @@ impl Shard {
     /// About the bytes that it holds.
     pub fn bytes(&self) -> usize {
         let terms: usize = self.parts.iter().map(Part::len).sum();
-        size_of::<f64>() * (self.points.non_zeros() + terms) + size_of::<Term>() * terms
+        size_of::<f64>() * (self.points.non_zeros() + 2 * terms) + size_of::<Term>() * terms
     }
 
     /// Runs one round.

@@ -193,13 +193,7 @@ impl<T: Input> Expansion<T> {
             return linear.screen(queries);
         }
         let ((gram, _), rows) = (self.prepared(), Vec::from_iter(0..x.len() as u32));
-        let queries = Targets::queries(x, &rows);
-        // A kernel of finite rank sums its terms in another way, which rounds otherwise.
-        let by_kernel = gram.factored().is_none().then_some(gram);
-        by_kernel
-            .and_then(|gram| {
-                tournament::winners(gram, &self.functions, self.support.len(), queries)
-            })
+        tournament::winners(gram, &self.functions, self.support.len(), Targets::queries(x, &rows))
             .unwrap_or_else(|| self.screen(x, decide))
     }
 

@@ -75,7 +75,9 @@ pub(super) fn winners(
     queries: Targets<'_>,
 ) -> Option<Vec<Option<usize>>> {
     let classes = classes_of(functions.len());
-    if classes < FEWEST_CLASSES || support == 0 || queries.rows.is_empty() {
+    // The scores of a kernel of finite rank come from its weights, and so round otherwise.
+    let has_kernel_terms = support > 0 && gram.factored().is_none();
+    if classes < FEWEST_CLASSES || !has_kernel_terms || queries.rows.is_empty() {
         return None;
     }
     gram.accepts(queries).ok()?;

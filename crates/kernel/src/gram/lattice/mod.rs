@@ -6,7 +6,7 @@
 mod grid;
 mod panel;
 
-use grid::Grid;
+use grid::{Grid, Place};
 use panel::{LatticePanel, Sources};
 use rayon::prelude::*;
 
@@ -66,24 +66,21 @@ fn on_lattice(shape: Shape, points: &Points) -> Option<(Grid, Sources, f64)> {
     let pairs = grid.pairs();
     let mut steps = vec![[0; 2]; points.len() * pairs];
     let rows = steps.par_chunks_exact_mut(pairs).enumerate();
-    let places: Option<Vec<(i32, f64)>> = rows
+    let places: Option<Vec<Place>> = rows
         .with_min_len(1 + VALUES_PER_JOB / points.features())
         .map(|(row, steps)| place(shape, &grid, points.row(row), steps))
         .collect();
-    let (norms, misses): (Vec<i32>, Vec<f64>) = places?.into_iter().unzip();
-    Some((grid, Sources { steps, norms, pairs }, misses.into_iter().fold(0.0, f64::max)))
+    let places = places?;
+    let norms = places.iter().map(|place| place.norm).collect();
+    let miss = places.iter().map(|place| place.miss).fold(0.0, f64::max);
+    Some((grid, Sources { steps, norms, pairs }, miss))
 }
 
-/// Writes a row's steps, and returns their norm and its scaled miss if that is small enough.
-fn place(
-    shape: Shape,
-    grid: &Grid,
-    row: crate::Row<'_>,
-    steps: &mut [[i16; 2]],
-) -> Option<(i32, f64)> {
+/// Writes a row's steps, and returns its place, with the miss scaled, if that is small enough.
+fn place(shape: Shape, grid: &Grid, row: crate::Row<'_>, steps: &mut [[i16; 2]]) -> Option<Place> {
     let place = grid.place(row, steps)?;
     let miss = place.miss * shape.scale.sqrt();
-    (miss <= MOST_ROUNDINGS * f32::UNIT).then_some((place.norm, miss))
+    (miss <= MOST_ROUNDINGS * f32::UNIT).then_some(Place { miss, ..place })
 }
 
 impl LatticeGram {
@@ -105,7 +102,7 @@ impl LatticeGram {
         for (lane, index) in targets.indices().enumerate() {
             match targets.points() {
                 Some(queries) => {
-                    let (norm, miss) =
+                    let Place { norm, miss } =
                         place(self.shape, &self.grid, queries.row(index), &mut steps)?;
                     worst = worst.max(miss);
                     panel.set(lane, &steps, norm);
