@@ -1,5 +1,6 @@
 """Models on their way between Python, the program and LIBSVM."""
 
+import json
 import pickle
 from pathlib import Path
 
@@ -169,6 +170,96 @@ def test_scalers(scalers, labelled, reloaded):
     X, y, queries = frames(rkbs.SVC(), labelled)
     search = rkbs.GridSearch(make_pipeline(*scalers, rkbs.SVC()), {"svc__C": [1, 5]}, cv=2)
     assert_same_answers(reloaded(search.fit(X.assign(e=3), y)), search, queries)
+
+
+@pytest.mark.parametrize("spell", [str, str.lower, str.upper])
+def test_flags_are_the_same_labels_in_any_case(spell, program, tmp_path):
+    X, y = pd.DataFrame({"x": [0, 0.1, 1, 1.1]}), pd.Series([False, False, True, True], name="y")
+    X.assign(y=y.astype(str).map(spell)).to_csv(tmp_path / "t.csv", index=False)
+    rkbs.save(rkbs.SVC().fit(X, y), tmp_path / "model")
+    assert json.loads(program("predict", "model", "t.csv", "--json"))["accuracy"] == 1
+    X.assign(y=["false", "FALSE", "True", "true"]).to_csv(tmp_path / "mixed.csv", index=False)
+    program("train", "mixed.csv", "-o", "model")
+    assert json.loads(program("predict", "model", "t.csv", "--json"))["accuracy"] == 1
+    assert rkbs.load(tmp_path / "model").score(X, y) == 1
+
+
+def assert_refits_alike(loaded, X, y, queries):
+    known = answers(loaded, queries)
+    for model in (clone(loaded), loaded):
+        assert_allclose(answers(model.fit(X, y), queries), known, atol=0.01)
+
+
+def answers(model, queries):
+    return getattr(model, "decision_function", model.predict)(queries)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [StandardScaler(), rkbs.SVC(C=30, class_weight={"fig": 5}, probability=True)],
+        [StandardScaler(), rkbs.SVC(C=np.inf)],
+        [MinMaxScaler(), rkbs.NuSVC(nu=0.3, tol=1e-5)],
+        [MinMaxScaler((-1, 2)), rkbs.SVR(kernel="poly", C=0.2, epsilon=0.5)],
+        [MinMaxScaler(), StandardScaler(with_mean=False), rkbs.NuSVR(nu=0.2, C=3)],
+        [StandardScaler(with_std=False), rkbs.OneClassSVM(nu=0.1, scale="minmax")],
+        [rkbs.ParzenClassifier(density=True, priors=[0.7, 0.2, 0.1], scale="standard")],
+        [StandardScaler(), rkbs.BanachSVC(space="rbf:p=1.5,nodes=64", C=9, random_state=3)],
+        [rkbs.BanachSVR(space="table", C=3, epsilon=0.4)],
+    ],
+    ids=lambda steps: type(steps[-1]).__name__,
+)
+def test_a_loaded_estimator_repeats_its_fit(steps, labelled, reloaded):
+    X, y, queries = frames(steps[-1], labelled)
+    loaded = reloaded(make_pipeline(*steps).fit(X, y))
+    assert_refits_alike(loaded, X, y, queries)
+    assert_refits_alike(reloaded(loaded), X, y, queries)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-C 20 --class-weight fig=4",
+        "--method svr -C 0.1 --epsilon 0.6",
+        "--method parzen-density --class-weight fig=4",
+    ],
+)
+def test_a_model_of_the_program_repeats_its_fit(flags, labelled, program, tmp_path):
+    X, y, queries = frames(rkbs.SVR() if "svr" in flags else rkbs.SVC(), labelled)
+    X.assign(y=y).to_csv(tmp_path / "t.csv", index=False)
+    program("train", "t.csv", "--scale", "minmax", "-o", "model", *flags.split())
+    assert_refits_alike(rkbs.load(tmp_path / "model"), X, y, queries)
+
+
+def test_a_loaded_estimator_has_the_saved_parameters(labelled, reloaded):
+    given = {"C": 4, "class_weight": "balanced", "tol": 0.01, "max_iter": 900, "scale": "minmax"}
+    found = clone(reloaded(rkbs.SVC(**given).fit(*labelled()[:2]))).get_params()
+    assert {name: found[name] for name in given} == given
+
+
+def test_unknown_settings_must_be_set_before_a_fit(labelled, reloaded):
+    X, y, _ = labelled()
+    old = clone(rkbs.load(SAVED_BY_RUST / "2" / "svc-sparse.json"))
+    with pytest.raises(ValueError, match="set C, class_weight, scale with"):
+        old.fit(X, y)
+    assert old.set_params(C=1, class_weight=None, scale="standard").fit(X, y).score(X, y) > 0.5
+    with pytest.warns(UserWarning, match="weight zero"):
+        without_figs = reloaded(rkbs.SVC(class_weight={"fig": 0}).fit(X, y))
+    with pytest.raises(ValueError, match="set class_weight with"):
+        without_figs.fit(X, y)
+
+
+def test_a_scale_that_cannot_apply_is_refused(labelled):
+    X, y, _ = labelled()
+    for estimator in (rkbs.SVC(scale=3), rkbs.SVC(kernel=rbf_kernel, scale="standard")):
+        with pytest.raises(ValueError, match="scale"):
+            estimator.fit(X, y)
+
+
+def test_a_long_spec_is_not_quoted_in_full(labelled):
+    for kernel in ("rbf + " * 5000 + "(", "rbf:" + "é" * 5000, ["rbf" * 5000]):
+        with pytest.raises(ValueError, match=r"^.{20,1000}$"):
+            rkbs.SVC(kernel=kernel).fit(*labelled()[:2])
 
 
 def test_a_scaler_before_a_table_with_gaps(table, reloaded):

@@ -95,7 +95,7 @@ def test_a_pickle_restores_every_attribute(kernel, labelled):
     ("damage", "message"),
     [
         (lambda text: text[:-40], "cut short"),
-        (lambda text: text.replace('"version":2', '"version":3'), "newer"),
+        (lambda text: text.replace('"version":3', '"version":4'), "newer"),
         (lambda text: text.replace('"classes":[0,1,2]', '"classes":[0,1]'), "inconsistent"),
     ],
 )

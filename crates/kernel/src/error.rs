@@ -35,7 +35,7 @@ pub struct Error {
 impl Error {
     /// An error of the given kind, for use in your own kernels and spaces.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: crate::text::bounded(message.into()) }
     }
 
     /// What kind of trouble this is.

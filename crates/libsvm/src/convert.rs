@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use rkbs_kernel::kernels::AnyKernel;
+use rkbs_kernel::text::brief;
 use rkbs_kernel::{Result, Spec, ensure, error};
 use rkbs_solver::{Class, Conventions, Method, Model, Scaling};
 
@@ -99,7 +100,7 @@ fn kernel_spec(kernel: &AnyKernel) -> Result<Spec> {
     let is_known = |spec: &Spec| KERNELS.iter().any(|known| known.1 == spec.name());
     let spec = kernel.simple_spec().filter(is_known).ok_or_else(|| {
         let names = KERNELS.map(|known| known.1).join(", ");
-        error!(Model, "its kernel is {kernel}, and LIBSVM has only {names}")
+        error!(Model, "its kernel is {}, and LIBSVM has only {names}", brief(kernel))
     })?;
     // A kernel whose gamma was never set is evaluated with gamma = 1.
     let gamma = spec.get("gamma").or(spec.get("sigma").map(|sigma| 0.5 / (sigma * sigma)));

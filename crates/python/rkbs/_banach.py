@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ._classifier import ClassWeight, MarginClassifier
+from ._scalers import Scale
 from ._settings import RandomState, Rows, Settings, number, seed_of
 from ._space import Space, SpaceEstimator
 from ._support import SVM
@@ -64,6 +65,7 @@ class BanachSVC(MarginClassifier, BanachSVM):
         decision_function_shape: str = "ovr",
         break_ties: bool = False,
         random_state: RandomState = 0,
+        scale: Scale = None,
     ) -> None:
         self.space = space
         self.C = C
@@ -76,8 +78,9 @@ class BanachSVC(MarginClassifier, BanachSVM):
         self.decision_function_shape = decision_function_shape
         self.break_ties = break_ties
         self.random_state = random_state
+        self.scale = scale
 
-    def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
+    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
         shared = self._classifier_settings(rows, for_folds)
         return self._space_settings("svc", rows, c=number("C", self.C), **shared)
 
@@ -100,6 +103,7 @@ class BanachSVR(Regressor, BanachSVM):
         verbose: bool | int = False,
         max_iter: int = -1,
         random_state: RandomState = 0,
+        scale: Scale = None,
     ) -> None:
         self.space = space
         self.C = C
@@ -109,8 +113,9 @@ class BanachSVR(Regressor, BanachSVM):
         self.verbose = verbose
         self.max_iter = max_iter
         self.random_state = random_state
+        self.scale = scale
 
-    def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
+    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
         own = {"c": number("C", self.C), "epsilon": number("epsilon", self.epsilon)}
         seed = seed_of(self.random_state)
         return self._space_settings("svr", rows, seed=seed, **own, **self._solver_settings())

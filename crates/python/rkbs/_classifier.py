@@ -98,7 +98,7 @@ class MarginClassifier(Classifier, SVM):
             y = self.classes_[rows.targets.astype(np.intp)]
             self.class_weight_ = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
         # scikit-learn balances the counts of rows and the library their weights.
-        balanced = for_folds and self.class_weight == "balanced" and (rows.weights == 1).all()
+        balanced = self.class_weight == "balanced" and (rows.weights == 1).all()
         probability = self.probability != "deprecated" and flag("probability", self.probability)
         return self._solver_settings() | {
             "balanced": bool(balanced),

@@ -132,7 +132,7 @@ def _settings(estimator: SVC | SVR, survey: Survey) -> tuple[Settings, Rows]:
     settings = estimator._settings(sample)
     if estimator.class_weight == "balanced":
         estimator.class_weight_ = survey.class_rows.mean() / survey.class_rows
-        settings.class_weights = estimator.class_weight_.tolist()
+        settings.balanced, settings.class_weights = False, estimator.class_weight_.tolist()
     return settings, sample
 
 

@@ -1,12 +1,13 @@
 """What all estimators share: checking data, fitting and pickling."""
 
 from abc import ABCMeta, abstractmethod
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
@@ -14,8 +15,11 @@ from . import _core
 from ._arrays import ACCEPTED, Floats, Matrix, to_points, to_weights
 from ._columns import picked
 from ._report import Report, warn_all
-from ._settings import Rows, Settings
+from ._scalers import Scale, active_steps, after_scalers
+from ._settings import UNKNOWN, Rows, Settings, require
 from ._tables import check_table, table_points
+
+Earlier: TypeAlias = tuple[_core.Model, list[str]] | None
 
 
 class Estimator(BaseEstimator, metaclass=ABCMeta):
@@ -30,13 +34,33 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
     _label_name: str | None = None
     _is_from_file = False
 
+    scale: Scale
+
     report_: Report
     shape_fit_: tuple[int, ...]
     n_features_in_: int
 
     @abstractmethod
+    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
+        """The parameters but for `scale`, checked."""
+
     def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
         """The parameters, checked. Folds take whatever depends on the data from their own rows."""
+        parameters = self.get_params(deep=False).items()
+        unknown = [name for name, v in parameters if isinstance(v, str) and v == UNKNOWN]
+        if unknown:
+            raise ValueError(
+                f"this estimator came from a file that does not tell how to repeat its fit; set "
+                f"{', '.join(unknown)} with set_params first"
+            )
+        has_own = rows.own_space is not None or callable(getattr(self, "kernel", None))
+        if has_own and self.scale not in (None, "none"):
+            raise ValueError("scale does not apply beside a kernel or space of your own")
+        is_name = isinstance(self.scale, str | None)
+        kind = "'none', 'standard' or 'minmax' here, with any other scaler in a Pipeline"
+        require(is_name or rows.are_scaled, "scale", self.scale, kind)
+        scaling = "none" if rows.are_scaled else self.scale
+        return replace(self._method_settings(rows, for_folds), scaling=scaling)
 
     def _takes_tables(self) -> bool:
         """Whether a fit takes categories and gaps."""
@@ -93,8 +117,7 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
             stale = "n_features_in_", "feature_names_in_", "_label_name", "_is_from_file"
             for name in (*stale, *before.get("_derived", ())):
                 self.__dict__.pop(name, None)
-            rows = self._rows(X, y, sample_weight)
-            self._adopt(_core.fit(self._settings(rows), rows, earlier))
+            self._adopt(self._learn(X, y, sample_weight, earlier))
             self._finish(X)
             if isinstance(label_name := getattr(y, "name", None), str):
                 self._label_name = label_name
@@ -106,7 +129,20 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
         warn_all(self._model.warnings())
         return self
 
-    def _earlier(self) -> tuple[_core.Model, list[str]] | None:
+    def _learn(self, X: Matrix, y: Any, weights: ArrayLike | None, earlier: Earlier) -> _core.Model:
+        if isinstance(self.scale, str | None):
+            rows = self._rows(X, y, weights)
+            return _core.fit(self._settings(rows), rows, earlier)
+        is_scaler = hasattr(self.scale, "fit_transform")
+        require(is_scaler, "scale", self.scale, "'none', 'standard', 'minmax' or a scaler")
+        scaler = clone(self.scale)
+        rows = replace(self._rows(scaler.fit_transform(X), y, weights), are_scaled=True)
+        # The scaler has dropped the names of the columns.
+        validate_data(self, X, skip_check_array=True)
+        model = _core.fit(self._settings(rows), rows, earlier)
+        return after_scalers(model, active_steps(scaler, "scale"))
+
+    def _earlier(self) -> Earlier:
         """The model that a fit is to start from, and the names of its labels."""
         return None
 
@@ -149,6 +185,7 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        # Older pickles lack `scale`.
+        self.__dict__.update({"scale": None} | state)
         if "_model" in state:
             self._adopt(_core.Model.from_json(state["_model"], self._handed_back()))

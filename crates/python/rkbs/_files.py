@@ -6,17 +6,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core
-from ._arrays import Floats
 from ._banach import BanachSVC, BanachSVR
 from ._classifier import Classifier, MarginClassifier
 from ._estimator import Estimator
 from ._parzen import ParzenClassifier
+from ._scalers import active_steps, after_scalers, recorded_scale
+from ._settings import UNKNOWN
 from ._svc import SVC, NuSVC
 from ._svr import SVR, NuSVR, OneClassSVM
 
@@ -40,31 +38,28 @@ def save(model: Any, path: Path) -> None:
     `model` is a fitted estimator of rkbs, a ``Pipeline`` of ``StandardScaler`` or ``MinMaxScaler``
     and such an estimator, or a grid search that has refitted one of those.
     """
-    *scalers, (name, estimator) = steps = _steps(model, "model")
+    *scalers, (name, estimator) = steps = active_steps(model, "model")
     if not isinstance(estimator, Estimator):
         raise TypeError(f"a model file holds an estimator of rkbs, but {name!r} is {estimator!r}")
     check_is_fitted(estimator)
     estimator._refuse_code("a model file")
-    scalings = [_scaling(name, scaler) for name, scaler in scalers]
+    scaled = after_scalers(estimator._model, scalers)
     columns = getattr(steps[0][1], "feature_names_in_", None)
     if estimator._model.is_precomputed():
-        if scalers:
-            raise TypeError(f"a model file cannot scale a precomputed kernel by {scalers[0][0]!r}")
         columns = None
     names = None if columns is None else columns.tolist(), estimator._label_name
     labels = [_to_json(label) for label in getattr(estimator, "classes_", ())]
     plain_votes = isinstance(estimator, Classifier) and not estimator._breaks_ties()
     drops_serials = estimator._model.is_precomputed() and not estimator._is_from_file
-    _core.save_model(
-        estimator._model, os.fspath(path), scalings, names, labels, plain_votes, drops_serials
-    )
+    _core.save_model(scaled, os.fspath(path), names, labels, plain_votes, drops_serials)
 
 
 def load(path: Path) -> Any:
     """The fitted estimator in a model file of rkbs or LIBSVM.
 
-    It scales and encodes its inputs as in training, and picks a data frame's columns by name. The
-    file holds the kernel or space but no other parameter, so those have their defaults.
+    It scales and encodes its inputs as in training, and picks a data frame's columns by name. Its
+    parameters are those of the saved fit. One that the file does not tell is ``"unknown"``, and
+    must be set before another fit.
     """
     with open(path, "rb") as file:
         model, labels, are_text, has_plain_votes = _core.read_model(file.read())
@@ -73,8 +68,11 @@ def load(path: Path) -> Any:
         estimator = WITH_SPACE[method](space=spec)
     else:
         estimator = WITH_KERNEL[method](kernel=spec)
+    classes = _classes([json.loads(label) for label in labels], are_text) if labels else np.empty(0)
+    parameters, own = _parameters(model, classes.tolist()), estimator.get_params()
+    estimator.set_params(**{name: value for name, value in parameters.items() if name in own})
     if isinstance(estimator, Classifier):
-        estimator.classes_ = _classes([json.loads(label) for label in labels], are_text)
+        estimator.classes_ = classes
         setattr(estimator, estimator._probability_switch, model.has_probabilities())
     if isinstance(estimator, MarginClassifier):
         estimator.break_ties = not has_plain_votes
@@ -90,33 +88,34 @@ def load(path: Path) -> Any:
     return estimator
 
 
-def _steps(model: Any, name: str) -> list[tuple[str, Any]]:
-    """The steps that do something, with their names."""
-    if isinstance(model, GridSearchCV):
-        check_is_fitted(model, "best_estimator_", msg="%(name)s has not refitted an estimator")
-        return _steps(model.best_estimator_, name)
-    if not isinstance(model, Pipeline):
-        return [(name, model)]
-    *head, last = model.steps
-    active = [(name, step) for name, step in head if step not in (None, "passthrough")]
-    return [inner for name, step in (*active, last) for inner in _steps(step, name)]
-
-
-def _scaling(name: str, step: Any) -> tuple[str, Floats, Floats]:
-    """The kind of a scaler, what it subtracts from each column, and what it then divides by."""
-    if type(step) is StandardScaler:
-        check_is_fitted(step)
-        shifts = step.mean_ if step.with_mean else np.zeros(step.n_features_in_)
-        divisors = step.scale_ if step.with_std else np.ones(step.n_features_in_)
-        return "standard", shifts.astype(np.float64), divisors.astype(np.float64)
-    if type(step) is MinMaxScaler and not step.clip:
-        check_is_fitted(step)
-        divisors = 1 / step.scale_.astype(np.float64)
-        return "minmax", -step.min_ * divisors, divisors
-    raise TypeError(
-        f"a model file cannot hold the step {name!r}, which is {step!r}; it holds only a "
-        "StandardScaler, or a MinMaxScaler without clip. Use pickle or rkbs.onnx"
-    )
+def _parameters(model: _core.Model, classes: list[Any]) -> dict[str, Any]:
+    """The parameters that repeat a model's fit, of which each estimator takes its own."""
+    settings, is_density = json.loads(model.settings()), model.method() == "parzen-density"
+    if settings is None:
+        unknown = dict.fromkeys(("C", "nu", "epsilon", "class_weight"), UNKNOWN)
+        scale = UNKNOWN if model.is_scaled() else "none"
+        return unknown | {"priors": UNKNOWN if is_density else None, "scale": scale}
+    parameters = {
+        "C": np.inf if settings["hard_margin"] else settings["c"],
+        "nu": settings["nu"],
+        "epsilon": settings["epsilon"],
+        "tol": settings["tolerance"],
+        "max_iter": settings["max_iterations"],
+        "random_state": settings["seed"],
+        "scale": recorded_scale(settings["scaling"], settings["pipeline"]),
+    }
+    weights = settings["class_weights"]
+    is_weighted = bool(weights) or settings["balanced"]
+    # The file lacks the label of an omitted class, and NuSVC cannot weight classes.
+    if settings["omits_classes"] or (is_weighted and model.method() == "nu-svc"):
+        parameters |= {"class_weight": UNKNOWN, "priors": UNKNOWN}
+    elif is_weighted and is_density:
+        parameters["priors"] = [float(shares.sum()) for _, shares in model.terms()[1]]
+    elif settings["balanced"]:
+        parameters["class_weight"] = "balanced"
+    elif weights:
+        parameters["class_weight"] = dict(zip(classes, weights, strict=True))
+    return {name: value for name, value in parameters.items() if value is not None}
 
 
 def _to_json(label: Any) -> str:

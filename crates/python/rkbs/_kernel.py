@@ -14,7 +14,7 @@ from . import _core
 from ._arrays import ACCEPTED, Matrix, to_points
 from ._estimator import Estimator
 from ._report import warn
-from ._settings import Rows, number, require, whole
+from ._settings import Rows, brief, number, require, whole
 
 KernelFunction: TypeAlias = Callable[[Any, Any], Any]
 Kernel: TypeAlias = str | KernelFunction
@@ -70,7 +70,9 @@ def refuse_conflict(spec: str, name: str, value: float) -> None:
     keys = "gamma|sigma" if name == "gamma" else name
     stated = re.search(rf"[:,]\s*({keys})\s*=([^,]*)", spec.lower())
     if stated and (stated[1], float(Fraction(stated[2]))) != (name, value):
-        raise ValueError(f"{name}={value} contradicts the kernel {spec!r}; set it in one place")
+        raise ValueError(
+            f"{name}={value} contradicts the kernel {brief(spec)}; set it in one place"
+        )
 
 
 class KernelEstimator(Estimator):
@@ -111,7 +113,8 @@ class KernelEstimator(Estimator):
         else:
             require(self.gamma == "scale", "gamma", self.gamma, "'scale', 'auto' or a number")
             # The library would leave rows of weight zero out of the variance.
-            if spec in READS and not for_folds and not rows.weights.all():
+            is_scaled = self.scale in ("standard", "minmax")
+            if spec in READS and not (for_folds or is_scaled or rows.weights.all()):
                 given["gamma"] = 1 / rows.points.spread()
         for name, value in given.items():
             if value == DEFAULTS[name]:
@@ -120,7 +123,9 @@ class KernelEstimator(Estimator):
                 refuse_conflict(str(self.kernel), name, value)
                 spec = _core.kernel_with(spec, name, value)
             elif family not in COMPLETES:
-                warn(f"{name} does not apply to the kernel {spec!r}; put parameters in the SPEC")
+                warn(
+                    f"{name} does not apply to the kernel {brief(spec)}; put parameters in the SPEC"
+                )
         return spec
 
     def _training_points(self, X: Matrix) -> _core.Points:

@@ -11,6 +11,7 @@ from ._classifier import Classifier, label_names
 from ._embedding import Embedding, shared_names
 from ._kernel import DEFAULTS, Kernel, KernelEstimator
 from ._report import warn_all
+from ._scalers import Scale
 from ._settings import RandomState, Rows, Settings, flag, number, require, seed_of
 from ._space import Space, SpaceEstimator
 
@@ -33,6 +34,8 @@ class ParzenClassifier(Classifier, SpaceEstimator, KernelEstimator):
         For a space, the relative change in the scores below which its nodes are fine enough.
     random_state : int, RandomState or None
         For a space, the seed of sampled nodes.
+    scale
+        As for `SVC`.
 
     Attributes
     ----------
@@ -58,6 +61,7 @@ class ParzenClassifier(Classifier, SpaceEstimator, KernelEstimator):
         priors: ArrayLike | None = None,
         tol: float = 1e-3,
         random_state: RandomState = 0,
+        scale: Scale = None,
     ) -> None:
         self.kernel = kernel
         self.degree = degree
@@ -68,6 +72,7 @@ class ParzenClassifier(Classifier, SpaceEstimator, KernelEstimator):
         self.priors = priors
         self.tol = tol
         self.random_state = random_state
+        self.scale = scale
 
     @classmethod
     def from_embeddings(cls, embeddings: Mapping[Any, Embedding]) -> Self:
@@ -86,7 +91,7 @@ class ParzenClassifier(Classifier, SpaceEstimator, KernelEstimator):
         warn_all(self._model.warnings())
         return self
 
-    def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
+    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
         density = flag("density", self.density)
         require(density or self.priors is None, "priors", self.priors, "None unless density=True")
         if self.space is not None:

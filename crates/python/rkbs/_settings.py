@@ -1,5 +1,6 @@
 """What the compiled module is told about a fit. It checks the ranges of the values."""
 
+import reprlib
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any, TypeAlias
@@ -12,6 +13,11 @@ from . import _core
 from ._arrays import Floats, to_points
 
 RandomState: TypeAlias = int | np.random.RandomState | None
+
+LONGEST_MENTION = 100
+
+UNKNOWN = "unknown"
+"""The value of a parameter that a model file does not tell."""
 
 
 @dataclass
@@ -30,6 +36,7 @@ class Settings:
     seed: int = 0
     balanced: bool = False
     class_weights: list[float] = field(default_factory=list)
+    scaling: str | None = None
     # It takes the place of the SPEC.
     own_space: _core.Space | None = None
 
@@ -44,6 +51,8 @@ class Rows:
     weights: Floats
     # A space of the user's own, which may hold the kernel matrices of these rows.
     own_space: _core.Space | None = None
+    # Whether they have been through a scaler of scikit-learn that was given as `scale`.
+    are_scaled: bool = False
 
 
 def label_names(classes: NDArray[Any]) -> list[str]:
@@ -54,9 +63,16 @@ class ParameterError(ValueError, TypeError):
     """A value of the wrong kind. scikit-learn's error for that is both of these too."""
 
 
+def brief(value: Any) -> str:
+    """A value as a message mentions it, however long it is."""
+    shortener = reprlib.Repr()
+    shortener.maxstring = shortener.maxother = LONGEST_MENTION
+    return shortener.repr(value)
+
+
 def require(holds: bool, name: str, value: Any, kind: str) -> None:
     if not holds:
-        raise ParameterError(f"{name} must be {kind}, but is {value!r}")
+        raise ParameterError(f"{name} must be {kind}, but is {brief(value)}")
 
 
 def number(name: str, value: Any) -> float:

@@ -8,6 +8,7 @@ from ._arrays import Floats
 from ._classifier import ClassWeight, MarginClassifier
 from ._kernel import Kernel
 from ._report import warn
+from ._scalers import Scale
 from ._settings import RandomState, Rows, Settings, number
 from ._support import KernelSVM
 
@@ -26,7 +27,8 @@ class SVC(KernelSVC):
 
     It has the parameters, methods and fitted attributes of ``sklearn.svm.SVC``. ``kernel`` also
     takes any SPEC, such as ``"matern:nu=2.5"``, and ``kernel_`` and ``report_`` describe the fit.
-    With ``warm_start``, a fit starts from the solution of the last one.
+    With ``warm_start``, a fit starts from the solution of the last one. ``scale`` is
+    ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
     """
 
     def __init__(
@@ -48,6 +50,7 @@ class SVC(KernelSVC):
         break_ties: bool = False,
         random_state: RandomState = None,
         warm_start: bool = False,
+        scale: Scale = None,
     ) -> None:
         self.C = C
         self.kernel = kernel
@@ -65,8 +68,9 @@ class SVC(KernelSVC):
         self.break_ties = break_ties
         self.random_state = random_state
         self.warm_start = warm_start
+        self.scale = scale
 
-    def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
+    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
         spec, shared = (
             self._kernel_spec(rows, for_folds),
             self._classifier_settings(rows, for_folds),
@@ -79,7 +83,8 @@ class NuSVC(KernelSVC):
 
     It has the parameters, methods and fitted attributes of ``sklearn.svm.NuSVC``. ``kernel`` also
     takes any SPEC, such as ``"matern:nu=2.5"``, and ``kernel_`` and ``report_`` describe the fit.
-    With ``warm_start``, a fit starts from the solution of the last one.
+    With ``warm_start``, a fit starts from the solution of the last one. ``scale`` is
+    ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
     """
 
     def __init__(
@@ -101,6 +106,7 @@ class NuSVC(KernelSVC):
         break_ties: bool = False,
         random_state: RandomState = None,
         warm_start: bool = False,
+        scale: Scale = None,
     ) -> None:
         self.nu = nu
         self.kernel = kernel
@@ -118,8 +124,9 @@ class NuSVC(KernelSVC):
         self.break_ties = break_ties
         self.random_state = random_state
         self.warm_start = warm_start
+        self.scale = scale
 
-    def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
+    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
         if self.class_weight is not None:
             warn("NuSVC ignores class_weight, as scikit-learn's does; use sample_weight or SVC")
         spec, shared = (

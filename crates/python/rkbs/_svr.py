@@ -9,6 +9,7 @@ from sklearn.base import OutlierMixin, RegressorMixin
 from ._arrays import Floats, Matrix
 from ._estimator import Estimator
 from ._kernel import Kernel
+from ._scalers import Scale
 from ._settings import Rows, Settings, number
 from ._support import KernelSVM
 
@@ -25,7 +26,8 @@ class SVR(Regressor, KernelSVM):
 
     It has the parameters, methods and fitted attributes of ``sklearn.svm.SVR``. ``kernel`` also
     takes any SPEC, such as ``"matern:nu=2.5"``, and ``kernel_`` and ``report_`` describe the fit.
-    With ``warm_start``, a fit starts from the solution of the last one.
+    With ``warm_start``, a fit starts from the solution of the last one. ``scale`` is
+    ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
     """
 
     def __init__(
@@ -43,6 +45,7 @@ class SVR(Regressor, KernelSVM):
         verbose: bool | int = False,
         max_iter: int = -1,
         warm_start: bool = False,
+        scale: Scale = None,
     ) -> None:
         self.kernel = kernel
         self.degree = degree
@@ -56,8 +59,9 @@ class SVR(Regressor, KernelSVM):
         self.verbose = verbose
         self.max_iter = max_iter
         self.warm_start = warm_start
+        self.scale = scale
 
-    def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
+    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
         spec, shared = self._kernel_spec(rows, for_folds), self._solver_settings()
         c, epsilon = number("C", self.C), number("epsilon", self.epsilon)
         return Settings("svr", spec, c=c, epsilon=epsilon, **shared)
@@ -68,7 +72,8 @@ class NuSVR(Regressor, KernelSVM):
 
     It has the parameters, methods and fitted attributes of ``sklearn.svm.NuSVR``. ``kernel`` also
     takes any SPEC, such as ``"matern:nu=2.5"``, and ``kernel_`` and ``report_`` describe the fit.
-    With ``warm_start``, a fit starts from the solution of the last one.
+    With ``warm_start``, a fit starts from the solution of the last one. ``scale`` is
+    ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
     """
 
     def __init__(
@@ -86,6 +91,7 @@ class NuSVR(Regressor, KernelSVM):
         verbose: bool | int = False,
         max_iter: int = -1,
         warm_start: bool = False,
+        scale: Scale = None,
     ) -> None:
         self.nu = nu
         self.C = C
@@ -99,8 +105,9 @@ class NuSVR(Regressor, KernelSVM):
         self.verbose = verbose
         self.max_iter = max_iter
         self.warm_start = warm_start
+        self.scale = scale
 
-    def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
+    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
         spec, shared = self._kernel_spec(rows, for_folds), self._solver_settings()
         return Settings("nu-svr", spec, c=number("C", self.C), nu=number("nu", self.nu), **shared)
 
@@ -110,7 +117,8 @@ class OneClassSVM(OutlierMixin, KernelSVM):
 
     It has the parameters, methods and fitted attributes of ``sklearn.svm.OneClassSVM``. ``kernel``
     also takes any SPEC, and ``kernel_`` and ``report_`` describe the fit.
-    With ``warm_start``, a fit starts from the solution of the last one.
+    With ``warm_start``, a fit starts from the solution of the last one. ``scale`` is
+    ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
     """
 
     offset_: Floats
@@ -129,6 +137,7 @@ class OneClassSVM(OutlierMixin, KernelSVM):
         verbose: bool | int = False,
         max_iter: int = -1,
         warm_start: bool = False,
+        scale: Scale = None,
     ) -> None:
         self.kernel = kernel
         self.degree = degree
@@ -141,8 +150,9 @@ class OneClassSVM(OutlierMixin, KernelSVM):
         self.verbose = verbose
         self.max_iter = max_iter
         self.warm_start = warm_start
+        self.scale = scale
 
-    def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
+    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
         spec, shared = self._kernel_spec(rows, for_folds), self._solver_settings()
         return Settings("one-class", spec, nu=number("nu", self.nu), **shared)
 

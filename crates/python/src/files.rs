@@ -14,7 +14,6 @@ use serde_json::Value;
 use crate::job::{raise, run};
 use crate::label::Label;
 use crate::model::PyModel;
-use crate::points::Owned;
 
 /// A label of any type, as its JSON.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,15 +37,11 @@ impl<'de> Deserialize<'de> for Json {
     }
 }
 
-/// A scaler of scikit-learn: its kind, its shifts and its divisors.
-type Scaling = (String, Owned<f64>, Owned<f64>);
-
-/// Writes a model that applies the scalers in turn. Each label comes as its JSON.
+/// Writes a model. Each label comes as its JSON.
 #[pyfunction]
 pub fn save_model(
     model: &Bound<'_, PyModel>,
     path: PathBuf,
-    scalers: Vec<Scaling>,
     names: (Option<Vec<String>>, Option<String>),
     labels: Vec<String>,
     plain_votes: bool,
@@ -59,9 +54,6 @@ pub fn save_model(
         let mut model = shared.with_labels(labels, Conventions { plain_votes, text_labels })?;
         if drops_serials {
             model = model.with_plain_matrix();
-        }
-        for (kind, shifts, divisors) in scalers.iter().rev() {
-            model = model.after_scaling(kind.parse()?, &shifts.0, &divisors.0)?;
         }
         let mut schema = model.schema().clone();
         schema.feature_names = names.0.or(schema.feature_names);

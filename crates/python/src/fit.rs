@@ -27,6 +27,7 @@ pub struct Settings {
     pub balanced: bool,
     /// One for each label, or none.
     pub class_weights: Vec<f64>,
+    pub scaling: Option<String>,
     pub own_space: Option<PySpace>,
 }
 
@@ -50,6 +51,7 @@ impl Settings {
             max_iterations: self.max_iterations,
             cache_mb: Some(self.cache_mb),
             seed: self.seed,
+            scaling: self.scaling.as_deref().map(str::parse).transpose()?.unwrap_or_default(),
             ..AnyEstimator::new(method.parse()?, basis)
         })
     }

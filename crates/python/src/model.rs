@@ -6,13 +6,15 @@ use numpy::{Element, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rkbs_kernel::{Kernel, Points, Result, error};
-use rkbs_solver::{Classifier, Expansion, Function, Model, NodeExpansion, Warning, WarningKind};
+use rkbs_solver::{
+    Classifier, Expansion, Function, Model, NodeExpansion, Scaling, Warning, WarningKind,
+};
 
 use crate::formula::{kernel_formula, node_formula};
 use crate::job::{raise, run};
 use crate::label::Label;
 use crate::layout::Layout;
-use crate::points::{Array, Parts, PyPoints};
+use crate::points::{Array, Owned, Parts, PyPoints};
 use crate::space::PySpace;
 use crate::spelling::spelled;
 
@@ -71,6 +73,28 @@ impl PyModel {
     fn to_json(&self, py: Python<'_>) -> PyResult<String> {
         let model = self.0.clone();
         run(py, move |_| model.to_json())
+    }
+
+    /// The model that first applies a scaler of scikit-learn, whose parameters come as JSON.
+    fn after_scaler(
+        &self,
+        scaler: &str,
+        shifts: Owned<f64>,
+        divisors: Owned<f64>,
+    ) -> PyResult<Self> {
+        let scaler = serde_json::from_str(scaler)
+            .map_err(|cause| raise(error!(Parameter, "this is no sound scaler: {cause}")))?;
+        let model = Model::clone(&self.0).after_scaling(scaler, &shifts.0, &divisors.0);
+        model.map(Self::from).map_err(raise)
+    }
+
+    /// The JSON of the settings of the fit, which is null if they are unknown.
+    fn settings(&self) -> String {
+        serde_json::json!(self.0.settings()).to_string()
+    }
+
+    fn is_scaled(&self) -> bool {
+        self.0.scaler().scaling() != Scaling::None
     }
 
     /// The value of every function, row after row.

@@ -28,8 +28,9 @@ pub use control::{Observer, Progress};
 pub use encode::{Encoder, Encoding};
 pub use estimators::*;
 pub use model::{
-    Classifier, Conventions, Detector, Expansion, Function, Imported, LearnedPart, LearnedSum,
-    Method, Model, NO_PROBABILITIES, NodeExpansion, Regressor, TargetKind, best, from_file,
+    Classifier, Conventions, Detector, Expansion, FitSettings, Function, Imported, LearnedPart,
+    LearnedSum, Method, Model, NO_PROBABILITIES, NodeExpansion, PipelineScaler, Regressor,
+    TargetKind, best, from_file,
 };
 pub use probability::{Calibration, Marks};
 pub use report::{Report, Solve, Status, Warning, WarningKind};

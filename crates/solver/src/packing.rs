@@ -95,6 +95,15 @@ fn pack(words: &[u64]) -> std::io::Result<String> {
     Ok(BASE64_STANDARD.encode(deflated))
 }
 
+/// Whether a column has more than this many words. They are counted, not kept.
+pub(crate) fn is_longer(text: &str, words: u64) -> bool {
+    let most = words.saturating_mul(WORD as u64);
+    let deflated = BASE64_STANDARD.decode(text).unwrap_or_default();
+    let mut planes = ZlibDecoder::new(&deflated[..]).take(most.saturating_add(1));
+    // Damage within the bound is for `unpack` to find.
+    std::io::copy(&mut planes, &mut std::io::sink()).is_ok_and(|bytes| bytes > most)
+}
+
 fn unpack(text: &str) -> Option<Vec<u64>> {
     let mut planes = Vec::new();
     ZlibDecoder::new(&BASE64_STANDARD.decode(text).ok()?[..]).read_to_end(&mut planes).ok()?;

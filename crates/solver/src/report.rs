@@ -65,7 +65,7 @@ pub struct Warning {
 
 impl Warning {
     pub(crate) fn new(kind: WarningKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: rkbs_kernel::text::bounded(message.into()) }
     }
 
     /// What the warning is about.

@@ -17,6 +17,7 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ContextValue};
 use clap::{Arg, CommandFactory, FromArgMatches, Parser};
 use rkbs::Result;
+use rkbs_kernel::text::brief;
 
 use crate::console::exit;
 
@@ -67,7 +68,15 @@ pub fn command() -> clap::Command {
 /// Runs the `rkbs` program.
 pub fn main() -> ExitCode {
     let parsed = command().try_get_matches().and_then(|found| Command::from_arg_matches(&found));
-    exit::run(|| parsed.unwrap_or_else(|error| with_tip(error).exit()).run())
+    exit::run(|| parsed.unwrap_or_else(|error| with_tip(with_brief_value(error)).exit()).run())
+}
+
+/// Shortens the value that an error repeats.
+fn with_brief_value(mut error: clap::Error) -> clap::Error {
+    if let Some(value) = error.get(ContextKind::InvalidValue).map(brief) {
+        error.insert(ContextKind::InvalidValue, ContextValue::String(value));
+    }
+    error
 }
 
 /// Points the flags of other SVM programs to ours.

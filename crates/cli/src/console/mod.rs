@@ -10,7 +10,7 @@ mod text;
 use std::fmt::Display;
 use std::io::Write;
 
-use rkbs_kernel::text::printable;
+use rkbs_kernel::text::{bounded, printable};
 
 pub use output::{Output, Paths};
 pub use progress::ProgressBar;
@@ -20,7 +20,7 @@ pub use text::{column, name, number, rounded, table};
 
 /// Prints one line on stderr. If that is closed, there is nobody left to tell.
 fn tell(kind: &str, message: impl Display) {
-    let _ = writeln!(std::io::stderr(), "{kind}: {}", printable(&spelled(message)));
+    let _ = writeln!(std::io::stderr(), "{kind}: {}", printable(&bounded(spelled(message))));
 }
 
 /// Reports a doubt about the result.

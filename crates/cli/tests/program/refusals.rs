@@ -1,6 +1,6 @@
 //! Bad options, paths and model files.
 
-use crate::harness::Folder;
+use crate::harness::{Folder, assert_has};
 
 fn folder() -> Folder {
     Folder::new().with("d", "x,y\n0,1\n1,1\n2,2\n3,2\n")
@@ -119,4 +119,20 @@ fn a_damaged_model_is_refused_by_cause() {
             folder.refuses(command, &["\"m\"", cause]);
         }
     }
+}
+
+#[test]
+fn a_refusal_does_not_quote_a_long_kernel_in_full() {
+    let rows = (0..20).map(|row| {
+        let cells = (0..12).map(|column| format!("{},", (row * (column + 3)) % 17));
+        format!("{}{}\n", String::from_iter(cells), row % 2)
+    });
+    let folder = Folder::new().with("t.csv", String::from_iter(rows));
+    folder.ok("train t.csv --space table -o model");
+    let refusal = folder.run("export model -o exported").err;
+    assert_has(&refusal, &["no LIBSVM form", "LIBSVM has only"]);
+    assert!(refusal.len() < 300, "{refusal}");
+    let refusal = folder.run(&format!("train t.csv --kernel {}(", "rbf+".repeat(2000))).err;
+    assert_has(&refusal, &["do not match"]);
+    assert!(refusal.len() < 1200, "{refusal}");
 }

@@ -15,9 +15,9 @@ use crate::text::{canonical, finite, likeness};
 
 /// A class label that keeps its spelling. Cloning is cheap.
 ///
-/// Spellings of one number, such as `1`, `+1` and `1.0`, are equal, and single quotes around a
-/// label make no difference. Numbers are ordered by value and come before words, which are ordered
-/// as text.
+/// Spellings of one number, such as `1`, `+1` and `1.0`, are equal, and so are `true`, `True` and
+/// `TRUE`. Single quotes around a label make no difference. Numbers are ordered by value and come
+/// before words, which are ordered as text.
 ///
 /// ```
 /// use rkbs_data::Label;
@@ -43,13 +43,19 @@ enum Key {
 impl Key {
     fn of(spelling: &str) -> Self {
         let spelling = unquoted(spelling).unwrap_or(spelling);
-        let Some(value) = finite(spelling) else { return Self::Word(canonical(spelling)) };
+        let Some(value) = finite(spelling) else { return Self::Word(word(spelling)) };
         let magnitude = value.abs().to_bits() as i64;
         Self::Number {
             rank: if value < 0.0 { -magnitude } else { magnitude },
             rounding: spelling.parse().map_or(0, |exact: i128| exact - value as i128),
         }
     }
+}
+
+/// One form for the spellings of a word. Python, R and JSON each write a flag in their own case.
+fn word(spelling: &str) -> String {
+    let flag = ["False", "True"].into_iter().find(|flag| flag.eq_ignore_ascii_case(spelling));
+    canonical(flag.unwrap_or(spelling))
 }
 
 /// What stands between single quotes, which tables that came from ARFF often keep.
@@ -86,7 +92,7 @@ impl Label {
     pub fn sort(labels: &mut [Self]) {
         match labels.iter().all(|label| label.number().is_some()) {
             true => labels.sort(),
-            false => labels.sort_by_cached_key(|label| canonical(label.as_str())),
+            false => labels.sort_by_cached_key(|label| word(label.as_str())),
         }
     }
 }

@@ -24,7 +24,11 @@ impl AnyKernel {
     /// and sigma replace each other. Sums and products have no parameters of their own.
     pub fn with_parameter(&self, name: &str, value: f64) -> Result<Self> {
         let mut spec = self.simple_spec().ok_or_else(|| {
-            error!(Parameter, "{name:?} cannot be set on the combined kernel {self}")
+            error!(
+                Parameter,
+                "{name:?} cannot be set on the combined kernel {}",
+                crate::text::brief(self)
+            )
         })?;
         if self.known_properties().scale.is_some_and(|scale| scale.kind == ScaleKind::Gamma) {
             spec = spec.with("gamma", None).with("sigma", None);

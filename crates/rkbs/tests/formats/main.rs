@@ -15,7 +15,10 @@ use rkbs::space::Embedding;
 use rkbs::{Classifier, Model, Points, Result};
 use serde_json::{Value, json};
 
-const CURRENT: u32 = 2;
+const CURRENT: u32 = 3;
+
+/// An embedding counts its versions apart from a model.
+const CURRENT_EMBEDDING: u32 = 2;
 
 fn folder(version: u32) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/saved/{version}"))
@@ -124,7 +127,8 @@ fn every_kind_has_a_file_in_the_current_format() -> Result<()> {
     let mut known = if is_first { BTreeMap::new() } else { recorded(CURRENT) };
     for (name, content, queries) in kinds::files()? {
         let version = serde_json::from_str::<Value>(&content).unwrap()["version"].take();
-        assert!(version == CURRENT, "{name} has format {version}");
+        let current = if name == "embedding" { CURRENT_EMBEDDING } else { CURRENT };
+        assert!(version == current, "{name} has format {version}");
         if may_write && !known.contains_key(name) {
             fs::write(folder(CURRENT).join(format!("{name}.json")), content)?;
             known.insert(name.into(), (queries.clone(), open(CURRENT, name, queries.as_ref())?.0));
@@ -138,12 +142,30 @@ fn every_kind_has_a_file_in_the_current_format() -> Result<()> {
 }
 
 #[test]
+fn two_spellings_of_a_flag_stay_two_classes_in_a_file() -> Result<()> {
+    let mut model = read_json(&folder(2).join("svc-three-classes.json"));
+    model["kind"]["classifier"]["classes"] = json!(["False", "TRUE", "True"]);
+    let model = Classifier::<Label>::from_json(model.to_string())?;
+    assert_eq!(
+        Vec::from_iter(model.classes().iter().map(Label::as_str)),
+        ["False", "TRUE", "True"]
+    );
+    Ok(())
+}
+
+#[test]
 fn a_file_is_read_as_the_version_that_it_names() {
     let mut model = read_json(&folder(1).join("svc-named.json"));
     model["model"]["scaler"]["encoder"] = json!([]);
     let refusal = Model::<Label>::from_json(model.to_string()).unwrap_err().to_string();
     assert!(refusal.contains("unknown field 'encoder'"), "{refusal}");
     model["version"] = json!(2);
+    assert!(Model::<Label>::from_json(model.to_string()).is_ok());
+
+    model["model"]["settings"] = json!({"c": 2.0});
+    let refusal = Model::<Label>::from_json(model.to_string()).unwrap_err().to_string();
+    assert!(refusal.contains("unknown field 'settings'"), "{refusal}");
+    model["version"] = json!(3);
     assert!(Model::<Label>::from_json(model.to_string()).is_ok());
 
     let newer = serde_json::from_str::<Embedding>(r#"{"version":3,"unheard_of":0}"#);

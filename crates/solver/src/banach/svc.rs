@@ -86,7 +86,8 @@ impl<L: Class> BanachSvc<L> {
             let (sigmoids, doubt) = calibrated.transpose()?.unzip();
             let warnings = training.warnings.iter().cloned().chain(warnings).chain(doubt.flatten());
             let report = Report::new(solves, warnings.collect());
-            let core = Core::new(Method::Svc, training.clone(), functions, report);
+            let core = Core::new(Method::Svc, training.clone(), functions, report)
+                .with_settings(Formulation::Svc { c }.settings());
             Ok(Classifier::new(core, classes.labels.clone()).calibrated(sigmoids))
         };
         let review = Review::new(Method::Svc, None, options, &x);

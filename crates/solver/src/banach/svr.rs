@@ -95,7 +95,8 @@ impl BanachSvr {
                 .probability
                 .then(|| noise_scale(&whole.task(0), scorer_bytes, options, &scorer));
             let report = Report::new(solves, [training.warnings.clone(), warnings].concat());
-            let core = Core::new(Method::Svr, training.clone(), functions, report);
+            let core = Core::new(Method::Svr, training.clone(), functions, report)
+                .with_settings(Formulation::Svr { c, epsilon: self.epsilon }.settings());
             Ok(Regressor::new(core, noise.transpose()?))
         };
         let review = Review::new(Method::Svr, None, options, &x);

@@ -17,8 +17,8 @@ use crate::smo::cache_need;
 use crate::svm::fit::Bound;
 use crate::training::{ClassWeights, Classes, Options, Training, run_jobs};
 use crate::{
-    AnyEstimator, Basis, Class, Classifier, Expansion, Function, Method, Model, Observer,
-    Regressor, Report, Scaling,
+    AnyEstimator, Basis, Class, Classifier, Expansion, FitSettings, Function, Method, Model,
+    Observer, Regressor, Report, Scaling,
 };
 
 /// A round takes about this share of the rows. More would make the solve, which no other machine
@@ -46,6 +46,7 @@ pub struct Survey<L> {
 pub struct Coordinator<L> {
     plan: Plan,
     options: Options,
+    settings: FitSettings,
     /// The sample, with what was noticed about it and the kernel.
     sample: Training<rkbs_kernel::Point>,
     labels: Vec<L>,
@@ -71,6 +72,8 @@ impl<L: Class> Coordinator<L> {
         let Bound { training: mut sample, kernel, .. } = Bound::new(&kernel, training)?;
         let kernel = kernel.spec().unwrap_or_default().parse()?;
         let mut plan = Plan { kernel, loss, labels: Vec::new(), classes: 0 };
+        let mut settings =
+            FitSettings { c: Some(loss.c), epsilon: loss.epsilon, ..FitSettings::default() };
         let mut labels = Vec::new();
         let mut counts = survey.counts.clone();
         if loss.epsilon.is_none() {
@@ -83,6 +86,7 @@ impl<L: Class> Coordinator<L> {
             plan.classes = classes.labels.len();
             let mut weights = classes.weights.iter();
             counts.retain(|_| weights.next().is_some_and(|&weight| weight > 0.0));
+            settings.record_class_weights(&classes);
             sample.warnings.extend(classes.warnings);
             labels = classes.labels;
         }
@@ -98,7 +102,7 @@ impl<L: Class> Coordinator<L> {
             Pair::new(options.limits(size), intake / size as f64)
         };
         let pairs = sizes.iter().map(pair).collect();
-        Ok(Self { plan, options, sample, labels, rows, pairs, points: BTreeMap::new() })
+        Ok(Self { plan, options, settings, sample, labels, rows, pairs, points: BTreeMap::new() })
     }
 
     /// What the shards are made with.
@@ -174,7 +178,9 @@ impl<L: Class> Coordinator<L> {
         self.remedies().prune_report(&mut report);
         let features = self.sample.inputs.features();
         let core = Core::plain(self.method(), features, Functions::Expansion(expansion));
-        let core = Core { rows: self.rows, report, ..core };
+        let mut core =
+            Core { rows: self.rows, report, ..core }.with_settings(self.settings.clone());
+        core.record_options(&self.options);
         match self.method() {
             Method::Svc => Classifier::new(core, self.labels.clone()).into(),
             _ => Regressor::new(core, None).into(),
@@ -210,6 +216,7 @@ fn kernel_and_loss<L: Class>(estimator: &AnyEstimator<L>) -> Result<(SharedKerne
             return Err(refusal("a precomputed kernel"));
         }
         _ if estimator.probability => return Err(refusal("`probability`")),
+        _ if estimator.options().scaling != Scaling::None => return Err(refusal("`scaling`")),
         _ if estimator.hard_margin => return Err(refusal("`hard_margin`")),
         Method::Svc => None,
         Method::Svr => Some(estimator.epsilon.ok_or_else(|| refusal("no `epsilon`"))?),

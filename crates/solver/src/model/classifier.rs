@@ -171,8 +171,16 @@ impl<L: Class, T: Input> Classifier<L, T> {
             Model,
             "a classifier cannot have {classes} classes"
         );
-        let distinct: std::collections::BTreeSet<&L> = self.classes().iter().collect();
+        // Labels that are equal but spelled apart, such as True and TRUE, may be two classes in a file.
+        let spelled = self.classes().iter().map(|label| (label, format!("{label:?}")));
+        let distinct = std::collections::BTreeSet::from_iter(spelled);
         ensure!(distinct.len() == classes, Model, "two classes have the same label");
+        let weights = self.settings().map_or(0, |settings| settings.class_weights.len());
+        ensure!(
+            weights == 0 || weights == classes,
+            Model,
+            "there are {weights} class weights for {classes} classes"
+        );
         let pairs = classes * (classes - 1) / 2;
         let sigmoids = self.calibrations().map_or(pairs, <[_]>::len);
         ensure!(

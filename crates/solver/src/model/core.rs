@@ -6,7 +6,7 @@ use rkbs_kernel::kernels::Precomputed;
 use rkbs_kernel::{Batch, Input, Kernel, Points, Result, Schema, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Expansion, Functions, Method, TargetKind};
+use super::{Expansion, FitSettings, Functions, Method, TargetKind};
 use crate::report::SavedReport;
 use crate::{Report, Scaler};
 
@@ -15,6 +15,9 @@ use crate::{Report, Scaler};
 #[serde(deny_unknown_fields)]
 pub(crate) struct Core<T: Input> {
     pub method: Method,
+    /// Unknown for a model of LIBSVM, of embeddings, or of a file before version 3.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings: Option<FitSettings>,
     /// The rows that it learned from.
     pub rows: usize,
     pub features: usize,
@@ -33,6 +36,7 @@ impl<T: Input> Core<T> {
     pub fn plain(method: Method, features: usize, functions: Functions<T>) -> Self {
         Self {
             method,
+            settings: None,
             rows: 0,
             features,
             schema: Schema::default(),
@@ -41,6 +45,10 @@ impl<T: Input> Core<T> {
             functions,
             plain_matrix: false,
         }
+    }
+
+    pub fn with_settings(self, settings: FitSettings) -> Self {
+        Self { settings: Some(settings), ..self }
     }
 
     /// Checks and scales queries. Sparse ones may have any width, since their width is only the
@@ -131,6 +139,12 @@ macro_rules! model_methods {
         /// The way the model was learned.
         pub fn method(&self) -> $crate::Method {
             self.core().method
+        }
+
+        /// The settings of the fit, if they are known.
+        #[doc(hidden)]
+        pub fn settings(&self) -> Option<&$crate::FitSettings> {
+            self.core().settings.as_ref()
         }
 
         /// How the fit went: status, objective, gap, iterations and warnings.

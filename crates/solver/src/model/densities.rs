@@ -114,7 +114,7 @@ impl<T: Input> Densities<T> {
         if !is_negative {
             return Ok(());
         }
-        let name = self.expansion.kernel().map_or("this one".into(), |kernel| kernel.to_string());
+        let name = self.expansion.kernel().map_or("this one".into(), rkbs_kernel::text::brief);
         Err(error!(
             Parameter,
             "{} needs a kernel that is never negative, but {name} is negative on these inputs; \

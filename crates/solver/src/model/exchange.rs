@@ -3,8 +3,8 @@
 use rkbs_kernel::{Result, ensure};
 
 use super::classifier::Head;
-use super::{Classifier, Conventions, Functions, Means, Model};
-use crate::{Class, Scaling};
+use super::{Classifier, Conventions, Functions, Means, Model, PipelineScaler};
+use crate::Class;
 
 #[doc(hidden)]
 impl<L: Class> Model<L> {
@@ -38,7 +38,7 @@ impl<L: Class> Model<L> {
     /// The model that first turns each column into (value − shift) / divisor.
     pub fn after_scaling(
         mut self,
-        scaling: Scaling,
+        scaler: PipelineScaler,
         shifts: &[f64],
         divisors: &[f64],
     ) -> Result<Self> {
@@ -50,8 +50,11 @@ impl<L: Class> Model<L> {
             "the scaler has {} columns, but the model takes {columns}",
             shifts.len()
         );
-        core.scaler = core.scaler.after(scaling, shifts, divisors)?;
+        core.scaler = core.scaler.after(scaler.scaling(), shifts, divisors)?;
         core.scaler.validate(columns)?;
+        if let Some(settings) = &mut core.settings {
+            settings.pipeline.insert(0, scaler);
+        }
         Ok(self)
     }
 

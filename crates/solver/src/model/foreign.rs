@@ -6,8 +6,8 @@ use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::{Points, Result, Samples, Schema};
 
 use super::{
-    Classifier, Core, Detector, Expansion, Function, Functions, Method, Model, Regressor,
-    TargetKind,
+    Classifier, Core, Detector, Expansion, FitSettings, Function, Functions, Method, Model,
+    Regressor, TargetKind,
 };
 use crate::Class;
 use crate::class::{pair_number, pairs};
@@ -69,6 +69,10 @@ impl<L: Class> Classifier<L> {
             ));
         }
         self.core.report.rearrange(origins().map(|origin| origin.0));
+        if let Some(FitSettings { class_weights, .. }) = &mut self.core.settings {
+            *class_weights =
+                order.iter().filter_map(|&class| class_weights.get(class).copied()).collect();
+        }
         self.head.classes = order.iter().map(|&class| self.classes()[class].clone()).collect();
         let calibrations = self.calibrations().map(|old| {
             origins()

@@ -6,8 +6,9 @@ mod remedies;
 use rkbs_kernel::{Batch, Input, Result, SharedKernel};
 
 pub(crate) use self::remedies::Remedies;
+use crate::model::Core;
 use crate::training::{Classes, Options};
-use crate::{Class, Classifier, Detector, Method, Regressor, Report, Warning, WarningKind};
+use crate::{Class, Classifier, Detector, Method, Regressor, Warning, WarningKind};
 
 /// Runs a fit on the chosen threads, and reviews its model or its error.
 pub(crate) struct Review<'a, T> {
@@ -35,7 +36,8 @@ impl<'a, T: Input> Review<'a, T> {
         self.run(|| {
             let mut model = fit()?;
             let constant = constant::classifier(&model, self.x, classes);
-            self.finish(&mut model.core.report, constant);
+            model.core.settings.get_or_insert_default().record_class_weights(classes);
+            self.finish(&mut model.core, constant);
             Ok(model)
         })
     }
@@ -49,7 +51,7 @@ impl<'a, T: Input> Review<'a, T> {
         self.run(|| {
             let mut model = fit()?;
             let constant = constant::regressor(&model, self.x, y, weights);
-            self.finish(&mut model.core.report, constant);
+            self.finish(&mut model.core, constant);
             Ok(model)
         })
     }
@@ -62,7 +64,7 @@ impl<'a, T: Input> Review<'a, T> {
         self.run(|| {
             let mut model = fit()?;
             let constant = constant::detector(&model, self.x, weights);
-            self.finish(&mut model.core.report, constant);
+            self.finish(&mut model.core, constant);
             Ok(model)
         })
     }
@@ -71,7 +73,9 @@ impl<'a, T: Input> Review<'a, T> {
         self.options.control.run(fit).map_err(|error| self.remedies.prune_error(&error))
     }
 
-    fn finish(&self, report: &mut Report, constant: Option<String>) {
+    fn finish(&self, core: &mut Core<T>, constant: Option<String>) {
+        core.record_options(self.options);
+        let report = &mut core.report;
         if report.warnings().iter().all(|known| known.kind() != WarningKind::ConstantModel) {
             let warning = constant.map(|message| Warning::new(WarningKind::ConstantModel, message));
             report.warnings_mut().extend(warning);

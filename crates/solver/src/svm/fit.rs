@@ -144,5 +144,6 @@ impl<T: Input> Bound<T> {
         }
         let report = formulation.report(solves, std::mem::take(&mut training.warnings));
         Core::new(formulation.method(), training, Functions::Expansion(expansion), report)
+            .with_settings(formulation.settings())
     }
 }

@@ -5,7 +5,7 @@ use rkbs_kernel::{Result, check, ensure};
 use super::{hard_margin, resume};
 use crate::model::{Function, Method};
 use crate::smo::{Limits, Problem, Solution, Solver, Variable, Watch};
-use crate::{Report, Solve, Status, Warning};
+use crate::{FitSettings, Report, Solve, Status, Warning};
 
 /// The margin of ν-SVC can be trusted once it is this many gaps wide.
 const CLEAR_MARGIN: f64 = 10.0;
@@ -115,6 +115,19 @@ impl Formulation {
             Self::Svr { .. } => Method::Svr,
             Self::NuSvr { .. } => Method::NuSvr,
         }
+    }
+
+    /// Its parameters, for the model's record.
+    pub fn settings(self) -> FitSettings {
+        let (c, nu, epsilon) = match self {
+            Self::Svc { c } => (Some(c), None, None),
+            Self::HardMargin => (None, None, None),
+            Self::NuSvc { nu } | Self::OneClass { nu } => (None, Some(nu), None),
+            Self::Svr { c, epsilon } => (Some(c), None, Some(epsilon)),
+            Self::NuSvr { c, nu } => (Some(c), Some(nu), None),
+        };
+        let hard_margin = matches!(self, Self::HardMargin);
+        FitSettings { c, hard_margin, nu, epsilon, ..FitSettings::default() }
     }
 
     pub fn validate(self) -> Result<()> {

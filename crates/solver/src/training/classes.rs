@@ -71,6 +71,10 @@ pub(crate) struct Classes<L> {
     /// Meaningless for a row of weight zero.
     pub of_row: Vec<u32>,
     pub weights: Vec<f64>,
+    /// What the weights of each class's rows were multiplied by.
+    pub factors: Vec<f64>,
+    pub are_only_balanced: bool,
+    pub are_some_omitted: bool,
     pub warnings: Vec<Warning>,
 }
 
@@ -127,7 +131,9 @@ impl<L: Class> Classes<L> {
             class.unwrap_or(0) as u32
         };
         let of_row = y.iter().zip(&mut weights).map(classify).collect();
-        Ok(Self { labels, of_row, weights, warnings })
+        let are_only_balanced = by_class.balanced && by_class.factors.is_empty();
+        let are_some_omitted = totals.keys().any(|label| factor_of(label) == 0.0);
+        Ok(Self { labels, of_row, weights, factors, are_only_balanced, are_some_omitted, warnings })
     }
 
     /// The inputs of the rows that have weight.

@@ -5,6 +5,7 @@ mod diagnose;
 mod kernels;
 mod options;
 mod parallel;
+mod record;
 
 pub(crate) use classes::{ClassWeights, Classes, class_weight_methods, fit_methods};
 pub(crate) use diagnose::{check_symmetric_kernel, narrow_kernel_warning, uneven_spread_warning};

@@ -1,9 +1,17 @@
 //! The model file.
 
+use std::io::Read;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::read::ZlibEncoder;
 use rkbs_kernel::file::write_atomically;
 use rkbs_kernel::kernels::{AnyKernel, Linear, Mapped, Rbf, Sum, Symmetrised};
+use rkbs_kernel::space::AnySpace;
 use rkbs_kernel::{ErrorKind, error};
-use rkbs_solver::{Classifier, Model, OneClassSvm, Regressor, Scaling, Svc, Svr};
+use rkbs_solver::{
+    BanachSvr, Classifier, FitSettings, Model, OneClassSvm, Regressor, Scaling, Svc, Svr,
+};
 use serde_json::{Value, json};
 
 use crate::optimality::audit;
@@ -46,11 +54,12 @@ fn a_damaged_or_newer_file_is_refused_by_cause() {
         Svc::new(Rbf::default()).scaling(Scaling::Standard).fit(&x, &y).unwrap().to_json().unwrap();
     assert_refused(Classifier::<usize>::from_json(&text[..text.len() / 2]), "cut short");
     let edits = [
-        ("/version", json!(3), "version 3, newer"),
+        ("/version", json!(4), "version 4, newer"),
         ("/format", json!("other"), "no rkbs model"),
         ("/kind/classifier/classes", json!([0, 1]), "3 functions where 1"),
         ("/kind/classifier/classes", json!([0, 1, 1]), "same label"),
         ("/model/method", json!("svr"), "does not fit"),
+        ("/model/settings/class_weights", json!([2.0]), "1 class weights for 3"),
         ("/model/features", json!(3), "2 features where 3"),
         ("/model/schema/feature_names", json!(["a"]), "1 feature names for 2"),
         ("/model/scaler/divisors/0", json!(0.0), "scaler"),
@@ -103,6 +112,68 @@ fn many_classes_are_packed_whole_in_under_eight_bytes_a_coefficient() {
         document.pointer_mut(place).unwrap()[name] = json!(value);
         assert_refused(Classifier::<usize>::from_json(document.to_string()), "list is damaged");
     }
+}
+
+#[test]
+fn a_packed_list_holds_no_more_than_the_sizes_allow() {
+    let (x, y) = blobs(2, 30, 2, 3, 1.0);
+    let text = Svc::new(Rbf::default()).fit(&x, &y).unwrap().to_json().unwrap();
+    let zeros = |words: u64| {
+        let mut deflated = Vec::new();
+        let bytes = std::io::repeat(0).take(8 * words);
+        ZlibEncoder::new(bytes, Compression::fast()).read_to_end(&mut deflated).unwrap();
+        BASE64_STANDARD.encode(deflated)
+    };
+    let load_with = |place: &str, list: Value| {
+        let mut document: Value = serde_json::from_str(&text).unwrap();
+        *document.pointer_mut(place).unwrap() = list;
+        Classifier::<usize>::from_json(document.to_string())
+    };
+    let with_solves = |count| {
+        let columns = ["status", "objective", "gap", "iterations", "bounded", "implied"];
+        load_with(
+            "/model/report/solves",
+            columns.into_iter().map(|name| (name, zeros(count))).collect(),
+        )
+    };
+    assert_eq!(with_solves(3).unwrap().report().solves().len(), 3);
+    assert_refused(with_solves(4), "more than the 3 values");
+    let with_functions = |count, terms| {
+        let (each, all) = (zeros(count), zeros(terms));
+        let list = json!({"terms": each, "offset": each, "support": all, "coefficients": all});
+        load_with("/model/functions/expansion/functions", list)
+    };
+    assert!(with_functions(3, 0).is_ok());
+    assert_refused(with_functions(100_000, 0), "more than the 3 values");
+    assert_refused(with_functions(3, 61), "classes and support vectors allow");
+}
+
+#[test]
+fn the_file_records_the_settings_that_had_an_effect() {
+    let (x, y) = blobs(2, 30, 2, 3, 1.0);
+    let saved = |json: String| Model::<usize>::from_json(json).unwrap().settings().cloned();
+    let svc = Svc::new(Rbf::default()).c(7.0).class_weight(1, 3.0).scaling(Scaling::MinMax);
+    let model = svc.tolerance(0.01).seed(5).cache_mb(1.0).fit(&x, &y).unwrap();
+    let expected = FitSettings {
+        c: Some(7.0),
+        class_weights: vec![1.0, 3.0, 1.0],
+        tolerance: Some(0.01),
+        scaling: Scaling::MinMax,
+        ..FitSettings::default()
+    };
+    assert_eq!(saved(model.to_json().unwrap()), Some(expected));
+
+    let svr = BanachSvr::new("table".parse::<AnySpace>().unwrap()).c(2.0).epsilon(0.3).seed(5);
+    let model = svr.tolerance(0.01).fit(&x, &Vec::from_iter(x.iter().map(|p| p.get(0)))).unwrap();
+    let expected = FitSettings {
+        c: Some(2.0),
+        epsilon: Some(0.3),
+        tolerance: Some(0.01),
+        seed: Some(5),
+        scaling: Scaling::Standard,
+        ..FitSettings::default()
+    };
+    assert_eq!(saved(model.to_json().unwrap()), Some(expected));
 }
 
 #[test]

@@ -3,7 +3,9 @@
 //! The newest version is the serialised form of the live types. Each older one has frozen types of
 //! its own, and a migration to the next.
 
+mod sizes;
 mod v1;
+mod v2;
 
 use std::borrow::Cow;
 use std::io::Write;
@@ -15,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::{Core, classifier, detector, regressor};
 
 const FORMAT: &str = "rkbs-model";
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 
 /// Read first and alone, so that a newer file is named as such whatever else it holds.
 #[derive(Deserialize)]
@@ -58,21 +60,24 @@ pub(super) fn write<L: Clone + Serialize, T: Input + Serialize>(
 pub(super) fn read<L: Clone + DeserializeOwned, T: Input + DeserializeOwned>(
     json: &[u8],
 ) -> Result<(Kind<'static, L>, Core<T>)> {
-    let Document { kind, model, .. } = parse(&migrated(json)?)?;
+    let json = migrated(json.into())?;
+    sizes::check_packed_lists(&json)?;
+    let Document { kind, model, .. } = parse(&json)?;
     Ok((kind, model.into_owned()))
 }
 
 /// The document in the newest version.
-fn migrated(json: &[u8]) -> Result<Cow<'_, [u8]>> {
-    let Header { format, version } = parse(json)?;
+fn migrated(json: Cow<'_, [u8]>) -> Result<Cow<'_, [u8]>> {
+    let Header { format, version } = parse(&json)?;
     ensure!(
         format.as_deref() == Some(FORMAT),
         Model,
         "this is no rkbs model: its format is not {FORMAT:?}"
     );
     let next = match version {
-        Some(VERSION) => return Ok(json.into()),
-        Some(1) => serde_json::to_vec(&parse::<v1::Document>(json)?.into_version_2()),
+        Some(VERSION) => return Ok(json),
+        Some(1) => serde_json::to_vec(&parse::<v1::Document>(&json)?.into_version_2()),
+        Some(2) => serde_json::to_vec(&parse::<v2::Document>(&json)?.into_version_3()),
         None | Some(0) => return Err(error!(Model, "the model has no valid version")),
         Some(newer) => {
             return Err(error!(
@@ -81,10 +86,10 @@ fn migrated(json: &[u8]) -> Result<Cow<'_, [u8]>> {
             ));
         }
     };
-    Ok(next.map_err(std::io::Error::from)?.into())
+    migrated(next.map_err(std::io::Error::from)?.into())
 }
 
-fn parse<D: DeserializeOwned>(json: &[u8]) -> Result<D> {
+fn parse<'a, D: Deserialize<'a>>(json: &'a [u8]) -> Result<D> {
     serde_json::from_slice(json).map_err(|cause| {
         if cause.is_eof() {
             return error!(Model, "the model file is cut short");
