@@ -203,7 +203,7 @@ def answers(model, queries):
         [MinMaxScaler((-1, 2)), rkbs.SVR(kernel="poly", C=0.2, epsilon=0.5)],
         [MinMaxScaler(), StandardScaler(with_mean=False), rkbs.NuSVR(nu=0.2, C=3)],
         [StandardScaler(with_std=False), rkbs.OneClassSVM(nu=0.1, scale="minmax")],
-        [rkbs.ParzenClassifier(density=True, priors=[0.7, 0.2, 0.1], scale="standard")],
+        [rkbs.ParzenClassifier(density=True, priors=[7, 2, 1, 1], scale="standard")],
         [StandardScaler(), rkbs.BanachSVC(space="rbf:p=1.5,nodes=64", C=9, random_state=3)],
         [rkbs.BanachSVR(space="table", C=3, epsilon=0.4)],
     ],
