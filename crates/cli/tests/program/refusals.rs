@@ -108,7 +108,7 @@ fn a_damaged_model_is_refused_by_cause() {
     let model = folder.ok("train d -o -").out;
     for (content, cause) in [
         (model[..model.len() / 2].to_owned(), "cut short"),
-        (model.replace("\"version\":2", "\"version\":99"), "newer"),
+        (model.replace("\"version\":3", "\"version\":99"), "newer"),
         (model.replace("\"support\":[0", "\"support\":[77"), "inconsistent"),
         (model.replacen("\"features\":1,", "\"features\":5,", 1), "inconsistent"),
         (folder.read("d"), "model"),
