@@ -1,6 +1,8 @@
 """Converted models, as onnxruntime runs them."""
 
 import re
+import unicodedata
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -8,13 +10,15 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from onnxruntime import InferenceSession, SessionOptions
+from onnxruntime.capi.onnxruntime_pybind11_state import InvalidArgument
 from scipy import sparse
 from skl2onnx import to_onnx
 from sklearn import svm
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import StackingClassifier
+from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -214,8 +218,8 @@ def test_dictionaries_of_probabilities(model, classes, labelled):
 
 
 def as_inputs(frame):
-    """Words are text, and their gaps are empty."""
-    return frame.assign(plan=frame.plan.fillna("").astype(object))
+    """skl2onnx takes text as objects only."""
+    return frame.astype(dict.fromkeys(frame.select_dtypes(exclude=["number", "bool"]), object))
 
 
 @pytest.mark.parametrize("flags", ["--space table --probability", "--categorical late,age"])
@@ -230,6 +234,154 @@ def test_a_loaded_model_takes_a_raw_table(flags, table, program, tmp_path):
 def test_a_table_space_regression(table):
     X, _, quantity, queries = table
     assert_converts(rkbs.BanachSVR(space="table").fit(X, quantity), queries, as_inputs(queries))
+
+
+@pytest.mark.parametrize(
+    ("path", "label"),
+    [("datasets/customers.csv", "left"), ("tests/python/fixtures/gap-word.csv", "bought")],
+)
+def test_the_gaps_of_a_file_as_pandas_reads_them(path, label):
+    X = pd.read_csv(Path(__file__).parents[2] / path).drop(columns="customer", errors="ignore")
+    y = X.pop(label)
+    assert_converts(rkbs.BanachSVC(space="table").fit(X, y), X, as_inputs(X))
+
+
+def fit_levels(levels):
+    """A model that gives each level a value of its own."""
+    X = pd.DataFrame({"kind": pd.Categorical(levels * 3), "size": 1.0})
+    return rkbs.BanachSVR(space="table").fit(X, np.arange(len(X)) % len(levels))
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ["", "Việt Nam", "한국", "Å", "a.b", "(x|y)*\\", "two\nlines", "None"],
+        ["", "2", "2.5", "1.1", "1.10", "true", "many", "9007199254740993"],
+        ["a.b", "2"],
+        [f"{number}th" for number in range(101)],
+    ],
+    ids=["words", "numerals", "no gaps", "many"],
+)
+def test_every_spelling_of_a_level(levels):
+    cells = [
+        *[unicodedata.normalize("NFD", level) for level in levels],
+        *[f"\t {level}\u2003" for level in levels],
+        *[level.upper() for level in levels],
+        *["Viê\u0323t\xa0Nam", "Vie\u0302\u0323t Nam", "Viet Nam", "하\u11ab국", "\u212b", "axb"],
+        *["?", " NA ", "#N/A", "null", "Null", np.nan, pd.NA, "new"],
+        *["2.0", "+25e-1", " 2,5", "2,5,", "2x", "1.100", "1", "1e999", "9007199254740992"],
+    ]
+    queries = pd.DataFrame({"kind": pd.Series(cells, dtype=object), "size": 1.0})
+    assert_converts(fit_levels(levels), queries)
+
+
+def test_levels_of_one_value_given_as_numbers():
+    queries = pd.DataFrame({"kind": [1.1, 2, 3, np.nan], "size": 1.0})
+    assert_converts(fit_levels(["", "1.1", "1.10", "2"]), queries)
+
+
+def test_text_that_is_refused():
+    model = fit_levels(["", "a", "b"])
+    queries = pd.DataFrame({"kind": pd.Series(["a", None], dtype=object), "size": 1.0})
+    with pytest.raises(InvalidArgument, match="'kind' has None"):
+        run(to_onnx(model, queries), queries)
+    with pytest.raises(ValueError, match="at least 20"):
+        to_onnx(model, queries, target_opset=18)
+    with pytest.raises(ValueError, match="'size' held numbers"):
+        to_onnx(model, queries.astype(object))
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_a_number_that_predict_refuses_fails_the_run(bad, labelled):
+    X, y, queries = labelled()
+    converted = to_onnx(rkbs.SVC().fit(X, y), X)
+    with pytest.raises(InvalidArgument, match="infinity, or a gap"):
+        run(converted, np.vstack([queries, queries[:1] + bad]))
+
+
+def test_a_misspelt_input_is_refused(labelled):
+    X, y, _ = labelled()
+    X = pd.DataFrame(X[:, :2], columns=["net pay", "age"])
+    model = rkbs.SVC().fit(X, y)
+    with pytest.raises(ValueError, match=r"\['age'\], which are not among"):
+        to_onnx(model, X[["age", "net pay"]].rename(columns={"age": "Age"}))
+    inputs = X[["age", "net pay"]]
+    session = InferenceSession(to_onnx(model, inputs).SerializeToString())
+    feed = {
+        each.name: inputs.iloc[:, [at]].to_numpy() for at, each in enumerate(session.get_inputs())
+    }
+    assert_array_equal(session.run(None, feed)[0], model.predict(X))
+
+
+@pytest.mark.parametrize(
+    "kernel", ["rbf:gamma=1", "laplacian:sigma=1", "matern:sigma=1", "radial-sinc:width=1"]
+)
+def test_clusters_far_from_the_centre(kernel, curve):
+    X, y, queries = curve
+    X, queries = (rows + 1e6 * (np.arange(len(rows)) % 2)[:, None] for rows in (X, queries))
+    assert_converts(rkbs.SVR(kernel=kernel).fit(X, y), np.vstack([queries, X]))
+
+
+@pytest.mark.parametrize("classes", [2, 4, "multilabel"])
+@pytest.mark.parametrize(
+    "binary",
+    [
+        rkbs.SVC(),
+        rkbs.SVC(probability=True, class_weight={1: 9}),
+        rkbs.ParzenClassifier(density=True),
+        make_pipeline(StandardScaler(), rkbs.GridSearch(rkbs.SVC(), {"C": [1, 5]}, cv=2)),
+    ],
+    ids=["plain", "probability", "density", "pipeline"],
+)
+def test_one_against_the_rest(binary, classes, labelled):
+    X, y, queries = labelled(2 if classes == "multilabel" else classes)
+    model = OneVsRestClassifier(binary).fit(X, X[:, :3] > 0 if classes == "multilabel" else y)
+    scores = model.decision_function(queries)
+    scores = np.outer(scores, [-1, 1]) if classes == 2 else scores
+    usual = model.predict_proba(queries) if hasattr(model, "predict_proba") else scores
+    for is_raw, known in [(False, usual), (True, scores)]:
+        options = {id(model): {"zipmap": False, "raw_scores": is_raw}}
+        labels, numbers = run(to_onnx(model, queries, options=options), queries)
+        assert_array_equal(labels, model.predict(queries))
+        assert_close(numbers, known)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        OneVsRestClassifier(rkbs.SVC()),
+        OneVsRestClassifier(svm.LinearSVC()),
+        VotingClassifier([("a", OneVsRestClassifier(rkbs.SVC()))], flatten_transform=False),
+    ],
+    ids=["ours", "theirs", "nested"],
+)
+def test_the_labels_of_wrappers(model, labelled):
+    X, y, queries = labelled(3)
+    model = clone(model).fit(X, np.unique(y, return_inverse=True)[1])
+    queries = queries.astype(np.float32)
+    assert_array_equal(run(to_onnx(model, queries), queries)[0], model.predict(queries))
+
+
+def test_probabilities_leave_the_label_to_the_scores(labelled):
+    X, y, _ = labelled(2)
+    queries = np.random.default_rng(0).normal(size=(500, X.shape[1]))
+    model = rkbs.SVC(C=0.1, probability=True, class_weight={y[0]: 4}).fit(X, y)
+    labels, chances = run(to_onnx(model, queries, options={"zipmap": False}), queries)
+    is_later = model.decision_function(queries) > 0
+    assert_array_equal(labels, model.classes_[is_later.astype(int)])
+    assert (chances.argmax(axis=1) != is_later).any()
+
+
+@pytest.mark.parametrize("wrap", [clone, OneVsRestClassifier])
+def test_the_size_limit_counts_the_whole_file(wrap, labelled, monkeypatch):
+    X, y, _ = labelled(4)
+    model = wrap(rkbs.SVC(kernel="rbf + manhattan")).fit(np.tile(X, 20), y)
+    size = to_onnx(model, np.tile(X, 20)).ByteSize()
+    monkeypatch.setattr("rkbs.onnx._graph.MOST_BYTES", size * 1.05)
+    to_onnx(model, np.tile(X, 20))
+    monkeypatch.setattr("rkbs.onnx._graph.MOST_BYTES", size * 0.95)
+    with pytest.raises(ValueError, match="2 GB"):
+        to_onnx(model, np.tile(X, 20))
 
 
 def test_what_is_refused(labelled):

@@ -44,10 +44,20 @@ pub fn one_line(text: &str) -> Cow<'_, str> {
     escaped(text, char::is_control)
 }
 
-/// Whether the text is one of the usual ways to say that there is no value.
+/// The usual ways to say that there is no value.
+pub const GAP_WORDS: [&str; 13] =
+    ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "null", "NULL", "nan", "-nan", "NaN", "NAN"];
+
+/// Whether the text is one of the [`GAP_WORDS`].
 pub fn is_missing(text: &str) -> bool {
-    matches!(text, "" | "?" | "NA" | "N/A" | "n/a" | "#N/A" | "<NA>" | "null" | "NULL")
-        || matches!(text, "nan" | "-nan" | "NaN" | "NAN")
+    GAP_WORDS.contains(&text)
+}
+
+/// The number that a reader would have made of this name, in a column of numbers.
+pub fn as_number(name: &str) -> Option<f64> {
+    let flag = ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(name));
+    let number = || name.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
+    flag.map(|flag| flag as f64).or_else(number)
 }
 
 fn escaped(text: &str, needs_escape: fn(char) -> bool) -> Cow<'_, str> {

@@ -14,6 +14,7 @@ mod points;
 mod search;
 mod space;
 mod spelling;
+mod text;
 mod two_sample;
 
 // The lazy values of PyO3 and NumPy rely on the GIL to be whole at a fork.
@@ -41,6 +42,8 @@ mod _core {
     use crate::search::{kernel_with, search, space_with};
     #[pymodule_export]
     use crate::space::PySpace;
+    #[pymodule_export]
+    use crate::text::{as_number, gap_words, outer_spaces};
     #[pymodule_export]
     use crate::two_sample::{PyWitness, test_on_matrices, two_sample_test};
 

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rkbs_kernel::{Kernel, Points, Result, error};
 use rkbs_solver::{
-    Classifier, Expansion, Function, Model, NodeExpansion, Scaling, Warning, WarningKind,
+    Classifier, Encoder, Expansion, Function, Model, NodeExpansion, Scaling, Warning, WarningKind,
 };
 
 use crate::formula::{kernel_formula, node_formula};
@@ -242,6 +242,13 @@ impl PyModel {
     /// The JSON of what becomes of each column of a table.
     fn encodings(&self) -> String {
         serde_json::json!(self.0.scaler().encoder()).to_string()
+    }
+
+    /// The features that these cells become in one column of a table.
+    fn encoded<'py>(&self, column: usize, cells: &Bound<'py, PyPoints>) -> PyResult<Parts<'py>> {
+        let encoding = self.0.scaler().encoder().columns().get(column).cloned();
+        let features = Encoder::from(Vec::from_iter(encoding)).transform(&cells.get().0);
+        Ok(Parts::new(cells.py(), &features.map_err(raise)?))
     }
 
     /// The shift and the divisor of each feature that this many columns become.

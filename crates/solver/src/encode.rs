@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use rkbs_kernel::text::as_number;
 use rkbs_kernel::{Cell, Points, Result, Schema, SparseBuilder, ensure, error};
 use serde::{Deserialize, Serialize};
 
@@ -312,13 +313,6 @@ fn finder(encoding: &Encoding) -> Option<impl Fn(Cell<'_>) -> Option<usize>> {
             Cell::Number(number) => by_number(number).or_else(|| by_name(&number.to_string())),
         }
     })
-}
-
-/// The number that a reader would have made of this name, in a column of numbers.
-fn as_number(name: &str) -> Option<f64> {
-    let flag = ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(name));
-    let number = || name.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
-    flag.map(|flag| flag as f64).or_else(number)
 }
 
 impl From<Vec<Encoding>> for Encoder {

@@ -6,7 +6,6 @@ scikit-learn's SVMs.
 
 from typing import Any
 
-import numpy as np
 from sklearn.base import is_regressor
 from sklearn.utils.validation import check_is_fitted
 
@@ -18,12 +17,7 @@ try:
         _parse_sklearn_classifier,
         _parse_sklearn_simple_model,
     )
-    from skl2onnx.common.data_types import (
-        FloatTensorType,
-        Int64TensorType,
-        StringTensorType,
-        guess_proto_type,
-    )
+    from skl2onnx.common.data_types import FloatTensorType, Int64TensorType, StringTensorType
 except ImportError as error:
     raise ImportError(
         "rkbs.onnx needs skl2onnx: install rkbs with its extra, rkbs[onnx]"
@@ -34,7 +28,7 @@ import rkbs
 from .._classifier import Classifier
 from .._estimator import Estimator
 from .._svc import KernelSVC
-from . import _classes
+from . import _classes, _one_vs_rest
 from ._features import features
 from ._functions import contrasts, function_values, log_densities
 from ._graph import Graph, Tensor, side_by_side
@@ -47,18 +41,6 @@ _CLASSIFIER_OPTIONS = {
     "raw_scores": [True, False],
     "output_class_labels": [True, False],
 }
-
-
-def _labels(scope: Any, classifier: Classifier) -> Any:
-    """ONNX's labels are text or integers."""
-    classes = classifier.classes_
-    if scope.get_options(classifier, {"nocl": False})["nocl"]:
-        return np.arange(len(classes))
-    if classes.dtype.kind in "OSU":
-        return classes.astype(str).astype(object)
-    if (classes.astype(np.int64) != classes).any():
-        raise ValueError(f"ONNX's labels are text or 64-bit integers, not {classes.tolist()}")
-    return classes.astype(np.int64)
 
 
 def _wants_raw_scores(scope: Any, classifier: Classifier) -> bool:
@@ -99,7 +81,7 @@ def _set_shapes(operator: Any) -> None:
     rows = operator.inputs[0].get_first_dimension()
     operator.outputs[-1].type.shape = [rows, 1]
     if isinstance(estimator, Classifier):
-        is_text = _labels(scope, estimator).dtype == object
+        is_text = _classes.labels(scope, estimator).dtype == object
         operator.outputs[0].type = (StringTensorType if is_text else Int64TensorType)([rows])
         is_by_pair = _gives_pairs(estimator) and not _gives_probabilities(scope, estimator)
         columns = estimator._model.offsets() if is_by_pair else estimator.classes_
@@ -118,7 +100,7 @@ def _classify(scope: Any, classifier: Classifier, x: Tensor, width: int) -> list
     else:
         ranking = _classes.votes((values < 0).apply("Not"), count)
     winners = ranking.apply("ArgMax", axis=1, keepdims=0)
-    labels = x.graph.apply("Gather", _labels(scope, classifier), winners)
+    labels = x.graph.apply("Gather", _classes.labels(scope, classifier), winners)
     if _gives_probabilities(scope, classifier):
         if logs is not None:
             return [labels, logs.apply("Softmax", axis=1)]
@@ -139,13 +121,7 @@ def _convert(scope: Any, operator: Any, container: Any) -> None:
     else:
         values = function_values(estimator._model, x, width)
         results = [values] if is_regressor(estimator) else [(values > 0).choose(1, -1), values]
-    for result, output in zip(results, operator.outputs, strict=True):
-        if isinstance(output.type, StringTensorType):
-            graph.add_node("Identity", [result.name], output.full_name)
-        else:
-            graph.add_node(
-                "Cast", [result.name], output.full_name, to=guess_proto_type(output.type)
-            )
+    graph.finish(results, operator.outputs)
 
 
 def _register() -> None:
@@ -165,6 +141,7 @@ def _register() -> None:
         parser=_parse_search,
         options="passthrough",
     )
+    _one_vs_rest.register()
 
 
 _register()

@@ -1,6 +1,7 @@
-"""From the values of pairs of classes to votes, scores and probabilities."""
+"""From the values of pairs of classes to labels, scores and probabilities."""
 
 import itertools
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,18 @@ from ._graph import Tensor, side_by_side
 
 # No pair of classes is ever surer than this.
 LEAST_PROBABILITY = 1e-7
+
+
+def labels(scope: Any, classifier: Any) -> Any:
+    """ONNX's labels are text or integers."""
+    classes = classifier.classes_
+    if scope.get_options(classifier, {"nocl": False})["nocl"]:
+        return np.arange(len(classes))
+    if classes.dtype.kind in "OSU":
+        return classes.astype(str).astype(object)
+    if (classes.astype(np.int64) != classes).any():
+        raise ValueError(f"ONNX's labels are text or 64-bit integers, not {classes.tolist()}")
+    return classes.astype(np.int64)
 
 
 def votes(for_later: Tensor, classes: int) -> Tensor:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from .. import _core
 from .._arrays import Floats, from_parts
-from ._graph import Tensor, check_size, side_by_side
+from ._graph import Tensor, check_matrix, side_by_side
 from ._kernels import LOG_OF_ZERO, Pairs, logarithms, values
 
 # A class that far below the best has no probability in a double.
@@ -26,7 +26,7 @@ def function_values(model: _core.Model, x: Tensor, width: int) -> Tensor:
     """A column for each function of any model but a density rule."""
     offsets = np.array(model.offsets())
     if (weights := model.linear_weights()) is not None:
-        sums = x @ _dense("weights", weights, width).T
+        sums = x @ _dense(weights, width).T
     elif (nodes := model.node_formula()) is not None:
         sums = _over_nodes(nodes, x, width)
     else:
@@ -54,12 +54,12 @@ def log_densities(model: _core.Model, x: Tensor, width: int) -> Tensor:
     return (least < -LOG_OF_ZERO).choose(logs.apply("Max", least + LOG_OF_NOTHING), priors)
 
 
-def _dense(what: str, parts: Any, width: int) -> Floats:
+def _dense(parts: Any, width: int) -> Floats:
     """LIBSVM's files leave out the last features where no support vector uses them."""
     matrix = from_parts(*parts)
     if matrix.shape[1] > width:
         raise ValueError(f"the inputs have {width} columns, but the model takes {matrix.shape[1]}")
-    check_size(what, matrix.shape[0], width)
+    check_matrix(matrix.shape[0], width)
     matrix = matrix.toarray() if sparse.issparse(matrix) else matrix
     return np.pad(matrix, [(0, 0), (0, width - matrix.shape[1])])
 
@@ -67,11 +67,11 @@ def _dense(what: str, parts: Any, width: int) -> Floats:
 def _expansion(model: _core.Model, x: Tensor, width: int) -> tuple[Pairs, Floats]:
     """The support vectors, and a row of coefficients for each."""
     vectors, functions = model.terms()
-    support = _dense("support vectors", vectors, 1 if model.is_precomputed() else width)
+    support = _dense(vectors, 1 if model.is_precomputed() else width)
     if not len(support):
         # A constant model gets one idle support vector, which spares every kernel the empty case.
         support = np.ones((1, support.shape[1]))
-    check_size("coefficients", len(support), len(functions))
+    check_matrix(len(support), len(functions))
     coefficients = np.zeros((len(support), len(functions)))
     for column, (numbers, terms) in zip(coefficients.T, functions, strict=True):
         np.add.at(column, numbers, terms)
@@ -79,7 +79,7 @@ def _expansion(model: _core.Model, x: Tensor, width: int) -> tuple[Pairs, Floats
 
 
 def _over_nodes(space: dict[str, Any], x: Tensor, width: int) -> Tensor:
-    nodes, feature = _dense("nodes", space["nodes"], width), space["feature"]
+    nodes, feature = _dense(space["nodes"], width), space["feature"]
     parts = 2 if feature == "fourier" else 1
     real, *imaginary = space["coefficients"].reshape(-1, parts, len(nodes)).transpose(1, 2, 0)
     # Outside its window a feature switches off the nodes that depend on it.

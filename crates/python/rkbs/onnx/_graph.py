@@ -8,20 +8,28 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
+from skl2onnx.common.data_types import StringTensorType, guess_proto_type
 
 LEAST_OPSET = 12
-# An ONNX file holds 2 GB at most.
-MOST_VALUES = 2**27
+# An ONNX file holds 2 GB at most. A megabyte is left for its header and skl2onnx's last nodes.
+MOST_BYTES = 2**31 - 2**20
+# The most that the tag and length before a node or constant take.
+FRAME_BYTES = 6
 
 Operand: TypeAlias = "Tensor | ArrayLike"
 
 
-def check_size(what: str, rows: int, columns: int) -> None:
-    if rows * columns > MOST_VALUES:
+def check_size(size: int) -> None:
+    if size > MOST_BYTES:
         raise ValueError(
-            f"ONNX holds the {what} as a dense matrix, and {rows} × {columns} values are past the "
-            f"limit of {MOST_VALUES}"
+            f"an ONNX file holds 2 GB at most, and this model needs {size:,} bytes or more, since "
+            "its support vectors and coefficients become dense matrices; use rkbs.save"
         )
+
+
+def check_matrix(rows: int, columns: int) -> None:
+    """Refuse early what could not fit even alone, before it takes the memory."""
+    check_size(rows * columns * np.dtype(np.float64).itemsize)
 
 
 class Graph:
@@ -41,6 +49,7 @@ class Graph:
         if isinstance(operand, Tensor):
             return operand
         array = np.asarray(float(operand) if isinstance(operand, int) else operand)
+        check_size(array.nbytes)
         constant = self.new_tensor()
         self._add_constant(numpy_helper.from_array(array, constant.name))
         return constant
@@ -54,6 +63,17 @@ class Graph:
         name = self.scope.get_unique_operator_name(op)
         options = {"op_version": self.opset} | attributes
         self.container.add_node(op, inputs, [output], name=name, **options)
+
+    def finish(self, results: list[Tensor], outputs: list[Any]) -> None:
+        """Fill an operator's outputs, and check the size of the whole model so far."""
+        for result, output in zip(results, outputs, strict=True):
+            if isinstance(output.type, StringTensorType):
+                self.add_node("Identity", [result.name], output.full_name)
+            else:
+                kind = guess_proto_type(output.type)
+                self.add_node("Cast", [result.name], output.full_name, to=kind)
+        parts = (*self.container.initializers, *self.container.nodes)
+        check_size(sum(part.ByteSize() + FRAME_BYTES for part in parts))
 
     def _add_constant(self, constant: TensorProto) -> None:
         content = list(constant.string_data) or constant
@@ -117,6 +137,29 @@ class Tensor:
 
     def choose(self, if_true: Operand, if_false: Operand) -> Tensor:
         return self.apply("Where", if_true, if_false)
+
+    def unless(self, is_bad: Tensor, reason: str) -> Tensor:
+        """These rows, but the run fails if any is bad. ONNX has no assertion, so a bad row reads
+        past the end of a list, in a node that has the reason for its name."""
+        graph, ones = self.graph, self.graph.new_tensor()
+        inputs = [graph.tensor([1.0]).name, is_bad.apply("Cast", to=TensorProto.INT64).name]
+        name = f"{ones.name}: {reason}"
+        graph.container.nodes.append(helper.make_node("Gather", inputs, [ones.name], name))
+        return self * ones
+
+    def split(self, delimiter: str) -> Tensor:
+        """The pieces of each text, along a new axis."""
+        graph = self.graph
+        pieces, counts = graph.new_tensor(), graph.new_tensor()
+        graph.container.add_node(
+            "StringSplit",
+            [self.name],
+            [pieces.name, counts.name],
+            name=graph.scope.get_unique_operator_name("StringSplit"),
+            op_version=graph.opset,
+            delimiter=delimiter,
+        )
+        return pieces
 
     def exp(self) -> Tensor:
         return self.apply("Exp")

@@ -24,6 +24,10 @@ SERIES_BOUND = 1e-3
 # exp(−x) is zero beyond this.
 UNDERFLOW = 800
 SPLINE_STEP = 1 / 128
+# Within this many widths of the centre, cancellation costs a kernel value about 1e-12.
+MOST_WIDTHS = 100
+# The width of a kernel with a cusp, where the root of a rounding error would count.
+CUSP = 0
 
 
 @dataclass
@@ -55,15 +59,22 @@ class Pairs:
     def dot(self) -> Tensor:
         return self.queries @ self.support.T
 
-    def squared_distance(self) -> Tensor:
-        # Centring keeps data far from zero from cancelling.
+    def squared_distance(self, width: float) -> Tensor:
+        """For a kernel that changes little within `width` of a support vector.
+
+        Norms and a dot product are faster than differences, but cancel far from the centre.
+        """
         centre = self.support.mean(axis=0)
-        queries, support = self.queries - centre, self.support - centre
-        norms = queries.along("ReduceSumSquare", 1) + np.square(support).sum(axis=1)
+        support = self.support - centre
+        squares = np.square(support).sum(axis=1)
+        if squares.max() >= (MOST_WIDTHS * width) ** 2:
+            return self.sum(lambda a, b: _square(a - b))
+        queries = self.queries - centre
+        norms = queries.along("ReduceSumSquare", 1) + squares
         return (norms - 2 * (queries @ support.T)).apply("Max", 0)
 
-    def distance(self) -> Tensor:
-        return self.squared_distance().apply("Sqrt")
+    def distance(self, width: float) -> Tensor:
+        return self.squared_distance(width).apply("Sqrt")
 
     def sum(self, term: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
         return self._fold(0, operator.add, term)
@@ -89,6 +100,10 @@ class Pairs:
         )
 
 
+def _square(z: Tensor) -> Tensor:
+    return z * z
+
+
 def _sinc(z: Tensor) -> Tensor:
     angle = abs(z).apply("Max", TINY) * np.pi
     return angle.apply("Sin") / angle
@@ -99,11 +114,12 @@ def _conjugate(parameters: dict[str, float]) -> float:
 
 
 def _log_rbf(pairs: Pairs, gamma: float = 1, sigma: float | None = None) -> Tensor:
-    return pairs.squared_distance() * -(gamma if sigma is None else 0.5 / sigma**2)
+    rate = gamma if sigma is None else 0.5 / sigma**2
+    return pairs.squared_distance(max(rate, TINY) ** -0.5) * -rate
 
 
 def _log_matern(pairs: Pairs, nu: float, sigma: float) -> Tensor:
-    t = pairs.distance() * (np.sqrt(2 * nu) / sigma)
+    t = pairs.distance(sigma if nu > 1 else CUSP) * (np.sqrt(2 * nu) / sigma)
     return (1 + t * (t * (float(nu > 2) / 3) + float(nu > 1))).log() - t
 
 
@@ -152,7 +168,7 @@ def _twinpeak(pairs: Pairs, width: float, features: float, **exponent: float) ->
 # The kernels that can underflow, which a density rule must still rank.
 LOGARITHMS: dict[str, Callable[..., Tensor]] = {
     "rbf": _log_rbf,
-    "laplacian": lambda pairs, sigma: pairs.distance() / -sigma,
+    "laplacian": lambda pairs, sigma: pairs.distance(CUSP) / -sigma,
     "matern": _log_matern,
     "manhattan": lambda pairs, sigma: pairs.sum(lambda a, b: abs(a - b)) / -sigma,
     "chi2": _log_chi2,
@@ -166,7 +182,7 @@ VALUES: dict[str, Callable[..., Tensor]] = {
     "sigmoid": lambda pairs, gamma, coef0: (pairs.dot() * gamma + coef0).apply("Tanh"),
     "intersection": lambda pairs: pairs.counts().sum(lambda a, b: a.apply("Min", b)),
     "sinc": lambda pairs, width: pairs.product(lambda a, b: _sinc((a - b) / width)),
-    "radial-sinc": lambda pairs, width: _sinc(pairs.distance() / width),
+    "radial-sinc": lambda pairs, width: _sinc(pairs.distance(width) / width),
     "twinpeak": _twinpeak,
     # A support vector is its serial number, counted from one.
     "precomputed": lambda pairs: pairs.queries.take(pairs.support[:, 0] - 1),

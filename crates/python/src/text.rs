@@ -1,0 +1,20 @@
+//! The library's rules for text, which an ONNX graph must follow.
+
+use pyo3::prelude::*;
+use rkbs_kernel::text;
+
+#[pyfunction]
+pub fn gap_words() -> Vec<&'static str> {
+    text::GAP_WORDS.to_vec()
+}
+
+/// The characters that are trimmed from the ends of a cell.
+#[pyfunction]
+pub fn outer_spaces() -> String {
+    (char::MIN..=char::MAX).filter(|c| c.is_whitespace()).collect()
+}
+
+#[pyfunction]
+pub fn as_number(name: &str) -> Option<f64> {
+    text::as_number(name)
+}
