@@ -65,8 +65,11 @@ def test_parameters_and_defaults(name):
         signature = inspect.signature(getattr(module, name))
         return [(p.name, p.kind, p.default) for p in signature.parameters.values()]
 
-    added = ("warm_start", inspect.Parameter.KEYWORD_ONLY, False)
-    assert parameters(rkbs) == [*parameters(svm), added]
+    added = [
+        ("warm_start", inspect.Parameter.KEYWORD_ONLY, False),
+        ("scale", inspect.Parameter.KEYWORD_ONLY, None),
+    ]
+    assert parameters(rkbs) == [*parameters(svm), *added]
 
 
 @pytest.mark.parametrize("kernel", KERNELS, ids=lambda kernel: "-".join(kernel))
