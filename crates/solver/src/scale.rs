@@ -204,6 +204,12 @@ impl Scaler {
         found.map_or((0.0, 1.0), |at| (self.shifts[at], self.divisors[at]))
     }
 
+    /// Each encoded feature that is scaled, and what it is divided by.
+    #[doc(hidden)]
+    pub fn divisors(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.features.iter().map(|&feature| feature as usize).zip(self.divisors.iter().copied())
+    }
+
     /// Encodes and scales points. Features that the scaler has not met stay as they are.
     pub fn transform(&self, points: &Points) -> Result<Points> {
         let points = &self.encoder.transform(points)?;

@@ -37,6 +37,7 @@ impl<'a> Picture<'a> {
     pub fn new(original: &'a Model<Label>, options: &'a PictureOptions) -> Result<Self> {
         let model = original.of_encoded();
         let view = options.view(model.schema(), model.features())?;
+        let view = view.divisors(model.scaler().divisors());
         Ok(Self { model, original, options, view, support: None })
     }
 

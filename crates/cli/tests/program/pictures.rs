@@ -47,3 +47,19 @@ fn a_two_sample_test_draws_its_witness() {
     folder.ok("two-sample upper lower --scale standard --permutations 99 --plot p.svg");
     assert_has(&folder.read("p.svg"), &["witness", "upper", "lower", "p-value 0.01"]);
 }
+
+#[test]
+fn principal_components_follow_the_scaling_of_the_model() {
+    // The columns are uncorrelated, with variances of 4, 1 and 1.
+    let row = |at: u32| format!("{},{},{},{}\n", at % 2 * 4, at / 2 % 2 * 2, at / 4 * 2, at % 2);
+    let folder =
+        Folder::new().with("d", format!("a,b,c,y\n{}", String::from_iter((0..8).map(row))));
+    for (scaling, share) in [("none", "1 (66.7%"), ("standard", "1 (33.3%"), ("minmax", "1 (33.3%")]
+    {
+        for command in ["train d --method svc", "train d --method svr", "two-sample d d --label y"]
+        {
+            folder.ok(&format!("{command} --scale {scaling} --plot p.svg"));
+            assert_has(&folder.read("p.svg"), &[share]);
+        }
+    }
+}

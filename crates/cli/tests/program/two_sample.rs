@@ -67,6 +67,7 @@ fn the_column_that_differs_is_named_and_drawn() {
     assert!(columns[0]["name"] == "v" && columns[0]["p_value"] == 0.005, "{columns:?}");
     assert!(columns.len() == 3 && columns[1]["p_value"] == 1.0);
     assert_has(&folder.read("c.svg"), &["witness", "Which columns differ", "share of rows"]);
+    assert_has(&folder.read("c.svg"), &["1 of 3 columns"]);
 }
 
 #[test]

@@ -40,7 +40,7 @@ use crate::{Class, Classifier, Method, Model, Points};
 
 /// A classifier's decision regions behind the rows that it was trained on. An SVM's support vectors
 /// are ringed, and with two classes its margins are drawn. For other rows, use [`Regions`].
-/// A table is drawn as the model encodes it.
+/// A table is drawn as the model encodes it, and principal components follow the model's scaling.
 pub fn classifier<'a, L: Class + Display>(
     model: &'a Classifier<L>,
     x: &'a Points,
@@ -58,9 +58,8 @@ pub fn classifier<'a, L: Class + Display>(
     };
     let shared = model.clone();
     regions = regions.predict(move |points| shared.predict(points));
-    if let Some(names) = &model.schema().feature_names {
-        regions = regions.view(View::new().names(names));
-    }
+    let names = model.schema().feature_names.as_deref().unwrap_or_default();
+    regions = regions.view(View::new().names(names).divisors(model.scaler().divisors()));
     if matches!(model.method(), Method::Svc | Method::NuSvc) {
         regions = regions.support(model.support_rows().unwrap_or_default());
         if model.classes().len() == 2 {

@@ -81,6 +81,12 @@ impl<T: Input> TwoSampleResult<T> {
 }
 
 impl<T: Input> Part<T> {
+    /// How the samples were scaled.
+    #[doc(hidden)]
+    pub fn scaler(&self) -> &Scaler {
+        &self.scaler
+    }
+
     /// The SPEC of a built-in kernel or space, with its scale filled in, or else `custom`.
     pub fn spec(&self) -> &str {
         &self.spec

@@ -51,9 +51,12 @@ impl Columns<'_> {
     /// Adds the p-values, and both samples' distributions of the columns that differ most.
     pub fn draw(&self, mut figure: Figure, samples: [(&str, &Points); 2]) -> Result<Figure> {
         let shown = self.tests.len().min(LISTED);
+        let (count, all) = (self.differing().count(), self.tests.len());
+        let cut =
+            if shown < all { format!("; the first {shown} are shown") } else { String::new() };
         let chart = Dots::new(Axis::new("p-value").log().include(1.0))
             .title("Which columns differ")
-            .subtitle(format!("{shown} of {} columns, allowing for all", self.tests.len()))
+            .subtitle(format!("{count} of {all} columns, allowing for all{cut}"))
             .reference(format!("level {}", self.alpha), self.alpha);
         let dot = |chart: Dots, test| chart.dot(self.name(test), test.p_value, 0.0);
         figure = figure.panel(self.tests[..shown].iter().fold(chart, dot))?;

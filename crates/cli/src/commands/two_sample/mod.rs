@@ -142,6 +142,7 @@ impl TwoSample {
         if has_plane {
             let witness = result.witness()?;
             let part = rounded(result.most_significant().spec());
+            let view = view.divisors(result.most_significant().scaler().divisors());
             let field = Field::new("witness", |x| witness.scores(x)).view(view);
             let field = field.signed().sample(&names[0], a).sample(&names[1], b);
             let field = field.title(format!("Positive where {} is denser", names[0]));

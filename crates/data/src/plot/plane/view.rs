@@ -1,5 +1,7 @@
 //! Choosing a plane through the space of features.
 
+use std::collections::BTreeMap;
+
 use rkbs_kernel::{Points, Result, ensure};
 
 use super::components::{self, Entries};
@@ -16,7 +18,21 @@ const MAX_USED_FEATURES: usize = 2_000_000;
 pub struct View {
     names: Vec<String>,
     columns: Option<[usize; 2]>,
-    standardise: Option<bool>,
+    units: Option<Units>,
+}
+
+/// What features are divided by before components are found.
+#[derive(Clone, Debug)]
+enum Units {
+    Deviations,
+    /// Any feature that is not listed stays as it is.
+    Given(BTreeMap<usize, f64>),
+}
+
+impl Units {
+    fn new(standardise: bool) -> Self {
+        if standardise { Self::Deviations } else { Self::Given(BTreeMap::new()) }
+    }
 }
 
 impl View {
@@ -38,7 +54,13 @@ impl View {
     /// Whether features get unit variance before components are found. By default they do, unless
     /// most values are zero.
     pub fn standardise(self, standardise: bool) -> Self {
-        Self { standardise: Some(standardise), ..self }
+        Self { units: Some(Units::new(standardise)), ..self }
+    }
+
+    /// Finds components after dividing these features by these numbers, as a model does.
+    #[doc(hidden)]
+    pub fn divisors(self, divisors: impl IntoIterator<Item = (usize, f64)>) -> Self {
+        Self { units: Some(Units::Given(divisors.into_iter().collect())), ..self }
     }
 
     pub(in crate::plot) fn name(&self, feature: usize) -> String {
@@ -81,8 +103,14 @@ impl View {
         origin.iter_mut().for_each(|sum| *sum /= rows.len() as f64);
 
         if features > 2 && self.columns.is_none() {
-            let standardise = self.standardise.unwrap_or_else(|| points.is_mostly_filled());
-            return Ok(principal(rows, origin, used, features, standardise));
+            let usual = Units::new(points.is_mostly_filled());
+            return Ok(principal(
+                rows,
+                origin,
+                used,
+                features,
+                self.units.as_ref().unwrap_or(&usual),
+            ));
         }
         let mut directions = [(); 2].map(|()| vec![0.0; used.len()]);
         for (direction, feature) in directions.iter_mut().zip(chosen).take(features) {
@@ -119,7 +147,7 @@ fn principal(
     origin: Vec<f64>,
     used: Vec<usize>,
     features: usize,
-    standardise: bool,
+    scaling: &Units,
 ) -> Projection {
     let total = rows.len() as f64;
     let (mut squares, mut zeros) = (vec![0.0; used.len()], vec![total; used.len()]);
@@ -130,17 +158,14 @@ fn principal(
     let spread = |at: usize| ((squares[at] + zeros[at] * origin[at].powi(2)) / total).sqrt();
     // What varies by no more than the rounding of its mean is constant.
     let varies = |at: usize| spread(at) > 1e-12 * origin[at].abs();
-    let widest =
-        (0..used.len()).filter(|&at| varies(at)).map(spread).reduce(f64::max).unwrap_or(1.0);
-    let unit = |at: usize| {
-        if !varies(at) {
-            0.0
-        } else if standardise {
-            spread(at)
-        } else {
-            widest
-        }
+    let divisor = |at: usize| match scaling {
+        Units::Deviations => spread(at),
+        Units::Given(divisors) => divisors.get(&used[at]).copied().unwrap_or(1.0),
     };
+    // The components are found with the widest spread as 1, so that nothing overflows.
+    let spreads = (0..used.len()).filter(|&at| varies(at)).map(|at| spread(at) / divisor(at));
+    let length = spreads.reduce(f64::max).unwrap_or(1.0);
+    let unit = |at: usize| if varies(at) { length * divisor(at) } else { 0.0 };
     let units: Vec<f64> = (0..used.len()).map(unit).collect();
     let in_units = |at: usize, value: f64| if units[at] > 0.0 { value / units[at] } else { 0.0 };
     rows.iter_mut().flatten().for_each(|(at, value)| *value = in_units(*at, *value));
@@ -149,14 +174,17 @@ fn principal(
     let variance: f64 = (0..used.len()).map(|at| in_units(at, spread(at)).powi(2)).sum();
 
     let found = components::leading(&rows, &mean);
-    let length = if standardise { 1.0 } else { widest };
     let centres = [0, 1].map(|k| mean.iter().zip(&found[k].0).map(|(a, b)| a * b).sum::<f64>());
     let score = |row: &Entries, k: usize| {
         let along = row.iter().map(|&(at, value)| value * found[k].0[at]).sum::<f64>() - centres[k];
         // A component with no variance would magnify rounding errors to the size of the plot.
         if found[k].1 > 1e-14 * variance { length * along } else { 0.0 }
     };
-    let scaled = if standardise { " standardised" } else { "" };
+    let scaled = match scaling {
+        Units::Deviations => " standardised",
+        Units::Given(divisors) if divisors.is_empty() => " unscaled",
+        Units::Given(_) => " scaled",
+    };
     Projection {
         places: rows.iter().map(|row| [score(row, 0), score(row, 1)]).collect(),
         directions: [0, 1]
