@@ -324,3 +324,11 @@ def test_what_is_refused(labelled, tmp_path):
     path.write_bytes(pickle.dumps(loaded))
     with pytest.raises(ValueError, match="no model file"):
         rkbs.load(path)
+
+
+def test_declared_classes_that_are_one_number_load_as_text(program, tmp_path):
+    header = "@relation r\n@attribute x real\n@attribute y {1.1,1.10}\n@data\n"
+    (tmp_path / "t.arff").write_text(header + "0,1.1\n1,1.10\n")
+    program("train", "t.arff", "-o", "model")
+    predicted = rkbs.load(tmp_path / "model").predict(pd.DataFrame({"x": [0, 1]}))
+    assert predicted.tolist() == ["1.1", "1.10"]

@@ -128,15 +128,27 @@ impl Writer {
         Ok(out.flush()?)
     }
 
+    /// Whether a spreadsheet would run this text. Numbers and lone signs it does not.
+    #[doc(hidden)]
+    pub fn is_formula(text: &str) -> bool {
+        text.trim_start().starts_with(['=', '+', '-', '@'])
+            && !matches!(text.trim(), "+" | "-")
+            && finite(&text.replacen(',', ".", 1)).is_none()
+    }
+
     /// Text as one CSV cell, which a spreadsheet does not run as a formula.
     #[doc(hidden)]
     pub fn cell(text: &str) -> String {
-        let is_formula = text.trim_start().starts_with(['=', '+', '-', '@'])
-            && finite(&text.replacen(',', ".", 1)).is_none();
-        let guard = if is_formula { "'" } else { "" };
+        let guard = if Self::is_formula(text) { "'" } else { "" };
+        Self::verbatim_cell(&format!("{guard}{text}"))
+    }
+
+    /// Text as one CSV cell that reads back unchanged.
+    #[doc(hidden)]
+    pub fn verbatim_cell(text: &str) -> String {
         match text.contains([',', ';', '|', '"', ' ', '\t', '\r', '\n']) {
-            true => format!("\"{guard}{}\"", text.replace('"', "\"\"")),
-            false => format!("{guard}{text}"),
+            true => format!("\"{}\"", text.replace('"', "\"\"")),
+            false => text.into(),
         }
     }
 

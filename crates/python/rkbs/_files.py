@@ -127,6 +127,7 @@ def _to_json(label: Any) -> str:
 
 def _classes(labels: list[Any], are_text: bool) -> NDArray[Any]:
     """The program keeps labels as files spell them. They get the type that pandas would give."""
+    labels = [label.get("exact", label) if isinstance(label, dict) else label for label in labels]
     if not all(isinstance(label, str | int | float) for label in labels):
         return np.array([json.dumps(label) for label in labels])
     if are_text or not isinstance(labels[0], str):

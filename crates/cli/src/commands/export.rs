@@ -20,7 +20,7 @@ pub struct Export {
 
 impl Export {
     pub fn run(&self) -> Result<()> {
-        let output = Paths::reading([&self.model])?.output(&self.output)?;
+        let output = Paths::reading([&self.model])?.text(&self.output)?;
         let model = model::load(&self.model)?;
         let file = LibsvmModel::from_model(&model)?;
         if model.schema().feature_names.is_some() {

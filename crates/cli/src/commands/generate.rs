@@ -62,7 +62,7 @@ enum Format {
 impl Generate {
     pub fn run(&self) -> Result<()> {
         let mut paths = Paths::reading([])?;
-        let (output, generator) = (paths.output(&self.output)?, self.generator()?);
+        let (output, generator) = (paths.text(&self.output)?, self.generator()?);
         let mut schema = Schema::default();
         schema.feature_names = Some(generator.column_names()?);
         let (points, labels) = match self.only.as_deref() {

@@ -39,8 +39,7 @@ pub struct Plot {
 impl Plot {
     pub fn run(&self) -> Result<()> {
         let mut paths = Paths::reading([&self.first].into_iter().chain(&self.data))?;
-        Figure::check_path(&self.output)?;
-        let output = paths.output(&self.output)?;
+        let output = paths.picture(Some(&self.output))?.expect("a file is named");
         let figure = self.running.run(|| match self.data.is_some() || self.spectrum {
             true => self.of_model(),
             false => self.of_data(&self.first),

@@ -25,6 +25,9 @@ pub struct Predict {
     /// Copy these columns of the input in front of each prediction; implies --csv
     #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
     keep: Vec<String>,
+    /// Put no apostrophe before text that a spreadsheet would run, such as -Kx9; implies --csv
+    #[arg(long)]
+    verbatim: bool,
     /// After the label, write one score for two classes, or else one for each class
     #[arg(long)]
     scores: bool,
@@ -50,8 +53,9 @@ impl Predict {
 
     fn predict(&self) -> Result<()> {
         let mut paths = Paths::reading([&self.model, &self.data])?;
-        let keep = (self.csv || !self.keep.is_empty()).then_some(&self.keep[..]);
-        let output = paths.optional(self.output.as_deref().or(keep.map(|_| Path::new("-"))))?;
+        let keep = (self.csv || self.verbatim || !self.keep.is_empty()).then_some(&self.keep[..]);
+        let output = self.output.as_deref().or(keep.map(|_| Path::new("-")));
+        let output = output.map(|path| paths.text(path)).transpose()?;
         let model = model::load(&self.model)?;
         let scoring = self.scoring.scoring(model.method(), &mut paths)?;
         let question = Question {
@@ -65,7 +69,8 @@ impl Predict {
         };
         let summary = match &output {
             Some(file) => {
-                file.write(|out| evaluate(Some(Destination { out, is_file: file.is_file(), keep })))
+                let (is_file, is_verbatim) = (file.is_file(), self.verbatim);
+                file.write(|out| evaluate(Some(Destination { out, is_file, keep, is_verbatim })))
             }
             None => evaluate(None),
         }?;

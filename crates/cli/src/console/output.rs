@@ -12,6 +12,12 @@ use same_file::Handle;
 
 use super::exit;
 
+/// Endings that promise a format in which no model and no rows are written.
+const OTHER_FORMATS: &str = "xlsx xlsm xlsb xls ods numbers tsv arff parquet feather arrow orc avro \
+    db sqlite sqlite3 duckdb h5 hdf5 mat npy npz rds rdata sav dta pkl pickle joblib onnx pmml pt \
+    pth safetensors gz tgz bz2 xz zst lz4 zip 7z tar jsonl ndjson xml yaml yml toml html htm pdf \
+    doc docx png svg jpg jpeg gif webp bmp tif tiff eps";
+
 /// The files of one run, so that no output replaces an input or another output.
 pub struct Paths {
     inputs: Vec<PathBuf>,
@@ -32,11 +38,22 @@ impl Paths {
         Ok(Self { inputs, outputs: Vec::new() })
     }
 
-    /// Checks now that a file can be written later.
+    /// Checks now that a model can be written later.
     pub fn output(&mut self, path: &Path) -> Result<Output> {
-        let place = self.claim(path).map_err(|error| cannot_write(path, error))?;
-        self.outputs.push(place.clone());
-        Ok(Output { path: path.into(), place })
+        let output = self.reserve(path)?;
+        refuse_format(path, "csv", "this output is a model; end its name in .model")?;
+        Ok(output)
+    }
+
+    /// Checks now that lines of text can be written later.
+    pub fn text(&mut self, path: &Path) -> Result<Output> {
+        let output = self.reserve(path)?;
+        refuse_format(
+            path,
+            "json",
+            "this output is text; end its name in .txt, or for CSV in .csv",
+        )?;
+        Ok(output)
     }
 
     /// Like [`Self::output`], for an option that may be absent.
@@ -44,15 +61,21 @@ impl Paths {
         path.map(|path| self.output(path)).transpose()
     }
 
-    /// Like [`Self::optional`], for a file that [`Output::draw`] is to write.
+    /// Checks now that [`Output::draw`] can write this file later, if one is named.
     pub fn picture(&mut self, path: Option<&Path>) -> Result<Option<Output>> {
         path.map(Figure::check_path).transpose()?;
-        self.optional(path)
+        path.map(|path| self.reserve(path)).transpose()
     }
 
     /// Whether an output takes up stdout, so that the summary must give way.
     pub fn uses_stdout(&self) -> bool {
         self.outputs.contains(&Place::Stdout)
+    }
+
+    fn reserve(&mut self, path: &Path) -> Result<Output> {
+        let place = self.claim(path).map_err(|error| cannot_write(path, error))?;
+        self.outputs.push(place.clone());
+        Ok(Output { path: path.into(), place })
     }
 
     fn claim(&self, path: &Path) -> Result<Place> {
@@ -63,6 +86,17 @@ impl Paths {
             ensure!(!self.outputs.contains(&place), Parameter, "it is named for two outputs");
         }
         Ok(place)
+    }
+}
+
+/// Refuses a name that ends in one of [`OTHER_FORMATS`], or in `also`.
+fn refuse_format(path: &Path, also: &str, remedy: &str) -> Result<()> {
+    let ending = path.extension().unwrap_or_default();
+    match OTHER_FORMATS.split(' ').chain([also]).find(|it| ending.eq_ignore_ascii_case(it)) {
+        Some(format) => {
+            Err(cannot_write(path, error!(Parameter, "the name promises .{format}, but {remedy}")))
+        }
+        None => Ok(()),
     }
 }
 

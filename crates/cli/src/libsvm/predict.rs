@@ -39,7 +39,7 @@ fn predict(mut arguments: Arguments) -> Result<()> {
         }
     }
     let files = arguments.files(3..=3)?;
-    let output = Paths::reading(&files[..2])?.output(&files[2])?;
+    let output = Paths::reading(&files[..2])?.text(&files[2])?;
     let model = read_whole(&files[1], |content| LibsvmModel::from_text(content))?;
     ensure!(
         model.has_probabilities() || !probability,

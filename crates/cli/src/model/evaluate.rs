@@ -24,7 +24,9 @@ pub fn evaluate(
 ) -> Result<Summary> {
     let oracle = Oracle::new(model, question)?;
     let reader = reading.reader().for_model(model.schema(), model.features());
-    let reader = destination.iter().flat_map(|to| to.keep).fold(reader, Reader::keep);
+    // Every row of the input keeps its place, but for plain lines under --drop-missing.
+    let in_place = (!reading.drop_missing).then_some(&[][..]);
+    let reader = destination.iter().flat_map(|to| to.keep.or(in_place)).fold(reader, Reader::keep);
     let mut chunks = reader.chunks(source(path))?;
     let begin = |to| Predictions::start(to, question, &oracle.classes, chunks.kept_names());
     let mut predictions = destination.map(begin).transpose()?;
@@ -48,6 +50,7 @@ pub fn evaluate(
     }
     chunks.notes().iter().for_each(console::note);
     novelties.tell(model);
+    predictions.into_iter().for_each(Predictions::finish);
     let mut summary = Summary::default();
     summary.fact("rows", rows).field("dropped_rows", chunks.dropped());
     summary.seconds("predict_seconds", spent.as_secs_f64());

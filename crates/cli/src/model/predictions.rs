@@ -7,6 +7,7 @@ use rkbs::data::{Dataset, Label, Writer};
 use rkbs_kernel::text::{one_line, printable};
 
 use super::answers::{Answers, Question};
+use crate::console;
 
 /// Where predictions go, and in what form.
 pub struct Destination<'a> {
@@ -15,6 +16,8 @@ pub struct Destination<'a> {
     pub is_file: bool,
     /// For CSV, the columns to copy from the input.
     pub keep: Option<&'a [String]>,
+    /// Whether CSV holds text unchanged, even if a spreadsheet would run it.
+    pub is_verbatim: bool,
 }
 
 /// Writes the answers for one chunk after another. Every number reads back exactly.
@@ -24,6 +27,8 @@ pub(super) struct Predictions<'a> {
     spellings: Vec<String>,
     /// The scores and probabilities of one row.
     numbers: usize,
+    /// The first text that got an apostrophe.
+    guarded: Option<String>,
 }
 
 impl<'a> Predictions<'a> {
@@ -49,32 +54,50 @@ impl<'a> Predictions<'a> {
             let cells = Vec::from_iter(headings.iter().map(|heading| to.spell(heading)));
             writeln!(to.out, "{}", cells.join(","))?;
         }
-        Ok(Self { to, question, spellings, numbers: headings.len() - before })
+        let texts = headings.iter().map(String::as_str).chain(classes.iter().map(Label::as_str));
+        let guarded = to.first_guarded(texts);
+        Ok(Self { to, question, spellings, numbers: headings.len() - before, guarded })
     }
 
     pub fn write(&mut self, chunk: &Dataset, answers: &Answers) -> io::Result<()> {
-        let rows = chunk.points().len();
-        if self.to.keep.is_none() {
-            return (0..rows).try_for_each(|row| self.write_answer(answers, row, ' '));
+        if chunk.input_rows().next().is_none() {
+            return (0..chunk.points().len()).try_for_each(|row| self.write_answer(answers, row));
         }
         let mut answered = 0;
         for (kept, is_dropped) in chunk.input_rows() {
+            if self.guarded.is_none() {
+                self.guarded = self.to.first_guarded(kept.iter().map(String::as_str));
+            }
             for cell in kept {
                 write!(self.to.out, "{},", self.to.spell(cell))?;
             }
-            if is_dropped {
+            if is_dropped && self.to.keep.is_none() {
+                writeln!(self.to.out)?;
+            } else if is_dropped {
                 // Readers of CSV pass over a line with nothing on it.
                 let empty = if kept.is_empty() && self.numbers == 0 { "\"\"" } else { "" };
                 writeln!(self.to.out, "{empty}{}", ",".repeat(self.numbers))?;
             } else {
-                self.write_answer(answers, answered, ',')?;
+                self.write_answer(answers, answered)?;
                 answered += 1;
             }
         }
         Ok(())
     }
 
-    fn write_answer(&mut self, answers: &Answers, row: usize, separator: char) -> io::Result<()> {
+    /// Tells of text that was not written as it was read.
+    pub fn finish(self) {
+        if let Some(text) = self.guarded {
+            console::note(format_args!(
+                "text such as {:?} got an apostrophe in front, so that a spreadsheet does not run \
+                 it; to join on it, add --verbatim",
+                format!("{text:.40}")
+            ));
+        }
+    }
+
+    fn write_answer(&mut self, answers: &Answers, row: usize) -> io::Result<()> {
+        let separator = if self.to.keep.is_some() { ',' } else { ' ' };
         let out = &mut self.to.out;
         let Some(&class) = answers.classes.get(row) else {
             return writeln!(out, "{:?}", answers.values[row]);
@@ -93,13 +116,19 @@ impl<'a> Predictions<'a> {
 }
 
 impl Destination<'_> {
+    fn first_guarded<'a>(&self, mut texts: impl Iterator<Item = &'a str>) -> Option<String> {
+        let guards = self.keep.is_some() && !self.is_verbatim;
+        texts.find(|text| guards && Writer::is_formula(text)).map(String::from)
+    }
+
     /// Users' text as it is to stand in the output.
     fn spell(&self, text: &str) -> String {
+        let cell = if self.is_verbatim { Writer::verbatim_cell } else { Writer::cell };
         match (self.keep.is_some(), self.is_file) {
-            (true, true) => Writer::cell(text),
+            (true, true) => cell(text),
             (true, false) => {
                 let lines: Vec<Cow<str>> = text.split('\n').map(printable).collect();
-                Writer::cell(&lines.join("\n"))
+                cell(&lines.join("\n"))
             }
             (false, true) => one_line(text).into(),
             (false, false) => printable(text).into(),

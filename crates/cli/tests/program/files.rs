@@ -90,3 +90,25 @@ fn the_reading_options_reach_every_command() {
     assert_eq!([&fit["rows"], &fit["features"]], [4, 1]);
     assert_eq!(folder.pipe("b\ta\n1\t0.5\n", "predict m - --delimiter tab -o -").out, "chêne\n");
 }
+
+#[test]
+fn a_name_that_promises_another_format_is_refused_before_reading() {
+    let folder = Folder::new().with("empty", "");
+    for (command, also) in [
+        ("predict empty empty --csv", "out.json"),
+        ("generate moons", "out.json"),
+        ("export empty", "out.json"),
+        ("train empty", "out.csv"),
+        ("tune empty", "out.csv"),
+    ] {
+        for name in ["out.xlsx", "OUT.XLSX", "out.parquet", "out.csv.gz", "m.onnx", "p.png", also] {
+            folder.refuses(&format!("{command} -o {name}"), &[name, "the name promises"]);
+        }
+    }
+    folder.refuses("plot empty -o out.xlsx", &[".png"]);
+    assert_eq!(folder.names(), ["empty"]);
+    for line in ["generate moons -o d.csv", "train d.csv -o m.json", "predict m.json d.csv -o v1.2"]
+    {
+        folder.ok(line);
+    }
+}

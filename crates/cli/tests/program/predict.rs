@@ -134,3 +134,69 @@ fn text_from_files_never_acts_on_the_terminal() {
     assert_eq!(folder.ok("predict m d -o -").out.lines().count(), 2);
     assert_eq!(folder.json("info m")["classes"][1], "b\u{1b}]0;\u{9b}\n");
 }
+
+#[test]
+fn a_row_of_gaps_is_predicted_in_its_place() {
+    let folder = Folder::new().with("d", "a,b,y\n0,0,low\n1,1,low\n9,9,high\n");
+    folder.ok("train d --kernel linear -o m");
+    for (query, expected) in [
+        ("a,b\n9,9\n,\n9,9\n", "high\nlow\nhigh\n"),
+        ("a,b\n,\n9,9\n\n,\n", "low\nhigh\nlow\n"),
+        (",\n9,9\n", "low\nhigh\n"),
+        ("a,b\n,\n", "low\n"),
+        ("a;b\n9;9\n\"\";\"\"\n9;9\n", "high\nlow\nhigh\n"),
+        ("a\tb\n9\t9\n\t\n9\t9\n", "high\nlow\nhigh\n"),
+        ("a,b\n9,9\n\t\n9,9\n", "high\nhigh\n"),
+        ("a,b,y\n9,9,\n,,\n9,9,\n", "high\nlow\nhigh\n"),
+    ] {
+        assert_eq!(folder.pipe(query, "predict m - -o -").out, expected, "{query:?}");
+    }
+}
+
+#[test]
+fn an_empty_row_among_labelled_ones_is_not_scored_but_keeps_its_place() {
+    let folder = Folder::new().with("d", "a,y\n0,low\n,\n9,high\n");
+    assert_eq!(folder.json("train d -o m")["rows"], 2);
+    let plain = folder.ok("predict m d -o -");
+    assert_eq!(plain.out, "low\n\nhigh\n");
+    assert_has(&plain.err, &["line 3: every cell is empty", "2 of 2"]);
+    assert_eq!(folder.ok("predict m d --keep a").out, "a,prediction\n0,low\n,\n9,high\n");
+}
+
+#[test]
+fn a_hash_sign_may_start_a_rows_text() {
+    let rows = "red,0,low\nblue,1,low\nred,9,high\nblue,8,high\n";
+    let folder = Folder::new().with("d", format!("tag,a,y\n{rows}"));
+    folder.ok("train d --kernel linear -o m");
+    for query in [
+        "tag,a\nred,9\n# 2,0\n# a remark\nred,9\n",
+        "id,tag,a\n# 1,red,9\n# 2,red,0\n# 3,red,9\n",
+        "# 1,9\n# 2,0\nred,9\n",
+        "a,tag,id\n9,red,1\n# 5,red,2\n0,red,3\n9,red,4\n",
+    ] {
+        assert_eq!(folder.pipe(query, "predict m - -o -").out, "high\nlow\nhigh\n", "{query:?}");
+    }
+    folder.write("labelled", "tag,a,y\n# 1,9,high\n# 2,0,high\n");
+    assert_eq!(folder.json("predict m labelled")["accuracy"], 0.5);
+}
+
+#[test]
+fn an_apostrophe_is_told_of_and_can_be_declined() {
+    let folder = Folder::new()
+        .with("d", "x,y\n-1,-\n1,+\n")
+        .with("signs", "id,x\n-,1\n+,-1\n-5,1\n")
+        .with("codes", "id,x\n-Kx9,1\n+44 20,-1\n");
+    folder.ok("train d -o m");
+    let signs = folder.ok("predict m signs --keep id");
+    assert_eq!(signs.out, "id,prediction\n-,+\n+,-\n-5,+\n");
+    let guarded = folder.ok("predict m codes --keep id");
+    assert_eq!(guarded.out, "id,prediction\n'-Kx9,+\n\"'+44 20\",-\n");
+    assert_has(&guarded.err, &["\"-Kx9\" got an apostrophe", "--verbatim"]);
+    let verbatim = folder.ok("predict m codes --keep id --verbatim -o p.csv");
+    assert_eq!(folder.read("p.csv"), "id,prediction\n-Kx9,+\n\"+44 20\",-\n");
+    assert!(!signs.err.contains("apostrophe") && !verbatim.err.contains("apostrophe"));
+
+    folder.pipe("x,y\n-1,-ve\n1,+ve\n", "train - -o m");
+    assert_has(&folder.ok("predict m signs --csv").err, &["\"+ve\" got an apostrophe"]);
+    assert_eq!(folder.ok("predict m signs --verbatim").out, "prediction\n+ve\n-ve\n+ve\n");
+}

@@ -79,7 +79,7 @@ fn outputs_are_checked_before_the_data_is_read() {
     folder.refuses("train bad --test other -o other", &["also an input"]);
     folder.refuses("train bad --test absent", &["cannot read \"absent\""]);
     folder.refuses("train bad --plot p.jpg", &[".png or .svg"]);
-    folder.refuses("train bad -o p.svg --plot ./p.svg", &["two outputs"]);
+    folder.refuses("train bad --test other --curves p.svg --plot ./p.svg", &["two outputs"]);
     folder.refuses("train - --test -", &["only one input"]);
     folder.refuses("predict other bad -o other", &["also an input"]);
     assert_eq!(folder.names(), ["bad", "other"]);

@@ -139,3 +139,22 @@ fn a_file_of_predictions_keeps_direction_marks() {
     assert_eq!(folder.read("p"), format!("{label}\nb\n"));
     assert!(!folder.ok("predict m d --keep y").out.contains('\u{202b}'));
 }
+
+#[test]
+fn arff_classes_that_are_one_number_survive_saving() {
+    let header = "@relation r\n@attribute version {1.1,1.10}\n@attribute y {2.1,2.10}\n@data\n";
+    let folder = folder(&format!("{header}1.1,2.1\n1.10,2.10\n"));
+    folder.ok("train d -o m");
+    assert_eq!(folder.json("predict m d -o p")["accuracy"], 1.0);
+    assert_eq!(folder.read("p"), "2.1\n2.10\n");
+}
+
+#[test]
+fn the_weights_of_arff_rows_count_in_training() {
+    let header = "@relation r\n@attribute x real\n@attribute y {a,b}\n@data\n";
+    for (rows, heavier) in [("0,a,{5}\n0,b\n0,b\n", "a\n"), ("0,a\n0,a\n0,b,{5}\n", "b\n")] {
+        let folder = folder(&format!("{header}{rows}"));
+        folder.ok("train d --kernel rbf:gamma=1 -o m");
+        assert_eq!(folder.ok("predict m d -o -").out, heavier.repeat(3));
+    }
+}

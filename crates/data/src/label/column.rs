@@ -19,11 +19,21 @@ pub struct Labels {
     len: usize,
     /// The line and spelling of the first label that is not a number.
     first_word: Option<(u64, String)>,
+    /// If the file declares its classes, those that only their spelling tells apart.
+    lookalikes: Option<HashSet<String>>,
 }
 
 impl Labels {
     pub(crate) fn new(file: Arc<str>, column: Option<String>) -> Self {
-        Self { file, column, text: String::new(), len: 0, first_word: None }
+        Self { file, column, text: String::new(), len: 0, first_word: None, lookalikes: None }
+    }
+
+    /// Takes these levels as classes, each apart from all others.
+    pub(crate) fn declare(&mut self, levels: &HashSet<String>) {
+        let mut alike = HashMap::<Label, Vec<&String>>::new();
+        levels.iter().for_each(|level| alike.entry(Label::new(level)).or_default().push(level));
+        let shared = alike.into_values().filter(|spellings| spellings.len() > 1);
+        self.lookalikes = Some(shared.flatten().cloned().collect());
     }
 
     pub(crate) fn push(&mut self, spelling: &str, line: u64) -> Result<()> {
@@ -90,7 +100,7 @@ impl Labels {
             Some(fraction) => (count > 20 || rows < 2 * count).then_some(fraction),
             None => labels.first().filter(|_| count > 50 && rows < 3 * count),
         };
-        match example.filter(|_| self.first_word.is_none()) {
+        match example.filter(|_| self.first_word.is_none() && self.lookalikes.is_none()) {
             None => Ok(labels),
             Some(example) => Err(error!(
                 Data,
@@ -124,7 +134,8 @@ impl Labels {
         let mut labels = Vec::with_capacity(self.len);
         for spelling in self.spellings() {
             let label: &Label = by_spelling.entry(spelling).or_insert_with(|| {
-                let label = Label::new(spelling);
+                let is_exact = self.lookalikes.as_ref().is_some_and(|all| all.contains(spelling));
+                let label = if is_exact { Label::exact(spelling) } else { Label::new(spelling) };
                 classes.insert(label.clone());
                 classes.get(&label).cloned().unwrap_or(label)
             });

@@ -29,6 +29,9 @@ use crate::text::{canonical, finite, likeness};
 #[derive(Clone)]
 pub struct Label(Arc<(Key, Box<str>)>);
 
+/// An exact label is saved as an object with its spelling under this key.
+const EXACT: &str = "exact";
+
 /// What a label means, whatever its spelling.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Key {
@@ -38,6 +41,8 @@ enum Key {
         rounding: i128,
     },
     Word(String),
+    /// A declared class that another one would equal, as `1.10` would `1.1`.
+    Exact(String),
 }
 
 impl Key {
@@ -69,6 +74,11 @@ impl Label {
         Self(Arc::new((Key::of(spelling), spelling.into())))
     }
 
+    /// A label that equals no other spelling.
+    pub(crate) fn exact(spelling: &str) -> Self {
+        Self(Arc::new((Key::Exact(spelling.into()), spelling.into())))
+    }
+
     /// The spelling. `Display` gives the same, with any control characters escaped.
     pub fn as_str(&self) -> &str {
         &self.0.1
@@ -76,7 +86,7 @@ impl Label {
 
     /// The value, if the label is a finite number.
     pub fn number(&self) -> Option<f64> {
-        finite(self.as_str())
+        finite(self.as_str()).filter(|_| !matches!(self.0.0, Key::Exact(_)))
     }
 
     /// What it has in common with labels that are probably misspellings of it.
@@ -143,7 +153,10 @@ impl fmt::Debug for Label {
 
 impl Serialize for Label {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
+        match &self.0.0 {
+            Key::Exact(spelling) => serializer.collect_map([(EXACT, spelling)]),
+            _ => serializer.serialize_str(self.as_str()),
+        }
     }
 }
 
@@ -156,7 +169,7 @@ impl<'de> Deserialize<'de> for Label {
 
 struct Spelling;
 
-impl de::Visitor<'_> for Spelling {
+impl<'de> de::Visitor<'de> for Spelling {
     type Value = Label;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -165,6 +178,13 @@ impl de::Visitor<'_> for Spelling {
 
     fn visit_str<E: de::Error>(self, value: &str) -> Result<Label, E> {
         Ok(Label::new(value))
+    }
+
+    fn visit_map<M: de::MapAccess<'de>>(self, mut map: M) -> Result<Label, M::Error> {
+        match map.next_entry::<String, String>()? {
+            Some((key, spelling)) if key == EXACT => Ok(Label::exact(&spelling)),
+            _ => Err(de::Error::missing_field(EXACT)),
+        }
     }
 
     fn visit_bool<E: de::Error>(self, value: bool) -> Result<Label, E> {

@@ -74,8 +74,7 @@ impl Dataset {
         self.notes.split_at(self.notes.len() - self.warnings)
     }
 
-    /// The weight of each row, if a column holds them.
-    #[doc(hidden)]
+    /// The weight of each row, if the file gives weights, as ARFF may.
     pub fn weights(&self) -> Option<&[f64]> {
         (!self.weights.is_empty()).then_some(&self.weights)
     }

@@ -23,7 +23,7 @@ pub(super) struct Line {
     pub text: String,
 }
 
-/// The lines that are not blank.
+/// The lines that are not blank. Tabs alone are not, since they may part empty cells.
 pub(super) struct Lines<'a> {
     input: Box<dyn BufRead + 'a>,
     head: VecDeque<Line>,
@@ -100,7 +100,7 @@ impl<'a> Lines<'a> {
                 text.remove(0);
             }
             self.current = Line { number, text };
-            if !self.current.text.trim_start().is_empty() {
+            if !self.current.text.trim_start().is_empty() || self.current.text.contains('\t') {
                 return Ok(true);
             }
         }

@@ -30,11 +30,16 @@ impl Notes {
     /// Counts an incomplete row as dropped, or refuses it. `fault` starts with the row's line.
     pub fn drop_row(&mut self, fault: impl Fn() -> String) -> Result<()> {
         ensure!(self.may_drop, Data, "{}; `drop_missing` leaves out such rows", fault());
+        self.count_dropped(fault);
+        Ok(())
+    }
+
+    /// Counts a row as dropped, whether or not that was asked for.
+    pub fn count_dropped(&mut self, fault: impl Fn() -> String) {
         if self.dropped == 0 {
             self.first_dropped = fault();
         }
         self.dropped += 1;
-        Ok(())
     }
 
     pub fn dropped(&self) -> usize {

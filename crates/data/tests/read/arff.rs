@@ -1,3 +1,5 @@
+use rkbs_data::Label;
+
 use super::*;
 
 const HEADER: &str = "% Stones, by {weight}\n@RELATION 'some stones'\n\n\
@@ -51,7 +53,16 @@ fn faults_name_their_line() {
         ("{0 1", "never closed"),
         ("{4 1}", "from 0 to 3"),
         ("{0 1, 0 2}", "twice"),
-        ("{0 1}, {5}", "weights"),
+        ("{0 1}, {-5}", "no weight"),
+        ("1,0,3,flint,{heavy}", "no weight"),
+        ("1,0,3,flint,{5},2", "no weight"),
+        ("1,0,2,flint", "\"2\" is not a declared level of column \"grade\""),
+        ("1,2,3,flint", "\"is flat\""),
+        ("1,0,NA,flint", "\"NA\" is not a declared level"),
+        ("1,0,'?',flint", "\"?\" is not a declared level"),
+        ("1,0,3,Flint", "\"kind\""),
+        ("{3 slate}", "\"kind\""),
+        ("1,0,3,?", "missing"),
     ] {
         assert_refused(read(&format!("{HEADER}{row}\n")), &["line 11", cause]);
     }
@@ -59,4 +70,55 @@ fn faults_name_their_line() {
     assert_refused(read("@relation r\n@attribute a real\n"), &["@data"]);
     assert_refused(read("@relation r\n@attribute bag relational\n@data\n"), &["line 2", "\"bag\""]);
     assert_refused(read("@relation r\n@attribute a {x,\n@data\n"), &["line 2", "never closed"]);
+}
+
+#[test]
+fn a_declared_level_is_no_gap() {
+    let header = "@relation r\n@attribute a {NA,'?',null}\n@attribute y {NA,'?'}\n@data\n";
+    for rows in ["NA,NA\n'?','?'\n?,NA\nnull,NA\n", "{}\n{0 '?',1 '?'}\n{0 ?}\n{0 null,1 NA}\n"] {
+        let text = format!("{header}{rows}");
+        let data = read(&text).unwrap();
+        let later = trained_on(&data).read(source(&text)).unwrap();
+        for data in [data, later] {
+            assert_eq!(cells(&data), ["'NA'", "'?'", "_", "'null'"]);
+            assert_eq!(spellings(&data), ["NA", "?", "NA", "NA"]);
+        }
+    }
+}
+
+#[test]
+fn levels_may_be_listed_in_any_layout() {
+    for levels in ["{a b c}", "{ a , b , c } % or {d}", "{a, % first\n b,\n c}", "{'a',\"b\",c,}"] {
+        let text =
+            format!("@relation r\n@attribute x real\n@attribute y {levels}\n@data\n1,c\n2,b");
+        assert_eq!(spellings(&read(&text).unwrap()), ["c", "b"], "{levels}");
+    }
+}
+
+#[test]
+fn declared_classes_stay_apart_though_their_numbers_are_equal() {
+    let text =
+        "@relation r\n@attribute x real\n@attribute y {1.1,1.10,2}\n@data\n1,1.1\n2,1.10\n3,2";
+    let labels = read(text).unwrap().class_labels().unwrap();
+    assert_eq!(Vec::from_iter(labels.iter().map(Label::as_str)), ["1.1", "1.10", "2"]);
+    assert!(labels[0] != labels[1] && labels[2] == Label::new("2.0"));
+    let saved = serde_json::to_string(&labels).unwrap();
+    assert_eq!(serde_json::from_str::<Vec<Label>>(&saved).unwrap(), labels);
+}
+
+#[test]
+fn a_number_in_braces_weighs_its_row() {
+    for rows in [
+        "1,0,3,flint\n2,0,3,flint, {5} % sure\n3,0,3,flint {0.5}\n4,0,3,flint\n",
+        "1 0 3 flint\n2 0 3 flint {5}\n3 0 3 'flint' { 0.5 }\n4 0 3 flint\n",
+        "{0 1}\n{0 2}, {5}\n{0 3} {0.5}\n{0 4}\n",
+    ] {
+        let text = format!("{HEADER}{rows}");
+        let data = read(&text).unwrap();
+        assert_eq!(data.weights(), Some(&[1.0, 5.0, 0.5, 1.0][..]));
+        assert_eq!(spellings(&data), ["flint"; 4]);
+        let both = Reader::new().weight_column("width").read(source(&text)).unwrap();
+        assert_eq!(both.weights(), Some(&[1.0, 10.0, 1.5, 4.0][..]));
+        assert_refused(Reader::new().read_pair(source(&text), source(&text)), &["has a weight"]);
+    }
 }

@@ -1,5 +1,7 @@
 //! Weka's ARFF: a table whose columns are declared above it, with dense or sparse rows.
 
+use std::collections::HashSet;
+
 use rkbs_kernel::{Result, ensure, error};
 
 use super::kind::Kind;
@@ -7,9 +9,11 @@ use super::layout::Layout;
 use super::record::Record;
 use crate::limits::{MAX_COLUMNS, MAX_LINE_BYTES};
 use crate::read::lines::{Line, Lines};
-use crate::text::quoted;
+use crate::text::{finite, is_missing, quoted};
 
 const COMMENT: char = '%';
+/// Without quotes, this is a gap.
+const GAP: &str = "?";
 
 /// Whether a file that starts with these lines is ARFF.
 pub(in crate::read) fn recognises(head: &[Line]) -> bool {
@@ -19,30 +23,45 @@ pub(in crate::read) fn recognises(head: &[Line]) -> bool {
 
 /// Splits the rows of one file.
 pub(super) struct Arff {
-    width: usize,
+    attributes: Vec<Attribute>,
     /// The columns in which a sparse row's silence means another value than 0, with that value.
     defaults: Vec<(usize, String)>,
+}
+
+/// What the file declares of one column.
+struct Attribute {
+    name: String,
+    kind: Kind,
+    /// The values that it may hold, if they are listed.
+    levels: Option<HashSet<String>>,
+}
+
+/// A name or a value, without its quotes.
+struct Word {
+    text: String,
+    is_quoted: bool,
 }
 
 impl Arff {
     /// Reads the declarations, and leaves the lines at the first row.
     pub fn open(lines: &mut Lines) -> Result<(Self, Layout)> {
-        let mut names = Vec::new();
-        let mut declared = Vec::new();
+        let mut attributes = Vec::new();
         let mut defaults = Vec::new();
         while let Some(line) = next_declaration(lines)? {
-            let (name, kind, default) = attribute(&line.text).map_err(on_line(line.number))?;
+            let (attribute, default) = attribute(&line.text).map_err(on_line(line.number))?;
             ensure!(
-                names.len() < MAX_COLUMNS,
+                attributes.len() < MAX_COLUMNS,
                 Limit,
                 "the columns are past the limit of {MAX_COLUMNS}"
             );
-            defaults.extend(default.map(|level| (names.len(), level)));
-            names.push(name.replace(char::is_control, " "));
-            declared.push(kind);
+            defaults.extend(default.map(|level| (attributes.len(), level)));
+            attributes.push(attribute);
         }
-        ensure!(!names.is_empty(), Data, "this ARFF file has no @attribute line");
-        let arff = Self { width: names.len(), defaults };
+        ensure!(!attributes.is_empty(), Data, "this ARFF file has no @attribute line");
+        let width = attributes.len();
+        let names = Some(attributes.iter().map(|attribute| attribute.name.clone()).collect());
+        let declared = attributes.iter().map(|attribute| attribute.kind).collect();
+        let arff = Self { attributes, defaults };
         lines.fill_head()?;
         let mut sample = Vec::new();
         let mut row = Record::default();
@@ -51,9 +70,11 @@ impl Arff {
                 sample.push(row.clone());
             }
         }
-        let width = names.len();
-        let names = Some(names);
         Ok((arff, Layout { delimiter: ',', width, names, declared, last_heading_line: 0, sample }))
+    }
+
+    pub fn levels(&self, column: usize) -> Option<&HashSet<String>> {
+        self.attributes[column].levels.as_ref()
     }
 
     /// Fills in the row, and says whether the line holds one.
@@ -65,56 +86,118 @@ impl Arff {
         row.start(line.number);
         match text.strip_prefix('{') {
             Some(entries) => self.split_sparse(entries, row),
-            None => split_dense(text, row),
+            None => self.split_dense(text, row),
         }
         .map_err(on_line(line.number))?;
         Ok(true)
     }
 
     fn split_sparse(&self, mut rest: &str, row: &mut Record) -> Result<()> {
+        let width = self.attributes.len();
         let mut entries = Vec::new();
         while !rest.trim_start().starts_with('}') {
             ensure!(!is_over(rest), Data, "the row's brace is never closed");
-            let index = take_word(&mut rest, |c| c.is_whitespace() || ",}".contains(c))?;
-            let column = index.parse().ok().filter(|&column: &usize| column < self.width);
+            let index = take_word(&mut rest, |c| c.is_whitespace() || ",}".contains(c))?.text;
+            let column = index.parse().ok().filter(|&column: &usize| column < width);
             let column = column.ok_or_else(|| {
-                error!(Data, "{} is not an index from 0 to {}", quoted(&index), self.width - 1)
+                error!(Data, "{} is not an index from 0 to {}", quoted(&index), width - 1)
             })?;
             entries.push((column, take_word(&mut rest, |c| ",}".contains(c))?));
             rest = rest.strip_prefix(',').unwrap_or(rest);
         }
         let after = rest.trim_start()[1..].trim_start();
-        ensure!(
-            is_over(after),
-            Data,
-            "{} follows the row; weights of rows are not read",
-            quoted(after)
-        );
+        if !is_over(after) {
+            row.weight = Some(weight(after.strip_prefix(',').unwrap_or(after))?);
+        }
         entries.sort_by_key(|entry| entry.0);
         if let Some(twice) = entries.windows(2).find(|two| two[0].0 == two[1].0) {
             return Err(error!(Data, "index {} is given twice", twice[0].0));
         }
-        entries.extend(self.defaults.iter().cloned());
+        let unsaid = |level: &String| Word { text: level.clone(), is_quoted: true };
+        entries.extend(self.defaults.iter().map(|(column, level)| (*column, unsaid(level))));
         entries.sort_by_key(|entry| entry.0);
         entries.dedup_by_key(|entry| entry.0);
-        entries.iter().for_each(|(_, value)| row.push(value));
-        row.set_sparse(entries.iter().map(|entry| entry.0).collect(), self.width);
+        entries.iter().try_for_each(|(column, value)| self.push(*column, value, row))?;
+        row.set_sparse(entries.iter().map(|entry| entry.0).collect(), width);
+        Ok(())
+    }
+
+    /// Commas separate the values, or else white space does.
+    fn split_dense(&self, mut rest: &str, row: &mut Record) -> Result<()> {
+        let has_commas = has_commas(rest);
+        let mut values = Vec::new();
+        loop {
+            if values.len() == self.attributes.len() && rest.trim_start().starts_with('{') {
+                row.weight = Some(weight(rest)?);
+                break;
+            }
+            let is_last = values.len() + 1 == self.attributes.len();
+            let ends = |c: char| match c {
+                '{' => is_last,
+                _ => c == ',' || (!has_commas && c.is_whitespace()),
+            };
+            values.push(take_word(&mut rest, ends)?);
+            ensure!(
+                values.len() <= MAX_COLUMNS,
+                Limit,
+                "the columns are past the limit of {MAX_COLUMNS}"
+            );
+            match rest.strip_prefix(',') {
+                Some(after) => rest = after,
+                None if is_over(rest) => break,
+                None => {}
+            }
+        }
+        if values.len() < self.attributes.len() {
+            // The row is refused for its length, which is the cause of any misplaced level.
+            values.iter().for_each(|value| row.push(&value.text));
+            return Ok(());
+        }
+        values.iter().enumerate().try_for_each(|(column, value)| self.push(column, value, row))
+    }
+
+    /// Adds a value to the row, as its column's declaration reads it.
+    fn push(&self, column: usize, value: &Word, row: &mut Record) -> Result<()> {
+        row.push(&value.text);
+        let text = value.text.trim();
+        let is_gap = text.is_empty() || (text == GAP && !value.is_quoted);
+        let Some(Attribute { name, kind, levels }) =
+            self.attributes.get(column).filter(|_| !is_gap)
+        else {
+            return Ok(());
+        };
+        ensure!(
+            levels.as_ref().is_none_or(|levels| levels.contains(text)),
+            Data,
+            "{} is not a declared level of column {}; add it to the @attribute line, or write a \
+             bare ? for a gap",
+            quoted(text),
+            quoted(name)
+        );
+        if *kind != Kind::Number && is_missing(text) {
+            row.literal.push(column);
+        }
         Ok(())
     }
 }
 
-/// Commas separate the values, or else white space does.
-fn split_dense(mut rest: &str, row: &mut Record) -> Result<()> {
-    let has_commas = rest.split(COMMENT).next().is_some_and(|values| values.contains(','));
-    loop {
-        row.push(&take_word(&mut rest, |c| c == ',' || (!has_commas && c.is_whitespace()))?);
-        ensure!(row.len() <= MAX_COLUMNS, Limit, "the columns are past the limit of {MAX_COLUMNS}");
-        match rest.strip_prefix(',') {
-            Some(after) => rest = after,
-            None if is_over(rest) => return Ok(()),
-            None => {}
-        }
-    }
+fn has_commas(text: &str) -> bool {
+    text.split(COMMENT).next().is_some_and(|values| values.contains(','))
+}
+
+/// The weight in braces that ends a row.
+fn weight(text: &str) -> Result<f64> {
+    let braced = text.trim_start().strip_prefix('{').and_then(|rest| rest.split_once('}'));
+    let last = braced.filter(|(_, after)| is_over(after.trim_start()));
+    last.and_then(|(number, _)| finite(number.trim())).filter(|&weight| weight >= 0.0).ok_or_else(
+        || {
+            error!(
+                Data,
+                "{} follows the row, but is no weight from 0 up, such as {{5}}",
+                quoted(text.trim())
+            )
+        },
+    )
 }
 
 /// What follows the next `@attribute`, or nothing at `@data`. A list of levels may span lines.
@@ -147,33 +230,44 @@ fn next_declaration(lines: &mut Lines) -> Result<Option<Line>> {
             declaration.number
         );
         if !is_over(text) {
-            declaration.text += text;
+            // A comment after a level would swallow the lines below it.
+            if let Some(at) = declaration.text.rfind(COMMENT)
+                && !declaration.text[at..].contains(['\'', '"'])
+            {
+                declaration.text.truncate(at);
+            }
+            declaration.text.extend([" ", text]);
             is_open = !text.contains('}');
         }
     }
     Ok(Some(declaration))
 }
 
-/// A column's name and kind, and the level that a sparse row leaves unsaid.
-fn attribute(mut rest: &str) -> Result<(String, Kind, Option<String>)> {
-    let name = take_word(&mut rest, |c| c.is_whitespace() || c == '{')?;
+/// A column's declaration, and the level that a sparse row leaves unsaid.
+fn attribute(mut rest: &str) -> Result<(Attribute, Option<String>)> {
+    let name = take_word(&mut rest, |c| c.is_whitespace() || c == '{')?.text;
+    let name = name.replace(char::is_control, " ");
     if let Some(mut rest) = rest.strip_prefix('{') {
-        let mut next_level = || {
-            let level = take_word(&mut rest, |c| ",}".contains(c));
+        let has_commas = rest.contains(',');
+        let mut levels = Vec::new();
+        while !rest.trim_start().starts_with('}') {
+            ensure!(!is_over(rest.trim_start()), Data, "the brace is never closed");
+            let ends = |c: char| ",}".contains(c) || (!has_commas && c.is_whitespace());
+            levels.push(take_word(&mut rest, ends)?.text.trim().to_owned());
             rest = rest.strip_prefix(',').unwrap_or(rest);
-            level
-        };
-        let first = next_level()?;
+        }
         // Such a column is its own indicator, and stays sparse.
-        return Ok(match (&*first, &*next_level()?, &*next_level()?) {
-            ("0", "1", "") => (name, Kind::Number, None),
-            _ => (name, Kind::Category, Some(first)),
-        });
+        let (kind, default) = match levels == ["0", "1"] {
+            true => (Kind::Number, None),
+            false => (Kind::Category, levels.first().cloned()),
+        };
+        return Ok((Attribute { name, kind, levels: Some(HashSet::from_iter(levels)) }, default));
     }
-    let kind = take_word(&mut rest, |c| !c.is_alphabetic())?;
+    let kind = take_word(&mut rest, |c| !c.is_alphabetic())?.text;
+    let unlisted = |kind| Attribute { name: name.clone(), kind, levels: None };
     match &*kind.to_lowercase() {
-        "numeric" | "real" | "integer" => Ok((name, Kind::Number, None)),
-        "string" | "date" => Ok((name, Kind::Text, Some(String::new()))),
+        "numeric" | "real" | "integer" => Ok((unlisted(Kind::Number), None)),
+        "string" | "date" => Ok((unlisted(Kind::Text), Some(String::new()))),
         _ => Err(error!(
             Data,
             "column {} has the type {}, not numeric, string, date or a list of levels",
@@ -185,14 +279,14 @@ fn attribute(mut rest: &str) -> Result<(String, Kind, Option<String>)> {
 
 /// Takes a word off the front, with the spaces around it. It is in quotes, or runs up to a comment
 /// or a character that `ends` it.
-fn take_word(rest: &mut &str, ends: impl Fn(char) -> bool) -> Result<String> {
+fn take_word(rest: &mut &str, ends: impl Fn(char) -> bool) -> Result<Word> {
     let text = rest.trim_start();
     let mut characters = text.chars();
     let Some(quote @ ('\'' | '"')) = characters.next() else {
         let (word, after) =
             text.split_at(text.find(|c| c == COMMENT || ends(c)).unwrap_or(text.len()));
         *rest = after.trim_start();
-        return Ok(word.trim_end().into());
+        return Ok(Word { text: word.trim_end().into(), is_quoted: false });
     };
     let mut word = String::new();
     loop {
@@ -209,7 +303,7 @@ fn take_word(rest: &mut &str, ends: impl Fn(char) -> bool) -> Result<String> {
         }
     }
     *rest = characters.as_str().trim_start();
-    Ok(word)
+    Ok(Word { text: word, is_quoted: true })
 }
 
 /// The first word in lower case, and the rest.

@@ -37,8 +37,13 @@ impl Feature {
                 None => numbers.parse(cell),
             },
             Kind::Category | Kind::Text if is_missing(cell) => Err(Fault::Missing),
-            Kind::Category | Kind::Text => Ok(self.levels.code(&level_name(cell)).into()),
+            Kind::Category | Kind::Text => Ok(self.level(cell)),
         }
+    }
+
+    /// The code of a cell that is known to be a level.
+    pub fn level(&mut self, cell: &str) -> f64 {
+        self.levels.code(&level_name(cell)).into()
     }
 
     /// Codes a cell that is no number, until [`Self::settle`] decides whether it may stay.

@@ -31,26 +31,35 @@ pub(super) struct Layout {
 impl Layout {
     pub fn new(sample: Sample, options: &Options, notes: &mut Notes) -> Result<Self> {
         let is_comment = |row: &&Record| row.is_comment(sample.used, sample.delimiter);
-        let start = match options.header {
+        let mut start = match options.header {
             Some(false) => sample.rows.iter().take_while(is_comment).count(),
             _ => plain_header(&sample).unwrap_or_else(|| title_length(&sample)),
         };
         ensure!(start < sample.rows.len(), Data, "the file has no rows of data");
+        let has_header = match options.header {
+            Some(given) => given,
+            None => judge_header(&sample.rows[start], &sample.rows[start + 1..], options, notes)?,
+        };
+        // A model's columns will show whether such a row is a comment.
+        let may_be_data = |row: &Record, width| {
+            options.model().is_some()
+                && row.has_comment_mark(sample.delimiter)
+                && row.spans(width, sample.delimiter)
+        };
+        while !has_header && start > 0 && may_be_data(&sample.rows[start - 1], sample.used) {
+            start -= 1;
+        }
         if start > 0 {
             let lines = counted(start, "line");
             let title = quoted(sample.rows[0].cell(0));
             notes.add(format!("skipped {lines} above the table, starting {title}"));
         }
-        let has_header = match options.header {
-            Some(given) => given,
-            None => judge_header(&sample.rows[start], &sample.rows[start + 1..], options, notes)?,
-        };
         let names = has_header.then(|| names(&sample, start));
         let data_start = start + usize::from(has_header);
         let Sample { delimiter, mut rows, used, .. } = sample;
         let last_heading_line = rows.drain(..data_start).next_back().map_or(0, |row| row.line);
         let width = names.as_ref().map_or(used, Vec::len);
-        rows.retain(|row| !row.is_comment(width, delimiter));
+        rows.retain(|row| !row.is_comment(width, delimiter) || may_be_data(row, width));
         Ok(Self { delimiter, width, names, declared: Vec::new(), last_heading_line, sample: rows })
     }
 
@@ -77,7 +86,7 @@ impl Layout {
 
     /// The first values of a column that are not missing.
     pub fn values(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
-        self.sample.iter().map(move |row| row.cell(column)).filter(|cell| !is_missing(cell))
+        self.sample.iter().filter(move |row| !row.is_gap(column)).map(move |row| row.cell(column))
     }
 }
 

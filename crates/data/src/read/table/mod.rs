@@ -25,13 +25,13 @@ use kind::Kind;
 use layout::Layout;
 use number::{Fault, Numbers, flag, is_decorated, is_numeric};
 use record::Record;
-use rkbs_kernel::{Points, Result, Schema, SparseBuilder};
+use rkbs_kernel::{Points, Result, Schema, SparseBuilder, ensure};
 use rows::Rows;
 
 use super::extras::Extras;
 use super::lines::Lines;
 use super::notes::Notes;
-use super::options::{LabelColumn, Options};
+use super::options::{LabelColumn, Options, Purpose};
 use super::stack::reserve;
 use crate::limits::has_room;
 
@@ -117,15 +117,44 @@ impl Table {
     ) -> Result<Points> {
         let mut chunk = Chunk::default();
         let mut row = Record::default();
+        if let Some(levels) = self.columns.label.and_then(|label| self.rows.levels(label)) {
+            extras.labels.declare(levels);
+        }
+        let is_for_model = self.options.model().is_some();
+        let starts_with_number =
+            self.features.iter().any(|feature| feature.column == 0 && feature.kind == Kind::Number);
+        let mark_is_text = is_for_model && !starts_with_number;
         while (is_whole || has_room(extras.rows_held(chunk.rows), chunk.cells))
-            && self.rows.next(lines, &self.layout, &mut row, notes)?
+            && self.rows.next(lines, &self.layout, mark_is_text, &mut row, notes)?
         {
+            if row.used() == 0 {
+                // Answers are matched to rows by their order, so for a model no row may vanish.
+                if !is_for_model || row.len() < self.layout.width {
+                    continue;
+                }
+                if self.has_labels() || !self.takes_gaps {
+                    extras.echo(self.columns.kept.iter().map(|_| ""), true);
+                    notes.count_dropped(|| format!("line {}: every cell is empty", row.line));
+                    continue;
+                }
+            }
+            let is_sample = matches!(self.options.purpose, Purpose::Sample(_));
+            ensure!(
+                row.weight.is_none_or(|weight| weight == 1.0)
+                    || !(is_sample || self.options.numbers_only),
+                Data,
+                "line {}: the row has a weight, which this command cannot use",
+                row.line
+            );
             let fault = match advice::about_row(&self.layout, &row) {
                 None => self.take_row(&row, &mut chunk, extras)?,
                 fault => fault,
             };
             extras.echo(self.columns.kept.iter().map(|&column| row.exact(column)), fault.is_some());
             fault.map_or(Ok(()), |fault| notes.drop_row(|| fault.clone()))?;
+        }
+        if !extras.weights.is_empty() {
+            extras.weights.resize(chunk.rows, 1.0);
         }
         self.finish(chunk, notes)
     }
@@ -137,7 +166,7 @@ impl Table {
         chunk: &mut Chunk,
         extras: &mut Extras,
     ) -> Result<Option<String>> {
-        let Self { layout, columns, features, numbers, options, .. } = self;
+        let Self { rows, layout, columns, features, numbers, options, .. } = self;
         // A fault either drops the row, or is kept for the error and leaves a gap meanwhile.
         let mut blame = |column: usize, fault: Fault| match fault {
             Fault::Missing | Fault::Word if options.drop_missing => {
@@ -158,6 +187,9 @@ impl Table {
                 let cell = row.cell(feature.column);
                 chunk.values.push(match feature.read(cell, chunk.rows, numbers) {
                     Ok(value) => value,
+                    Err(_) if feature.kind != Kind::Number && row.is_literal(feature.column) => {
+                        feature.level(cell)
+                    }
                     Err(Fault::Missing) if self.takes_gaps => f64::NAN,
                     Err(fault) if feature.kind == Kind::Unknown => {
                         blame(feature.column, fault)?;
@@ -171,6 +203,9 @@ impl Table {
             });
             let weight = weight.transpose()?;
             let label = columns.label.map(|column| {
+                if row.is_literal(column) || rows.levels(column).is_some() && !row.is_gap(column) {
+                    return Ok(row.cell(column).into());
+                }
                 numbers
                     .respell(row.cell(column))
                     .or_else(|fault| blame(column, fault).map(|_| "".into()))
@@ -184,7 +219,10 @@ impl Table {
                 return Ok(Some(reason));
             }
         };
-        extras.weights.extend(weight);
+        if let Some(weight) = weight.into_iter().chain(row.weight).reduce(|a, b| a * b) {
+            extras.weights.resize(chunk.rows, 1.0);
+            extras.weights.push(weight);
+        }
         label.map_or(Ok(()), |label| extras.labels.push(&label, row.line))?;
         if let Some(given) = given {
             let entries = given.into_iter().zip(chunk.values.drain(..));

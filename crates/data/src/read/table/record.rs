@@ -1,6 +1,7 @@
 //! The cells of one row.
 
 use super::number::is_numeric;
+use crate::text::is_missing;
 
 /// The delimiter that stands for any run of spaces and tabs.
 pub(super) const SPACES: char = ' ';
@@ -14,6 +15,9 @@ pub(super) struct Record {
     /// Where each cell ends in the text.
     pub ends: Vec<usize>,
     pub starts_quoted: bool,
+    /// The columns whose cells the file declares to be values, though they read like gaps.
+    pub literal: Vec<usize>,
+    pub weight: Option<f64>,
     /// If the row is sparse, the columns that its cells belong to, in order, and how many there are
     /// in all. The others hold 0.
     sparse: Option<(Vec<usize>, usize)>,
@@ -25,6 +29,8 @@ impl Record {
         self.line = line;
         self.text.clear();
         self.ends.clear();
+        self.literal.clear();
+        self.weight = None;
         self.sparse = None;
     }
 
@@ -62,6 +68,14 @@ impl Record {
         &self.text[at.checked_sub(1).map_or(0, |before| self.ends[before])..end]
     }
 
+    pub fn is_literal(&self, column: usize) -> bool {
+        self.literal.binary_search(&column).is_ok()
+    }
+
+    pub fn is_gap(&self, column: usize) -> bool {
+        is_missing(self.cell(column)) && !self.is_literal(column)
+    }
+
     pub fn cells(&self) -> impl Iterator<Item = &str> + Clone {
         (0..self.len()).map(|column| self.cell(column))
     }
@@ -80,6 +94,11 @@ impl Record {
         // A spreadsheet quotes a comment that holds a delimiter, but puts nothing beside it.
         let is_cell = self.starts_quoted && self.used() > 1;
         !is_cell && (self.cell(0).starts_with("# ") || (delimiter == SPACES && self.cell(0) == "#"))
+    }
+
+    /// Whether this has the cells of a row of data, so that a comment mark may be part of the first.
+    pub fn spans(&self, width: usize, delimiter: char) -> bool {
+        delimiter != SPACES && self.len() >= width && (2..=width).contains(&self.used())
     }
 
     /// Whether this is a comment or a code fence, and not a header such as `# of rooms,price`.

@@ -1,5 +1,7 @@
 //! The rows of data in a file, past its heading and comments.
 
+use std::collections::HashSet;
+
 use rkbs_kernel::{Result, ensure};
 
 use super::arff::{self, Arff};
@@ -26,11 +28,21 @@ impl Rows {
         Ok((Self::Delimited { splitter, seen_comment: false }, layout))
     }
 
-    /// Moves to the next row, and says whether there is one.
+    /// The levels that the file declares for a column.
+    pub fn levels(&self, column: usize) -> Option<&HashSet<String>> {
+        match self {
+            Self::Delimited { .. } => None,
+            Self::Arff(arff) => arff.levels(column),
+        }
+    }
+
+    /// Moves to the next row, whose cells may all be empty, and says whether there is one. With
+    /// `mark_is_text`, a row that spans the table is no comment, whatever it starts with.
     pub fn next(
         &mut self,
         lines: &mut Lines,
         layout: &Layout,
+        mark_is_text: bool,
         row: &mut Record,
         notes: &mut Notes,
     ) -> Result<bool> {
@@ -40,11 +52,11 @@ impl Rows {
                 Self::Arff(arff) if arff.split(line, row)? => return Ok(true),
                 Self::Arff(_) => continue,
             };
-            if !splitter.feed(line, row)? || row.line <= layout.last_heading_line || row.used() == 0
-            {
+            if !splitter.feed(line, row)? || row.line <= layout.last_heading_line {
                 continue;
             }
-            if !row.is_comment(layout.width, layout.delimiter) {
+            let Layout { width, delimiter, .. } = *layout;
+            if !row.is_comment(width, delimiter) || (mark_is_text && row.spans(width, delimiter)) {
                 return Ok(true);
             }
             if !std::mem::replace(seen_comment, true) {

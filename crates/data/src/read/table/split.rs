@@ -35,6 +35,8 @@ impl Splitter {
             // Blank lines are never fed, but belong to the cell.
             let blank = (line.number - self.last_line - 1).min(MAX_LINE_BYTES as u64);
             row.text.extend((0..blank).map(|_| '\n'));
+        } else if self.delimiter != '\t' && line.text.trim_start().is_empty() {
+            return Ok(false);
         } else {
             row.start(line.number);
             row.starts_quoted = line.text.trim_start_matches(' ').starts_with('"');
