@@ -25,6 +25,6 @@ pub use error::{Error, ErrorKind, Result};
 pub use kernel::{Composition, Definiteness, Input, Kernel, SharedKernel, adapted};
 pub use linear_map::{LinearMap, MapEntry};
 pub use points::{Batch, Cell, Column, Levels, Point, Points, Row, Samples, SparseBuilder};
-pub use properties::{Domain, Properties, Scale, ScaleKind};
+pub use properties::{Domain, Properties, Scale, ScaleKind, Width};
 pub use schema::{Positions, Schema};
 pub use spec::Spec;

@@ -1,6 +1,7 @@
 //! What estimators and fronts may ask of a kernel, so that none has to test its name.
 
 use crate::gram::Shape;
+use crate::{Composition, Input, Kernel};
 
 /// The facts about a kernel that decide how it is fitted, tuned and stored.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,4 +67,36 @@ pub enum ScaleKind {
     SumDivisor,
     /// It multiplies such a sum.
     SumFactor,
+}
+
+/// Who decides the width of a kernel or space, and so the units that it needs of its inputs. A whole
+/// has the greatest of its parts'.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Width {
+    /// It has none that is known.
+    Absent,
+    /// It is left to rkbs.
+    Open,
+    /// The user gave it, in the units of the data.
+    Given,
+}
+
+impl Width {
+    /// That of a kernel. A linear map's weights count as widths.
+    pub fn of<T: Input>(kernel: &dyn Kernel<T>) -> Self {
+        match kernel.composition() {
+            Composition::Single => match kernel.known_properties().scale {
+                None => Self::Absent,
+                Some(Scale { value: None, .. }) => Self::Open,
+                Some(_) => Self::Given,
+            },
+            Composition::Sum { parts, .. } | Composition::Product { parts, .. } => {
+                parts.iter().map(|part| Self::of(&**part)).max().unwrap_or(Self::Absent)
+            }
+            Composition::Symmetrised(kernel) => Self::of(&**kernel),
+            Composition::Mapped { map, kernel } => {
+                map.chosen().map_or(Self::Given, |_| Self::of(&**kernel))
+            }
+        }
+    }
 }

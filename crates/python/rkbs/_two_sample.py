@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
+from scipy import sparse
 
 from . import _core
 from ._arrays import Floats, Matrix, check_sample, to_points
@@ -116,14 +117,14 @@ def _listed(given: Any) -> list[Any]:
 
 
 def _points(sample: Matrix, name: str) -> tuple[_core.Points, int]:
-    """The points and their width. A data frame that is not all numbers is a table."""
+    """The points and their width. Any dense sample is a table."""
     try:
         matrix = check_sample(sample, name)
     except (TypeError, ValueError):
         if column_names(sample) is None:
             raise
         return table_points(check_table(sample)), sample.shape[1]
-    return to_points(matrix), matrix.shape[1]
+    return (to_points if sparse.issparse(matrix) else table_points)(matrix), matrix.shape[1]
 
 
 def _test_specs(a: Matrix, b: Matrix, plan: dict[str, Any]) -> tuple[dict[str, Any], Witness]:
@@ -138,7 +139,7 @@ def _test_specs(a: Matrix, b: Matrix, plan: dict[str, Any]) -> tuple[dict[str, A
 def _test_functions(
     a: Any, b: Any, kernels: list[KernelFunction], plan: dict[str, Any]
 ) -> tuple[dict[str, Any], Witness]:
-    if plan["kernels"] or plan["spaces"] or plan["scale"] != "none":
+    if plan["kernels"] or plan["spaces"] or plan["scale"] not in (None, "none"):
         raise ValueError("a kernel that is a function cannot be combined with a SPEC or a scale")
     b = in_order(column_names(a), b)
     matrices = [pooled_matrix(kernel, a, b).ravel() for kernel in kernels]
@@ -155,7 +156,7 @@ def two_sample_test(
     space: str | Sequence[str] | None = None,
     permutations: int = 999,
     alpha: float = 0.05,
-    scale: str = "none",
+    scale: str | None = None,
     tol: float | None = None,
     random_state: RandomState = 0,
 ) -> TwoSampleResult:
@@ -169,11 +170,12 @@ def two_sample_test(
     A kernel may also be a function, as for `SVC`, and the samples then any inputs that it takes.
     Its matrix over both samples is held whole.
 
-    `scale` is ``"none"``, ``"standard"`` or ``"minmax"``, fitted on both samples together. `tol`
+    `scale` is ``"none"``, ``"standard"`` or ``"minmax"``, fitted on both samples together. By
+    default dense columns are standardised, unless a SPEC gives its own width. `tol`
     refines the nodes of a space until three errors are within that share of the distance.
     """
     kernels = _listed(kernel)
-    require(isinstance(scale, str), "scale", scale, "'none', 'standard' or 'minmax'")
+    require(isinstance(scale, str | None), "scale", scale, "'none', 'standard' or 'minmax'")
     plan = {
         "kernels": [text("kernel", spec) for spec in kernels if not callable(spec)],
         "spaces": [text("space", spec) for spec in _listed(space)],

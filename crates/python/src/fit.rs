@@ -51,7 +51,7 @@ impl Settings {
             max_iterations: self.max_iterations,
             cache_mb: Some(self.cache_mb),
             seed: self.seed,
-            scaling: self.scaling.as_deref().map(str::parse).transpose()?.unwrap_or_default(),
+            scaling: Some(self.scaling.as_deref().map(str::parse).transpose()?.unwrap_or_default()),
             ..AnyEstimator::new(method.parse()?, basis)
         })
     }

@@ -22,7 +22,7 @@ pub struct Plan {
     spaces: Vec<String>,
     permutations: usize,
     alpha: f64,
-    scale: String,
+    scale: Option<String>,
     tolerance: Option<f64>,
     seed: u64,
 }
@@ -109,7 +109,8 @@ pub fn two_sample_test(
     run(samples[0].py(), move |stop| {
         let test = TwoSampleTest::combined().permutations(plan.permutations).alpha(plan.alpha);
         let test = plan.tolerance.into_iter().fold(test, TwoSampleTest::tolerance);
-        let mut test = test.scaling(plan.scale.parse()?).seed(plan.seed);
+        let scaling = plan.scale.map(|scale| scale.parse()).transpose()?;
+        let mut test = scaling.into_iter().fold(test, TwoSampleTest::scaling).seed(plan.seed);
         for kernel in plan.kernels {
             test = test.kernel(kernel.parse::<AnyKernel>()?);
         }

@@ -32,6 +32,14 @@ impl Folds {
         Self::deal(&shuffled_rows(rows, seed), count)
     }
 
+    /// Like [`shuffled`](Self::shuffled), but every fold trains on the rows that are `spared`.
+    pub(crate) fn sparing(rows: usize, spared: &[usize], count: usize, seed: u64) -> Result<Self> {
+        let mut order = shuffled_rows(rows, seed);
+        let spared = std::collections::HashSet::<&usize>::from_iter(spared);
+        order.retain(|row| !spared.contains(row));
+        Ok(Self { rows, ..Self::deal(&order, count)? })
+    }
+
     /// Your own splits of `rows` rows, each as (training rows, held-out rows), counted from 0.
     pub fn from_splits(
         rows: usize,

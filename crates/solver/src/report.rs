@@ -53,6 +53,8 @@ pub enum WarningKind {
     Nodes,
     /// The kernel differs from its transpose by rounding, and was averaged with it.
     Asymmetric,
+    /// A few targets lie far from all others.
+    Targets,
 }
 
 /// A doubt about a fit. It prints as a sentence that names the remedy.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use rkbs_kernel::{Error, Points, Result, SparseBuilder, ensure, error};
+use rkbs_kernel::{Domain, Error, Points, Result, SparseBuilder, Width, ensure, error};
 use serde::{Deserialize, Serialize};
 
 use crate::encode::{Encoder, Encoding};
@@ -24,6 +24,28 @@ pub enum Scaling {
     Standard,
     /// To the range from 0 to 1.
     MinMax,
+}
+
+impl Scaling {
+    /// The scaling where none was chosen. A width that rkbs picks is one for all columns, so a table's
+    /// must be in like units. A search scales any points, and for a kernel without a width too.
+    pub(crate) fn by_default(
+        width: Width,
+        domain: Domain,
+        points: &Points,
+        is_search: bool,
+    ) -> Self {
+        let is_wanted = match width {
+            Width::Given => false,
+            Width::Open => is_search || points.is_table(),
+            Width::Absent => is_search,
+        };
+        match domain {
+            Domain::Any if is_wanted => Self::Standard,
+            Domain::Counts if is_wanted => Self::MinMax,
+            _ => Self::None,
+        }
+    }
 }
 
 const NAMES: [(Scaling, &str); 3] =

@@ -31,7 +31,7 @@ pub struct Predict {
     /// After the label, write one score for two classes, or else one for each class
     #[arg(long)]
     scores: bool,
-    /// Choose the most probable label, and write each class's probability after it
+    /// After the label, write each class's probability
     #[arg(long)]
     probability: bool,
     /// Of two classes, give the last label where the score, or with --probability its probability,

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use rkbs::Result;
+use rkbs::{Method, Result};
 
-use crate::console::{self, Paths, ProgressBar, number};
+use crate::console::{self, Paths, ProgressBar};
 use crate::model::{self, Picture};
 use crate::options::{
     Basis, BasisOptions, DataOptions, PictureOptions, RunOptions, ScoreOptions, TrainOptions,
@@ -64,7 +64,13 @@ impl Train {
         if let (Some(_), Basis::Kernel(kernel)) = (&plot, &basis) {
             model::check_drawable(kernel)?;
         }
-        let set = TrainingSet::read(&self.data, &self.reading, options)?;
+        let mut reader = self.reading.reader();
+        if options.method == Method::OneClass
+            && self.scoring.outliers.given(options.method)?.is_none()
+        {
+            reader = reader.optional_label();
+        }
+        let set = TrainingSet::read(&self.data, reader, options)?;
         if plot.is_some() {
             drop(self.drawing.encoded(&set.points, &set.schema)?);
         }
@@ -78,7 +84,11 @@ impl Train {
         let seconds = start.elapsed().as_secs_f64();
         drop(bar);
 
-        self.note_poor_defaults(&basis, &set)?;
+        if matches!(&basis, Basis::Space(space) if space.needs_exponent()) {
+            console::note(
+                "without p, the space is the Hilbert one of p = 2; try p=1.5 in its SPEC",
+            );
+        }
         let mut summary = model::describe(&model);
         set.report(&mut summary);
         summary.seconds("fit_seconds", seconds);
@@ -100,24 +110,6 @@ impl Train {
             plot.draw(&picture.over(&set.points, set.data.labels())?)?;
         }
         summary.print(self.running.json, &paths)
-    }
-
-    fn note_poor_defaults(&self, basis: &Basis, set: &TrainingSet) -> Result<()> {
-        if matches!(basis, Basis::Space(space) if space.needs_exponent()) {
-            console::note(
-                "without p, the space is the Hilbert one of p = 2; try p=1.5 in its SPEC",
-            );
-        }
-        if self.options.method.is_regression() && self.options.c.is_none() {
-            let spread = set.target_spread()?;
-            if spread > 10.0 {
-                console::note(format_args!(
-                    "the default C = 1 may underfit targets that vary this much; try -C {}",
-                    number(spread.round())
-                ));
-            }
-        }
-        Ok(())
     }
 
     /// Finds out before a long fit whether the test file starts as it should. A pipe can be read

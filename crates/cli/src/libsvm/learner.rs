@@ -123,6 +123,7 @@ impl Learner {
             epsilon: Some(self.epsilon),
             class_weights: class_weights.filter(|_| self.method == Method::Svc).collect(),
             probability: self.probability,
+            scaling: Some(rkbs::Scaling::None),
             tolerance: Some(self.tolerance),
             cache_mb: Some(self.cache_mib * MEGABYTES_IN_A_MEBIBYTE),
             ..AnyEstimator::new(self.method, Basis::Kernel(self.kernel(data)?))

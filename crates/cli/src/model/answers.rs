@@ -11,7 +11,7 @@ use super::{has_probabilities, sorted};
 pub struct Question {
     /// Whether scores follow the label.
     pub scores: bool,
-    /// Whether probabilities choose the label, and follow it.
+    /// Whether probabilities follow the label.
     pub probabilities: bool,
     /// Above which probability, or else score, a row gets the last label.
     pub threshold: Option<f64>,
@@ -78,7 +78,7 @@ impl<'a> Oracle<'a> {
     }
 
     fn classify(&self, classifier: &Classifier<Label>, x: &Points) -> Result<Answers> {
-        let (asked, count) = (self.question, self.places.len());
+        let asked = self.question;
         let mut answers = Answers::default();
         if asked.scores || asked.is_thorough || (asked.threshold.is_some() && !asked.probabilities)
         {
@@ -87,12 +87,7 @@ impl<'a> Oracle<'a> {
         if asked.probabilities || (asked.is_thorough && classifier.has_probabilities()) {
             answers.probabilities = classifier.probabilities(x)?;
         }
-        let own_classes = match (asked.probabilities, answers.scores.is_empty()) {
-            (true, _) => highest(&answers.probabilities, count),
-            (false, true) => classifier.predict_indices(x)?,
-            (false, false) if count == 2 => above(0.0, answers.scores.iter()),
-            (false, false) => highest(&answers.scores, count),
-        };
+        let own_classes = classifier.predict_indices(x)?;
         answers.classes = own_classes.into_iter().map(|class| self.places[class]).collect();
         self.reorder(&mut answers.probabilities);
         match self.places[..] {
@@ -152,10 +147,4 @@ impl Question {
 
 fn above<'a>(threshold: f64, numbers: impl Iterator<Item = &'a f64>) -> Vec<usize> {
     numbers.map(|&number| usize::from(number > threshold)).collect()
-}
-
-/// The first class with the highest number in each row.
-fn highest(numbers: &[f64], classes: usize) -> Vec<usize> {
-    let winner = |row: &[f64]| (0..classes).fold(0, |a, b| if row[b] > row[a] { b } else { a });
-    numbers.chunks_exact(classes).map(winner).collect()
 }

@@ -26,8 +26,8 @@ impl TrainOptions {
             probability: self.probability,
             tolerance: self.tol,
             max_iterations: self.max_iter,
-            scaling: self.scale.unwrap_or_default(),
-            cache_mb: Some(self.cache_mb),
+            scaling: self.scale,
+            cache_mb: self.cache_mb,
             seed: self.seed,
             ..AnyEstimator::new(self.method, basis.clone())
         }

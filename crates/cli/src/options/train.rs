@@ -37,19 +37,19 @@ pub struct TrainOptions {
     /// svc, nu-svc, svr, nu-svr, one-class, parzen or parzen-density
     #[arg(long, default_value_t = Method::Svc)]
     pub method: Method,
-    /// The penalty on errors, for svc, svr and nu-svr [default: 1]
+    /// The penalty on errors, for svc, svr and nu-svr [default: 1, or for a regression the targets' spread]
     #[arg(short = 'C', value_name = "C")]
     pub c: Option<f64>,
     /// Allow no training error, and fail if the classes overlap
     #[arg(long, conflicts_with = "c")]
     pub hard_margin: bool,
-    /// The bound on the share of errors, for nu-svc, nu-svr and one-class [default: 0.5]
+    /// The bound on the share of errors, for nu-svc, nu-svr and one-class [default: 0.5, or for one-class 0.05]
     #[arg(long)]
     pub nu: Option<f64>,
-    /// The error that costs nothing, for svr [default: 0.1]
+    /// The error that costs nothing, for svr [default: a tenth of the targets' spread]
     #[arg(long)]
     pub epsilon: Option<f64>,
-    /// none, standard or minmax; kept in the model [default: none, but standard in tune and compare]
+    /// none, standard or minmax; kept in the model [default: standard for a table, unless the SPEC gives its own width]
     #[arg(long, value_name = "SCALING")]
     pub scale: Option<Scaling>,
     /// Calibrate probabilities for predict --probability, or find the noise scale of a regression
@@ -62,15 +62,15 @@ pub struct TrainOptions {
     #[arg(long, value_name = "NAME")]
     pub weight_column: Option<String>,
     /// The gap at which the solver stops [default: 0.001; for svr and nu-svr, times the targets'
-    /// standard deviation]
+    /// spread]
     #[arg(long)]
     pub tol: Option<f64>,
     /// The most solver steps for each pair of classes [default: 30 million, and 300 per row]
     #[arg(long, value_name = "N")]
     pub max_iter: Option<u64>,
-    /// The most megabytes of kernel values to keep
-    #[arg(long, value_name = "MB", default_value_t = 1000.0)]
-    pub cache_mb: f64,
+    /// The most megabytes of kernel values to keep [default: 1000, or a fifth of the memory if less]
+    #[arg(long, value_name = "MB")]
+    pub cache_mb: Option<f64>,
     /// The seed of whatever is random: folds and sampled nodes
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,

@@ -4,11 +4,10 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use rkbs::data::{Dataset, Label, Labels, Reader};
-use rkbs::selection::Residuals;
-use rkbs::{Method, Points, Result, Schema};
+use rkbs::{Points, Result, Schema};
 use rkbs_solver::{Encoder, Encoding};
 
-use super::{DataOptions, TrainOptions, pass_on_notes, source};
+use super::{TrainOptions, pass_on_notes, source};
 use crate::console::{self, Summary};
 
 /// Fewer labels may all differ by design.
@@ -26,13 +25,9 @@ pub struct TrainingSet {
 
 impl TrainingSet {
     /// Reads a file, and passes on the reader's notes.
-    pub fn read(path: &Path, reading: &DataOptions, options: &TrainOptions) -> Result<Self> {
-        let reader = options.weight_column.iter().fold(reading.reader(), Reader::weight_column);
+    pub fn read(path: &Path, reader: Reader, options: &TrainOptions) -> Result<Self> {
+        let reader = options.weight_column.iter().fold(reader, Reader::weight_column);
         let data = reader.read(source(path)).inspect(pass_on_notes)?;
-        let is_unasked = reading.label.is_none() && data.is_table() && data.labels().is_some();
-        if options.method == Method::OneClass && is_unasked {
-            console::note("the last column is a label, not a feature; --no-label makes it one");
-        }
         note_pooling(&data);
         let points = data.points().clone();
         let weights = data.weights().map_or_else(|| vec![1.0; points.len()], Vec::from);
@@ -59,12 +54,6 @@ impl TrainingSet {
             summary.fact("label", column);
         }
         summary.field("dropped_rows", self.data.dropped());
-    }
-
-    /// The standard deviation of a regression's targets.
-    pub fn target_spread(&self) -> Result<f64> {
-        let targets = self.data.targets()?;
-        Ok(Residuals::new(&targets, &targets)?.variance().sqrt())
     }
 }
 

@@ -73,6 +73,15 @@ impl Folder {
         child.wait_with_output().unwrap().into()
     }
 
+    /// Runs a command under `ulimit -v`.
+    #[cfg(target_os = "linux")]
+    pub fn within_memory(&self, kilobytes: u32, line: &str) -> Outcome {
+        let script = format!("ulimit -v {kilobytes}; exec \"$0\" {line}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_rkbs")]).current_dir(self.0.path());
+        shell.output().unwrap().into()
+    }
+
     pub fn run(&self, line: &str) -> Outcome {
         self.pipe("", line)
     }

@@ -1,6 +1,7 @@
 //! The `rkbs` program, run as a user runs it.
 
 mod advice;
+mod defaults;
 mod explain;
 mod files;
 mod flags;

@@ -58,6 +58,13 @@ impl Reader {
         self
     }
 
+    /// Takes no label from a table, unless [`Self::label`] chooses one or a column is named `label`,
+    /// `class` or `target`. That suits a search for outliers.
+    pub fn optional_label(mut self) -> Self {
+        self.options.label_is_optional = true;
+        self
+    }
+
     /// Takes each row's weight from the column of this name, which is then no feature.
     #[doc(hidden)]
     pub fn weight_column(mut self, name: impl Into<String>) -> Self {

@@ -5,6 +5,8 @@ use rkbs_kernel::Schema;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Options {
     pub label: LabelColumn,
+    /// Whether only a column with one of the usual names can be the label unasked.
+    pub label_is_optional: bool,
     /// The name of the column that holds the rows' weights.
     pub weights: Option<String>,
     pub columns: Vec<String>,

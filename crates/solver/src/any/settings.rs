@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::space::{AnySpace, Parts, Space};
-use rkbs_kernel::{Kernel, Properties, Result, error};
+use rkbs_kernel::{Kernel, Points, Properties, Result, Width, error};
 
 use crate::control::Control;
 use crate::training::Options;
@@ -49,7 +49,7 @@ pub struct AnyEstimator<L> {
     pub probability: bool,
     pub tolerance: Option<f64>,
     pub max_iterations: Option<u64>,
-    pub scaling: Scaling,
+    pub scaling: Option<Scaling>,
     pub cache_mb: Option<f64>,
     pub seed: u64,
     pub warm_start: Option<WarmStart<L>>,
@@ -66,6 +66,15 @@ impl Basis {
                 Some(Parts::Table) | None => Properties::UNKNOWN,
             },
         }
+    }
+
+    /// The scaling of these points where none was chosen, for one fit or for a search.
+    pub fn default_scaling(&self, points: &Points, is_search: bool) -> Scaling {
+        let width = match self {
+            Self::Kernel(kernel) => Width::of(kernel),
+            Self::Space(space) => space.width(),
+        };
+        Scaling::by_default(width, self.properties().domain, points, is_search)
     }
 
     /// Whether the method can learn with this.
@@ -94,7 +103,7 @@ impl<L> AnyEstimator<L> {
             probability: false,
             tolerance: None,
             max_iterations: None,
-            scaling: Scaling::None,
+            scaling: None,
             cache_mb: None,
             seed: 0,
             warm_start: None,
@@ -125,7 +134,7 @@ impl<L> AnyEstimator<L> {
     pub(crate) fn options(&self) -> Options {
         let default = Options::default();
         Options {
-            scaling: self.scaling,
+            scaling: self.scaling.unwrap_or_default(),
             control: Control { threads: 0, observer: self.observer.clone() },
             tolerance: self.tolerance.unwrap_or(default.tolerance),
             max_iterations: self.max_iterations,

@@ -61,6 +61,9 @@ pub(super) struct Fitted {
     /// The support vectors, in the order of the task.
     pub support: Vec<Term>,
     pub solve: Solve,
+    /// N² of the coefficients, and the size that the gap is measured against.
+    pub squared_norm: f64,
+    pub size: f64,
 }
 
 struct Descent<'a> {
@@ -119,6 +122,8 @@ pub(super) fn solve(
         ensure!(gap.is_finite(), Data, "{OBJECTIVE_NOT_FINITE}");
         (embedder.watch)(Some(gap))?;
         if let Some(status) = stopping.verdict(gap, survey.dual, descent.steps) {
+            let best =
+                Fitted { squared_norm: survey.squared_norm, size: survey.size(primal), ..best };
             return Ok(descent.finish(best, status, survey.dual, gap));
         }
 
@@ -173,7 +178,8 @@ impl<'a> Descent<'a> {
     /// Smooths less once that accounts for a good part of the gap. Until then, smoothing keeps the
     /// quadratic models well conditioned.
     fn sharpen(&mut self, survey: &Survey, primal: f64) {
-        let allowed = SMOOTHING_SHARE * primal * survey.gap(primal).max(self.limits.tolerance);
+        let allowed =
+            SMOOTHING_SHARE * survey.size(primal) * survey.gap(primal).max(self.limits.tolerance);
         if survey.mismatch > allowed {
             let factor =
                 (allowed / survey.mismatch).sqrt().clamp(SMOOTHING_CUTS[0], SMOOTHING_CUTS[1]);
@@ -254,7 +260,8 @@ impl<'a> Descent<'a> {
         Ok(solution.weights)
     }
 
-    fn finish(mut self, best: Fitted, status: Status, objective: f64, gap: f64) -> Fitted {
+    fn finish(mut self, best: Fitted, status: Status, dual: f64, gap: f64) -> Fitted {
+        let objective = dual - self.terms.iter().map(Term::excess).sum::<f64>();
         self.terms.retain(|term| term.value != 0.0);
         let bounded = self.terms.iter().filter(|term| !term.is_free()).count();
         let solve =

@@ -9,7 +9,7 @@ use super::descent::{self, Fitted};
 use super::embedder::Embedder;
 use super::ladder::Ladder;
 use super::learned::{FoldScorer, Learned};
-use super::term::{Loss, Term};
+use super::term::Loss;
 use super::{block, select};
 use crate::model::Functions;
 use crate::model::NodeExpansion;
@@ -84,11 +84,10 @@ impl Fit<'_> {
         let change = |fitted: &[Fitted], nodes: &Discretisation| {
             let watch: Watch<'_> = &|_| control.report(fitted.len(), fitted.len(), None);
             let embedder = Embedder { nodes, inputs: self.inputs, watch };
-            fitted.iter().try_fold(0.0, |most: f64, Fitted { support, solve, .. }| {
+            fitted.iter().try_fold(0.0, |most: f64, Fitted { support, squared_norm, size, .. }| {
                 let norm =
                     nodes.norm(&embedder.embed(support.iter().map(|term| (term.row, term.value)))?);
-                let objective = norm * norm / 2.0 - support.iter().map(Term::gain).sum::<f64>();
-                Ok(most.max((objective / solve.objective - 1.0).abs()))
+                Ok(most.max((norm * norm - squared_norm).abs() / (2.0 * size)))
             })
         };
         // An objective that did not converge says nothing of the nodes.

@@ -7,7 +7,11 @@ use rkbs_kernel::simd::dot;
 use super::curvature::function_norm;
 use super::embedder::Embedder;
 use super::gap::Candidate;
-use super::term::{Term, best_offset, relative_gap};
+use super::term::{Term, best_offset, objective_size, relative_gap};
+
+/// Until a wild target's coefficient is on its bound, the gap and the dual are both vast, and their
+/// difference must not come out too low.
+const GAP_ROUNDING: f64 = 1e-12;
 
 pub(super) struct Survey {
     pub terms: Vec<Term>,
@@ -17,6 +21,7 @@ pub(super) struct Survey {
     /// What smoothing the norm adds to the gradient's gap.
     pub mismatch: f64,
     pub dual: f64,
+    pub squared_norm: f64,
     /// The better of the two functions, its offset, and its objective if all rows were seen.
     pub u: Vec<f64>,
     pub offset: f64,
@@ -57,15 +62,29 @@ impl Survey {
         };
         let (better, u, factor, gap) = if second.3 < first.3 { &second } else { &first };
         let (u, offset) = (u.iter().map(|u| factor * u).collect(), factor * better.offset);
-        let (primal, gradient) = (gap - dual, first.0);
+        let (primal, gradient) = ((1.0 + GAP_ROUNDING) * gap - dual, first.0);
         let error = |(term, value): (&Term, &f64)| term.target - value - gradient.offset;
         let errors = terms.iter().zip(&gradient.values).map(error).collect();
         let mismatch = gradient.mismatch(1.0, dual_norm);
-        Ok(Self { terms, values: gradient.values, errors, mismatch, dual, u, offset, primal })
+        Ok(Self {
+            terms,
+            values: gradient.values,
+            errors,
+            mismatch,
+            dual,
+            squared_norm: dual_norm * dual_norm,
+            u,
+            offset,
+            primal,
+        })
     }
 
     /// The relative gap to a function of this objective.
     pub fn gap(&self, primal: f64) -> f64 {
-        relative_gap(primal, self.dual)
+        relative_gap(primal + self.dual, self.size(primal))
+    }
+
+    pub fn size(&self, primal: f64) -> f64 {
+        objective_size(primal, self.squared_norm)
     }
 }

@@ -4,6 +4,7 @@
 //! A row's *error* is y − f(x) − offset.
 
 use crate::smo::{Problem, Variable};
+use crate::spread::Fences;
 use crate::svm::formulation::Task;
 
 /// A coefficient this near to a bound or to zero, relative to its range, is off it by rounding alone.
@@ -21,6 +22,8 @@ pub(crate) struct Loss {
 pub(super) struct Term {
     pub row: usize,
     pub target: f64,
+    /// The target, within the fences of all targets.
+    pub tame: f64,
     pub epsilon: f64,
     pub lower: f64,
     pub upper: f64,
@@ -31,6 +34,7 @@ pub(super) struct Term {
 impl Loss {
     /// The rows of a task, with coefficients of zero.
     pub(super) fn terms(self, task: &Task) -> Vec<Term> {
+        let fences = self.epsilon.map(|_| Fences::of(&task.targets, &task.weights));
         let term = |((&row, &target), weight): ((&u32, &f64), &f64)| {
             let bound = self.c * weight;
             let (lower, upper) = match self.epsilon {
@@ -39,7 +43,8 @@ impl Loss {
                 None => (-bound, 0.0),
             };
             let epsilon = self.epsilon.unwrap_or(0.0);
-            Term { row: row as usize, target, epsilon, lower, upper, value: 0.0 }
+            let tame = fences.map_or(target, |fences| fences.clip(target));
+            Term { row: row as usize, target, tame, epsilon, lower, upper, value: 0.0 }
         };
         task.rows.iter().zip(&task.targets).zip(&task.weights).map(term).collect()
     }
@@ -50,9 +55,20 @@ impl Term {
         ![self.lower, 0.0, self.upper].contains(&self.value)
     }
 
-    /// y c − ε |c|.
+    /// y c − ε |c|, less the [excess](Self::excess).
     pub fn gain(&self) -> f64 {
-        self.target * self.value - self.epsilon * self.value.abs()
+        let shortfall = (self.target - self.tame) * (self.value - self.far_bound());
+        self.tame * self.value - self.epsilon * self.value.abs() + shortfall
+    }
+
+    /// The loss of a wild target beyond the fences. It is the same for every sound function, so the
+    /// objectives go without it: any gap would look small beside it.
+    pub fn excess(&self) -> f64 {
+        (self.target - self.tame) * self.far_bound()
+    }
+
+    fn far_bound(&self) -> f64 {
+        if self.target > self.tame { self.upper } else { self.lower }
     }
 
     /// How much the gain grows with a change of the coefficient.
@@ -151,18 +167,25 @@ pub(super) fn best_offset(terms: &[Term], values: &[f64]) -> f64 {
 }
 
 /// The size of a typical error before any fit: 1 for classes, and for a regression the mean distance
-/// of the targets from their mean.
+/// of the targets from their mean, within the fences.
 pub(super) fn error_unit(loss: Loss, tasks: &[Task]) -> f64 {
-    let (Some(_), [Task { targets, .. }]) = (loss.epsilon, tasks) else { return 1.0 };
+    let (Some(_), [Task { targets, weights, .. }]) = (loss.epsilon, tasks) else { return 1.0 };
+    let fences = Fences::of(targets, weights);
+    let targets = Vec::from_iter(targets.iter().map(|&target| fences.clip(target)));
     let count = targets.len() as f64;
     let mean = targets.iter().sum::<f64>() / count;
     let spread = targets.iter().map(|target| (target - mean).abs()).sum::<f64>() / count;
     if spread.is_normal() { spread } else { 1.0 }
 }
 
-/// The gap over the primal objective. Where no function is needed, both are zero.
-pub(super) fn relative_gap(primal: f64, dual: f64) -> f64 {
-    let gap = primal + dual;
+/// What a gap is measured against: the primal objective without any excess. A function that does
+/// reach a wild target has a large norm instead.
+pub(super) fn objective_size(primal: f64, squared_norm: f64) -> f64 {
+    primal.max(squared_norm / 2.0)
+}
+
+/// The gap over the objective's size. Where no function is needed, both are zero.
+pub(super) fn relative_gap(gap: f64, size: f64) -> f64 {
     // Unlike `max`, this lets an overflow show.
-    if gap <= 0.0 { 0.0 } else { gap / primal }
+    if gap <= 0.0 { 0.0 } else { gap / size.max(gap) }
 }

@@ -125,21 +125,18 @@ impl<L: Class, T: Input> Classifier<L, T> {
 
     /// For each input in turn, the probability of each class. They sum to one.
     ///
-    /// Near a boundary the most probable class can differ from the one that [`predict`](Self::predict)
-    /// votes for; [`predict_with_probabilities`](Self::predict_with_probabilities) gives the former.
+    /// The most probable class need not be the one that [`predict`](Self::predict) gives, which also
+    /// weighs what an error costs.
     pub fn probabilities(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<f64>> {
         self.coupled(x.batch(), 1e-10)
     }
 
-    /// The most probable label of each input (the first, in a tie), and the
-    /// [`probabilities`](Self::probabilities).
+    /// The labels of [`predict`](Self::predict), and the [`probabilities`](Self::probabilities).
     pub fn predict_with_probabilities(
         &self,
         x: &(impl Samples<T> + ?Sized),
     ) -> Result<(Vec<L>, Vec<f64>)> {
-        let (classes, probabilities) = (self.classes(), self.probabilities(x)?);
-        let rows = probabilities.chunks_exact(classes.len());
-        Ok((rows.map(|row| classes[votes::best(row)].clone()).collect(), probabilities))
+        Ok((self.predict(x)?, self.probabilities(x)?))
     }
 
     /// The probabilities, with the pairs of classes coupled only to this tolerance.

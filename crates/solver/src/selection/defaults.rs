@@ -6,7 +6,6 @@ use rkbs_kernel::conformance::evenly_spaced;
 use rkbs_kernel::space::{Parts, Space};
 use rkbs_kernel::{Batch, Input, Result, Scale, ScaleKind, SharedKernel, adapted};
 
-use super::Residuals;
 use super::grid::{Grid, rounded};
 use super::metrics::mean;
 
@@ -61,7 +60,7 @@ pub(super) fn with_space_parameters(mut grid: Grid, space: &dyn Space, x: &Batch
 }
 
 /// The values of C for a space, in units of the targets.
-pub(super) fn space_penalties(space: &dyn Space, x: &Batch, target_unit: f64) -> Result<Vec<f64>> {
+pub(crate) fn space_penalties(space: &dyn Space, x: &Batch, target_unit: f64) -> Result<Vec<f64>> {
     // Its parts are all of size 1.
     const TABLE_PENALTIES: [f64; 4] = [0.3, 1.0, 3.0, 10.0];
     let unit = match (space.sum_parts(), space.as_builtin()) {
@@ -82,17 +81,10 @@ fn inverse_power_of_ten(size: f64) -> f64 {
 }
 
 /// The power of ten that is to this kernel what C = 1 is to one with K(x, x) = 1.
-pub(super) fn penalty_unit<T: Input>(kernel: &SharedKernel<T>, x: &Batch<T>) -> Result<f64> {
+pub(crate) fn penalty_unit<T: Input>(kernel: &SharedKernel<T>, x: &Batch<T>) -> Result<f64> {
     let (kernel, sample) = (adapted(kernel, x)?, x.gather(evenly_spaced(x.len(), 200).into_iter()));
     let size = mean(sample.items().iter().map(|item| kernel.eval(item, item).abs()));
     Ok(inverse_power_of_ten(size))
-}
-
-/// The standard deviation of the targets, or 1 if they are constant.
-pub(crate) fn target_unit(y: &[f64], weights: &[f64]) -> Result<f64> {
-    let mut residuals = Residuals::default();
-    residuals.add_weighted(y, y, weights)?;
-    Ok(Some(residuals.variance().sqrt()).filter(|unit| unit.is_normal()).unwrap_or(1.0))
 }
 
 /// The largest nu that every pair of classes allows.

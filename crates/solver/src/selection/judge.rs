@@ -6,6 +6,7 @@ use rkbs_kernel::{Batch, Input, Result, ensure, error};
 
 use super::metrics::{Evidence, Ranking, mean, weighted_log_loss};
 use super::{Confusion, Folds, Metric, Residuals};
+use crate::spread::lone_rows;
 use crate::{Class, Classifier, Detector, Regressor, Report, Warning, WarningKind};
 
 /// A model's word on some rows, in the form that a metric needs.
@@ -148,7 +149,8 @@ impl<T: Input> Judged<T, f64> for Regressor<T> {
     const DEFAULT_METRIC: Metric = Metric::Mse;
 
     fn folds(y: &[f64], count: usize, seed: u64) -> Result<Folds> {
-        Folds::shuffled(y.len(), count, seed)
+        // Its squared error would outweigh all others, and so choose the parameters alone.
+        Folds::sparing(y.len(), &lone_rows(y), count, seed)
     }
 
     fn scorer(metric: Metric, y: &[f64], _folds: usize) -> Result<(Scorer<f64>, Option<Warning>)> {
@@ -162,7 +164,17 @@ impl<T: Input> Judged<T, f64> for Regressor<T> {
             ensure!(is_defined, Data, "r2 needs two held-out rows; use fewer folds, or mse");
             Ok(residuals.score(metric))
         };
-        Ok((Box::new(scorer), None))
+        let lone = lone_rows(y);
+        let warning = lone.first().map(|&row| {
+            let message = format!(
+                "the score leaves out {} of the targets, such as {}, which lie far from all others; \
+                 check whether they are mistakes",
+                lone.len(),
+                y[row]
+            );
+            Warning::new(WarningKind::Targets, message)
+        });
+        Ok((Box::new(scorer), warning))
     }
 
     fn answers(&self, x: &Batch<T>, _metric: Metric) -> Result<Answers<f64>> {

@@ -11,7 +11,7 @@ mod trials;
 mod tuned;
 mod validate;
 
-pub(crate) use defaults::target_unit;
+pub(crate) use defaults::{penalty_unit, space_penalties};
 pub use estimators::Estimator;
 pub(crate) use judge::{Answers, Judged};
 pub(crate) use metrics::mean;

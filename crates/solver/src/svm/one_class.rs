@@ -29,10 +29,10 @@ pub struct OneClassSvm<T: Input = Point> {
 impl<T: Input> OneClassSvm<T> {
     /// An estimator with the given kernel and default settings.
     pub fn new(kernel: impl Kernel<T>) -> Self {
-        Self { kernel: Arc::new(kernel), options: Options::default(), warm_start: None, nu: 0.5 }
+        Self { kernel: Arc::new(kernel), options: Options::default(), warm_start: None, nu: 0.05 }
     }
 
-    /// Sets nu, above 0 and at most 1. The default is 0.5.
+    /// Sets nu, above 0 and at most 1. The default is 0.05.
     pub fn nu(self, nu: f64) -> Self {
         Self { nu, ..self }
     }

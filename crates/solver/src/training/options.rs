@@ -25,7 +25,7 @@ impl Default for Options {
             control,
             tolerance: 1e-3,
             max_iterations: None,
-            cache_mb: 1000.0,
+            cache_mb: crate::memory::default_cache_mb(),
             probability,
             seed,
         }
@@ -94,7 +94,8 @@ macro_rules! solver_methods {
             self
         }
 
-        /// Sets the megabytes of kernel values to keep, over all threads. The default is 1,000.
+        /// Sets the megabytes of kernel values to keep, over all threads. The default is 1,000,
+        /// or a fifth of what the machine, the container or the process may hold if that is less.
         /// Memory is taken only as needed, and not at all where recomputing is as fast.
         pub fn cache_mb(mut self, megabytes: f64) -> Self {
             self.options.cache_mb = megabytes;

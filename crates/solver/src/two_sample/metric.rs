@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use rkbs_kernel::space::{AnySpace, Exponent, Feature, Space};
-use rkbs_kernel::{Input, Result, SharedKernel};
+use rkbs_kernel::space::{AnySpace, Exponent, Feature, Parts, Space};
+use rkbs_kernel::{Domain, Input, Result, SharedKernel, Width};
 
 #[derive(Clone)]
 pub(super) enum Metric<T: Input> {
@@ -22,6 +22,23 @@ impl<T: Input> Metric<T> {
             }
         }
         Ok(metrics)
+    }
+
+    pub fn width(&self) -> Width {
+        match self {
+            Self::Kernel(kernel) => Width::of(&**kernel),
+            Self::Space(space) => space.as_builtin().map_or(Width::Absent, AnySpace::width),
+        }
+    }
+
+    pub fn domain(&self) -> Domain {
+        match self {
+            Self::Kernel(kernel) => kernel.known_properties().domain,
+            Self::Space(space) => match space.sum_parts() {
+                Some(Parts::Given(sum)) => sum.kernel_with(sum.factors()).known_properties().domain,
+                _ => Domain::Any,
+            },
+        }
     }
 
     pub fn space(&self) -> Option<&Arc<dyn Space>> {

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use rkbs_kernel::space::{AnySpace, Discretisation, Space};
-use rkbs_kernel::{Batch, ErrorKind, Input, Kernel, Point, Result, Samples, SharedKernel, ensure};
+use rkbs_kernel::{
+    Batch, Domain, ErrorKind, Input, Kernel, Point, Result, Samples, SharedKernel, Width, ensure,
+};
 
 use super::closed_form::ClosedForm;
 use super::columns::Columns;
@@ -37,7 +39,7 @@ pub struct TwoSampleTest<T: Input = Point> {
     metrics: Vec<Metric<T>>,
     permutations: usize,
     alpha: f64,
-    scaling: Scaling,
+    scaling: Option<Scaling>,
     settings: Settings,
     control: Control,
 }
@@ -56,9 +58,10 @@ impl TwoSampleTest {
     }
 
     /// Scales the features first. The scaler is fitted on both samples together, since one fitted on
-    /// either would hide or invent a difference. The default is not to scale.
+    /// either would hide or invent a difference. By default a table is standardised, unless a
+    /// kernel or space has a width of its own.
     pub fn scaling(self, scaling: Scaling) -> Self {
-        Self { scaling, ..self }
+        Self { scaling: Some(scaling), ..self }
     }
 
     /// Adds a space to those tried.
@@ -144,13 +147,21 @@ impl<T: Input> TwoSampleTest<T> {
         let pair = Pair::raw(a, b)?;
         self.control.run(|| {
             let by_column = self.test_columns(&pair)?;
-            let (pair, scaler) = pair.scaled(self.scaling)?;
+            let scaling = self.scaling.unwrap_or_else(|| self.default_scaling(&pair));
+            let (pair, scaler) = pair.scaled(scaling)?;
             let mut result = self.test(&pair, by_column)?;
             result.parts.iter_mut().for_each(|part| part.scaler = scaler.clone());
-            let unscaled = pair.points().ok().filter(|_| self.scaling == Scaling::None);
+            let unscaled = pair.points().ok().filter(|_| scaling == Scaling::None);
             result.warnings.extend(unscaled.into_iter().flatten().find_map(uneven_spread_warning));
             Ok(result)
         })
+    }
+
+    fn default_scaling(&self, pair: &Pair<T>) -> Scaling {
+        let Ok([a, b]) = pair.points() else { return Scaling::None };
+        let width = self.metrics.iter().map(Metric::width).max().unwrap_or(Width::Open);
+        let domain = self.metrics.iter().map(Metric::domain).max().unwrap_or(Domain::Any);
+        Scaling::by_default(width, domain, if a.is_table() { a } else { b }, false)
     }
 
     fn test_columns(&self, pair: &Pair<T>) -> Result<Option<Columns>> {

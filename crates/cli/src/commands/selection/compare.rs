@@ -11,10 +11,10 @@ use rkbs_solver::AnyEstimator;
 use serde_json::{Map, Value};
 
 use super::entries::Entries;
-use super::folding::{FoldOptions, estimator_for_folds, with_best_scaling};
+use super::folding::{FoldOptions, with_best_scaling};
 use super::{axis_name, by_name, cells, fields, file_name, settings};
-use crate::console::{self, Paths, ProgressBar, Summary, number};
-use crate::options::{Basis, DataOptions, OutlierOptions, RunOptions, TrainOptions, TrainingSet};
+use crate::console::{self, Paths, ProgressBar, Summary};
+use crate::options::{Basis, DataOptions, OutlierOptions, RunOptions, TrainingSet};
 
 /// Cross-validate several kernels, spaces and methods on the same folds
 #[derive(Args)]
@@ -60,18 +60,15 @@ impl Compare {
         list.iter().try_for_each(|entry| self.folds.check(entry.0).map(drop))?;
         let mut paths = Paths::reading([&self.data])?;
         let picture = paths.picture(self.plot.as_deref())?;
-        let set = TrainingSet::read(&self.data, &self.reading, &options)?;
+        let set = TrainingSet::read(&self.data, self.reading.reader(), &options)?;
         let examples = set.judged_examples(options.method, &self.outliers)?;
         let plan = self.folds.plan(metric, options.seed);
-        if options.method.is_regression() && !self.tune {
-            scale_to_targets(&mut options, &set)?;
-        }
 
         let (start, count, mut entries) = (Instant::now(), list.len(), Vec::new());
         for (method, basis) in list {
             let bar = ProgressBar::new(&format!("comparing {} of {count}", entries.len() + 1));
             options.method = method;
-            let estimator = estimator_for_folds(&options, &basis).observed_by(bar.observer());
+            let estimator = options.estimator(&basis).observed_by(bar.observer());
             let judge = |estimator: &AnyEstimator<_>| match self.tune {
                 false => Ok((estimator.cross_validate(&examples, &plan)?, Vec::new())),
                 true => estimator.search(&examples, &plan, &[], false).map(|searched| {
@@ -79,8 +76,11 @@ impl Compare {
                     (best.scores().clone(), best.parameters().to_vec())
                 }),
             };
-            let (mut scaling, mut parameters) = (estimator.scaling, Vec::new());
-            let judged = with_best_scaling(estimator, &options, &set.points, judge, |it| &it.0);
+            let (mut scaling, mut parameters) = (
+                options.scale.unwrap_or_else(|| basis.default_scaling(&set.points, true)),
+                Vec::new(),
+            );
+            let judged = with_best_scaling(estimator, &set.points, judge, |it| &it.0);
             let scores = judged.map(|((scores, best), chosen)| {
                 (scaling, parameters) = (chosen, best);
                 scores
@@ -150,19 +150,6 @@ impl Compare {
         let title = format!("{folds}-fold cross-validation on {}{tuned}", file_name(&self.data));
         Figure::new().title(title).panel(quality)?.panel(times)
     }
-}
-
-/// C and epsilon are in the targets' units, so fixed defaults would compare nothing but constants.
-fn scale_to_targets(options: &mut TrainOptions, set: &TrainingSet) -> Result<()> {
-    let spread = set.target_spread()?;
-    if spread.is_normal() && options.c.and(options.epsilon).is_none() {
-        let c = number(*options.c.get_or_insert(spread));
-        let epsilon = number(*options.epsilon.get_or_insert(spread / 10.0));
-        console::note(format_args!(
-            "using C = {c} and, for svr, epsilon = {epsilon}; unless given, they follow the spread of the targets"
-        ));
-    }
-    Ok(())
 }
 
 /// Each failure and warning once, with the entries that it concerns.

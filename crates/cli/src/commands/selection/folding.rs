@@ -4,12 +4,9 @@ use clap::Args;
 use rkbs::data::Label;
 use rkbs::selection::{Metric, Scores};
 use rkbs::{Method, Points, Result, Scaling};
-use rkbs_kernel::Domain;
 use rkbs_kernel::ensure;
 use rkbs_solver::selection::Plan;
-use rkbs_solver::{AnyEstimator, Basis, TargetKind};
-
-use crate::options::TrainOptions;
+use rkbs_solver::{AnyEstimator, TargetKind};
 
 /// Data is wide and sparse from this many features, with at most this share of values other than zero.
 const WIDE_FEATURES: usize = 100;
@@ -54,33 +51,24 @@ impl FoldOptions {
     }
 }
 
-/// Scaling is standard unless the options say otherwise, or the kernel would not take the result.
-pub fn estimator_for_folds(options: &TrainOptions, basis: &Basis) -> AnyEstimator<Label> {
-    let default = match basis.properties().domain {
-        Domain::Any => Scaling::Standard,
-        Domain::Counts => Scaling::MinMax,
-        Domain::KernelValues => Scaling::None,
-    };
-    AnyEstimator { scaling: options.scale.unwrap_or(default), ..options.estimator(basis) }
-}
-
 /// Runs a job with the estimator's scaling. If none was asked for and the data is wide and sparse, it
 /// runs again without: standardising makes rare words as loud as common ones. The better score wins.
 pub fn with_best_scaling<R>(
     estimator: AnyEstimator<Label>,
-    options: &TrainOptions,
     x: &Points,
     job: impl Fn(&AnyEstimator<Label>) -> Result<R>,
     scores: impl Fn(&R) -> &Scores,
 ) -> Result<(R, Scaling)> {
-    let scaled = job(&estimator)?;
-    let is_open = options.scale.is_none() && estimator.scaling != Scaling::None;
+    let scaling = estimator.scaling.unwrap_or_else(|| estimator.basis.default_scaling(x, true));
+    let run = |scaling| job(&AnyEstimator { scaling: Some(scaling), ..estimator.clone() });
+    let scaled = run(scaling)?;
+    let is_open = estimator.scaling.is_none() && scaling != Scaling::None;
     let is_sparse = x.non_zeros() as f64 <= SPARSE_SHARE * x.len() as f64 * x.features() as f64;
     if is_open && x.features() >= WIDE_FEATURES && is_sparse {
-        let unscaled = job(&AnyEstimator { scaling: Scaling::None, ..estimator.clone() });
+        let unscaled = run(Scaling::None);
         if let Some(better) = unscaled.ok().filter(|other| scores(other).beats(scores(&scaled))) {
             return Ok((better, Scaling::None));
         }
     }
-    Ok((scaled, estimator.scaling))
+    Ok((scaled, scaling))
 }

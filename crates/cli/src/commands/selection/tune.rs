@@ -10,7 +10,7 @@ use rkbs_kernel::{ensure, error};
 use rkbs_solver::AnyEstimator;
 use serde_json::Value;
 
-use super::folding::{FoldOptions, estimator_for_folds, with_best_scaling};
+use super::folding::{FoldOptions, with_best_scaling};
 use super::{Searched, best_scores, by_name, cells, fields, file_name, heat_map, settings};
 use crate::console::{self, Paths, ProgressBar, Summary, number};
 use crate::model;
@@ -82,7 +82,7 @@ impl Tune {
 
     fn tune(&self) -> Result<()> {
         let options = &self.options;
-        let estimator = estimator_for_folds(options, &self.basis.basis());
+        let estimator = options.estimator(&self.basis.basis());
         estimator.check()?;
         let metric = self.folds.check(options.method)?;
         for (name, values) in &self.grid {
@@ -95,17 +95,18 @@ impl Tune {
         let output = paths.optional(self.output.as_deref())?;
         let picture = paths.picture(self.plot.as_deref())?;
         let scoring = self.scoring.scoring(options.method, &mut paths)?;
-        let set = TrainingSet::read(&self.data, &self.reading, options)?;
+        let set = TrainingSet::read(&self.data, self.reading.reader(), options)?;
 
         let (bar, start) = (ProgressBar::new("tuning"), Instant::now());
         let examples = set.judged_examples(options.method, &self.scoring.outliers)?;
         let plan = self.folds.plan(metric, options.seed);
         let estimator = estimator.observed_by(bar.observer());
-        let default_scaling = estimator.scaling;
+        let default_scaling =
+            estimator.scaling.unwrap_or_else(|| estimator.basis.default_scaling(&set.points, true));
         let search =
             |estimator: &AnyEstimator<_>| estimator.search(&examples, &plan, &self.grid, true);
         let (mut searched, scaling) =
-            with_best_scaling(estimator, options, &set.points, search, best_scores)?;
+            with_best_scaling(estimator, &set.points, search, best_scores)?;
         let seconds = start.elapsed().as_secs_f64();
         drop(bar);
         if scaling != default_scaling {

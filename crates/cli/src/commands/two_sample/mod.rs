@@ -41,9 +41,10 @@ pub struct TwoSample {
     /// The level at which to reject
     #[arg(long, default_value_t = 0.05)]
     alpha: f64,
-    /// none, standard or minmax, fitted on both samples together
-    #[arg(long, value_name = "SCALING", default_value_t = Scaling::None)]
-    scale: Scaling,
+    /// none, standard or minmax, fitted on both samples together [default: standard for tables,
+    /// unless a SPEC gives its own width]
+    #[arg(long, value_name = "SCALING")]
+    scale: Option<Scaling>,
     /// Refine the nodes of spaces until three errors are within this share of the distance
     #[arg(long)]
     tol: Option<f64>,
@@ -103,11 +104,8 @@ impl TwoSample {
         let test = TwoSampleTest::combined().permutations(self.permutations).alpha(self.alpha);
         let test = self.kernel.iter().cloned().fold(test, TwoSampleTest::kernel);
         let test = self.space.iter().cloned().fold(test, TwoSampleTest::space);
-        self.tol
-            .into_iter()
-            .fold(test, TwoSampleTest::tolerance)
-            .seed(self.seed)
-            .scaling(self.scale)
+        let test = self.scale.into_iter().fold(test, TwoSampleTest::scaling);
+        self.tol.into_iter().fold(test, TwoSampleTest::tolerance).seed(self.seed)
     }
 
     fn report(&self, result: &TwoSampleResult, seconds: f64, summary: &mut Summary) {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use rkbs_kernel::{Positions, Result, Schema, ensure, error};
 
-use super::layout::{Layout, UNNAMED};
+use super::layout::{Layout, UNNAMED, is_label_name};
 use super::lookup::match_names;
 use crate::read::notes::Notes;
 use crate::read::options::{Expected, LabelColumn, Options, Purpose};
@@ -155,7 +155,10 @@ impl Choice<'_> {
         let chosen = self.layout.find_all(&self.options.columns, "columns")?;
         let is_chosen = mask(layout.width, &chosen);
         let label = match (&options.label, options.model()) {
-            (LabelColumn::Usual, None) => (0..layout.width).rfind(|&at| free[at] && !is_chosen[at]),
+            (LabelColumn::Usual, None) => (0..layout.width).rfind(|&at| {
+                let is_named = layout.name(at).is_some_and(is_label_name);
+                free[at] && !is_chosen[at] && (is_named || !options.label_is_optional)
+            }),
             (LabelColumn::Usual, Some(model)) => self.spare_label(model, &free, &is_chosen),
             _ => given,
         };

@@ -11,7 +11,7 @@ use super::region::check_features;
 use super::sum::has_no_nodes;
 use super::{Exponent, Feature, NodeRequest, Nodes, Parts, Space, SumSpace};
 use crate::kernels::{AnyKernel, spread};
-use crate::{Point, Points, Result, check, ensure, error};
+use crate::{Point, Points, Result, Width, check, ensure, error};
 
 /// One of the built-in spaces. It parses from a SPEC such as `rbf:sigma=1,p=1.2`, and prints and
 /// serialises as one.
@@ -160,6 +160,18 @@ impl AnySpace {
     #[doc(hidden)]
     pub fn needs_scale(&self) -> bool {
         self.family().is_some_and(Family::is_fourier) && self.scale.is_none()
+    }
+
+    /// Who decides the scale.
+    #[doc(hidden)]
+    pub fn width(&self) -> Width {
+        match &self.kind {
+            Kind::Integral(Family::Linear) => Width::Absent,
+            Kind::Integral(_) | Kind::Table => self.scale.map_or(Width::Open, |_| Width::Given),
+            Kind::Sum(terms) => {
+                terms.iter().map(|term| Width::of(&term.1)).max().unwrap_or(Width::Absent)
+            }
+        }
     }
 
     /// The space with a missing scale taken from training data, as its kernel would take it.

@@ -15,7 +15,8 @@ use rkbs_kernel::{Points, Result, ensure};
 use super::weights::WeightSearch;
 use crate::banach::stopping::{OBJECTIVE_NOT_FINITE, Stopping};
 use crate::banach::term::{
-    Loss, Term, best_offset, changes_problem, error_unit, largest_violation, relative_gap,
+    Loss, Term, best_offset, changes_problem, error_unit, largest_violation, objective_size,
+    relative_gap,
 };
 use crate::smo::{Limits, Solver, Watch, cache_need};
 use crate::svm::formulation::Task;
@@ -77,6 +78,18 @@ pub(super) fn cache_budget(options: &Options) -> usize {
     options.cache_bytes() / 2
 }
 
+/// Refuses a fit whose sums could not be held. `sizes` are the rows of each task.
+pub(super) fn check_size(parts: usize, sizes: &[usize]) -> Result<()> {
+    let rows: usize = sizes.iter().sum();
+    ensure!(
+        rows.saturating_mul(parts) <= MOST_SUMS,
+        Limit,
+        "{parts} parts on {rows} rows, counted once for each pair of classes, are past the limit \
+         of {MOST_SUMS} sums; use a kernel"
+    );
+    Ok(())
+}
+
 impl<'a> SumDescent<'a> {
     /// Takes a space whose kernels have been adapted.
     pub fn new(space: SumSpace, inputs: &'a Points, options: &'a Options) -> Result<Self> {
@@ -117,16 +130,20 @@ impl<'a> SumDescent<'a> {
             let rows_gap: f64 = looks.iter().map(|look| look.gap).sum();
             let dual =
                 squared_norm / 2.0 - self.expansions.iter().map(Expansion::gain).sum::<f64>();
-            let primal = mismatch + rows_gap - dual;
-            let gap = relative_gap(primal, dual);
-            ensure!(gap.is_finite() && primal.is_finite(), Data, "{OBJECTIVE_NOT_FINITE}");
+            let size = objective_size(mismatch + rows_gap - dual, squared_norm);
+            let gap = relative_gap(mismatch + rows_gap, size);
+            ensure!(
+                gap.is_finite() && size.is_finite() && dual.is_finite(),
+                Data,
+                "{OBJECTIVE_NOT_FINITE}"
+            );
             self.options.control.report(0, 1, Some(gap))?;
             let steps = self.expansions.iter().map(|expansion| expansion.steps).max().unwrap_or(0);
             if let Some(status) = stopping.verdict(gap, dual, steps) {
                 return Ok(self.finish(&looks, squared_norm, status, gap));
             }
 
-            let allowed = tolerance * primal;
+            let allowed = tolerance * size;
             let weights_move =
                 mismatch > WEIGHTS_SHARE * allowed && self.space.exponent().p() < 2.0;
             if weights_move {
@@ -145,13 +162,6 @@ impl<'a> SumDescent<'a> {
     /// Carries the last solution over to these tasks and bounds.
     fn begin(&mut self, tasks: &[Task], loss: Loss) -> Result<()> {
         let parts = self.weights.len();
-        let rows: usize = tasks.iter().map(|task| task.rows.len()).sum();
-        ensure!(
-            rows.saturating_mul(parts) <= MOST_SUMS,
-            Limit,
-            "{parts} parts on {rows} rows, counted once for each pair of classes, are past the limit \
-             of {MOST_SUMS} sums; use a kernel"
-        );
         self.expansions.resize_with(tasks.len(), Expansion::default);
         // With more C, bounded coefficients grow in proportion, and free ones hardly at all.
         let support =
@@ -216,7 +226,9 @@ impl<'a> SumDescent<'a> {
             let share = dot(&self.weights, &energies) / pairing;
             let solve = Solve {
                 status,
-                objective: share * squared_norm / 2.0 - expansion.gain(),
+                objective: share * squared_norm / 2.0
+                    - expansion.gain()
+                    - expansion.terms.iter().map(Term::excess).sum::<f64>(),
                 gap,
                 iterations: expansion.steps,
                 bounded: terms().filter(|term| !term.is_free()).count(),

@@ -5,9 +5,9 @@ use rkbs_kernel::kernels::on_features;
 use rkbs_kernel::space::{Parts, Space, SumSpace};
 use rkbs_kernel::{Point, Points, Result, ensure};
 
-use super::descent::{SumDescent, add_in_batches, cache_budget};
+use super::descent::{SumDescent, add_in_batches, cache_budget, check_size};
 use super::sample::{Sample, is_sampled};
-use super::table::Table;
+use super::table::{Table, most_parts};
 use crate::banach::learned::{FoldScorer, Learned};
 use crate::banach::term::Loss;
 use crate::model::{Expansion, Functions, LearnedSum, PartName};
@@ -96,6 +96,11 @@ impl<'a> SumLearner<'a> {
         is_regression: bool,
         options: &'a Options,
     ) -> Result<Self> {
+        let parts = match space.sum_parts() {
+            Some(Parts::Given(given)) => given.kernels().len(),
+            _ => most_parts(training.points().features()),
+        };
+        check_size(parts, &tasks.sizes())?;
         let tasks = all_tasks(tasks);
         let (sum, names) = settled(space, training, &tasks, is_regression, options, &|_| true)?;
         let descent = SumDescent::new(sum, training.points(), options)?;

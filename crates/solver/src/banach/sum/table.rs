@@ -119,6 +119,13 @@ impl View {
     }
 }
 
+/// About the most parts that rows of this many features get.
+pub(super) fn most_parts(features: usize) -> usize {
+    let plain = SMOOTH_WIDTHS.len() + ROUGH_WIDTHS.len();
+    let learned = 2 * ROUGH_WIDTHS.len() + MAPPED_WIDTHS.len() + features.min(MOST_COLUMNS);
+    plain + if features <= MOST_FEATURES { learned } else { 0 }
+}
+
 /// A number to three digits.
 fn short(value: f64) -> f64 {
     format!("{value:.2e}").parse().unwrap_or(value)

@@ -8,7 +8,7 @@ use rkbs_kernel::{Batch, Point, Result, error};
 
 use super::{Estimator, common_items};
 use crate::banach::solve_bytes;
-use crate::selection::defaults::{multiples, space_penalties, target_unit, with_space_parameters};
+use crate::selection::defaults::{multiples, space_penalties, with_space_parameters};
 use crate::selection::grid::{Grid, key};
 use crate::selection::judge::Judged;
 use crate::selection::trials::{Fold, Rows, Trial};
@@ -72,7 +72,7 @@ impl Estimator for BanachSvr {
     }
 
     fn default_grid(&self, scaled: &Batch, rows: &Rows<Point, f64>) -> Result<Grid> {
-        let unit = target_unit(&rows.y, &rows.weights)?;
+        let unit = crate::spread::spread(&rows.y, &rows.weights);
         let is_table = matches!(self.space.sum_parts(), Some(Parts::Table));
         let penalties =
             space_penalties(&self.space, scaled, if is_table { 0.3 * unit } else { unit })?;

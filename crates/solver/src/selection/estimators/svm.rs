@@ -7,7 +7,7 @@ use super::{Estimator, common_items, kernel_with};
 use crate::model::votes;
 use crate::selection::Evidence;
 use crate::selection::defaults::{
-    LENGTHS, PENALTIES, largest_nu, multiples, penalty_unit, target_unit, with_kernel_scale,
+    LENGTHS, PENALTIES, largest_nu, multiples, penalty_unit, with_kernel_scale,
 };
 use crate::selection::grid::{Grid, key};
 use crate::selection::judge::Answers;
@@ -84,7 +84,7 @@ macro_rules! regressor {
             svm_items!(Self::formulation; c, $parameter);
 
             fn default_grid(&self, scaled: &Batch<T>, rows: &Rows<T, f64>) -> Result<Grid> {
-                let unit = target_unit(&rows.y, &rows.weights)?;
+                let unit = crate::spread::spread(&rows.y, &rows.weights);
                 let penalties = multiples(unit * penalty_unit(&self.kernel, scaled)?, &PENALTIES[..4]);
                 let grid = with_kernel_scale(Grid::default().with_open_ends("C", penalties), &self.kernel, scaled, &LENGTHS)?;
                 Ok(grid.with(stringify!($parameter), $values(unit)))
