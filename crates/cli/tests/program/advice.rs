@@ -24,7 +24,6 @@ fn flags_of_other_programs_point_to_ours() {
 #[test]
 fn defaults_that_will_disappoint_draw_a_note() {
     let folder = folder();
-    assert_has(&folder.ok("train d --ignore w --method svr").err, &["try -C 40"]);
     assert_has(&folder.ok("train d --ignore w --space linear").err, &["p = 2"]);
     assert_eq!(folder.ok("train d --ignore w --space linear:p=2").err, "");
 }

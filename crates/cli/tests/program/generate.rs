@@ -12,7 +12,9 @@ fn the_seed_decides_the_rows_and_the_format_does_not() {
     folder.write("table", rows(""));
     let written = folder.json("generate rings --rows 50 --format svmlight -o sparse");
     assert_eq!([&written["rows"], &written["features"]], [50, 2]);
-    assert_eq!(folder.json("train table")["objective"], folder.json("train sparse")["objective"]);
+    let objective =
+        |file: &str| folder.json(&format!("train {file} --scale none"))["objective"].clone();
+    assert_eq!(objective("table"), objective("sparse"));
 }
 
 #[test]

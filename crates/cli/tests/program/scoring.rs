@@ -59,7 +59,9 @@ fn a_test_has_the_metric_that_was_tuned_and_its_curves() {
 #[test]
 fn a_threshold_cuts_the_scores_or_the_probabilities() {
     let folder = Folder::new().with("d", anomalies());
-    for (fit, data) in [("@moons", "@moons"), ("d --method one-class", "d")] {
+    for (fit, data) in
+        [("@moons", "@moons"), ("d --method one-class --nu 0.5 --label anomaly", "d")]
+    {
         folder.ok(&format!("train {fit} --probability -o m"));
         for (flag, threshold) in [("--scores", -0.8), ("--probability", 0.85)] {
             let rows = folder.predictions(&format!("m {data} {flag} --threshold {threshold}"));
@@ -78,7 +80,7 @@ fn a_threshold_cuts_the_scores_or_the_probabilities() {
 #[test]
 fn a_one_class_model_is_scored_and_tuned_against_labels() {
     let folder = Folder::new().with("d", anomalies());
-    let line = "train d --method one-class --nu 0.15 --kernel rbf:gamma=0.01 --test d -o m";
+    let line = "train d --method one-class --label anomaly --nu 0.15 --kernel rbf:gamma=0.01 --test d -o m";
     let tested = &folder.json(line)["test"];
     assert!(tested["ordinary_label"] == "0" && tested["auc"] == 1.0, "{tested}");
     assert!(number(&tested["accuracy"]) > 0.9 && tested["per_class"][0]["rows"] == 15);

@@ -39,7 +39,7 @@ fn every_command_takes_categories_and_gaps() {
         folder.json("two-sample d other --scale standard --permutations 99")["reject"],
         true
     );
-    folder.ok("train d -o unscaled");
+    folder.ok("train d --scale none -o unscaled");
     folder.refuses("export unscaled", &["categories or gaps"]);
 }
 

@@ -89,7 +89,6 @@ fn one_class_flags_about_the_share_nu() {
     let far = &folder.predictions("m t --probability")[1];
     assert!(far.0 == "-1" && far.1[0] > 0.9 && far.1.len() == 2);
     assert_eq!(folder.json("predict m t --label ok")["per_class"][0]["recall"], 1.0);
-    assert_has(&folder.ok("train d --method one-class").err, &["last column", "--no-label"]);
 }
 
 #[test]
@@ -155,8 +154,8 @@ fn warnings_name_the_remedy() {
     for (line, phrases) in [
         ("train far --kernel rbf:gamma=1", ["warning", "--scale standard"]),
         ("train typo", ["\"Yes.\" and \"yes\"", "spell them alike"]),
-        ("train @wine", ["warning", "--scale standard"]),
-        ("train small --method svr", ["constant", "lower --epsilon"]),
+        ("train @wine --scale none", ["warning", "--scale standard"]),
+        ("train small --method svr --epsilon 0.1", ["constant", "lower --epsilon"]),
         ("train indefinite --kernel precomputed", ["warning", "indefinite"]),
     ] {
         assert_has(&folder.ok(line).err, &phrases);
