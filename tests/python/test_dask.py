@@ -4,6 +4,7 @@ import os
 import pickle
 import signal
 import time
+import warnings
 from copy import copy
 
 import dask
@@ -278,3 +279,130 @@ def test_one_fit_on_frames_and_sparse_blocks(noisy, monkeypatch, capsys):
 def test_what_one_fit_cannot_take_is_named(estimator, change, cause):
     with dask.config.set(scheduler="sync"), pytest.raises((TypeError, ValueError), match=cause):
         rkbs.dask.fit(estimator, **{"X": np.eye(3), "y": [0, 1, 1]} | change)
+
+
+COLUMNS = ["u", "v"]
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    """16 Parquet files whose label follows from the features. Only mislabelled rows lack weight."""
+    random, folder = np.random.default_rng(5), tmp_path_factory.mktemp("rows")
+    frame = pd.DataFrame(random.normal(size=(1600, 6)), columns=[*COLUMNS, *"abcd"])
+    frame["key"], frame["weight"] = random.integers(0, 40, 1600), random.integers(0, 2, 1600)
+    frame["y"] = np.where((frame.u > 0) == (frame.weight > 0), "right", "left")
+    dd.from_pandas(frame, npartitions=16).to_parquet(folder)
+    return folder
+
+
+def keys():
+    return dd.from_pandas(pd.DataFrame({"key": range(40), "extra": 1.0}), npartitions=4)
+
+
+def merged_and_filtered(frame):
+    merged = frame.merge(keys(), on="key", broadcast=False)
+    return merged[merged.a > -2]
+
+
+SHUFFLES = {
+    "merge": lambda frame: frame.merge(keys(), on="key", broadcast=False),
+    "broadcast": lambda frame: frame.merge(keys(), on="key", broadcast=True),
+    "filter": merged_and_filtered,
+    "sort_values": lambda frame: frame.sort_values("key"),
+    "set_index": lambda frame: frame.set_index("key"),
+}
+
+
+def assert_learns_the_sign(X, y, weights):
+    queries = pd.DataFrame(np.random.default_rng(6).normal(size=(400, 2)), columns=COLUMNS)
+    signs = np.where(queries.u > 0, "right", "left")
+    queries = queries if hasattr(X, "columns") else queries.to_numpy()
+    svc = rkbs.dask.fit(rkbs.SVC(), X, y, sample_weight=weights, progress=False)
+    assert svc.score(queries, signs) > 0.97 and len(svc.support_) < 200
+    assert rkbs.dask.parzen(X, y, SPACE, sample_weight=weights).score(queries, signs) > 0.9
+
+
+@pytest.mark.parametrize("shuffle", SHUFFLES)
+def test_rows_keep_their_labels_and_weights_through_a_shuffle(client, files, shuffle):
+    frame = SHUFFLES[shuffle](dd.read_parquet(files))
+    assert_learns_the_sign(frame[COLUMNS], frame.y, frame.weight)
+
+
+def test_features_and_labels_may_be_derived_from_a_shuffled_frame(files):
+    with dask.config.set(scheduler="sync"):
+        frame = dd.read_parquet(files).sort_values("key")
+        for each in (frame, frame.persist()):
+            X = each[COLUMNS]
+            assert_learns_the_sign(X / X.std(), each.y.str.lower(), 2 * each.weight)
+        found = rkbs.dask.embed(frame.u, SPACE, sample_weight=frame.weight, bounds=(-5, 5))
+        rows = frame.compute()
+    known = rkbs.Embedding(SPACE, 1, bounds=(-5, 5)).add(rows[["u"]], rows.weight)
+    assert found.distance(known).value < 1e-12
+
+
+def test_slices_of_one_array_share_its_shuffle(client, files):
+    array = dd.read_parquet(files).sort_values("key")[[*COLUMNS, "weight"]].to_dask_array()
+    signs = da.where((array[:, 0] > 0) == (array[:, 2] > 0), "right", "left")
+    assert_learns_the_sign(array[:, :2], signs, array[:, 2])
+
+
+@pytest.mark.parametrize("method", ["disk", "tasks", "p2p"])
+@pytest.mark.parametrize("shuffle", SHUFFLES)
+def test_rows_that_are_shuffled_apart_from_their_labels_are_refused(client, files, shuffle, method):
+    with dask.config.set({"dataframe.shuffle.method": method}):
+        source = dd.read_parquet(files)
+        frame = SHUFFLES[shuffle](source)
+        X, y = frame[COLUMNS], frame.y
+        for apart in [(X.values, y.values), (X, source.y), (X, np.arange(1600) % 2)]:
+            with pytest.raises(ValueError, match="X and y may come in different orders"):
+                rkbs.dask.fit(rkbs.SVC(), *apart)
+        with pytest.raises(ValueError, match="X and sample_weight may come in different orders"):
+            rkbs.dask.parzen(source[COLUMNS], source.y, SPACE, sample_weight=frame.weight)
+
+
+def test_frames_that_are_persisted_apart_are_refused(files):
+    with dask.config.set(scheduler="sync"), pytest.raises(ValueError, match="persisted apart"):
+        frame = dd.read_parquet(files).sort_values("key")
+        rkbs.dask.fit(rkbs.SVC(), frame[COLUMNS].persist(), frame.y.persist())
+
+
+def test_a_lost_block_that_returns_in_another_order_ends_the_fit(client, noisy):
+    def in_any_order(block):
+        return np.random.default_rng().permutation(block)
+
+    def kill(progress):
+        if progress.rounds == 2:
+            held = client.has_what().items()
+            address = max(held, key=lambda each: str(each[1]).count("advance"))[0]
+            os.kill(client.run(os.getpid)[address], signal.SIGKILL)
+
+    rows = da.from_array(np.column_stack(noisy[:2]), (200, -1)).map_blocks(in_any_order)
+    with pytest.raises(RuntimeError, match="another order"):
+        rkbs.dask.fit(rkbs.SVR(), rows[:, :3], rows[:, 3], progress=kill)
+    client.wait_for_workers(2)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "stretch", "doubt"),
+    [
+        (rkbs.SVC(C=1e-4), 1, "the model is constant: it predicts"),
+        (rkbs.SVR(C=1e-5), 1, "almost constant"),
+        (rkbs.SVR(epsilon=100), 1, "within epsilon"),
+        (rkbs.SVC(gamma=1e5), 1, "only memorises"),
+        (rkbs.SVC(), [1, 1, 1000], "ranges of the features differ"),
+    ],
+)
+def test_one_fit_has_the_warnings_of_one_machine(noisy, estimator, stretch, doubt):
+    X, y = noisy[0] * stretch, noisy[1] > 0.5 if isinstance(estimator, rkbs.SVC) else noisy[1]
+    with dask.config.set(scheduler="sync"), pytest.warns(rkbs.FitWarning) as caught:
+        spread = rkbs.dask.fit(copy(estimator), da.from_array(X, (500, -1)), y, progress=False)
+        assert any(doubt in str(warning.message) for warning in caught)
+        assert spread.report_.warnings == copy(estimator).fit(X, y).report_.warnings
+
+
+def test_a_rare_class_that_is_learned_earns_no_warning():
+    X, y = np.random.default_rng(7).normal(size=(30_000, 2)), np.zeros(30_000)
+    X[1:4], y[1:4] = X[1:4] / 10 + 8, 1
+    with dask.config.set(scheduler="sync"), warnings.catch_warnings(action="error"):
+        svc = rkbs.dask.fit(rkbs.SVC(), da.from_array(X, (10_000, -1)), y, progress=False)
+    assert_array_equal(svc.predict(X[:5]), y[:5])

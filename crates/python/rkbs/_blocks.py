@@ -1,7 +1,13 @@
-"""Arrays and frames as Dask arrays, in blocks of whole rows."""
+"""Arrays and frames in blocks of whole rows, each row with its own target and weight.
 
-from typing import Any
+Dask plans each selection from a frame anew, and a shuffle gives its rows in no fixed order. So
+`frame[columns]` and `frame.y`, computed apart, need not list their rows alike.
+"""
 
+import re
+from typing import Any, NamedTuple
+
+import dask
 import dask.array as da
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,21 +15,21 @@ from scipy import sparse
 
 from ._arrays import Matrix
 
+# The tasks that end a shuffle of a frame. Dask has no public way to ask whether there is one.
+_SHUFFLE = re.compile("(disk|task|simple|p2p)shuffle|hashjoin|broadcastjoin")
 
-def _numpy_array(values: Any) -> Any:
-    """pandas has a missing value of its own, which no check for NaN can handle."""
-    has_gaps = hasattr(values, "isna") and np.any(values.isna().to_numpy())
-    return values.to_numpy(na_value=np.nan) if has_gaps else np.asarray(values)
+_REMEDY = (
+    "take all of them from one Dask frame, as in frame[columns] and frame[label], after any merge, "
+    "sort or persist, and do not turn them into arrays"
+)
 
 
-def _dask_array(values: Any) -> Any:
-    if hasattr(values, "map_partitions"):
-        return values.map_partitions(_numpy_array)
-    if isinstance(values, da.Array) or sparse.issparse(values):
-        return da.asarray(values)
-    array = _numpy_array(values)
-    # Dask cannot tell the size of objects, so it cannot choose blocks for them.
-    return da.from_array(array, chunks=-1 if array.dtype == object else "auto")
+class Part(NamedTuple):
+    """One block of rows."""
+
+    X: Matrix
+    y: Any = None
+    sample_weight: Any = None
 
 
 def in_row_blocks(X: Matrix) -> Any:
@@ -33,15 +39,94 @@ def in_row_blocks(X: Matrix) -> Any:
     return X[:, None] if X.ndim == 1 else X.rechunk({1: -1})
 
 
-def beside(X: Any, column: ArrayLike | None, name: str) -> list[Any]:
-    """The blocks of a column that go with those of `X`."""
-    if column is None:
-        return [None] * X.numblocks[0]
-    values = _dask_array(column)
+def in_parts(X: Matrix, y: ArrayLike | None, sample_weight: ArrayLike | None) -> list[Any]:
+    """The delayed `Part`s."""
+    given = {"y": y, "sample_weight": sample_weight}
+    columns = {name: column for name, column in given.items() if column is not None}
+    if (frame := _one_frame(X, columns)) is not None:
+        return [dask.delayed(_split)(block, list(columns)) for block in frame.to_delayed()]
+    return _by_position(X, columns)
+
+
+def _is_frame(values: Any) -> bool:
+    return hasattr(values, "map_partitions")
+
+
+def _numpy_array(values: Any) -> Any:
+    """pandas has a missing value of its own, which no check for NaN can handle."""
+    has_gaps = hasattr(values, "isna") and np.any(values.isna().to_numpy())
+    return values.to_numpy(na_value=np.nan) if has_gaps else np.asarray(values)
+
+
+def _dask_array(values: Any) -> Any:
+    if _is_frame(values):
+        return values.map_partitions(_numpy_array)
+    if isinstance(values, da.Array) or sparse.issparse(values):
+        return da.asarray(values)
+    array = _numpy_array(values)
+    # Dask cannot tell the size of objects, so it cannot choose blocks for them.
+    return da.from_array(array, chunks=-1 if array.dtype == object else "auto")
+
+
+def _one_frame(X: Any, columns: dict[str, Any]) -> Any:
+    """`X` with the columns at its end, if all come from the same partitions of one Dask frame."""
+    are_series = all(_is_frame(column) and column.ndim == 1 for column in columns.values())
+    if not (columns and _is_frame(X) and are_series):
+        return None
+    frame = X.to_frame("X") if X.ndim == 1 else X
+    for name, column in columns.items():
+        frame = frame.assign(**{f"__rkbs_{name}": column})
+        # Any other kind of assignment would match rows by an index, which need not be unique.
+        if type(frame.expr).__name__ != "Assign":
+            return None
+    return frame
+
+
+def _split(block: Any, names: list[str]) -> Part:
+    features = block.shape[1] - len(names)
+    columns = {name: _numpy_array(block.iloc[:, at]) for at, name in enumerate(names, features)}
+    return Part(_numpy_array(block.iloc[:, :features]), **columns)
+
+
+def _by_position(X: Any, columns: dict[str, Any]) -> list[Any]:
+    rows = in_row_blocks(X)
+    shuffles = _shuffles(rows)
+    # Optimising would fold a shared shuffle into each of its readers.
+    as_blocks = {"optimize_graph": not shuffles}
+    blocks = {"X": rows.to_delayed(**as_blocks).ravel()}
+    for name, column in columns.items():
+        values = _dask_array(column)
+        if _shuffles(values) != shuffles:
+            raise ValueError(
+                f"the rows of X and {name} may come in different orders, because Dask would "
+                f"shuffle one without the other; {_REMEDY}"
+            )
+        if _is_frame(X) and _is_frame(column) and (_is_persisted(X) or _is_persisted(column)):
+            raise ValueError(
+                f"the rows of X and {name} may come in different orders, because one was "
+                f"persisted apart from the other; {_REMEDY}"
+            )
+        blocks[name] = _beside(rows, values, name).to_delayed(**as_blocks)
+    places = range(rows.numblocks[0])
+    return [dask.delayed(Part)(**{name: blocks[name][at] for name in blocks}) for at in places]
+
+
+def _shuffles(array: Any) -> set[str]:
+    names = {str(key[0] if isinstance(key, tuple) else key) for key in array.dask}
+    return set(filter(_SHUFFLE.search, names))
+
+
+def _is_persisted(frame: Any) -> bool:
+    """If so, it has forgotten any shuffles behind it."""
+    return any(type(step).__name__ == "FromGraph" for step in frame.expr.walk())
+
+
+def _beside(X: Any, values: Any, name: str) -> Any:
+    """A column in the blocks of `X`."""
     lengths = X.shape[0], values.shape[0]
     if np.isnan(lengths).all() and values.numblocks == X.numblocks[:1]:
-        return list(values.to_delayed())
+        return values
     X, values = (a.copy().compute_chunk_sizes() if np.isnan(a.size) else a for a in (X, values))
     if values.shape != X.shape[:1]:
         raise ValueError(f"{name} has shape {values.shape}, but there are {X.shape[0]} rows")
-    return list(values.rechunk(X.chunks[:1]).to_delayed())
+    return values.rechunk(X.chunks[:1])

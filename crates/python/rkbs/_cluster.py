@@ -16,7 +16,7 @@ from sklearn.base import clone
 
 from . import _core
 from ._arrays import Matrix, to_points
-from ._blocks import beside, in_row_blocks
+from ._blocks import in_parts
 from ._columns import column_names
 from ._report import warn_all
 from ._settings import Rows, Settings, label_names
@@ -78,9 +78,8 @@ def fit(
     if y is None:
         raise ValueError(f"{type(estimator).__name__} requires y to be passed, but y is None")
     fitted, has_labels = clone(estimator), isinstance(estimator, SVC)
-    names, X = column_names(X), in_row_blocks(X)
-    columns = X.to_delayed().ravel(), beside(X, y, "y"), beside(X, sample_weight, "sample_weight")
-    blocks = [dask.delayed(Block.checked)(*c, has_labels) for c in zip(*columns, strict=True)]
+    names, parts = column_names(X), in_parts(X, y, sample_weight)
+    blocks = [dask.delayed(Block.checked)(part, has_labels) for part in parts]
     with ExitStack() as stack:
         # Dask would keep the tasks for as long as a traceback refers to them.
         held: list[Any] = []
@@ -94,14 +93,18 @@ def fit(
         sizes = survey.counts.tolist(), survey.totals.tolist()
         coordinator = _core.Coordinator(settings, sample, survey.spread, sizes, LEAST_INTAKE)
         start = dask.delayed(_start)
-        places = zip(held, survey.first_rows, survey.block_rows, strict=True)
+        places = zip(held, survey.first_rows, survey.checksums, survey.block_rows, strict=True)
         plan = coordinator.plan()
-        steps = [start(block, plan, survey.labels, first) for block, first, rows in places if rows]
+        steps = [
+            start(block, plan, survey.labels, first, checksum)
+            for block, first, checksum, rows in places
+            if rows
+        ]
         show = progress if callable(progress) else _line(stack) if progress else None
         _run_rounds(coordinator, steps, held, show)
     if names and all(isinstance(name, str) for name in names):
         fitted.feature_names_in_ = np.array(names, dtype=object)
-    fitted._adopt(coordinator.model())
+    fitted._adopt(coordinator.model(_rows(survey.probes, survey.labels)))
     fitted._finish(None)
     estimator.__dict__ = vars(fitted)
     warn_all(fitted._model.warnings())
@@ -136,10 +139,19 @@ def _settings(estimator: SVC | SVR, survey: Survey) -> tuple[Settings, Rows]:
     return settings, sample
 
 
-def _start(block: Block, plan: bytes, labels: Any, first_row: int) -> Step:
+def _rows(block: Block, labels: Any) -> Rows:
     targets = block.y if labels is None else np.searchsorted(labels, block.y).astype(np.float64)
-    rows = Rows(to_points(block.X), targets, [], block.weights)
-    return _core.new_shard(plan, rows, first_row), b"", 0.0
+    return Rows(to_points(block.X), targets, [], block.weights)
+
+
+def _start(block: Block, plan: bytes, labels: Any, first_row: int, checksum: int) -> Step:
+    # The coordinator knows a row only by its number.
+    if block.checksum() != checksum:
+        raise RuntimeError(
+            "a block was lost with its worker, and Dask made it again with other rows or in "
+            "another order; fit again, or first write the rows to files and fit on those"
+        )
+    return _core.new_shard(plan, _rows(block, labels), first_row), b"", 0.0
 
 
 def _advance(last: Step, orders: bytes) -> Step:

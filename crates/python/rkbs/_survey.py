@@ -1,5 +1,7 @@
 """Checking the blocks of a fit across workers, and learning what the fit must know of them all."""
 
+import math
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -12,9 +14,14 @@ from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 
 from ._arrays import Floats, Matrix, check_sample, to_weights
+from ._blocks import Part
 
 # The rows on which the kernel is tested, and from which some kernels take their default scale.
 SAMPLE_ROWS = 4096
+
+# The rows on which the model is reviewed, and the least of them that a class has.
+PROBE_ROWS = 8192
+LEAST_PROBES = 16
 
 
 class Summary(NamedTuple):
@@ -25,6 +32,7 @@ class Summary(NamedTuple):
     squared_deviations: float
     labels: NDArray[Any] | None
     sizes: Floats
+    checksum: int
 
 
 class Block(NamedTuple):
@@ -34,7 +42,8 @@ class Block(NamedTuple):
     has_labels: bool
 
     @classmethod
-    def checked(cls, X: Matrix, y: Any, weights: Any, has_labels: bool) -> Self:
+    def checked(cls, part: Part, has_labels: bool) -> Self:
+        X, y, weights = part
         X = check_sample(X, "X", least_rows=0)
         weights = to_weights(weights, X.shape[0])
         if y.shape != weights.shape:
@@ -52,14 +61,37 @@ class Block(NamedTuple):
         values = (self.X.data if sparse.issparse(self.X) else self.X).astype(np.float64, copy=False)
         mean = values.sum() / max(rows * features, 1)
         deviations = np.square(values - mean).sum() + (rows * features - values.size) * mean**2
-        labels, classes = None, np.zeros(rows, np.intp)
-        if self.has_labels:
-            labels, classes = np.unique(self.y, return_inverse=True)
+        labels, classes = self._classes()
         sizes = [np.bincount(classes, each) for each in (None, self.weights > 0, self.weights)]
-        return Summary(rows, mean, deviations, labels, np.array(sizes, dtype=np.float64))
+        return Summary(rows, mean, deviations, labels, np.array(sizes, float), self.checksum())
 
     def rows(self, numbers: NDArray[np.intp]) -> Matrix:
         return self.X[numbers]
+
+    def probes(self, shares: Floats) -> "Block":
+        """Evenly spaced rows that have weight: of each of the block's classes, its share."""
+        classes = self._classes()[1]
+        chosen = []
+        for place, share in enumerate(shares):
+            members = np.flatnonzero((classes == place) & (self.weights > 0))
+            chosen.append(members[_evenly_spaced(len(members), math.ceil(share * len(members)))])
+        rows = np.sort(np.concatenate(chosen))
+        return Block(self.X[rows], self.y[rows], self.weights[rows], self.has_labels)
+
+    def checksum(self) -> int:
+        """It changes with the order of the rows."""
+        X = self.X
+        arrays = [X.data, X.indices, X.indptr] if sparse.issparse(X) else [X]
+        checksum = 0
+        for array in (*arrays, self._classes()[1] if self.has_labels else self.y, self.weights):
+            checksum = zlib.crc32(np.ascontiguousarray(array).data, checksum)
+        return checksum
+
+    def _classes(self) -> tuple[NDArray[Any] | None, NDArray[np.intp]]:
+        """The labels, and each row's place among them. A regression has a single class."""
+        if self.has_labels:
+            return np.unique(self.y, return_inverse=True)
+        return None, np.zeros(len(self.y), np.intp)
 
 
 @dataclass
@@ -74,6 +106,8 @@ class Survey:
     totals: Floats
     sample: Matrix
     spread: float
+    probes: Block
+    checksums: list[int]
 
     @classmethod
     def of(cls, blocks: Sequence[Any]) -> Self:
@@ -91,19 +125,52 @@ class Survey:
         first_rows = np.cumsum([0, *block_rows[:-1]]).tolist()
         sample = _sample(blocks, first_rows, sum(block_rows))
         spread = _spread(filled, sample.shape[1])
-        counts = counts.astype(np.intp)
-        return cls(block_rows, first_rows, labels, class_rows, counts, totals, sample, spread)
+        return cls(
+            block_rows=block_rows,
+            first_rows=first_rows,
+            labels=labels,
+            class_rows=class_rows,
+            counts=counts.astype(np.intp),
+            totals=totals,
+            sample=sample,
+            spread=spread,
+            probes=_probes(blocks, summaries, labels, counts),
+            checksums=[summary.checksum for summary in summaries],
+        )
+
+
+def _evenly_spaced(rows: int, most: int) -> NDArray[np.intp]:
+    count = min(rows, most)
+    return np.arange(count) * rows // count
+
+
+def _stacked(parts: Sequence[Matrix]) -> Matrix:
+    is_sparse = any(map(sparse.issparse, parts))
+    return sparse.vstack(parts, format="csr") if is_sparse else np.vstack(parts)
 
 
 def _sample(blocks: Sequence[Any], first_rows: list[int], rows: int) -> Matrix:
-    count = min(rows, SAMPLE_ROWS)
-    numbers = np.arange(count) * rows // count
+    numbers = _evenly_spaced(rows, SAMPLE_ROWS)
     shares = np.split(numbers, np.searchsorted(numbers, first_rows[1:]))
     places = zip(blocks, shares, first_rows, strict=True)
     take = dask.delayed(Block.rows)
     parts = dask.compute(*(take(block, some - first) for block, some, first in places if len(some)))
-    is_sparse = any(map(sparse.issparse, parts))
-    return sparse.vstack(parts, format="csr") if is_sparse else np.vstack(parts)
+    return _stacked(parts)
+
+
+def _probes(
+    blocks: Sequence[Any], summaries: Sequence[Summary], labels: Any, counts: Floats
+) -> Block:
+    counts = np.maximum(counts, 1)
+    shares = np.maximum(PROBE_ROWS / counts.sum(), LEAST_PROBES / counts)
+    take = dask.delayed(Block.probes)
+    parts = [
+        take(block, shares if labels is None else shares[np.searchsorted(labels, summary.labels)])
+        for block, summary in zip(blocks, summaries, strict=True)
+        if summary.rows
+    ]
+    X, y, weights, has_labels = zip(*dask.compute(*parts), strict=True)
+    return Block(_stacked(X), np.concatenate(y), np.concatenate(weights), has_labels[0])
 
 
 def _spread(summaries: list[Summary], features: int) -> float:

@@ -19,7 +19,7 @@ except ImportError as error:
     raise ImportError("rkbs.dask needs Dask: install rkbs with its extra, rkbs[dask]") from error
 
 from ._arrays import Matrix, check_sample, to_points, to_weights
-from ._blocks import beside, in_row_blocks
+from ._blocks import Part, in_parts, in_row_blocks
 from ._cluster import Progress, fit
 from ._columns import Names, column_names, in_order
 from ._embedding import Embedding, Estimate
@@ -61,9 +61,9 @@ def embed(
     Without `bounds`, a first pass finds those of `X`. Embeddings that are to be merged or compared
     need the same bounds.
     """
-    names, X = column_names(X), in_row_blocks(X)
-    empty = _empty([X], names, space, bounds, level, random_state)
-    return dask.compute(_embeddings(empty, X, None, sample_weight))[0][None]
+    parts = in_parts(X, None, sample_weight)
+    empty = _empty([in_row_blocks(X)], column_names(X), space, bounds, level, random_state)
+    return dask.compute(_embeddings(empty, parts))[0][None]
 
 
 def distance(
@@ -84,7 +84,7 @@ def distance(
     if samples[0].shape[1] != samples[1].shape[1]:
         raise ValueError(f"a has {samples[0].shape[1]} features, but b has {samples[1].shape[1]}")
     empty = _empty(samples, names, space, bounds, level, random_state)
-    first, second = dask.compute(*(_embeddings(empty, X, None, None) for X in samples))
+    first, second = dask.compute(*(_embeddings(empty, in_parts(X, None, None)) for X in samples))
     return first[None].distance(second[None])
 
 
@@ -99,11 +99,9 @@ def parzen(
     random_state: RandomState = 0,
 ) -> ParzenClassifier:
     """The fitted `rkbs.ParzenClassifier` of the rows of `X` with labels `y`."""
-    names, X = column_names(X), in_row_blocks(X)
-    empty = _empty([X], names, space, bounds, level, random_state)
-    return ParzenClassifier.from_embeddings(
-        dask.compute(_embeddings(empty, X, y, sample_weight))[0]
-    )
+    parts = in_parts(X, y, sample_weight)
+    empty = _empty([in_row_blocks(X)], column_names(X), space, bounds, level, random_state)
+    return ParzenClassifier.from_embeddings(dask.compute(_embeddings(empty, parts))[0])
 
 
 def _empty(
@@ -135,14 +133,13 @@ def _corners(*blocks: Matrix) -> Any:
     return np.array(to_points(block).bounds()) if block.shape[0] else np.empty(block.shape)
 
 
-def _embeddings(empty: Any, X: Any, y: ArrayLike | None, weights: ArrayLike | None) -> Any:
+def _embeddings(empty: Any, parts: list[Any]) -> Any:
     """The embedding of each label, which is None if there is no `y`."""
-    columns = beside(X, y, "y"), beside(X, weights, "sample_weight")
-    blocks = zip(X.to_delayed().ravel(), *columns, strict=True)
-    return _reduce(_merge, [dask.delayed(_embed_block)(empty, *block) for block in blocks])
+    return _reduce(_merge, [dask.delayed(_embed_block)(empty, part) for part in parts])
 
 
-def _embed_block(empty: Embedding, X: Matrix, y: Any, weights: Any) -> dict[Any, Embedding]:
+def _embed_block(empty: Embedding, part: Part) -> dict[Any, Embedding]:
+    X, y, weights = part
     if y is None:
         return {None: copy(empty).add(X, weights)}
     X = check_sample(X, "X", least_rows=0)

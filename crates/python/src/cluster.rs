@@ -114,7 +114,10 @@ impl PyCoordinator {
         })
     }
 
-    fn model(&self, py: Python<'_>) -> PyResult<PyModel> {
-        self.with(py, |coordinator, _| Ok(coordinator.model())).map(PyModel::from)
+    /// The model, with the warnings that it earns on the `probes`.
+    fn model(&self, py: Python<'_>, probes: Rows) -> PyResult<PyModel> {
+        let Rows { points, targets, weights, .. } = probes;
+        self.with(py, move |coordinator, _| coordinator.model(points, &targets.0, &weights.0))
+            .map(PyModel::from)
     }
 }

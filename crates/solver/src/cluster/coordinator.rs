@@ -12,13 +12,14 @@ use super::shard::shared_kernel;
 use crate::class::pairs;
 use crate::control::Control;
 use crate::model::{Core, Functions};
-use crate::review::Remedies;
+use crate::review::{Remedies, Review};
 use crate::smo::cache_need;
-use crate::svm::fit::Bound;
-use crate::training::{ClassWeights, Classes, Options, Training, run_jobs};
+use crate::svm::fit::{Bound, may_memorise};
+use crate::svm::regress::NO_SUPPORT;
+use crate::training::{ClassWeights, Classes, Options, Training, narrow_kernel_warning, run_jobs};
 use crate::{
     AnyEstimator, Basis, Class, Classifier, Expansion, FitSettings, Function, Method, Model,
-    Observer, Regressor, Report, Scaling,
+    Observer, Regressor, Report, Scaling, Warning, WarningKind,
 };
 
 /// A round takes about this share of the rows. More would make the solve, which no other machine
@@ -49,7 +50,8 @@ pub struct Coordinator<L> {
     settings: FitSettings,
     /// The sample, with what was noticed about it and the kernel.
     sample: Training<rkbs_kernel::Point>,
-    labels: Vec<L>,
+    /// With a row for each label of the survey. A regression has none.
+    classes: Option<Classes<L>>,
     rows: usize,
     pairs: Vec<Pair>,
     /// Every row that has had a coefficient.
@@ -72,9 +74,9 @@ impl<L: Class> Coordinator<L> {
         let Bound { training: mut sample, kernel, .. } = Bound::new(&kernel, training)?;
         let kernel = kernel.spec().unwrap_or_default().parse()?;
         let mut plan = Plan { kernel, loss, labels: Vec::new(), classes: 0 };
-        let mut settings =
+        let settings =
             FitSettings { c: Some(loss.c), epsilon: loss.epsilon, ..FitSettings::default() };
-        let mut labels = Vec::new();
+        let mut kept = None;
         let mut counts = survey.counts.clone();
         if loss.epsilon.is_none() {
             let factors = estimator.class_weights.iter().cloned().collect();
@@ -86,12 +88,11 @@ impl<L: Class> Coordinator<L> {
             plan.classes = classes.labels.len();
             let mut weights = classes.weights.iter();
             counts.retain(|_| weights.next().is_some_and(|&weight| weight > 0.0));
-            settings.record_class_weights(&classes);
-            sample.warnings.extend(classes.warnings);
-            labels = classes.labels;
+            sample.warnings.extend(classes.warnings.iter().cloned());
+            kept = Some(classes);
         }
         let sizes: Vec<usize> = match loss.epsilon {
-            None => pairs(labels.len()).map(|(a, b)| counts[a] + counts[b]).collect(),
+            None => pairs(plan.classes).map(|(a, b)| counts[a] + counts[b]).collect(),
             Some(_) => counts.clone(),
         };
         let rows = counts.iter().sum();
@@ -102,7 +103,16 @@ impl<L: Class> Coordinator<L> {
             Pair::new(options.limits(size), intake / size as f64)
         };
         let pairs = sizes.iter().map(pair).collect();
-        Ok(Self { plan, options, settings, sample, labels, rows, pairs, points: BTreeMap::new() })
+        Ok(Self {
+            plan,
+            options,
+            settings,
+            sample,
+            classes: kept,
+            rows,
+            pairs,
+            points: BTreeMap::new(),
+        })
     }
 
     /// What the shards are made with.
@@ -155,8 +165,28 @@ impl<L: Class> Coordinator<L> {
         Ok(())
     }
 
-    /// The model, once there are no more orders.
-    pub fn model(&self) -> Model<L> {
+    /// The model, once there are no more orders. It is reviewed, as on one machine, on some rows of
+    /// every class, whose targets and weights are as [`Shard::new`](super::Shard::new) takes them.
+    pub fn model(&self, probes: Points, targets: &[f64], weights: &[f64]) -> Result<Model<L>> {
+        let (kernel, x) = (shared_kernel(&self.plan), Batch::from(probes));
+        let review = Review::new(self.method(), Some(&kernel), &self.options, &x);
+        let core = self.core(&x);
+        let Some(all) = &self.classes else {
+            let model = review.regressor(targets, weights, || Ok(Regressor::new(core, None)));
+            return model.map(Model::from);
+        };
+        let classify = |(&target, weight): (&f64, &f64)| {
+            let (class, factor) = self.plan.labels[target as usize];
+            (class, weight * factor)
+        };
+        let (of_row, weights) = targets.iter().zip(weights).map(classify).unzip();
+        let (labels, factors) = (all.labels.clone(), all.factors.clone());
+        let classes = Classes { labels, of_row, weights, factors, warnings: Vec::new(), ..*all };
+        let model = Classifier::new(core, all.labels.clone());
+        review.classifier(&classes, || Ok(model)).map(Model::from)
+    }
+
+    fn core(&self, probes: &Batch) -> Core<rkbs_kernel::Point> {
         let support = self.pairs.iter().flat_map(|pair| pair.coefficients.keys().copied());
         let rows = Vec::from_iter(BTreeSet::from_iter(support));
         let function = |pair: &Pair| {
@@ -174,17 +204,18 @@ impl<L: Class> Coordinator<L> {
             self.pairs.iter().map(function).collect(),
         );
         let solves = self.pairs.iter().map(|pair| pair.solve).collect();
-        let mut report = Report::new(solves, self.sample.warnings.clone());
-        self.remedies().prune_report(&mut report);
+        let mut warnings = self.sample.warnings.clone();
+        if rows.is_empty() && self.method() == Method::Svr {
+            warnings.push(Warning::new(WarningKind::ConstantModel, NO_SUPPORT));
+        }
+        if may_memorise(rows.len(), self.rows) {
+            let gram = gram::bind(&shared_kernel(&self.plan), probes);
+            warnings.extend(narrow_kernel_warning(&*gram, probes.len()));
+        }
+        let report = Report::new(solves, warnings);
         let features = self.sample.inputs.features();
         let core = Core::plain(self.method(), features, Functions::Expansion(expansion));
-        let mut core =
-            Core { rows: self.rows, report, ..core }.with_settings(self.settings.clone());
-        core.record_options(&self.options);
-        match self.method() {
-            Method::Svc => Classifier::new(core, self.labels.clone()).into(),
-            _ => Regressor::new(core, None).into(),
-        }
+        Core { rows: self.rows, report, ..core }.with_settings(self.settings.clone())
     }
 
     fn method(&self) -> Method {

@@ -56,6 +56,11 @@ impl Tasks for Whole<'_> {
     }
 }
 
+/// Whether nearly all rows are support vectors, as they are under a kernel that is too narrow.
+pub(crate) fn may_memorise(support: usize, rows: usize) -> bool {
+    10 * support >= 9 * rows
+}
+
 impl<T: Input> Bound<T> {
     pub fn new(kernel: &SharedKernel<T>, training: Training<T>) -> Result<Self> {
         let mut bound = Self::unchecked(kernel, training)?;
@@ -139,7 +144,7 @@ impl<T: Input> Bound<T> {
         let Self { mut training, kernel, gram } = self;
         let (functions, solves) = solved.into_iter().unzip();
         let expansion = Expansion::new(kernel, &training.inputs, &training.rows, functions);
-        if 10 * expansion.support_count() >= 9 * training.inputs.len() {
+        if may_memorise(expansion.support_count(), training.inputs.len()) {
             training.warnings.extend(narrow_kernel_warning(&*gram, training.inputs.len()));
         }
         let report = formulation.report(solves, std::mem::take(&mut training.warnings));

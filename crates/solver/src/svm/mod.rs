@@ -7,7 +7,7 @@ pub(crate) mod formulation;
 mod hard_margin;
 mod held_out;
 mod one_class;
-mod regress;
+pub(crate) mod regress;
 mod resume;
 pub(crate) mod warm_start;
 

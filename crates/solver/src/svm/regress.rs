@@ -15,7 +15,7 @@ use crate::smo::Watch;
 use crate::training::{Options, Training, row_weights, solver_methods};
 use crate::{Regressor, Warning, WarningKind};
 
-const NO_SUPPORT: &str = "the model is constant, because all targets lie within epsilon and the \
+pub(crate) const NO_SUPPORT: &str = "the model is constant, because all targets lie within epsilon and the \
     tolerance of one value; lower `epsilon`, lower `tolerance`, or scale the targets up";
 
 /// Support vector regression, which ignores errors up to epsilon and penalises the rest by C.
