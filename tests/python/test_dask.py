@@ -282,6 +282,7 @@ def test_what_one_fit_cannot_take_is_named(estimator, change, cause):
 
 
 COLUMNS = ["u", "v"]
+IN_PROCESS = {"scheduler": "sync", "dataframe.shuffle.method": "disk"}
 
 
 @pytest.fixture(scope="module")
@@ -329,7 +330,7 @@ def test_rows_keep_their_labels_and_weights_through_a_shuffle(client, files, shu
 
 
 def test_features_and_labels_may_be_derived_from_a_shuffled_frame(files):
-    with dask.config.set(scheduler="sync"):
+    with dask.config.set(IN_PROCESS):
         frame = dd.read_parquet(files).sort_values("key")
         for each in (frame, frame.persist()):
             X = each[COLUMNS]
@@ -361,7 +362,7 @@ def test_rows_that_are_shuffled_apart_from_their_labels_are_refused(client, file
 
 
 def test_frames_that_are_persisted_apart_are_refused(files):
-    with dask.config.set(scheduler="sync"), pytest.raises(ValueError, match="persisted apart"):
+    with dask.config.set(IN_PROCESS), pytest.raises(ValueError, match="persisted apart"):
         frame = dd.read_parquet(files).sort_values("key")
         rkbs.dask.fit(rkbs.SVC(), frame[COLUMNS].persist(), frame.y.persist())
 

@@ -91,9 +91,8 @@ def _split(block: Any, names: list[str]) -> Part:
 def _by_position(X: Any, columns: dict[str, Any]) -> list[Any]:
     rows = in_row_blocks(X)
     shuffles = _shuffles(rows)
-    # Optimising would fold a shared shuffle into each of its readers.
-    as_blocks = {"optimize_graph": not shuffles}
-    blocks = {"X": rows.to_delayed(**as_blocks).ravel()}
+    # Optimising each apart could run a step that they share twice, with another order each time.
+    blocks = {"X": rows.to_delayed(optimize_graph=False).ravel()}
     for name, column in columns.items():
         values = _dask_array(column)
         if _shuffles(values) != shuffles:
@@ -106,7 +105,7 @@ def _by_position(X: Any, columns: dict[str, Any]) -> list[Any]:
                 f"the rows of X and {name} may come in different orders, because one was "
                 f"persisted apart from the other; {_REMEDY}"
             )
-        blocks[name] = _beside(rows, values, name).to_delayed(**as_blocks)
+        blocks[name] = _beside(rows, values, name).to_delayed(optimize_graph=False)
     places = range(rows.numblocks[0])
     return [dask.delayed(Part)(**{name: blocks[name][at] for name in blocks}) for at in places]
 
