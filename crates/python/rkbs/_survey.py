@@ -163,9 +163,12 @@ def _probes(
 ) -> Block:
     counts = np.maximum(counts, 1)
     shares = np.maximum(PROBE_ROWS / counts.sum(), LEAST_PROBES / counts)
-    take = dask.delayed(Block.probes)
+
+    def of_block(own: NDArray[Any] | None) -> Floats:
+        return shares if own is None else shares[np.searchsorted(labels, own)]
+
     parts = [
-        take(block, shares if labels is None else shares[np.searchsorted(labels, summary.labels)])
+        dask.delayed(Block.probes)(block, of_block(summary.labels))
         for block, summary in zip(blocks, summaries, strict=True)
         if summary.rows
     ]
