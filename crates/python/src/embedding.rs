@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use rkbs_kernel::space::{AnySpace, Discretisation, Embedding, NodeRequest, Region};
 use rkbs_kernel::{Result, ensure, error};
-use rkbs_solver::{BanachParzen, Model};
+use rkbs_solver::{Model, parzen_of_embeddings};
 
 use crate::job::{Stop, run};
 use crate::label::Label;
@@ -111,6 +111,6 @@ pub fn parzen_from_embeddings(
 ) -> PyResult<PyModel> {
     let embeddings = embeddings.iter().map(|embedding| Embedding::clone(&embedding.get().0));
     let classes = Label::all(names).into_iter().zip(embeddings).collect();
-    let model = run(py, move |_| BanachParzen::from_embeddings(&space.parse()?, &classes))?;
+    let model = run(py, move |_| parzen_of_embeddings(&space.parse()?, &classes))?;
     Ok(Model::from(model).into())
 }

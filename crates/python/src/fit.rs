@@ -1,8 +1,10 @@
 //! From Python's description of an estimator and its data to a model.
 
 use pyo3::prelude::*;
+use rkbs_kernel::kernels::AnyKernel;
+use rkbs_kernel::space::AnySpace;
 use rkbs_kernel::{Points, Result, error};
-use rkbs_solver::{AnyEstimator, Basis, Examples, Method, TargetKind, Targets, WarmStart};
+use rkbs_solver::{Basis, Examples, Method, Plan, TargetKind, Targets, WarmStart};
 
 use crate::job::run;
 use crate::label::Label;
@@ -33,13 +35,15 @@ pub struct Settings {
 
 impl Settings {
     /// The estimator, for rows with these labels.
-    pub fn estimator(&self, labels: &[Label]) -> Result<AnyEstimator<Label>> {
+    pub fn estimator(&self, labels: &[Label]) -> Result<Plan<Label>> {
         let (method, basis) = match self.method.strip_prefix("banach-") {
-            Some(method) => (method, Basis::Space(self.spec.parse()?)),
-            None => (self.method.as_str(), Basis::Kernel(self.spec.parse()?)),
+            Some(method) => match &self.own_space {
+                Some(own) => (method, Basis::Space(own.space.clone())),
+                None => (method, self.spec.parse::<AnySpace>()?.into()),
+            },
+            None => (self.method.as_str(), self.spec.parse::<AnyKernel>()?.into()),
         };
-        Ok(AnyEstimator {
-            own_space: self.own_space.as_ref().map(|own| own.space.clone()),
+        Ok(Plan {
             c: Some(self.c),
             hard_margin: self.c == f64::INFINITY,
             nu: Some(self.nu),
@@ -52,7 +56,7 @@ impl Settings {
             cache_mb: Some(self.cache_mb),
             seed: self.seed,
             scaling: Some(self.scaling.as_deref().map(str::parse).transpose()?.unwrap_or_default()),
-            ..AnyEstimator::new(method.parse()?, basis)
+            ..Plan::new(method.parse()?, basis)
         })
     }
 }
@@ -89,7 +93,7 @@ impl Rows {
             TargetKind::Values => Targets::Values(self.targets.0),
             TargetKind::None => Targets::None,
         };
-        Ok(Examples { points: self.points, targets, weights: self.weights.0 })
+        Examples::new(self.points.into(), targets, Some(&self.weights.0))
     }
 }
 
@@ -108,7 +112,7 @@ pub fn fit(
     });
     let model = run(py, move |stop| {
         let estimator = settings.estimator(&rows.labels)?.observed_by(stop);
-        let estimator = AnyEstimator { warm_start, ..estimator };
+        let estimator = Plan { warm_start, ..estimator };
         let model = estimator.fit(&rows.examples(estimator.method)?)?;
         Ok(match settings.own_space.and_then(|own| own.matrix_rows) {
             Some(rows) => model.into_precomputed(rows),

@@ -4,8 +4,7 @@ use pyo3::prelude::*;
 use rkbs_kernel::Result;
 use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::space::AnySpace;
-use rkbs_solver::AnyEstimator;
-use rkbs_solver::selection::{Candidate, FoldScore, Folds, Plan, Scores};
+use rkbs_solver::selection::{Candidate, FoldScore, Folds, Scores, Search, Validation};
 
 use crate::fit::{Rows, Settings};
 use crate::job::{raise, run};
@@ -40,22 +39,15 @@ pub fn search(
     run(py, move |stop| -> Result<_> {
         let splits = splits.into_iter().map(|(training, held_out)| (training.0, held_out.0));
         let given = Some(Folds::from_splits(rows.points.len(), splits)?);
-        let plan = Plan { given, metric: Some(metric.parse()?), ..Plan::default() };
-        let estimator = settings.estimator(&rows.labels)?.observed_by(stop);
-        let examples = rows.examples(estimator.method)?;
-        let searched = match grid {
-            Some(grid) if grid.is_empty() => {
-                return Ok((grid, vec![outcome(&estimator.cross_validate(&examples, &plan)?)]));
-            }
-            Some(grid) => estimator.search(&examples, &plan, &grid, false)?,
-            // An estimator here always has these parameters, so they do not count as fixed.
-            None => AnyEstimator { c: None, nu: None, epsilon: None, ..estimator }.search(
-                &examples,
-                &plan,
-                &[],
-                false,
-            )?,
-        };
+        let validation =
+            Validation { given, metric: Some(metric.parse()?), ..Validation::default() };
+        let mut plan = settings.estimator(&rows.labels)?.observed_by(stop);
+        let examples = rows.examples(plan.method)?;
+        if grid.is_none() {
+            // An estimator here always has these parameters, so they do not count as given.
+            (plan.c, plan.nu, plan.epsilon) = (None, None, None);
+        }
+        let searched = Search::new(plan, validation, grid).run(&examples, false)?;
         let outcomes = searched.candidates.iter().map(Candidate::scores).map(outcome).collect();
         Ok((searched.grid, outcomes))
     })

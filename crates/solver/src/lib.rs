@@ -1,17 +1,18 @@
 //! Solvers and models. The `rkbs` crate is the stable way in.
 
-mod any;
 mod banach;
 mod class;
 pub mod cluster;
 mod control;
 mod encode;
+pub mod estimators;
 pub mod explain;
 mod folds;
 mod memory;
 mod model;
 mod packing;
 mod parzen;
+mod plan;
 mod probability;
 mod report;
 mod review;
@@ -24,7 +25,7 @@ mod threads;
 mod training;
 pub mod two_sample;
 
-pub use any::{AnyEstimator, Basis, Examples, Searched, Targets};
+pub use banach::parzen_of_embeddings;
 pub use class::{Class, MAX_CLASSES, pairs};
 pub use control::{Observer, Progress};
 pub use encode::{Encoder, Encoding};
@@ -34,15 +35,9 @@ pub use model::{
     LearnedSum, Method, Model, NO_PROBABILITIES, NodeExpansion, PipelineScaler, Regressor,
     TargetKind, best, from_file,
 };
+pub use plan::{Basis, Examples, Plan, Targets};
 pub use probability::{Calibration, Marks};
 pub use report::{Report, Solve, Status, Warning, WarningKind};
 pub use scale::{Scaler, Scaling, feature_ranges};
 pub use svm::warm_start::WarmStart;
 pub use threads::{Pool, with_threads};
-
-/// Every estimator. The facade promises all that this module exports.
-pub mod estimators {
-    pub use crate::banach::*;
-    pub use crate::parzen::*;
-    pub use crate::svm::*;
-}

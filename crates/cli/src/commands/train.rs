@@ -9,8 +9,7 @@ use rkbs::{Method, Result};
 use crate::console::{self, Paths, ProgressBar};
 use crate::model::{self, Picture};
 use crate::options::{
-    Basis, BasisOptions, DataOptions, PictureOptions, RunOptions, ScoreOptions, TrainOptions,
-    TrainingSet,
+    BasisOptions, DataOptions, PictureOptions, RunOptions, ScoreOptions, TrainOptions, TrainingSet,
 };
 
 /// Learn a model from data
@@ -52,16 +51,16 @@ impl Train {
 
     fn train(&self) -> Result<()> {
         let (options, basis) = (&self.options, self.basis.basis());
-        let mut estimator = options.estimator(&basis);
+        let mut plan = options.plan(&basis);
         if let Some(earlier) = &self.warm_start {
-            estimator.warm_start = Some((&model::load(earlier)?).into());
+            plan.warm_start = Some((&model::load(earlier)?).into());
         }
-        estimator.check()?;
+        plan.check()?;
         let mut paths = Paths::reading([&self.data].into_iter().chain(&self.test))?;
         let output = paths.optional(self.output.as_deref())?;
         let plot = paths.picture(self.plot.as_deref())?;
         let scoring = self.scoring.scoring(options.method, &mut paths)?;
-        if let (Some(_), Basis::Kernel(kernel)) = (&plot, &basis) {
+        if let (Some(_), Some(kernel)) = (&plot, &self.basis.kernel) {
             model::check_drawable(kernel)?;
         }
         let mut reader = self.reading.reader();
@@ -77,14 +76,15 @@ impl Train {
         self.try_test_file(&set)?;
 
         let examples = set.examples(options.method)?;
-        let bar = ProgressBar::new("training").towards(estimator.tolerance_for(&examples));
         let start = Instant::now();
-        let model = estimator.observed_by(bar.observer()).fit(&examples)?;
+        let plan = plan.resolve(&examples);
+        let bar = ProgressBar::new("training").towards(plan.tolerance.unwrap_or_default());
+        let model = plan.observed_by(bar.observer()).fit(&examples)?;
         let model = model.with_schema(set.schema.clone())?;
         let seconds = start.elapsed().as_secs_f64();
         drop(bar);
 
-        if matches!(&basis, Basis::Space(space) if space.needs_exponent()) {
+        if self.basis.space.as_ref().is_some_and(|space| space.needs_exponent()) {
             console::note(
                 "without p, the space is the Hilbert one of p = 2; try p=1.5 in its SPEC",
             );

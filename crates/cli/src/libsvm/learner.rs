@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use rkbs::kernel::AnyKernel;
 use rkbs::{LibsvmModel, Method, Result, Schema};
 use rkbs_kernel::{Spec, check, error};
-use rkbs_solver::{AnyEstimator, Basis, Examples, TargetKind, Targets};
+use rkbs_solver::{Examples, Plan, TargetKind, Targets};
 
 use super::Data;
 use super::arguments::Arguments;
@@ -113,10 +113,10 @@ impl Learner {
     }
 
     /// The estimator that the flags describe, for this data.
-    pub fn estimator(&self, data: &Data) -> Result<AnyEstimator<i32>> {
+    pub fn estimator(&self, data: &Data) -> Result<Plan<i32>> {
         let is_unbounded = self.c == f64::INFINITY;
         let class_weights = self.class_weights.clone().into_iter();
-        Ok(AnyEstimator {
+        Ok(Plan {
             c: Some(if is_unbounded && self.method != Method::NuSvr { VAST_C } else { self.c }),
             hard_margin: is_unbounded,
             nu: Some(self.nu),
@@ -126,12 +126,12 @@ impl Learner {
             scaling: Some(rkbs::Scaling::None),
             tolerance: Some(self.tolerance),
             cache_mb: Some(self.cache_mib * MEGABYTES_IN_A_MEBIBYTE),
-            ..AnyEstimator::new(self.method, Basis::Kernel(self.kernel(data)?))
+            ..Plan::new(self.method, self.kernel(data)?.into())
         })
     }
 
     /// The rows of the data. A classifier cuts their labels to whole numbers.
-    pub fn examples(&self, data: &Data) -> Examples<i32> {
+    pub fn examples(&self, data: &Data) -> Result<Examples<i32>> {
         let targets = match self.method.target_kind() {
             TargetKind::Classes => {
                 Targets::Classes(data.labels.iter().map(|&label| label as i32).collect())
@@ -139,21 +139,22 @@ impl Learner {
             TargetKind::Values => Targets::Values(data.labels.clone()),
             TargetKind::None => Targets::None,
         };
-        Examples { points: data.points.clone(), targets, weights: vec![1.0; data.labels.len()] }
+        Examples::new(data.points.clone().into(), targets, None)
     }
 }
 
 /// Learns a model with its labels in LIBSVM's order. A single class is no error here.
 pub fn fit(
-    estimator: &AnyEstimator<i32>,
+    estimator: &Plan<i32>,
     examples: &Examples<i32>,
     schema: &Schema,
 ) -> Result<LibsvmModel> {
-    let order = match &examples.targets {
+    let order = match examples.targets() {
         Targets::Classes(classes) => label_order(classes),
         _ => Vec::new(),
     };
-    if let (&[only], Basis::Kernel(kernel)) = (&order[..], &estimator.basis) {
+    if let [only] = order[..] {
+        let kernel = &estimator.basis.to_string().parse()?;
         estimator.c.map_or(Ok(()), |c| check::positive("`c`", c))?;
         return LibsvmModel::one_label(estimator.method, kernel, only, estimator.probability);
     }

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use rkbs::selection::Folds;
 use rkbs::{LibsvmModel, Method, Model, Result, Warning, WarningKind};
 use rkbs_kernel::error;
-use rkbs_solver::{AnyEstimator, Targets};
+use rkbs_solver::{Plan, Targets};
 
 use super::arguments::Arguments;
 use super::learner::{Learner, fit};
@@ -105,7 +105,7 @@ struct Run {
 impl Run {
     fn train(&self, output: &Output) -> Result<()> {
         let bar = ProgressBar::new("training").towards(self.learner.tolerance);
-        let examples = self.learner.examples(&self.data);
+        let examples = self.learner.examples(&self.data)?;
         let model = fit(&self.estimator(&bar)?, &examples, &self.data.schema)?;
         drop(bar);
         self.warn(warnings(&model));
@@ -120,8 +120,8 @@ impl Run {
 
     fn cross_validate(&self, count: usize) -> Result<()> {
         let Data { points, labels, schema } = &self.data;
-        let examples = self.learner.examples(&self.data);
-        let folds = match &examples.targets {
+        let examples = self.learner.examples(&self.data)?;
+        let folds = match examples.targets() {
             Targets::Classes(classes) => Folds::stratified(classes, count, 0)?,
             _ => Folds::shuffled(labels.len(), count, 0)?,
         };
@@ -132,7 +132,7 @@ impl Run {
         let bar = ProgressBar::new("cross-validating");
         let outcomes = self.estimator(&bar)?.map_folds(&examples, &folds, |estimator, fold| {
             let training = folds.training(fold);
-            let model = fit(estimator, &examples.select(&training)?, schema)?;
+            let model = fit(estimator, &examples.gather(&training), schema)?;
             let queries = points.select(folds.held_out(fold))?;
             let predicted = match estimator.probability {
                 true => model.predict_with_probabilities(&queries)?.0,
@@ -150,7 +150,7 @@ impl Run {
         say(tally.lines(true))
     }
 
-    fn estimator(&self, bar: &ProgressBar) -> Result<AnyEstimator<i32>> {
+    fn estimator(&self, bar: &ProgressBar) -> Result<Plan<i32>> {
         let estimator = self.learner.estimator(&self.data)?;
         Ok(if self.is_quiet { estimator } else { estimator.observed_by(bar.observer()) })
     }

@@ -3,16 +3,16 @@
 use rkbs::Result;
 use rkbs::data::Label;
 use rkbs_kernel::error;
-use rkbs_solver::{AnyEstimator, Basis, Examples, Method, TargetKind, Targets};
+use rkbs_solver::{Basis, Examples, Method, Plan, TargetKind, Targets};
 
 use super::scoring::{counts, ordinary_label};
 use super::{OutlierOptions, TrainOptions, TrainingSet};
 use crate::console;
 
 impl TrainOptions {
-    /// The estimator that these options describe.
-    pub fn estimator(&self, basis: &Basis) -> AnyEstimator<Label> {
-        AnyEstimator {
+    /// The plan that these options describe.
+    pub fn plan(&self, basis: &Basis) -> Plan<Label> {
+        Plan {
             c: self.c,
             hard_margin: self.hard_margin,
             nu: self.nu,
@@ -29,7 +29,7 @@ impl TrainOptions {
             scaling: self.scale,
             cache_mb: self.cache_mb,
             seed: self.seed,
-            ..AnyEstimator::new(self.method, basis.clone())
+            ..Plan::new(self.method, basis.clone())
         }
     }
 }
@@ -42,7 +42,7 @@ impl TrainingSet {
             TargetKind::Values => Targets::Values(self.data.targets()?),
             TargetKind::None => Targets::None,
         };
-        Ok(Examples { points: self.points.clone(), targets, weights: self.weights.clone() })
+        Examples::new(self.points.clone().into(), targets, self.data.weights())
     }
 
     /// Like [`Self::examples`], with labels to judge even a one-class model by.
@@ -64,6 +64,10 @@ impl TrainingSet {
         })?;
         console::note(format_args!("rows with a label other than {ordinary:?} count as outliers"));
         let flags = labels.to_vec().into_iter().map(|label| label == ordinary);
-        Ok(Examples { targets: Targets::Ordinary(flags.collect()), ..examples })
+        Examples::new(
+            self.points.clone().into(),
+            Targets::Ordinary(flags.collect()),
+            self.data.weights(),
+        )
     }
 }

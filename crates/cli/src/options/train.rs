@@ -25,8 +25,9 @@ pub struct BasisOptions {
 impl BasisOptions {
     /// The one that was given, or the default kernel.
     pub fn basis(&self) -> Basis {
-        let kernel = || Basis::Kernel(self.kernel.clone().unwrap_or_default());
-        self.space.clone().map_or_else(kernel, Basis::Space)
+        self.space
+            .clone()
+            .map_or_else(|| self.kernel.clone().unwrap_or_default().into(), Basis::from)
     }
 }
 

@@ -17,8 +17,6 @@ const LEAST_IDS: usize = 10;
 pub struct TrainingSet {
     pub points: Points,
     pub schema: Schema,
-    /// One for each row: 1, unless `--weight-column` says otherwise.
-    pub weights: Vec<f64>,
     /// The file as read, for its labels.
     pub data: Dataset,
 }
@@ -30,8 +28,7 @@ impl TrainingSet {
         let data = reader.read(source(path)).inspect(pass_on_notes)?;
         note_pooling(&data);
         let points = data.points().clone();
-        let weights = data.weights().map_or_else(|| vec![1.0; points.len()], Vec::from);
-        Ok(Self { points, schema: data.schema().clone(), weights, data })
+        Ok(Self { points, schema: data.schema().clone(), data })
     }
 
     /// Each row's class. Where they make none worth the name, the label's column is doubted.

@@ -2,31 +2,16 @@
 
 use std::sync::Arc;
 
-use rkbs_kernel::space::{Parts, Space};
-use rkbs_kernel::{Point, Result};
+use rkbs_kernel::space::Space;
+use rkbs_kernel::{Point, Result, error};
 
-use super::learned::Learned;
 use super::on_nodes;
 use super::sum::{self, SumLearner};
 use super::term::Loss;
-use crate::Scaling;
-use crate::svm::fit::Tasks;
+use crate::svm::formulation::Formulation;
+use crate::svm::learned::Learned;
+use crate::svm::tasks::Tasks;
 use crate::training::{Options, Training};
-
-/// The options of a fit in this space. The table space has no use for raw ranges.
-pub(super) fn options_in(space: &dyn Space, options: &Options) -> Options {
-    match (space.sum_parts(), options.scaling) {
-        (Some(Parts::Table), Scaling::None) => {
-            Options { scaling: Scaling::Standard, ..options.clone() }
-        }
-        _ => options.clone(),
-    }
-}
-
-/// Refuses a sum that no data could suit.
-pub(super) fn validate(space: &dyn Space) -> Result<()> {
-    if let Some(Parts::Given(sum)) = space.sum_parts() { sum.validate() } else { Ok(()) }
-}
 
 /// What a solve on this many rows may hold.
 pub(crate) fn solve_bytes(space: &dyn Space, rows: usize) -> usize {
@@ -37,7 +22,7 @@ pub(crate) fn solve_bytes(space: &dyn Space, rows: usize) -> usize {
 }
 
 /// Fits one set of tasks. In a sum, each fit starts from the one before.
-pub(super) struct Machine<'a> {
+pub(crate) struct Machine<'a> {
     space: &'a Arc<dyn Space>,
     training: &'a Training<Point>,
     tasks: &'a dyn Tasks,
@@ -56,7 +41,16 @@ impl<'a> Machine<'a> {
     }
 
     /// `folds` gives each row's fold, if probabilities are wanted.
-    pub fn learn(&mut self, loss: Loss, folds: Option<&'a [u32]>) -> Result<Learned<'a>> {
+    pub fn learn(
+        &mut self,
+        formulation: Formulation,
+        folds: Option<&'a [u32]>,
+    ) -> Result<Learned<'a>> {
+        let loss = match formulation {
+            Formulation::Svc { c } => Loss { c, epsilon: None },
+            Formulation::Svr { c, epsilon } => Loss { c, epsilon: Some(epsilon) },
+            other => return Err(error!(Parameter, "{} cannot learn in a space", other.method())),
+        };
         let Self { space, training, tasks, options, .. } = *self;
         if space.sum_parts().is_none() {
             return on_nodes::learn(space, training, tasks, loss, options);

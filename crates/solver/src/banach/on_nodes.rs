@@ -8,14 +8,15 @@ use rkbs_kernel::{Points, Result};
 use super::descent::{self, Fitted};
 use super::embedder::Embedder;
 use super::ladder::Ladder;
-use super::learned::{FoldScorer, Learned};
 use super::term::Loss;
 use super::{block, select};
 use crate::model::Functions;
 use crate::model::NodeExpansion;
 use crate::smo::Watch;
-use crate::svm::fit::Tasks;
+use crate::svm::calibrate::FoldScorer;
 use crate::svm::formulation::Task;
+use crate::svm::learned::Learned;
+use crate::svm::tasks::Tasks;
 use crate::training::{Options, Training, run_jobs};
 
 /// At the default tolerance, no finer grid takes more than this many kernel values × nodes a round.
@@ -58,19 +59,13 @@ pub(super) fn learn<'a>(
     let mut expansion = NodeExpansion::new(&ladder.space, &ladder.nodes, functions, inputs)?;
     expansion.support_rows = Some(support);
 
-    let scorer: FoldScorer<'a> = Box::new(move |fold, _, watch| {
+    let scorer = FoldScorer::new(fit.bytes(), move |fold, _, watch| {
         let embedder = Embedder { nodes: &ladder.nodes, inputs, watch };
         let Fitted { u, offset, .. } = fit.solve(embedder, &fold.learn, None)?;
         let rows: Vec<usize> = fold.held.rows.iter().map(|&row| row as usize).collect();
         Ok(embedder.evaluate(&rows, &u)?.iter().map(|value| value + offset).collect())
     });
-    Ok(Learned {
-        functions: Functions::Nodes(expansion),
-        solves,
-        warnings,
-        scorer,
-        scorer_bytes: fit.bytes(),
-    })
+    Ok(Learned { functions: Functions::Nodes(expansion), solves, warnings, scorer: Some(scorer) })
 }
 
 impl Fit<'_> {

@@ -7,37 +7,22 @@ use rayon::prelude::*;
 use rkbs_kernel::conformance::evenly_spaced;
 use rkbs_kernel::simd::dot;
 use rkbs_kernel::space::{AnySpace, Discretisation, Embedding, Space};
-use rkbs_kernel::{Batch, Point, Points, Result, ensure};
+use rkbs_kernel::{Point, Points, Result, ensure};
 
 use super::embedder::Embedder;
 use super::ladder::{Ladder, check_size};
-use super::machine::{self, options_in};
 use super::sum::mean_weights;
 use crate::class::{MAX_CLASSES, pairs};
 use crate::model::{Core, Functions, Means, NodeExpansion};
-use crate::parzen::{same_means_warning, unused_class_weights};
-use crate::review::Review;
-use crate::svm::ClassPairs;
+use crate::parzen::same_means_warning;
 use crate::svm::fit::Bound;
-use crate::training::{
-    ClassWeights, Classes, Options, class_weight_methods, common_methods, fit_methods,
-};
+use crate::svm::learned::Learned;
+use crate::svm::tasks::Tasks;
+use crate::training::{Options, Training};
 use crate::{Class, Classifier, Function, Method, Report};
 
 /// At the default tolerance, no finer grid takes more than this many rows × nodes.
 const MOST_WORK: f64 = 1e9;
-
-/// The Parzen classifier of a Banach space.
-///
-/// The score of two classes is the function of norm one that best separates their mean embeddings,
-/// shifted to be zero midway. More classes vote in pairs. A fit takes time linear in the rows. As
-/// in [`Parzen`](crate::Parzen), class weights only leave out a class of weight zero.
-#[derive(Clone)]
-pub struct BanachParzen<L> {
-    pub(crate) space: Arc<dyn Space>,
-    pub(crate) class_weights: ClassWeights<L>,
-    pub(crate) options: Options,
-}
 
 /// The score of one pair of classes on one set of nodes.
 struct Rule {
@@ -48,130 +33,87 @@ struct Rule {
     probes: Vec<f64>,
 }
 
-impl<L: Class> BanachParzen<L> {
-    /// An estimator in the given space, with default settings.
-    pub fn new(space: impl Space + 'static) -> Self {
-        let (class_weights, options) = Default::default();
-        Self { space: Arc::new(space), class_weights, options }
-    }
+/// The classifier of classes that were embedded elsewhere, on the same nodes of a built-in
+/// space. Its count of rows is their total weight.
+pub fn parzen_of_embeddings<L: Class>(
+    space: &AnySpace,
+    classes: &BTreeMap<L, Embedding>,
+) -> Result<Classifier<L>> {
+    let (count, embeddings) = (classes.len(), Vec::from_iter(classes.values()));
+    ensure!(
+        (2..=MAX_CLASSES).contains(&count),
+        Data,
+        "classification needs 2 to {MAX_CLASSES} classes, but there are {count}"
+    );
+    let mut all = embeddings[0].clone();
+    embeddings[1..].iter().try_for_each(|embedding| all.merge(embedding))?;
+    let (nodes, rows) = (all.discretisation(), all.total_weight() as usize);
+    check_size(pairs(count).count(), nodes)?;
+    let mean = |(label, embedding): (&L, &Embedding)| {
+        embedding.mean().map_err(|error| error.context(format_args!("class {label:?}")))
+    };
+    let means = classes.iter().map(mean).collect::<Result<Vec<_>>>()?;
+    let rule = |(first, second): (usize, usize)| {
+        Rule::between(nodes, means[first].values(), means[second].values(), rows)
+    };
+    let rules: Vec<Rule> = Vec::from_iter(pairs(count)).into_par_iter().map(rule).collect();
+    let warning = rules.iter().any(|rule| rule.distance == 0.0).then(same_means_warning);
+    let features = nodes.input_features();
+    let functions = rules.into_iter().map(|rule| (rule.u, rule.offset));
+    let no_inputs = Points::from_vec(Vec::new(), features)?;
+    let functions = Functions::Nodes(NodeExpansion::new(space, nodes, functions, &no_inputs)?);
+    let report = Report::new(Vec::new(), Vec::from_iter(warning));
+    let core = Core { rows, report, ..Core::plain(Method::Parzen, features, functions) };
+    Ok(Classifier::new(core, classes.keys().cloned().collect()))
+}
 
-    /// Sets the change in the scores, relative to the distance between the classes, below which a
-    /// grid of nodes is not refined further. The default is 1e-3.
-    pub fn tolerance(mut self, tolerance: f64) -> Self {
-        self.options.tolerance = tolerance;
-        self
+/// The rule between the `means` of the classes, each a sum over the training inputs.
+pub(crate) fn nearest_mean(
+    space: &Arc<dyn Space>,
+    training: &Training<Point>,
+    tasks: &dyn Tasks,
+    means: Vec<Function>,
+    options: &Options,
+) -> Result<Learned<'static>> {
+    if space.sum_parts().is_none() {
+        return on_nodes(space, training.points(), &means, options);
     }
+    // With the weights that the means call for, this is the rule of one kernel.
+    let (kernel, learned) = mean_weights(space, training, tasks, &means, options)?;
+    let gram = rkbs_kernel::gram::bind(&kernel, &training.inputs);
+    let mut bound =
+        Bound { training: Training { warnings: Vec::new(), ..training.clone() }, kernel, gram };
+    let mut means = Means::new(&mut bound, means, &options.control)?;
+    means.expansion.sum = Some(learned);
+    Ok(Learned::directly(Functions::Means(means), bound.training.warnings))
+}
 
-    /// Sets the seed of sampled nodes. The default is 0.
-    pub fn seed(mut self, seed: u64) -> Self {
-        self.options.seed = seed;
-        self
+fn on_nodes(
+    space: &Arc<dyn Space>,
+    inputs: &Points,
+    means: &[Function],
+    options: &Options,
+) -> Result<Learned<'static>> {
+    let Options { control, tolerance, seed, .. } = options;
+    let mut ladder = Ladder::new(space, inputs, pairs(means.len()).count(), *seed)?;
+    let rules_on = |nodes: &Discretisation| {
+        rules(Embedder { nodes, inputs, watch: &|_| control.report(0, 1, None) }, means)
+    };
+    let most_nodes = MOST_WORK / inputs.len() as f64 * (1e-3 / tolerance).max(1.0);
+    let (mut rules, mut finer) = (rules_on(&ladder.nodes)?, Vec::new());
+    while ladder.climb(*tolerance, most_nodes, |nodes| {
+        finer = rules_on(nodes)?;
+        Ok(rules.iter().zip(&finer).map(|(old, new)| new.change_from(old)).fold(0.0, f64::max))
+    })? {
+        rules = std::mem::take(&mut finer);
     }
-
-    class_weight_methods!();
-    common_methods!();
-    fit_methods!(Point);
-
-    /// The classifier of classes that were embedded elsewhere, on the same nodes of a built-in
-    /// space. Its count of rows is their total weight.
-    #[doc(hidden)]
-    pub fn from_embeddings(
-        space: &AnySpace,
-        classes: &BTreeMap<L, Embedding>,
-    ) -> Result<Classifier<L>> {
-        let (count, embeddings) = (classes.len(), Vec::from_iter(classes.values()));
-        ensure!(
-            (2..=MAX_CLASSES).contains(&count),
-            Data,
-            "classification needs 2 to {MAX_CLASSES} classes, but there are {count}"
-        );
-        let mut all = embeddings[0].clone();
-        embeddings[1..].iter().try_for_each(|embedding| all.merge(embedding))?;
-        let (nodes, rows) = (all.discretisation(), all.total_weight() as usize);
-        check_size(pairs(count).count(), nodes)?;
-        let mean = |(label, embedding): (&L, &Embedding)| {
-            embedding.mean().map_err(|error| error.context(format_args!("class {label:?}")))
-        };
-        let means = classes.iter().map(mean).collect::<Result<Vec<_>>>()?;
-        let rule = |(first, second): (usize, usize)| {
-            Rule::between(nodes, means[first].values(), means[second].values(), rows)
-        };
-        let rules: Vec<Rule> = Vec::from_iter(pairs(count)).into_par_iter().map(rule).collect();
-        let warning = rules.iter().any(|rule| rule.distance == 0.0).then(same_means_warning);
-        let features = nodes.input_features();
-        let functions = rules.into_iter().map(|rule| (rule.u, rule.offset));
-        let no_inputs = Points::from_vec(Vec::new(), features)?;
-        let functions = Functions::Nodes(NodeExpansion::new(space, nodes, functions, &no_inputs)?);
-        let report = Report::new(Vec::new(), Vec::from_iter(warning));
-        let core = Core { rows, report, ..Core::plain(Method::Parzen, features, functions) };
-        Ok(Classifier::new(core, classes.keys().cloned().collect()))
-    }
-
-    fn fit_batch(&self, x: Batch, y: &[L], weights: Option<&[f64]>) -> Result<Classifier<L>> {
-        self.options.validate().and(machine::validate(&self.space))?;
-        let classes = Classes::new(x.len(), y, weights, &self.class_weights)?;
-        let options = &options_in(&self.space, &self.options);
-        Review::new(Method::Parzen, None, options, &x).classifier(&classes, || {
-            match self.space.sum_parts() {
-                Some(_) => self.fit_in_sum(x.clone(), &classes, options),
-                None => self.fit_on_nodes(x.clone(), &classes),
-            }
-        })
-    }
-
-    /// With the weights that the means call for, this is the rule of one kernel.
-    fn fit_in_sum(
-        &self,
-        x: Batch,
-        classes: &Classes<L>,
-        options: &Options,
-    ) -> Result<Classifier<L>> {
-        let training = classes.training(x, options.scaling)?;
-        let tasks =
-            ClassPairs::new(&classes.labels, &training.kept(&classes.of_row), &training.weights);
-        let (kernel, learned) =
-            mean_weights(&self.space, &training, &tasks, &classes.means(), options)?;
-        let gram = rkbs_kernel::gram::bind(&kernel, &training.inputs);
-        let mut bound = Bound { training, kernel, gram };
-        let mut means = Means::new(&mut bound, classes.means(), &options.control)?;
-        means.expansion.sum = Some(learned);
-        let mut warnings = std::mem::take(&mut bound.training.warnings);
-        warnings.extend(unused_class_weights(&self.class_weights));
-        let report = Report::new(Vec::new(), warnings);
-        let core = Core::new(Method::Parzen, bound.training, Functions::Means(means), report);
-        Ok(Classifier::new(core, classes.labels.clone()))
-    }
-
-    fn fit_on_nodes(&self, x: Batch, classes: &Classes<L>) -> Result<Classifier<L>> {
-        let Options { scaling, control, tolerance, seed, .. } = &self.options;
-        let training = classes.training(x, *scaling)?;
-        let (inputs, means) = (training.points(), classes.means());
-        let mut ladder = Ladder::new(&self.space, inputs, pairs(means.len()).count(), *seed)?;
-        let rules_on = |nodes: &Discretisation| {
-            rules(Embedder { nodes, inputs, watch: &|_| control.report(0, 1, None) }, &means)
-        };
-        let most_nodes = MOST_WORK / inputs.len() as f64 * (1e-3 / tolerance).max(1.0);
-        let (mut rules, mut finer) = (rules_on(&ladder.nodes)?, Vec::new());
-        while ladder.climb(*tolerance, most_nodes, |nodes| {
-            finer = rules_on(nodes)?;
-            Ok(rules.iter().zip(&finer).map(|(old, new)| new.change_from(old)).fold(0.0, f64::max))
-        })? {
-            rules = std::mem::take(&mut finer);
-        }
-        let any_same = rules.iter().any(|rule| rule.distance == 0.0);
-        let functions = rules.into_iter().map(|rule| (rule.u, rule.offset));
-        let expansion = NodeExpansion::new(&ladder.space, &ladder.nodes, functions, inputs)?;
-        let mut warnings = training.warnings.clone();
-        warnings.extend(ladder.narrow_warning(inputs));
-        warnings.extend(ladder.warning.into_iter().chain(any_same.then(same_means_warning)));
-        warnings.extend(unused_class_weights(&self.class_weights));
-        control.report(1, 1, None)?;
-        let (functions, report) = (Functions::Nodes(expansion), Report::new(Vec::new(), warnings));
-        Ok(Classifier::new(
-            Core::new(Method::Parzen, training, functions, report),
-            classes.labels.clone(),
-        ))
-    }
+    let any_same = rules.iter().any(|rule| rule.distance == 0.0);
+    let functions = rules.into_iter().map(|rule| (rule.u, rule.offset));
+    let expansion = NodeExpansion::new(&ladder.space, &ladder.nodes, functions, inputs)?;
+    let mut warnings = Vec::from_iter(ladder.narrow_warning(inputs));
+    warnings.extend(ladder.warning.into_iter().chain(any_same.then(same_means_warning)));
+    control.report(1, 1, None)?;
+    Ok(Learned::directly(Functions::Nodes(expansion), warnings))
 }
 
 fn rules(embedder: Embedder<'_>, means: &[Function]) -> Result<Vec<Rule>> {

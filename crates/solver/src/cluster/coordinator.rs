@@ -12,14 +12,13 @@ use super::shard::shared_kernel;
 use crate::class::pairs;
 use crate::control::Control;
 use crate::model::{Core, Functions};
-use crate::review::{Remedies, Review};
+use crate::review::Remedies;
 use crate::smo::cache_need;
-use crate::svm::fit::{Bound, may_memorise};
-use crate::svm::regress::NO_SUPPORT;
-use crate::training::{ClassWeights, Classes, Options, Training, narrow_kernel_warning, run_jobs};
+use crate::svm::fit::{Bound, NO_SUPPORT, may_memorise};
+use crate::training::{Classes, Options, Training, narrow_kernel_warning, run_jobs};
 use crate::{
-    AnyEstimator, Basis, Class, Classifier, Expansion, FitSettings, Function, Method, Model,
-    Observer, Regressor, Report, Scaling, Warning, WarningKind,
+    Basis, Class, Classifier, Examples, Expansion, Function, Method, Model, Observer, Regressor,
+    Report, Scaling, Targets, Warning, WarningKind,
 };
 
 /// A round takes about this share of the rows. More would make the solve, which no other machine
@@ -47,7 +46,7 @@ pub struct Survey<L> {
 pub struct Coordinator<L> {
     plan: Plan,
     options: Options,
-    settings: FitSettings,
+    estimator: crate::Plan<L>,
     /// The sample, with what was noticed about it and the kernel.
     sample: Training<rkbs_kernel::Point>,
     /// With a row for each label of the survey. A regression has none.
@@ -60,11 +59,7 @@ pub struct Coordinator<L> {
 
 impl<L: Class> Coordinator<L> {
     /// Starts a fit whose rounds take at least `least_intake` rows.
-    pub fn new(
-        estimator: &AnyEstimator<L>,
-        survey: Survey<L>,
-        least_intake: usize,
-    ) -> Result<Self> {
+    pub fn new(estimator: &crate::Plan<L>, survey: Survey<L>, least_intake: usize) -> Result<Self> {
         let (kernel, loss) = kernel_and_loss(estimator)?;
         let options = estimator.options();
         // Stretched to the spread of all rows, the sample gives the very gamma that they would.
@@ -74,13 +69,10 @@ impl<L: Class> Coordinator<L> {
         let Bound { training: mut sample, kernel, .. } = Bound::new(&kernel, training)?;
         let kernel = kernel.spec().unwrap_or_default().parse()?;
         let mut plan = Plan { kernel, loss, labels: Vec::new(), classes: 0 };
-        let settings =
-            FitSettings { c: Some(loss.c), epsilon: loss.epsilon, ..FitSettings::default() };
         let mut kept = None;
         let mut counts = survey.counts.clone();
         if loss.epsilon.is_none() {
-            let factors = estimator.class_weights.iter().cloned().collect();
-            let by_class = ClassWeights { balanced: estimator.balanced, factors };
+            let by_class = estimator.by_class();
             let totals = &survey.totals;
             let classes = Classes::new(totals.len(), &survey.labels, Some(totals), &by_class)?;
             let factors = classes.weights.iter().zip(totals).map(|(new, old)| (new / old).max(0.0));
@@ -106,7 +98,7 @@ impl<L: Class> Coordinator<L> {
         Ok(Self {
             plan,
             options,
-            settings,
+            estimator: estimator.clone(),
             sample,
             classes: kept,
             rows,
@@ -168,12 +160,11 @@ impl<L: Class> Coordinator<L> {
     /// The model, once there are no more orders. It is reviewed, as on one machine, on some rows of
     /// every class, whose targets and weights are as [`Shard::new`](super::Shard::new) takes them.
     pub fn model(&self, probes: Points, targets: &[f64], weights: &[f64]) -> Result<Model<L>> {
-        let (kernel, x) = (shared_kernel(&self.plan), Batch::from(probes));
-        let review = Review::new(self.method(), Some(&kernel), &self.options, &x);
-        let core = self.core(&x);
+        let examples =
+            Examples::new(probes.into(), Targets::Values(targets.to_vec()), Some(weights))?;
+        let core = self.core(&examples.x);
         let Some(all) = &self.classes else {
-            let model = review.regressor(targets, weights, || Ok(Regressor::new(core, None)));
-            return model.map(Model::from);
+            return Ok(self.estimator.reviewed(Regressor::new(core, None).into(), &examples, None));
         };
         let classify = |(&target, weight): (&f64, &f64)| {
             let (class, factor) = self.plan.labels[target as usize];
@@ -183,7 +174,7 @@ impl<L: Class> Coordinator<L> {
         let (labels, factors) = (all.labels.clone(), all.factors.clone());
         let classes = Classes { labels, of_row, weights, factors, warnings: Vec::new(), ..*all };
         let model = Classifier::new(core, all.labels.clone());
-        review.classifier(&classes, || Ok(model)).map(Model::from)
+        Ok(self.estimator.reviewed(model.into(), &examples, Some(&classes)))
     }
 
     fn core(&self, probes: &Batch) -> Core<rkbs_kernel::Point> {
@@ -215,7 +206,8 @@ impl<L: Class> Coordinator<L> {
         let report = Report::new(solves, warnings);
         let features = self.sample.inputs.features();
         let core = Core::plain(self.method(), features, Functions::Expansion(expansion));
-        Core { rows: self.rows, report, ..core }.with_settings(self.settings.clone())
+        let settings = Some(self.estimator.record(self.classes.as_ref()));
+        Core { rows: self.rows, report, settings, ..core }
     }
 
     fn method(&self) -> Method {
@@ -237,7 +229,7 @@ impl<L: Class> Coordinator<L> {
     }
 }
 
-fn kernel_and_loss<L: Class>(estimator: &AnyEstimator<L>) -> Result<(SharedKernel, Loss)> {
+fn kernel_and_loss<L: Class>(estimator: &crate::Plan<L>) -> Result<(SharedKernel, Loss)> {
     let refusal = |what: &str| error!(Parameter, "a fit across machines cannot take {what}");
     let (Basis::Kernel(kernel), Some(c)) = (&estimator.basis, estimator.c) else {
         return Err(refusal("a space"));
@@ -254,7 +246,7 @@ fn kernel_and_loss<L: Class>(estimator: &AnyEstimator<L>) -> Result<(SharedKerne
         method => return Err(refusal(&format!("`method={method}`"))),
     };
     estimator.validate()?;
-    Ok((Arc::new(kernel.clone()), Loss { c, epsilon }))
+    Ok((kernel.clone(), Loss { c, epsilon }))
 }
 
 /// One pair's terms of all offers, numbered as their points are when joined.

@@ -11,8 +11,8 @@ use super::importance::{self, Shuffler};
 use super::{Effect, Importance};
 use crate::control::Control;
 use crate::model::Core;
-use crate::selection::{Answers, Judged, Metric, mean};
-use crate::{Class, Classifier, Detector, LearnedPart, Observer, Regressor};
+use crate::selection::{Judge, Metric, mean};
+use crate::{Class, Classifier, Detector, LearnedPart, Model, Observer, Regressor, Targets};
 
 /// By default, as many rows are drawn as cost about this many predictions.
 const PREDICTIONS: usize = 500_000;
@@ -58,17 +58,6 @@ pub struct Explanation {
     pub outputs: Vec<String>,
     /// For a model in a sum of kernels, each part's name and its share of the norm, the largest first.
     pub parts: Vec<(String, f64)>,
-}
-
-/// What is asked of a model, whatever its kind.
-struct Subject<'a, Y> {
-    core: &'a Core<Point>,
-    metric: Metric,
-    answer: &'a (dyn Fn(&Points, Metric) -> Result<Answers<Y>> + Sync),
-    quantity: &'static str,
-    outputs: Vec<String>,
-    /// The quantity of each output, for each row in turn.
-    respond: &'a (dyn Fn(&Points) -> Result<Vec<f64>> + Sync),
 }
 
 impl Default for Explainer {
@@ -135,33 +124,8 @@ impl Explainer {
         x: &Points,
         labels: Option<&[L]>,
     ) -> Result<Explanation> {
-        let classes = model.classes().len();
-        let quantity = match (model.has_probabilities(), classes) {
-            (true, _) => "probability",
-            (false, 2) => "score",
-            (false, _) => "share predicted",
-        };
-        let respond = |x: &Points| match (model.has_probabilities(), classes) {
-            (true, 2) => Ok(model.probabilities(x)?.into_iter().skip(1).step_by(2).collect()),
-            (true, _) => model.probabilities(x),
-            (false, 2) => model.scores(x),
-            (false, _) => {
-                let flags = |winner| (0..classes).map(move |class| f64::from(class == winner));
-                Ok(model.predict_indices(x)?.into_iter().flat_map(flags).collect())
-            }
-        };
-        let subject = Subject {
-            core: &model.core,
-            metric: Metric::Accuracy,
-            answer: &|x, metric| model.answers(&x.batch(), metric),
-            quantity,
-            outputs: model.classes()[usize::from(classes == 2)..]
-                .iter()
-                .map(L::to_string)
-                .collect(),
-            respond: &respond,
-        };
-        self.explain::<Classifier<L>, L>(&subject, x, labels)
+        let truth = labels.map(|labels| Targets::Classes(labels.to_vec()));
+        self.model(&model.clone().into(), x, truth)
     }
 
     /// Explains a regression on these rows.
@@ -171,65 +135,54 @@ impl Explainer {
         x: &Points,
         targets: Option<&[f64]>,
     ) -> Result<Explanation> {
-        self.function(&model.core, "prediction", &|x| model.predict(x), x, targets)
+        let truth = targets.map(|targets| Targets::Values(targets.to_vec()));
+        self.model::<u8>(&model.clone().into(), x, truth)
     }
 
     /// Explains the scores of a detector of outliers on these rows.
     pub fn detector(&self, model: &Detector, x: &Points) -> Result<Explanation> {
-        self.function(&model.core, "score", &|x| model.scores(x), x, None)
+        self.model::<u8>(&model.clone().into(), x, None)
     }
 
-    fn function(
+    fn model<L: Class + Display>(
         &self,
-        core: &Core<Point>,
-        quantity: &'static str,
-        respond: &(dyn Fn(&Points) -> Result<Vec<f64>> + Sync),
+        model: &Model<L>,
         x: &Points,
-        targets: Option<&[f64]>,
+        truth: Option<Targets<L>>,
     ) -> Result<Explanation> {
-        let answer = &|x: &Points, _| respond(x).map(Answers::Predicted);
-        let outputs = vec![String::new()];
-        let subject = Subject { core, metric: Metric::R2, answer, quantity, outputs, respond };
-        self.explain::<Regressor, f64>(&subject, x, targets)
-    }
-
-    /// Judges the subject as a model of type `M` is judged.
-    fn explain<M: Judged<Point, Y>, Y: Clone + Send + Sync>(
-        &self,
-        subject: &Subject<Y>,
-        x: &Points,
-        truth: Option<&[Y]>,
-    ) -> Result<Explanation> {
-        let drawn = self.draw_rows(x, truth.map_or(x.len(), <[Y]>::len))?;
+        let drawn = self.draw_rows(x, truth.as_ref().and_then(Targets::len).unwrap_or(x.len()))?;
         let x = &x.select(&drawn)?;
-        let metric = self.metric.unwrap_or(subject.metric);
-        let ask = |x: &Points| (subject.answer)(x, metric);
+        let (classes, usual) = match model {
+            Model::Classifier(model) => (model.classes(), Metric::Accuracy),
+            _ => (&[][..], Metric::R2),
+        };
+        let metric = self.metric.unwrap_or(usual);
         self.control.run(|| {
             let is_labelled = truth.is_some();
-            let truth = match truth {
-                Some(truth) => drawn.iter().map(|&row| truth[row].clone()).collect(),
-                None => match (subject.answer)(x, subject.metric)? {
-                    Answers::Predicted(own) => own,
-                    Answers::Scored { .. } => unreachable!("the default metrics take predictions"),
-                },
+            let truth = match (truth, model) {
+                (Some(truth), _) => truth.gather(&drawn),
+                (None, Model::Classifier(model)) => Targets::Classes(model.predict(x)?),
+                (None, _) => Targets::Values(responses(model, x)?),
             };
-            let (scorer, _) = M::scorer(metric, &truth, 1)?;
-            let weights = vec![1.0; x.len()];
+            let judge = Judge::new(metric, &truth, classes)?;
+            let (rows, weights) = (Vec::from_iter(0..x.len()), vec![1.0; x.len()]);
+            let ask = |x: &Points| judge.ask(model, &x.batch());
             let shuffler = Shuffler { x, answers: ask(x)?, seed: self.seed };
-            let score = scorer(&shuffler.answers, &truth, &weights)?;
+            let score = judge.score(&shuffler.answers, &rows, &weights)?;
 
             let shuffled = importance::columns(x);
             let mut columns = Vec::new();
             for &column in &shuffled {
                 let loss = |repeat| -> Result<f64> {
                     self.control.report(columns.len(), shuffled.len(), None)?;
-                    let after = scorer(&shuffler.answers(column, repeat, ask)?, &truth, &weights)?;
+                    let after =
+                        judge.score(&shuffler.answers(column, repeat, ask)?, &rows, &weights)?;
                     Ok(if metric.is_loss() { after - score } else { score - after })
                 };
                 let losses = (0..self.repeats).map(loss).collect::<Result<Vec<_>>>()?;
                 let importance = mean(losses.iter().copied());
                 let spread = mean(losses.iter().map(|loss| (loss - importance).powi(2))).sqrt();
-                let name = subject.core.schema.name_of(column);
+                let name = model.schema().name_of(column);
                 columns.push(Importance { column, name, importance, spread, effect: None });
             }
             columns.sort_by(|a, b| b.importance.total_cmp(&a.importance));
@@ -237,7 +190,7 @@ impl Explainer {
             let some = x.gather(0..x.len().min(EFFECT_ROWS));
             let respond = |x: &Points| {
                 self.control.report(shuffled.len(), shuffled.len(), None)?;
-                (subject.respond)(x)
+                responses(model, x)
             };
             for leader in columns.iter_mut().take(self.effects) {
                 leader.effect = Some(Effect::new(&some, leader.column, respond)?);
@@ -248,9 +201,13 @@ impl Explainer {
                 score,
                 is_labelled,
                 rows: x.len(),
-                quantity: subject.quantity,
-                outputs: subject.outputs.clone(),
-                parts: shares(subject.core),
+                quantity: quantity(model),
+                outputs: match classes {
+                    [] => vec![String::new()],
+                    [_, later] => vec![later.to_string()],
+                    _ => classes.iter().map(L::to_string).collect(),
+                },
+                parts: shares(model.core()),
             })
         })
     }
@@ -272,6 +229,30 @@ impl Explainer {
         let count = rows.min(self.rows.unwrap_or(affordable));
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
         Ok(rand::seq::index::sample(&mut random, rows, count).into_vec())
+    }
+}
+
+/// What the [`responses`] of a model are.
+fn quantity<L: Class>(model: &Model<L>) -> &'static str {
+    match model {
+        Model::Classifier(model) if model.has_probabilities() => "probability",
+        Model::Classifier(model) if model.classes().len() > 2 => "share predicted",
+        Model::Classifier(_) | Model::Detector(_) => "score",
+        Model::Regressor(_) => "prediction",
+    }
+}
+
+/// The quantity of each output, for each row in turn.
+fn responses<L: Class>(model: &Model<L>, x: &Points) -> Result<Vec<f64>> {
+    let Model::Classifier(model) = model else { return model.core().values(x.batch()) };
+    match (model.has_probabilities(), model.classes().len()) {
+        (true, 2) => Ok(model.probabilities(x)?.into_iter().skip(1).step_by(2).collect()),
+        (true, _) => model.probabilities(x),
+        (false, 2) => model.scores(x),
+        (false, classes) => {
+            let flags = |winner| (0..classes).map(move |class| f64::from(class == winner));
+            Ok(model.predict_indices(x)?.into_iter().flat_map(flags).collect())
+        }
     }
 }
 

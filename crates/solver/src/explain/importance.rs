@@ -45,21 +45,21 @@ pub(super) fn columns(x: &Points) -> Vec<usize> {
 }
 
 /// Rows, with a model's answers for them as they are.
-pub(super) struct Shuffler<'a, Y> {
+pub(super) struct Shuffler<'a> {
     pub x: &'a Points,
-    pub answers: Answers<Y>,
+    pub answers: Answers,
     pub seed: u64,
 }
 
-impl<Y: Clone> Shuffler<'_, Y> {
+impl Shuffler<'_> {
     /// The answers with one column shuffled. Only rows whose cell changes are asked about again,
     /// which makes sparse data cheap.
     pub fn answers(
         &self,
         column: usize,
         repeat: usize,
-        ask: impl Fn(&Points) -> Result<Answers<Y>>,
-    ) -> Result<Answers<Y>> {
+        ask: impl Fn(&Points) -> Result<Answers>,
+    ) -> Result<Answers> {
         let cells = Vec::from_iter(self.x.rows().map(|row| row.get(column)));
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
         random.set_stream((repeat as u64 + 1) << 32 | column as u64);
@@ -72,20 +72,11 @@ impl<Y: Clone> Shuffler<'_, Y> {
             return Ok(answers);
         }
         let new_cells = Vec::from_iter(changed.iter().map(|&row| shuffled[row]));
-        match (&mut answers, ask(&self.x.select(&changed)?.with_column(column, &new_cells))?) {
-            (Answers::Predicted(all), Answers::Predicted(new)) => replace(all, &changed, &new),
-            (Answers::Scored { scores: all, .. }, Answers::Scored { scores: new, .. }) => {
-                replace(all, &changed, &new);
-            }
-            _ => unreachable!("one metric has answers of one kind"),
+        let new = ask(&self.x.select(&changed)?.with_column(column, &new_cells))?.values;
+        let width = new.len() / changed.len();
+        for (row, new) in changed.iter().zip(new.chunks_exact(width)) {
+            answers.values[row * width..][..width].copy_from_slice(new);
         }
         Ok(answers)
-    }
-}
-
-fn replace<V: Clone>(all: &mut [V], rows: &[usize], new: &[V]) {
-    let width = new.len() / rows.len();
-    for (row, new) in rows.iter().zip(new.chunks_exact(width)) {
-        all[row * width..][..width].clone_from_slice(new);
     }
 }

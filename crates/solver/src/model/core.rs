@@ -47,10 +47,6 @@ impl<T: Input> Core<T> {
         }
     }
 
-    pub fn with_settings(self, settings: FitSettings) -> Self {
-        Self { settings: Some(settings), ..self }
-    }
-
     /// Checks and scales queries. Sparse ones may have any width, since their width is only the
     /// highest index that happens to occur.
     pub fn prepare(&self, x: Batch<T>) -> Result<Batch<T>> {

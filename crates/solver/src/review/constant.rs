@@ -23,7 +23,7 @@ const LIGHT: f64 = 0.1;
 /// Classes whose totals differ by more than this factor are worth balancing.
 const UNEVEN: f64 = 1.2;
 
-pub(super) fn classifier<L: Class, T: Input>(
+pub(crate) fn classifier<L: Class, T: Input>(
     model: &Classifier<L, T>,
     x: &Batch<T>,
     classes: &Classes<L>,
@@ -51,7 +51,7 @@ pub(super) fn classifier<L: Class, T: Input>(
     ))
 }
 
-pub(super) fn regressor<T: Input>(
+pub(crate) fn regressor<T: Input>(
     model: &Regressor<T>,
     x: &Batch<T>,
     y: &[f64],
@@ -72,7 +72,7 @@ pub(super) fn regressor<T: Input>(
     ))
 }
 
-pub(super) fn detector<T: Input>(
+pub(crate) fn detector<T: Input>(
     model: &Detector<T>,
     x: &Batch<T>,
     weights: &[f64],

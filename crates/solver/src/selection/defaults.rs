@@ -1,29 +1,87 @@
 //! The values to search when the user names none.
 
-use std::collections::BTreeMap;
-
-use rkbs_kernel::conformance::evenly_spaced;
-use rkbs_kernel::space::{Parts, Space};
-use rkbs_kernel::{Batch, Input, Result, Scale, ScaleKind, SharedKernel, adapted};
+use rkbs_kernel::space::Space;
+use rkbs_kernel::{Batch, Input, Points, Result, Scale, ScaleKind, SharedKernel, adapted};
 
 use super::grid::{Grid, rounded};
-use super::metrics::mean;
+use crate::plan::Lesson;
+use crate::spread::spread;
+use crate::{Basis, Class, Examples, Method, Plan, Targets};
 
-pub(super) const PENALTIES: [f64; 5] = [0.1, 1.0, 10.0, 100.0, 1000.0];
+/// The last is for a kernel's classifier alone.
+const PENALTIES: [f64; 5] = [0.1, 1.0, 10.0, 100.0, 1000.0];
+/// The parts of the table space are all of size 1.
+const TABLE_PENALTIES: [f64; 4] = [0.3, 1.0, 3.0, 10.0];
+const TABLE_REGRESSION_FACTOR: f64 = 0.3;
+
+/// In spreads of the targets. A space is costlier than a kernel, and a sum is costlier still.
+const KERNEL_EPSILONS: [f64; 3] = [0.3, 0.1, 0.03];
+const SPACE_EPSILONS: [f64; 2] = [0.2, 0.05];
+
+/// As shares of the largest nu that the classes allow.
+const CLASSIFIER_NUS: [f64; 5] = [0.7, 0.4, 0.2, 0.1, 0.05];
+const REGRESSION_NUS: [f64; 3] = [0.2, 0.5, 0.8];
+const SHARES_OF_OUTLIERS: [f64; 6] = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5];
 
 /// From an eighth to four times a length. Data with few features wants the short end.
-pub(super) const LENGTHS: [f64; 6] = [4.0, 2.0, 1.0, 0.5, 0.25, 0.125];
+const LENGTHS: [f64; 6] = [4.0, 2.0, 1.0, 0.5, 0.25, 0.125];
 
 /// A Parzen rule only averages, so it needs a narrower kernel to follow a boundary.
-pub(super) const PARZEN_LENGTHS: [f64; 6] = [1.0, 0.5, 0.25, 0.125, 0.0625, 0.03125];
+const PARZEN_LENGTHS: [f64; 6] = [1.0, 0.5, 0.25, 0.125, 0.0625, 0.03125];
+
+/// The default grid of a resolved plan.
+pub(super) fn grid<L: Class, T: Input>(
+    plan: &Plan<L, T>,
+    examples: &Examples<L, T>,
+) -> Result<Grid> {
+    let lesson = Lesson::new(plan, examples)?;
+    let scaled = &lesson.training.inputs;
+    let unit = match &examples.targets {
+        Targets::Values(y) => Some(spread(y, &examples.weights)),
+        _ => None,
+    };
+    let penalties = || -> Result<Vec<f64>> {
+        let size = unit.unwrap_or(1.0) * plan.basis.unit_penalty(scaled)?;
+        Ok(match (plan.basis.is_table_space(), unit) {
+            (true, Some(_)) => multiples(TABLE_REGRESSION_FACTOR * size, &TABLE_PENALTIES),
+            (true, None) => multiples(size, &TABLE_PENALTIES),
+            (false, None) if !plan.basis.is_space() => multiples(size, &PENALTIES),
+            (false, _) => multiples(size, &PENALTIES[..4]),
+        })
+    };
+    let (grid, lengths) = match plan.method {
+        Method::Svc | Method::Svr | Method::NuSvr => {
+            (Grid::default().with_open_ends("C", penalties()?), &LENGTHS)
+        }
+        Method::NuSvc => {
+            (Grid::default().with("nu", multiples(largest_nu(&lesson), &CLASSIFIER_NUS)), &LENGTHS)
+        }
+        Method::OneClass => (Grid::default().with("nu", SHARES_OF_OUTLIERS), &LENGTHS),
+        Method::Parzen | Method::ParzenDensity => (Grid::default(), &PARZEN_LENGTHS),
+    };
+    let (grid, epsilons) = match &plan.basis {
+        Basis::Kernel(kernel) => {
+            (with_kernel_scale(grid, kernel, scaled, lengths)?, &KERNEL_EPSILONS[..])
+        }
+        Basis::Space(space) => (
+            with_space_parameters(grid, space, scaled.points()),
+            &SPACE_EPSILONS[usize::from(space.sum_parts().is_some())..],
+        ),
+    };
+    Ok(match (plan.method, unit) {
+        (Method::Svr, Some(unit)) => grid.with("epsilon", multiples(unit, epsilons)),
+        (Method::NuSvr, _) => grid.with("nu", REGRESSION_NUS),
+        _ => grid,
+    })
+}
 
 /// Multiples of a unit, to two significant digits.
-pub(super) fn multiples(unit: f64, factors: &[f64]) -> Vec<f64> {
+fn multiples(unit: f64, factors: &[f64]) -> Vec<f64> {
     factors.iter().map(|factor| rounded(unit * factor)).collect()
 }
 
 /// Adds the kernel's scale, if that was left to the data. The smoothest model comes first.
-pub(super) fn with_kernel_scale<T: Input>(
+fn with_kernel_scale<T: Input>(
     grid: Grid,
     kernel: &SharedKernel<T>,
     x: &Batch<T>,
@@ -50,8 +108,8 @@ pub(super) fn with_kernel_scale<T: Input>(
 }
 
 /// Adds a built-in space's scale and p, where they were left open.
-pub(super) fn with_space_parameters(mut grid: Grid, space: &dyn Space, x: &Batch) -> Grid {
-    let Some((space, points)) = space.as_builtin().zip(x.points()) else { return grid };
+fn with_space_parameters(mut grid: Grid, space: &dyn Space, points: Option<&Points>) -> Grid {
+    let Some((space, points)) = space.as_builtin().zip(points) else { return grid };
     if let Some(unit) = space.open_scale(points) {
         // Short lengths take many nodes.
         grid = grid.with(space.scale_name(), multiples(unit, &LENGTHS[1..5]));
@@ -59,41 +117,12 @@ pub(super) fn with_space_parameters(mut grid: Grid, space: &dyn Space, x: &Batch
     if space.needs_exponent() { grid.with("p", [2.0, 1.5, 1.2]) } else { grid }
 }
 
-/// The values of C for a space, in units of the targets.
-pub(crate) fn space_penalties(space: &dyn Space, x: &Batch, target_unit: f64) -> Result<Vec<f64>> {
-    // Its parts are all of size 1.
-    const TABLE_PENALTIES: [f64; 4] = [0.3, 1.0, 3.0, 10.0];
-    let unit = match (space.sum_parts(), space.as_builtin()) {
-        (Some(Parts::Table), _) => return Ok(multiples(target_unit, &TABLE_PENALTIES)),
-        (Some(Parts::Given(sum)), _) => penalty_unit(&sum.kernel_with(sum.factors()), x)?,
-        // Twinpeak's kernel shrinks fifteenfold with each feature.
-        (None, Some(built_in)) => {
-            let origin = rkbs_kernel::Point::from_slice(&vec![0.0; x.features().clamp(1, 3)])?;
-            inverse_power_of_ten(built_in.kernel(&origin, &origin)?)
-        }
-        (None, None) => 1.0,
-    };
-    Ok(multiples(unit * target_unit, &PENALTIES[..4]))
-}
-
-fn inverse_power_of_ten(size: f64) -> f64 {
-    if size.is_normal() { 10_f64.powf(-size.log10().round()) } else { 1.0 }
-}
-
-/// The power of ten that is to this kernel what C = 1 is to one with K(x, x) = 1.
-pub(crate) fn penalty_unit<T: Input>(kernel: &SharedKernel<T>, x: &Batch<T>) -> Result<f64> {
-    let (kernel, sample) = (adapted(kernel, x)?, x.gather(evenly_spaced(x.len(), 200).into_iter()));
-    let size = mean(sample.items().iter().map(|item| kernel.eval(item, item).abs()));
-    Ok(inverse_power_of_ten(size))
-}
-
 /// The largest nu that every pair of classes allows.
-pub(super) fn largest_nu(class_of_row: &[u32], weights: &[f64]) -> f64 {
-    let mut masses = BTreeMap::new();
-    for (class, weight) in class_of_row.iter().zip(weights) {
-        *masses.entry(class).or_insert(0.0) += weight;
+fn largest_nu<L: Class, T: Input>(lesson: &Lesson<L, T>) -> f64 {
+    let mut masses = vec![0.0; lesson.labels().len()];
+    for (&class, weight) in lesson.class_of_row.iter().zip(&lesson.training.weights) {
+        masses[class as usize] += weight;
     }
-    let [least, most] =
-        [f64::min, f64::max].map(|end| masses.values().copied().fold(f64::NAN, end));
+    let [least, most] = [f64::min, f64::max].map(|end| masses.iter().copied().fold(f64::NAN, end));
     2.0 * least / (least + most)
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use rkbs_kernel::{Result, check, ensure};
 
+use crate::plan::key;
+
 const MOST_CANDIDATES: usize = 10_000;
 
 /// The most candidates on one path, whose models are all held at once.
@@ -18,11 +20,6 @@ pub(super) struct Grid {
     pub axes: Vec<(String, Vec<f64>)>,
     /// The names of the axes that a search may lengthen.
     open: Vec<String>,
-}
-
-/// A parameter's name as estimators match it.
-pub(super) fn key(name: &str) -> String {
-    name.trim().to_lowercase()
 }
 
 /// To two significant digits.

@@ -82,8 +82,7 @@ impl Scores {
     }
 
     /// Whether no fit failed, and the mean is better than the other's or one of its fits did.
-    #[doc(hidden)]
-    pub fn beats(&self, other: &Self) -> bool {
+    pub(super) fn beats(&self, other: &Self) -> bool {
         self.error().is_none()
             && (other.error().is_some() || self.metric.prefers(self.mean(), other.mean()))
     }

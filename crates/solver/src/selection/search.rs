@@ -1,14 +1,17 @@
-//! Grid search.
+//! The one path of cross-validation and grid search.
 
 use std::sync::Arc;
 
-use rkbs_kernel::{Batch, Error, Result, Samples, error};
+use rkbs_kernel::{Error, Input, Point, Points, Result, error};
 
-use super::grid::{Grid, key};
-use super::trials::{Rows, Tracker, Trials};
-use super::validate::{Plan, plan_methods};
-use super::{Candidate, Estimator, Scores, Tuned};
-use crate::training::Training;
+use super::defaults;
+use super::grid::Grid;
+use super::scores::Scores;
+use super::trials::{Tracker, Trials};
+use super::tuned::{Candidate, Searched};
+use super::validate::Validation;
+use crate::plan::key;
+use crate::{Class, Examples, Method, Plan, Scaling};
 
 /// How often a default grid may grow at its ends.
 const MOST_EXTENSIONS: usize = 3;
@@ -17,153 +20,146 @@ const MOST_EXTENSIONS: usize = 3;
 const COSTLY_STEPS: u64 = 100_000;
 const COSTLY_STEPS_PER_ROW: u64 = 20;
 
-type Setter<E> = Arc<dyn Fn(E, f64) -> E + Send + Sync>;
+/// Data is wide and sparse from this many features, with at most this share of values other than zero.
+const WIDE_FEATURES: usize = 100;
+const SPARSE_SHARE: f64 = 0.25;
 
-/// Cross-validates every combination of some parameters' values, and refits the best on all rows.
-///
-/// Without any [`grid`](Self::grid) it searches a default one that is scaled to the data, and
-/// carries C or the kernel's scale up to three steps further while the best lies at an end. The
-/// estimator's threads, observer and cache size apply to the whole search. A grid has at most 10,000
-/// candidates, and a search at most 1,000,000 fits.
+/// Applies a parameter that has no name in a plan.
+pub(super) type Setter<L, T> = Arc<dyn Fn(Plan<L, T>, f64) -> Plan<L, T> + Send + Sync>;
+
+/// Cross-validates every combination of some parameters' values.
 #[derive(Clone)]
-#[must_use]
-pub struct GridSearch<E> {
-    estimator: E,
-    plan: Plan,
-    grid: Grid,
-    /// By axis of the grid, for those that are not set by name.
-    setters: Vec<(usize, Setter<E>)>,
-    fixed: Vec<String>,
+pub struct Search<L, T: Input = Point> {
+    /// What every candidate starts from. Its threads, observer and cache apply to the whole search.
+    pub plan: Plan<L, T>,
+    /// The folds and the metric.
+    pub validation: Validation,
+    /// Each parameter with its values. `None` is the default grid, and an empty one has one candidate.
+    pub grid: Option<Vec<(String, Vec<f64>)>>,
+    /// The parameters to leave out of the default grid, beside those that the plan gives.
+    pub(super) fixed: Vec<String>,
+    /// By axis of the grid.
+    pub(super) setters: Vec<(usize, Setter<L, T>)>,
 }
 
-impl<E: Estimator> GridSearch<E> {
-    /// A search that starts from this estimator's settings.
-    pub fn new(estimator: E) -> Self {
-        let (plan, grid, setters, fixed) = Default::default();
-        Self { estimator, plan, grid, setters, fixed }
-    }
-
-    /// Adds a parameter to search, named as for [`Estimator::with_parameter`].
-    pub fn grid(mut self, name: &str, values: impl IntoIterator<Item = f64>) -> Self {
-        self.grid = self.grid.with(name, values);
-        self
-    }
-
-    /// Adds a parameter that `set` applies, such as one of your own kernel. Named ones apply after it.
-    pub fn grid_with(
-        mut self,
-        name: &str,
-        values: impl IntoIterator<Item = f64>,
-        set: impl Fn(E, f64) -> E + Send + Sync + 'static,
+impl<L: Class, T: Input> Search<L, T> {
+    /// A search of this grid, or else of the default one.
+    pub fn new(
+        plan: Plan<L, T>,
+        validation: Validation,
+        grid: Option<Vec<(String, Vec<f64>)>>,
     ) -> Self {
-        self.setters.push((self.grid.axes.len(), Arc::new(set)));
-        self.grid(name, values)
+        Self { plan, validation, grid, fixed: Vec::new(), setters: Vec::new() }
     }
 
-    /// Leaves a parameter out of the default grid, so that the estimator's own value holds.
-    pub fn fix(mut self, name: &str) -> Self {
-        self.fixed.push(key(name));
-        self
-    }
-
-    plan_methods!();
-
-    /// Searches on inputs `x` with labels or targets `y`. A candidate whose fit fails is reported
-    /// in its [`Scores`]; the search fails only if all do.
-    pub fn fit(&self, x: &(impl Samples<E::Input> + ?Sized), y: &[E::Target]) -> Result<Tuned<E>> {
-        self.search(x.batch(), y, None, E::fit_rows)
-    }
-
-    /// Like [`fit`](Self::fit), with each row counting as its weight says, in fits and in scores.
-    pub fn fit_weighted(
-        &self,
-        x: &(impl Samples<E::Input> + ?Sized),
-        y: &[E::Target],
-        weights: &[f64],
-    ) -> Result<Tuned<E>> {
-        self.search(x.batch(), y, Some(weights), E::fit_rows)
-    }
-
-    /// Like [`fit`](Self::fit), but only scores the candidates, and fits no final model.
-    pub fn run(
-        &self,
-        x: &(impl Samples<E::Input> + ?Sized),
-        y: &[E::Target],
-    ) -> Result<Tuned<E, ()>> {
-        self.search(x.batch(), y, None, |_, _| Ok(()))
-    }
-
-    /// Like [`run`](Self::run), with weights as for [`fit_weighted`](Self::fit_weighted).
-    pub fn run_weighted(
-        &self,
-        x: &(impl Samples<E::Input> + ?Sized),
-        y: &[E::Target],
-        weights: &[f64],
-    ) -> Result<Tuned<E, ()>> {
-        self.search(x.batch(), y, Some(weights), |_, _| Ok(()))
-    }
-
-    fn search<M: Send>(
-        &self,
-        x: Batch<E::Input>,
-        y: &[E::Target],
-        weights: Option<&[f64]>,
-        refit: impl FnOnce(&E, &Rows<E::Input, E::Target>) -> Result<M> + Send,
-    ) -> Result<Tuned<E, M>> {
-        self.estimator.validate()?;
-        let trials = self.plan.trials::<E::Model, _, _>(x, y, weights)?;
-        let control = &self.estimator.options().control;
+    /// Scores the candidates, and if asked to `refit` fits the best on all rows. A candidate whose
+    /// fit fails is reported in its scores; the search fails only if all do.
+    pub fn run(&self, examples: &Examples<L, T>, refit: bool) -> Result<Searched<L, T>> {
+        self.plan.validate()?;
+        let numbered = self.plan.numbered(examples)?;
+        let trials = Trials::new(self.plan.method, &numbered, &self.validation)?;
+        let control = self.plan.options().control;
         control.run(|| {
-            let tracker = Tracker::new(control, 1);
-            let mut grid = self.grid_for(&trials.rows)?;
-            let mut candidates = self.try_grid(&grid, &[], &trials, &tracker)?;
-            let costly_steps = COSTLY_STEPS + COSTLY_STEPS_PER_ROW * trials.rows.x.len() as u64;
-            for _ in 0..MOST_EXTENSIONS {
-                let best = &candidates[best(&candidates)?];
-                let wider = grid.extended(|axis, end| {
-                    let is_at_end = |candidate: &&Candidate| candidate.parameters[axis].1 == end;
-                    let is_costly = key(&grid.axes[axis].0) == E::PATH
-                        && most_steps(candidates.iter().filter(is_at_end)) > costly_steps;
-                    is_at_end(&best) && best.stands_out(axis, &candidates) && !is_costly
-                });
-                if wider.axes == grid.axes {
-                    break;
+            let tracker = Tracker::new(&control, usize::from(refit));
+            let scaling = self.plan.scaling_for(&examples.x, true);
+            let mut searched = self.with_scaling(scaling, &trials, &tracker)?;
+            // Standardising makes rare words as loud as common ones, so text is also tried as it is.
+            let may_differ = Plan { scaling: Some(Scaling::None), ..self.plan.clone() }
+                .scaling_for(&examples.x, true)
+                != scaling;
+            if self.plan.scaling.is_none()
+                && may_differ
+                && examples.x.points().is_some_and(is_wide_and_sparse)
+            {
+                match self.with_scaling(Scaling::None, &trials, &tracker) {
+                    Ok(other) if other.best().scores().beats(searched.best().scores()) => {
+                        searched = Searched { prefers_no_scaling: true, ..other };
+                    }
+                    // A cancelled search is the only failure that counts here.
+                    _ => tracker.advance(0)?,
                 }
-                candidates = self.try_grid(&wider, &candidates, &trials, &tracker)?;
-                grid = wider;
             }
-            let best = best(&candidates)?;
-            let mut estimator = self.candidate(&grid, best)?;
-            estimator.options_mut().probability |= trials.needs_probabilities();
-            let mut watched = estimator.clone();
-            watched.options_mut().control = tracker.control();
-            let model = refit(&watched, &trials.rows)?;
-            tracker.advance(1)?;
-            Ok(Tuned { grid, folds: trials.folds.clone(), candidates, best, estimator, model })
+            if refit {
+                searched.model = Some(tracker.watching(&searched.plan).fit(examples)?);
+                tracker.advance(1)?;
+            }
+            Ok(searched)
+        })
+    }
+
+    fn with_scaling(
+        &self,
+        scaling: Scaling,
+        trials: &Trials<L, T>,
+        tracker: &Arc<Tracker>,
+    ) -> Result<Searched<L, T>> {
+        let examples = trials.examples;
+        let plan = &Plan { scaling: Some(scaling), ..self.plan.clone() }.resolve(examples);
+        let mut grid = match &self.grid {
+            Some(axes) => {
+                axes.iter().fold(Grid::default(), |grid, axis| grid.with(&axis.0, axis.1.clone()))
+            }
+            None => {
+                let mut grid = defaults::grid(plan, examples)?;
+                let given = Vec::from_iter(self.plan.given_parameters().map(String::from));
+                grid.axes.retain(|axis| {
+                    !given.iter().chain(&self.fixed).any(|fixed| *fixed == key(&axis.0))
+                });
+                grid
+            }
+        };
+        let mut candidates = self.try_grid(plan, &grid, &[], trials, tracker)?;
+        let costly_steps = COSTLY_STEPS + COSTLY_STEPS_PER_ROW * examples.x.len() as u64;
+        for _ in 0..MOST_EXTENSIONS {
+            let best = &candidates[best(&candidates)?];
+            let wider = grid.extended(|axis, end| {
+                let is_at_end = |candidate: &&Candidate| candidate.parameters[axis].1 == end;
+                let is_costly = key(&grid.axes[axis].0) == "c"
+                    && most_steps(candidates.iter().filter(is_at_end)) > costly_steps;
+                is_at_end(&best) && best.stands_out(axis, &candidates) && !is_costly
+            });
+            if wider.axes == grid.axes {
+                break;
+            }
+            candidates = self.try_grid(plan, &wider, &candidates, trials, tracker)?;
+            grid = wider;
+        }
+        let best = best(&candidates)?;
+        let mut plan = self.candidate(plan, &grid, best, examples)?;
+        plan.probability |= trials.needs_probabilities();
+        let folds = trials.folds.clone();
+        Ok(Searched {
+            grid: grid.axes,
+            folds,
+            candidates,
+            best,
+            plan,
+            prefers_no_scaling: false,
+            model: None,
         })
     }
 
     /// Every candidate of the grid. Those that were `tried` before are not fitted again.
     fn try_grid(
         &self,
+        plan: &Plan<L, T>,
         grid: &Grid,
         tried: &[Candidate],
-        trials: &Trials<E::Input, E::Target>,
+        trials: &Trials<L, T>,
         tracker: &Arc<Tracker>,
     ) -> Result<Vec<Candidate>> {
         let size = grid.size()?;
         tracker.expect(trials.fits(size - tried.len())?);
-        let estimators = (0..size).map(|number| self.candidate(grid, number));
-        let estimators = estimators.collect::<Result<Vec<E>>>()?;
+        let plans = (0..size).map(|number| self.candidate(plan, grid, number, trials.examples));
+        let plans = plans.collect::<Result<Vec<_>>>()?;
         let parameters = |number| {
             Vec::from_iter(grid.axes.iter().map(|axis| axis.0.clone()).zip(grid.values(number)))
         };
         let earlier = |number| tried.iter().find(|other| other.parameters == parameters(number));
         // Probabilities come from folds of their own, which share nothing along a path.
         let is_path = |&axis: &usize| {
-            key(&grid.axes[axis].0) == E::PATH
-                && self.is_named(axis)
-                && !trials.needs_probabilities()
+            let along = if plan.method == Method::NuSvc { "nu" } else { "c" };
+            key(&grid.axes[axis].0) == along && self.is_named(axis) && !trials.needs_probabilities()
         };
         let mut paths = grid.paths(size, (0..grid.axes.len()).find(is_path));
         paths.iter_mut().for_each(|path| path.retain(|&number| earlier(number).is_none()));
@@ -171,39 +167,35 @@ impl<E: Estimator> GridSearch<E> {
         let candidate = |(number, scores)| {
             earlier(number).cloned().unwrap_or(Candidate { parameters: parameters(number), scores })
         };
-        Ok(trials
-            .run(&estimators, &paths, tracker)?
-            .into_iter()
-            .enumerate()
-            .map(candidate)
-            .collect())
-    }
-
-    fn grid_for(&self, rows: &Rows<E::Input, E::Target>) -> Result<Grid> {
-        if !self.grid.axes.is_empty() {
-            return Ok(self.grid.clone());
-        }
-        let scaling = self.estimator.options().scaling;
-        let scaled = Training::new(rows.x.clone(), rows.weights.clone(), scaling)?.inputs;
-        let mut grid = self.estimator.default_grid(&scaled, rows)?;
-        grid.axes.retain(|axis| !self.fixed.contains(&key(&axis.0)));
-        Ok(grid)
+        Ok(trials.run(&plans, &paths, tracker)?.into_iter().enumerate().map(candidate).collect())
     }
 
     fn is_named(&self, axis: usize) -> bool {
         self.setters.iter().all(|setter| setter.0 != axis)
     }
 
-    fn candidate(&self, grid: &Grid, number: usize) -> Result<E> {
-        let (values, mut estimator) = (grid.values(number), self.estimator.clone());
+    fn candidate(
+        &self,
+        plan: &Plan<L, T>,
+        grid: &Grid,
+        number: usize,
+        examples: &Examples<L, T>,
+    ) -> Result<Plan<L, T>> {
+        let (values, mut plan) = (grid.values(number), plan.clone());
         for (axis, set) in &self.setters {
-            estimator = set(estimator, values[*axis]);
+            // A setter may have begun anew, from an estimator with open defaults.
+            plan = set(plan, values[*axis]).resolve(examples);
         }
         for axis in (0..values.len()).filter(|&axis| self.is_named(axis)) {
-            estimator = estimator.with_parameter(&grid.axes[axis].0, values[axis])?;
+            plan = plan.with_parameter(&grid.axes[axis].0, values[axis])?;
         }
-        estimator.validate().map(|()| estimator)
+        plan.validate().map(|()| plan)
     }
+}
+
+fn is_wide_and_sparse(x: &Points) -> bool {
+    let cells = x.len() as f64 * x.features() as f64;
+    x.features() >= WIDE_FEATURES && x.non_zeros() as f64 <= SPARSE_SHARE * cells
 }
 
 /// The solver's steps in the longest of these candidates' fits.
@@ -220,6 +212,7 @@ fn best(candidates: &[Candidate]) -> Result<usize> {
         sound.reduce(|best, other| if scores[other].beats(scores[best]) { other } else { best });
     best.ok_or_else(|| {
         let cause: Option<Error> = scores.into_iter().find_map(Scores::error).cloned();
-        cause.unwrap_or_else(|| error!(Data, "there is none")).context("every candidate failed")
+        let cause = cause.unwrap_or_else(|| error!(Data, "there is no candidate"));
+        if candidates.len() > 1 { cause.context("every candidate failed") } else { cause }
     })
 }

@@ -1,129 +1,133 @@
-//! Cross-validation of one estimator.
+//! How to split the rows, and what to measure.
 
-use rkbs_kernel::{Batch, Input, Result, Samples, ensure};
+use std::collections::BTreeMap;
 
-use super::judge::Judged;
-use super::trials::{Rows, Tracker, Trials};
-use super::{Estimator, Folds, Metric, Scores};
-use crate::training::row_weights;
+use rkbs_kernel::{Input, Result, ensure};
+
+use super::metrics::Metric;
+use crate::folds::Folds;
+use crate::spread::lone_rows;
+use crate::training::run_jobs;
+use crate::{Class, Examples, Method, Plan, TargetKind, Targets, Warning, WarningKind};
 
 /// How to split and what to measure.
 #[derive(Clone)]
-pub struct Plan {
+pub struct Validation {
     /// The number of folds.
     pub count: usize,
     /// What shuffles the rows into them.
     pub seed: u64,
     /// Folds to use in their place.
     pub given: Option<Folds>,
-    /// `None` for the usual one of the model.
+    /// `None` for the usual one of the method.
     pub metric: Option<Metric>,
 }
 
-impl Default for Plan {
+impl Default for Validation {
     fn default() -> Self {
         Self { count: 5, seed: 0, given: None, metric: None }
     }
 }
 
-/// The builder methods for a struct with a `plan` field.
-macro_rules! plan_methods {
-    () => {
-        /// Sets the number of folds, which are stratified for a classifier. The default is 5.
-        pub fn folds(mut self, count: usize) -> Self {
-            (self.plan.count, self.plan.given) = (count, None);
-            self
-        }
+impl Validation {
+    /// The metric that judges this method. It refuses what could not, and needs no data.
+    pub fn metric_for(&self, method: Method) -> Result<Metric> {
+        let count = self.count;
+        ensure!(count >= 2, Parameter, "`folds` must be at least 2, but is {count}");
+        let (subject, usual, suits): (_, _, fn(Metric) -> bool) = match method.target_kind() {
+            TargetKind::Classes => ("a classifier", Metric::Accuracy, |it| !it.is_for_regression()),
+            TargetKind::Values => ("a regression", Metric::Mse, Metric::is_for_regression),
+            TargetKind::None => {
+                ("a one-class model", Metric::BalancedAccuracy, Metric::suits_detector)
+            }
+        };
+        let metric = self.metric.unwrap_or(usual);
+        metric.require(subject, suits)?;
+        ensure!(
+            metric != Metric::LogLoss || method != Method::Parzen,
+            Parameter,
+            "`metric={metric}` needs the probabilities of classes, which `method={method}` lacks"
+        );
+        Ok(metric)
+    }
 
-        /// Sets the seed that shuffles the rows into folds. The default is 0.
-        pub fn seed(mut self, seed: u64) -> Self {
-            self.plan.seed = seed;
-            self
-        }
-
-        /// Uses exactly these folds.
-        pub fn with_folds(mut self, folds: $crate::selection::Folds) -> Self {
-            self.plan.given = Some(folds);
-            self
-        }
-
-        /// Sets what to measure. The default is accuracy, or for a regression the MSE.
-        pub fn metric(mut self, metric: $crate::selection::Metric) -> Self {
-            self.plan.metric = Some(metric);
-            self
-        }
-
-        pub(crate) fn with_plan(self, plan: &$crate::selection::Plan) -> Self {
-            Self { plan: plan.clone(), ..self }
-        }
-    };
-}
-
-pub(super) use plan_methods;
-
-impl Plan {
-    pub(super) fn trials<M: Judged<T, Y>, T: Input, Y: Clone>(
+    /// The folds of these examples, and any doubt about them.
+    pub(super) fn split<L: Class, T: Input>(
         &self,
-        x: Batch<T>,
+        examples: &Examples<L, T>,
+    ) -> Result<(Folds, Option<Warning>)> {
+        let rows = examples.x.len();
+        if let Some(folds) = &self.given {
+            let split = folds.rows();
+            ensure!(split == rows, Data, "the folds split {split} rows, but there are {rows}");
+            return Ok((folds.clone(), None));
+        }
+        match &examples.targets {
+            Targets::Classes(y) => self.stratified(y, |label, size, folds| {
+                format!(
+                    "class {label:?} has fewer rows ({size}) than there are folds ({folds}), so some folds \
+                     do not test it; use fewer folds, or regression if the labels are quantities"
+                )
+            }),
+            Targets::Ordinary(flags) => self.stratified(flags, |&is_ordinary, size, folds| {
+                let kind = if is_ordinary { "ordinary rows" } else { "outliers" };
+                format!(
+                    "there are fewer {kind} ({size}) than folds ({folds}), so some folds test none; use \
+                     fewer folds"
+                )
+            }),
+            Targets::Values(y) => self.sparing_wild_targets(y),
+            Targets::None => Ok((Folds::shuffled(rows, self.count, self.seed)?, None)),
+        }
+    }
+
+    fn stratified<Y: Ord>(
+        &self,
         y: &[Y],
-        weights: Option<&[f64]>,
-    ) -> Result<Trials<T, Y>> {
-        let weights = row_weights(x.len(), y.len(), weights)?;
-        let folds = self.given.clone().map_or_else(|| M::folds(y, self.count, self.seed), Ok)?;
-        let (split, rows) = (folds.rows(), y.len());
-        ensure!(split == rows, Data, "the folds split {split} rows, but there are {rows}");
-        let metric = self.metric.unwrap_or(M::DEFAULT_METRIC);
-        let (scorer, warning) = M::scorer(metric, y, folds.count())?;
-        let warning = warning.filter(|_| self.given.is_none());
-        Ok(Trials { rows: Rows { x, y: y.to_vec(), weights }, folds, metric, scorer, warning })
+        too_few: impl Fn(&Y, usize, usize) -> String,
+    ) -> Result<(Folds, Option<Warning>)> {
+        let folds = Folds::stratified(y, self.count, self.seed)?;
+        let mut sizes: BTreeMap<&Y, usize> = BTreeMap::new();
+        y.iter().for_each(|label| *sizes.entry(label).or_default() += 1);
+        let count = folds.count();
+        let smallest = sizes.into_iter().min_by_key(|class| class.1);
+        let scarce = smallest.filter(|class| class.1 < count && count < y.len());
+        let warning = scarce
+            .map(|(label, size)| Warning::new(WarningKind::Classes, too_few(label, size, count)));
+        Ok((folds, warning))
+    }
+
+    /// The squared error of a lone target would outweigh all others, and choose the parameters alone.
+    fn sparing_wild_targets(&self, y: &[f64]) -> Result<(Folds, Option<Warning>)> {
+        let lone = lone_rows(y);
+        let warning = lone.first().map(|&row| {
+            let message = format!(
+                "the score leaves out {} of the targets, such as {}, which lie far from all others; \
+                 check whether they are mistakes",
+                lone.len(),
+                y[row]
+            );
+            Warning::new(WarningKind::Targets, message)
+        });
+        Ok((Folds::sparing(y.len(), &lone, self.count, self.seed)?, warning))
     }
 }
 
-/// Measures how well an estimator predicts rows that it did not learn from.
-///
-/// Each fold gets a fit of its own, scaling included. The estimator's threads, observer and cache
-/// size apply to all the folds together.
-#[derive(Clone)]
-#[must_use]
-pub struct CrossValidation<E> {
-    estimator: E,
-    plan: Plan,
-}
-
-impl<E: Estimator> CrossValidation<E> {
-    /// Five folds of this estimator.
-    pub fn new(estimator: E) -> Self {
-        Self { estimator, plan: Plan::default() }
-    }
-
-    plan_methods!();
-
-    /// Fits and scores every fold of inputs `x` with labels or targets `y`.
-    pub fn run(&self, x: &(impl Samples<E::Input> + ?Sized), y: &[E::Target]) -> Result<Scores> {
-        self.run_batch(x.batch(), y, None)
-    }
-
-    /// Like [`run`](Self::run), with each row counting as its weight says, in fits and in scores.
-    pub fn run_weighted(
+impl<L: Class, T: Input> Plan<L, T> {
+    /// Runs `job(plan, fold)` for each fold, for a caller who scores them in a way of its own. Folds
+    /// run side by side if their caches fit the budget together.
+    pub fn map_folds<R: Send + Sync>(
         &self,
-        x: &(impl Samples<E::Input> + ?Sized),
-        y: &[E::Target],
-        weights: &[f64],
-    ) -> Result<Scores> {
-        self.run_batch(x.batch(), y, Some(weights))
-    }
-
-    fn run_batch(
-        &self,
-        x: Batch<E::Input>,
-        y: &[E::Target],
-        weights: Option<&[f64]>,
-    ) -> Result<Scores> {
-        self.estimator.validate()?;
-        let trials = self.plan.trials::<E::Model, _, _>(x, y, weights)?;
-        let control = &self.estimator.options().control;
-        let (tracker, only) = (Tracker::new(control, trials.fits(1)?), [self.estimator.clone()]);
-        let scores = control.run(|| trials.run(&only, &[vec![0]], &tracker))?.remove(0);
-        scores.error().cloned().map_or(Ok(scores), Err)
+        examples: &Examples<L, T>,
+        folds: &Folds,
+        job: impl Fn(&Self, usize) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let options = self.options();
+        let sizes = vec![examples.x.len(); folds.count()];
+        let needs = self.cache_need(&examples.x);
+        run_jobs(&sizes, needs, options.cache_bytes(), &options.control, |fold, bytes, _| {
+            let plan = Self { cache_mb: Some(bytes as f64 / 1e6), observer: None, ..self.clone() };
+            job(&plan, fold).map_err(|error| error.context(format_args!("fold {}", fold + 1)))
+        })
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Mutex;
 
 use rkbs_kernel::Result;
 
-use super::fit::Tasks;
 use super::formulation::Task;
+use super::tasks::Tasks;
 use crate::folds::Folds;
 use crate::probability::{Calibration, Scored};
 use crate::smo::Watch;
@@ -37,6 +37,24 @@ impl Fold {
     }
 }
 
+type Score<'a> = dyn Fn(&Fold, usize, Watch<'_>) -> Result<Vec<f64>> + Sync + 'a;
+
+/// Learns from a fold's rows within a budget of bytes, and gives the values at those held out.
+pub(crate) struct FoldScorer<'a> {
+    /// The most bytes that it can use.
+    pub needs: usize,
+    pub score: Box<Score<'a>>,
+}
+
+impl<'a> FoldScorer<'a> {
+    pub fn new(
+        needs: usize,
+        score: impl Fn(&Fold, usize, Watch<'_>) -> Result<Vec<f64>> + Sync + 'a,
+    ) -> Self {
+        Self { needs, score: Box::new(score) }
+    }
+}
+
 /// The training rows of a classifier, as its calibration needs them.
 pub(crate) struct Calibrator<'a> {
     /// One task for each pair of classes.
@@ -48,12 +66,10 @@ pub(crate) struct Calibrator<'a> {
 }
 
 impl Calibrator<'_> {
-    /// Fits one sigmoid per pair. `score(fold, bytes, watch)` learns from `fold.learn`, which has
-    /// both classes, and returns the values at `fold.held`. It `needs` so many bytes at most.
+    /// Fits one sigmoid per pair. The scorer always gets both classes to learn from.
     pub fn run(
         &self,
-        needs: usize,
-        score: impl Fn(&Fold, usize, Watch<'_>) -> Result<Vec<f64>> + Sync,
+        FoldScorer { needs, score }: &FoldScorer,
     ) -> Result<(Vec<Calibration>, Option<Warning>)> {
         let Self { pairs, options, .. } = self;
         let (folds, sizes) = (fold_numbers(self.class_of_row, options.seed)?, pairs.sizes());
@@ -82,7 +98,7 @@ impl Calibrator<'_> {
             });
             Ok((fitted, lacks_class))
         };
-        let results = run_jobs(&jobs, needs, options.cache_bytes(), &options.control, job)?;
+        let results = run_jobs(&jobs, *needs, options.cache_bytes(), &options.control, job)?;
         let calibrations: Vec<Calibration> = results.iter().filter_map(|result| result.0).collect();
         let scarce = results.iter().position(|result| result.1).map(|index| index / FOLDS);
         let flat = calibrations.iter().position(|calibration| calibration.a == 0.0);

@@ -1,15 +1,19 @@
-//! From training data to a model's core, for every formulation.
+//! From training data to a kernel's functions, for every formulation.
 
 use rkbs_kernel::gram::{self, Gram};
 use rkbs_kernel::kernels::on_features;
-use rkbs_kernel::{Batch, Error, ErrorKind, Input, Result, SharedKernel, adapted, ensure};
+use rkbs_kernel::{Batch, Input, Result, SharedKernel, adapted, ensure};
 
-use super::formulation::{Formulation, Task};
+use super::calibrate::FoldScorer;
+use super::formulation::Formulation;
+use super::held_out::score_fold;
+use super::learned::Learned;
+use super::tasks::Tasks;
 use super::warm_start::{Start, WarmStart};
-use crate::model::{Core, Expansion, Function, Functions};
+use crate::model::{Expansion, Function, Functions};
 use crate::smo::{Solver, Watch, cache_need, cache_share};
 use crate::training::{Options, Training, check_symmetric_kernel, narrow_kernel_warning, run_jobs};
-use crate::{Class, Scaling, Solve, packing};
+use crate::{Class, Scaling, Solve, Warning, WarningKind, packing};
 
 /// Training data with a checked kernel bound to it.
 pub(crate) struct Bound<T: Input> {
@@ -18,43 +22,8 @@ pub(crate) struct Bound<T: Input> {
     pub gram: Box<dyn Gram>,
 }
 
-/// The solves of one fit. Each is made when its turn comes, so that memory stays flat.
-pub(crate) trait Tasks: Sync {
-    /// The rows of each task.
-    fn sizes(&self) -> Vec<usize>;
-
-    fn task(&self, index: usize) -> Task;
-
-    /// How to name a task in an error.
-    fn name(&self, _index: usize) -> Option<String> {
-        None
-    }
-
-    /// The error with the name of the task that it came from.
-    fn blame(&self, index: usize, error: Error) -> Error {
-        match self.name(index) {
-            Some(name) if error.kind() != ErrorKind::Cancelled => error.context(name),
-            _ => error,
-        }
-    }
-}
-
-/// One solve on all rows.
-pub(crate) struct Whole<'a> {
-    pub targets: Vec<f64>,
-    pub weights: &'a [f64],
-}
-
-impl Tasks for Whole<'_> {
-    fn sizes(&self) -> Vec<usize> {
-        vec![self.targets.len()]
-    }
-
-    fn task(&self, _index: usize) -> Task {
-        let rows = (0..self.targets.len() as u32).collect();
-        Task { rows, targets: self.targets.clone(), weights: self.weights.to_vec() }
-    }
-}
+pub(crate) const NO_SUPPORT: &str = "the model is constant, because all targets lie within epsilon and the \
+    tolerance of one value; lower `epsilon`, lower `tolerance`, or scale the targets up";
 
 /// Whether nearly all rows are support vectors, as they are under a kernel that is too narrow.
 pub(crate) fn may_memorise(support: usize, rows: usize) -> bool {
@@ -83,7 +52,7 @@ impl<T: Input> Bound<T> {
             let is_numbers = training.scaler.encoder().is_identity();
             ensure!(is_numbers, Data, "a precomputed kernel cannot have categories or gaps");
             training.scaler = training.scaler.without_encoder();
-            training.warnings.retain(|warning| warning.kind() != crate::WarningKind::Scaling);
+            training.warnings.retain(|warning| warning.kind() != WarningKind::Scaling);
         }
         let encoder = training.scaler.encoder();
         let kernel = match encoder.is_identity() {
@@ -102,7 +71,7 @@ impl<T: Input> Bound<T> {
     }
 
     /// Solves the tasks side by side, from any `starts`. Their functions refer to the training inputs.
-    pub fn solve(
+    fn solve(
         &self,
         formulation: Formulation,
         tasks: &dyn Tasks,
@@ -139,16 +108,31 @@ impl<T: Input> Bound<T> {
         earlier.starts(formulation, x, &self.training.rows, classes)
     }
 
-    /// Gathers solved tasks into the core of a model.
-    pub fn into_core(self, formulation: Formulation, solved: Vec<(Function, Solve)>) -> Core<T> {
-        let Self { mut training, kernel, gram } = self;
-        let (functions, solves) = solved.into_iter().unzip();
-        let expansion = Expansion::new(kernel, &training.inputs, &training.rows, functions);
-        if may_memorise(expansion.support_count(), training.inputs.len()) {
-            training.warnings.extend(narrow_kernel_warning(&*gram, training.inputs.len()));
-        }
-        let report = formulation.report(solves, std::mem::take(&mut training.warnings));
-        Core::new(formulation.method(), training, Functions::Expansion(expansion), report)
-            .with_settings(formulation.settings())
+    /// Solves the tasks from any `starts`, and keeps their support vectors.
+    pub fn learn<'a>(
+        &'a self,
+        formulation: Formulation,
+        tasks: &dyn Tasks,
+        starts: &[Option<Start>],
+        options: &'a Options,
+    ) -> Result<Learned<'a, T>> {
+        let Self { training: Training { inputs, rows, .. }, kernel, gram } = self;
+        let (functions, solves) =
+            self.solve(formulation, tasks, starts, options)?.into_iter().unzip();
+        let expansion = Expansion::new(kernel.clone(), inputs, rows, functions);
+        let warning = match expansion.support_count() {
+            0 if formulation.method().is_regression() => {
+                Some(Warning::new(WarningKind::ConstantModel, NO_SUPPORT))
+            }
+            count if may_memorise(count, inputs.len()) => {
+                narrow_kernel_warning(&**gram, inputs.len())
+            }
+            _ => None,
+        };
+        let scorer = FoldScorer::new(self.cache_need(tasks), move |fold, bytes, watch| {
+            score_fold(&**gram, formulation, options, fold, bytes, watch)
+        });
+        let functions = Functions::Expansion(expansion);
+        Ok(Learned { functions, solves, warnings: Vec::from_iter(warning), scorer: Some(scorer) })
     }
 }

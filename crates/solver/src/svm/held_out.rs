@@ -3,7 +3,7 @@
 use rkbs_kernel::Result;
 use rkbs_kernel::gram::{Gram, Packed, Sums, Targets};
 
-use super::calibrate::{FOLDS, Fold, fold_numbers};
+use super::calibrate::{FOLDS, Fold, FoldScorer, fold_numbers};
 use super::formulation::{Formulation, Task};
 use crate::model::Function;
 use crate::probability::laplace_scale;
@@ -11,7 +11,7 @@ use crate::smo::{Solver, Watch};
 use crate::training::{Options, run_jobs};
 
 /// A function's values at some training rows.
-pub(super) fn values(
+fn values(
     gram: &dyn Gram,
     function: &Function,
     rows: &[u32],
@@ -52,24 +52,18 @@ pub(crate) fn score_fold(
     }
 }
 
-/// The Laplace scale of a regression's cross-validated errors. `predict(fold, bytes, watch)` learns
-/// from `fold.learn` within the bytes that it `needs`, and gives the values at `fold.held`.
-pub(crate) fn noise_scale(
-    task: &Task,
-    needs: usize,
-    options: &Options,
-    predict: impl Fn(&Fold, usize, Watch<'_>) -> Result<Vec<f64>> + Sync,
-) -> Result<f64> {
+/// The Laplace scale of a regression's cross-validated errors.
+pub(crate) fn noise_scale(task: &Task, scorer: &FoldScorer, options: &Options) -> Result<f64> {
     let folds = fold_numbers(&vec![0; task.rows.len()], options.seed)?;
     let job = |fold, bytes, watch: Watch<'_>| {
         let fold = Fold::new(task, &folds, fold);
         if fold.held.rows.is_empty() {
             return Ok(Vec::new());
         }
-        let values = predict(&fold, bytes, watch)?;
+        let values = (scorer.score)(&fold, bytes, watch)?;
         let errors = values.iter().zip(&fold.held.targets).map(|(value, target)| target - value);
         Ok(errors.zip(fold.held.weights).collect())
     };
-    let errors = run_jobs(&[1; FOLDS], needs, options.cache_bytes(), &options.control, job)?;
+    let errors = run_jobs(&[1; FOLDS], scorer.needs, options.cache_bytes(), &options.control, job)?;
     Ok(laplace_scale(&errors.concat()))
 }

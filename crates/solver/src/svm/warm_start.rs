@@ -11,24 +11,6 @@ use crate::class::{pair_number, pairs};
 use crate::model::{Core, Functions};
 use crate::{Class, Function, Model};
 
-/// The builder method of a struct with a `warm_start` field, given the type of its model and the
-/// way to that model's classes.
-macro_rules! warm_start_method {
-    ($model:ty, $classes:expr) => {
-        /// Starts from the solution of an earlier SVM: to resume its fit, or after rows were added
-        /// or settings changed. The optimum is the same, and is reached the sooner the nearer it is.
-        ///
-        /// Its support vectors are looked up among the new points by value. Other inputs, and the
-        /// rows of a precomputed kernel, are taken to have kept their places.
-        pub fn warm_start(self, earlier: &$model) -> Self {
-            let start = $crate::WarmStart::new(&earlier.core, $classes(earlier));
-            Self { warm_start: Some(start), ..self }
-        }
-    };
-}
-
-pub(super) use warm_start_method;
-
 /// A model to start from.
 #[derive(Clone)]
 pub struct WarmStart<L = (), T: Input = Point> {
@@ -43,19 +25,11 @@ pub(crate) type Start = HashMap<u32, f64>;
 impl<L: Class, T: Input> From<&Model<L, T>> for WarmStart<L, T> {
     fn from(model: &Model<L, T>) -> Self {
         let classes = if let Model::Classifier(model) = model { model.classes() } else { &[] };
-        Self::new(model.core(), classes)
+        Self { core: Arc::new(model.core().clone()), classes: classes.to_vec() }
     }
 }
 
 impl<L: Class, T: Input> WarmStart<L, T> {
-    pub(crate) fn new(core: &Core<T>, classes: &[L]) -> Self {
-        Self { core: Arc::new(core.clone()), classes: classes.to_vec() }
-    }
-
-    pub(crate) fn without_classes(&self) -> WarmStart<(), T> {
-        WarmStart { core: self.core.clone(), classes: Vec::new() }
-    }
-
     /// The start of each solve of a fit that has these `classes`, and the `kept` rows of `x`.
     pub(crate) fn starts(
         &self,

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rkbs_kernel::{Batch, Input, Result, check, ensure};
+use rkbs_kernel::{Result, check, ensure};
 
-use super::{Training, row_weights};
+use super::row_weights;
 use crate::class::MAX_CLASSES;
-use crate::{Class, Function, Scaling, Warning, WarningKind};
+use crate::{Class, Function, Warning, WarningKind};
 
 /// Factors on the weights of whole classes.
 #[derive(Clone)]
@@ -14,56 +14,6 @@ pub(crate) struct ClassWeights<L> {
     pub balanced: bool,
     pub factors: BTreeMap<L, f64>,
 }
-
-impl<L> Default for ClassWeights<L> {
-    fn default() -> Self {
-        Self { balanced: false, factors: BTreeMap::new() }
-    }
-}
-
-/// The builder methods for a struct with a `class_weights` field.
-macro_rules! class_weight_methods {
-    () => {
-        /// Multiplies the weight of every row of one class. A class of weight zero is left out.
-        pub fn class_weight(mut self, class: L, weight: f64) -> Self {
-            self.class_weights.factors.insert(class, weight);
-            self
-        }
-
-        /// Whether to weight the classes so that each has the same total, before any
-        /// [`class_weight`](Self::class_weight). The default is not to.
-        pub fn balanced(mut self, balanced: bool) -> Self {
-            self.class_weights.balanced = balanced;
-            self
-        }
-    };
-}
-
-/// The ways to fit a classifier of these inputs, for a struct with a `fit_batch` method.
-macro_rules! fit_methods {
-    ($input:ty) => {
-        /// Learns from inputs `x` with labels `y`.
-        pub fn fit(
-            &self,
-            x: &(impl rkbs_kernel::Samples<$input> + ?Sized),
-            y: &[L],
-        ) -> Result<Classifier<L, $input>> {
-            self.fit_batch(x.batch(), y, None)
-        }
-
-        /// Like [`fit`](Self::fit), with each row counting as often as its weight says.
-        pub fn fit_weighted(
-            &self,
-            x: &(impl rkbs_kernel::Samples<$input> + ?Sized),
-            y: &[L],
-            weights: &[f64],
-        ) -> Result<Classifier<L, $input>> {
-            self.fit_batch(x.batch(), y, Some(weights))
-        }
-    };
-}
-
-pub(crate) use {class_weight_methods, fit_methods};
 
 /// The classes that have weight, sorted, and each row's class and weight.
 pub(crate) struct Classes<L> {
@@ -73,7 +23,6 @@ pub(crate) struct Classes<L> {
     pub weights: Vec<f64>,
     /// What the weights of each class's rows were multiplied by.
     pub factors: Vec<f64>,
-    pub are_only_balanced: bool,
     pub are_some_omitted: bool,
     pub warnings: Vec<Warning>,
 }
@@ -131,19 +80,11 @@ impl<L: Class> Classes<L> {
             class.unwrap_or(0) as u32
         };
         let of_row = y.iter().zip(&mut weights).map(classify).collect();
-        let are_only_balanced = by_class.balanced && by_class.factors.is_empty();
         let are_some_omitted = totals.keys().any(|label| factor_of(label) == 0.0);
-        Ok(Self { labels, of_row, weights, factors, are_only_balanced, are_some_omitted, warnings })
+        Ok(Self { labels, of_row, weights, factors, are_some_omitted, warnings })
     }
 
-    /// The inputs of the rows that have weight.
-    pub fn training<T: Input>(&self, x: Batch<T>, scaling: Scaling) -> Result<Training<T>> {
-        let mut training = Training::new(x, self.weights.clone(), scaling)?;
-        training.warnings.extend_from_slice(&self.warnings);
-        Ok(training)
-    }
-
-    /// Each class's weighted mean, as a sum over the [`training`](Self::training) inputs.
+    /// Each class's weighted mean, as a sum over the inputs that have weight.
     pub fn means(&self) -> Vec<Function> {
         let empty = Function { support: Vec::new(), coefficients: Vec::new(), offset: 0.0 };
         let mut means = vec![empty; self.labels.len()];

@@ -5,17 +5,19 @@ mod diagnose;
 mod kernels;
 mod options;
 mod parallel;
-mod record;
 
-pub(crate) use classes::{ClassWeights, Classes, class_weight_methods, fit_methods};
+use std::any::Any;
+
+pub(crate) use classes::{ClassWeights, Classes};
 pub(crate) use diagnose::{check_symmetric_kernel, narrow_kernel_warning, uneven_spread_warning};
 pub(crate) use kernels::{for_inputs, kernel_with};
-pub(crate) use options::{Options, common_methods, solver_methods};
+pub(crate) use options::Options;
 pub(crate) use parallel::run_jobs;
 use rkbs_kernel::{Batch, Input, Point, Points, Result, ensure};
 
+use crate::control::Control;
 use crate::model::{Core, Functions};
-use crate::{Method, Report, Scaler, Scaling, Warning};
+use crate::{Method, Scaler, Scaling, Warning};
 
 /// Training inputs, scaled, without the rows of weight zero.
 #[derive(Clone)]
@@ -70,9 +72,9 @@ impl<T: Input> Training<T> {
         Ok(Self { inputs, rows, weights, scaler, warnings })
     }
 
-    /// The caller's own weights of the kept rows, before any class weight.
-    pub fn kept_weights(&self, weights: Option<&[f64]>) -> Vec<f64> {
-        weights.map_or_else(|| vec![1.0; self.rows.len()], |weights| self.kept(weights))
+    /// The same, if the inputs are points.
+    pub fn of_points(&self) -> Option<&Training<Point>> {
+        (self as &dyn Any).downcast_ref()
     }
 
     /// The entries of a per-row slice that belong to the kept rows.
@@ -88,13 +90,8 @@ impl Training<Point> {
 }
 
 impl<T: Input> Core<T> {
-    /// The core of a model that learned these functions.
-    pub fn new(
-        method: Method,
-        training: Training<T>,
-        functions: Functions<T>,
-        report: Report,
-    ) -> Self {
+    /// The core of a model that learned these functions. It has no report yet.
+    pub fn new(method: Method, training: &Training<T>, functions: Functions<T>) -> Self {
         let Training { inputs, scaler, .. } = training;
         let features = match scaler.encoder().columns().len() {
             0 => inputs.features(),
@@ -102,6 +99,18 @@ impl<T: Input> Core<T> {
         };
         let mut plain = Self::plain(method, features, functions);
         plain.schema.categories = scaler.encoder().categories();
-        Self { rows: inputs.len(), report, scaler, ..plain }
+        Self { rows: inputs.len(), scaler: scaler.clone(), ..plain }
+    }
+
+    /// The value of its one function at each training input.
+    pub fn training_values(&self, inputs: &Batch<T>, control: &Control) -> Result<Vec<f64>> {
+        const ROWS_PER_WATCH: usize = 4096;
+        let mut values = Vec::with_capacity(inputs.len());
+        for first in (0..inputs.len()).step_by(ROWS_PER_WATCH) {
+            control.report(1, 1, None)?;
+            let some = inputs.gather(first..inputs.len().min(first + ROWS_PER_WATCH));
+            values.extend(self.functions.map_rows(&some, 1, &|value, out| out[0] = value[0])?);
+        }
+        Ok(values)
     }
 }

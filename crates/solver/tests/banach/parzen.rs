@@ -177,12 +177,12 @@ fn embeddings_of_the_classes_give_the_rule_of_their_rows() {
     let space: AnySpace = "linear:p=1.5".parse().unwrap();
     let nodes = Discretisation::new(&space, &NodeRequest::new(x.features())).unwrap();
     let mut classes = BTreeMap::from_iter((0..3).map(|class| (class, Embedding::new(&nodes))));
-    let empty = BanachParzen::from_embeddings(&space, &classes).unwrap_err();
+    let empty = rkbs_solver::parzen_of_embeddings(&space, &classes).unwrap_err();
     assert!(empty.to_string().starts_with("class 0: "), "{empty}");
     for (row, class) in y.iter().enumerate() {
         classes.get_mut(class).unwrap().add(&x.select(&[row]).unwrap()).unwrap();
     }
-    let merged = BanachParzen::from_embeddings(&space, &classes).unwrap();
+    let merged = rkbs_solver::parzen_of_embeddings(&space, &classes).unwrap();
     let fitted = BanachParzen::new(space).fit(&x, &y).unwrap();
     let [merged_scores, scores] = [&merged, &fitted].map(|model| model.pair_scores(&x).unwrap());
     assert!(merged_scores.iter().zip(scores).all(|(a, b)| (a - b).abs() < 1e-10));

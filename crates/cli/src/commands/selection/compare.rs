@@ -7,11 +7,11 @@ use clap::Args;
 use rkbs::plot::{Axis, Dots, Figure};
 use rkbs::selection::{Metric, Scores};
 use rkbs::{ErrorKind, Method, Result, Scaling};
-use rkbs_solver::AnyEstimator;
+use rkbs_solver::selection::Search;
 use serde_json::{Map, Value};
 
 use super::entries::Entries;
-use super::folding::{FoldOptions, with_best_scaling};
+use super::folding::FoldOptions;
 use super::{axis_name, by_name, cells, fields, file_name, settings};
 use crate::console::{self, Paths, ProgressBar, Summary};
 use crate::options::{Basis, DataOptions, OutlierOptions, RunOptions, TrainingSet};
@@ -43,7 +43,7 @@ pub struct Compare {
 struct Entry {
     method: Method,
     basis: Basis,
-    scaling: Scaling,
+    scaling: Option<Scaling>,
     /// What `--tune` chose.
     parameters: Vec<(String, f64)>,
     scores: Result<Scores>,
@@ -56,34 +56,25 @@ impl Compare {
 
     fn compare(&self) -> Result<()> {
         let (list, mut options) = (self.entries.list()?, self.entries.options.shared.clone());
-        let metric = self.folds.check(options.method)?;
-        list.iter().try_for_each(|entry| self.folds.check(entry.0).map(drop))?;
+        let validation = self.folds.validation(options.seed);
+        let metric = validation.metric_for(options.method)?;
+        list.iter().try_for_each(|entry| validation.metric_for(entry.0).map(drop))?;
         let mut paths = Paths::reading([&self.data])?;
         let picture = paths.picture(self.plot.as_deref())?;
         let set = TrainingSet::read(&self.data, self.reading.reader(), &options)?;
         let examples = set.judged_examples(options.method, &self.outliers)?;
-        let plan = self.folds.plan(metric, options.seed);
 
         let (start, count, mut entries) = (Instant::now(), list.len(), Vec::new());
         for (method, basis) in list {
             let bar = ProgressBar::new(&format!("comparing {} of {count}", entries.len() + 1));
             options.method = method;
-            let estimator = options.estimator(&basis).observed_by(bar.observer());
-            let judge = |estimator: &AnyEstimator<_>| match self.tune {
-                false => Ok((estimator.cross_validate(&examples, &plan)?, Vec::new())),
-                true => estimator.search(&examples, &plan, &[], false).map(|searched| {
-                    let best = &searched.candidates[searched.best];
-                    (best.scores().clone(), best.parameters().to_vec())
-                }),
-            };
-            let (mut scaling, mut parameters) = (
-                options.scale.unwrap_or_else(|| basis.default_scaling(&set.points, true)),
-                Vec::new(),
-            );
-            let judged = with_best_scaling(estimator, &set.points, judge, |it| &it.0);
-            let scores = judged.map(|((scores, best), chosen)| {
-                (scaling, parameters) = (chosen, best);
-                scores
+            let plan = options.plan(&basis).observed_by(bar.observer());
+            let search = Search::new(plan, validation.clone(), (!self.tune).then(Vec::new));
+            let (mut scaling, mut parameters) = (options.scale, Vec::new());
+            let scores = search.run(&examples, false).map(|searched| {
+                (scaling, parameters) =
+                    (searched.plan.scaling, searched.best().parameters().to_vec());
+                searched.best().scores().clone()
             });
             match scores {
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
@@ -121,7 +112,7 @@ impl Compare {
             summary.line("parameters", "as given or by default; --tune searches them");
             rows.iter_mut().for_each(|row| drop(row.remove(2)));
         }
-        let unscaled = entries.iter().filter(|entry| entry.scaling == Scaling::None);
+        let unscaled = entries.iter().filter(|entry| entry.scaling == Some(Scaling::None));
         let unscaled =
             Vec::from_iter(unscaled.map(|it| format!("{} with {}", it.method, it.basis_name())));
         if options.scale.is_none() && !unscaled.is_empty() {
@@ -177,10 +168,7 @@ fn doubts(entries: &[Entry]) -> Vec<String> {
 
 impl Entry {
     fn basis_name(&self) -> String {
-        match &self.basis {
-            Basis::Kernel(kernel) => kernel.to_string(),
-            Basis::Space(space) => format!("space {space}"),
-        }
+        format!("{}{}", if self.basis.is_space() { "space " } else { "" }, self.basis)
     }
 
     fn row(&self) -> Vec<String> {
@@ -209,10 +197,10 @@ impl Entry {
             ];
             Map::from_iter(facts.map(|(key, value)| (key.into(), value)))
         });
-        let kind = if matches!(self.basis, Basis::Space(_)) { "space" } else { "kernel" };
+        let kind = if self.basis.is_space() { "space" } else { "kernel" };
         all.insert("method".into(), self.method.to_string().into());
         all.insert(kind.into(), self.basis.to_string().into());
-        all.insert("scale".into(), self.scaling.to_string().into());
+        all.insert("scale".into(), self.scaling.map(|scaling| scaling.to_string()).into());
         all.insert("parameters".into(), by_name(&self.parameters));
         all.into()
     }

@@ -6,6 +6,7 @@ use rkbs::kernel::AnyKernel;
 use rkbs::{Method, Result};
 use rkbs_kernel::ensure;
 use rkbs_kernel::space::AnySpace;
+use rkbs_solver::Plan;
 
 use crate::options::{Basis, TrainOptions};
 
@@ -68,16 +69,16 @@ impl Entries {
     /// Every method with every kernel, and with every space that it can learn in.
     pub fn list(&self) -> Result<Vec<(Method, Basis)>> {
         let MethodOptions { methods, shared } = &self.options;
-        let kernels = self.kernel.iter().cloned().map(Basis::Kernel);
-        let mut bases = Vec::from_iter(kernels.chain(self.space.iter().cloned().map(Basis::Space)));
+        let kernels = self.kernel.iter().cloned().map(Basis::from);
+        let mut bases = Vec::from_iter(kernels.chain(self.space.iter().cloned().map(Basis::from)));
         let is_bare = bases.is_empty() && methods.is_empty();
         let is_default = bases.is_empty();
         if is_default {
             bases = KERNELS
                 .iter()
-                .map(|spec| spec.parse().map(Basis::Kernel))
+                .map(|spec| spec.parse::<AnyKernel>().map(Basis::from))
                 .collect::<Result<_>>()?;
-            bases.push(Basis::Space(AnySpace::table()));
+            bases.push(AnySpace::table().into());
         }
         let methods = if methods.is_empty() { &[shared.method] } else { &methods[..] };
         ensure!(
@@ -88,21 +89,22 @@ impl Entries {
         let mut entries = Vec::new();
         for basis in &bases {
             let is_signed = !basis.properties().is_non_negative;
+            let is_possible = |method| Plan { method, ..shared.plan(basis) }.is_possible();
             let suits = |method: &&Method| match basis {
-                Basis::Space(_) => basis.suits(**method),
+                Basis::Space(_) => is_possible(**method),
                 Basis::Kernel(_) => !(is_default && is_signed && **method == Method::ParzenDensity),
             };
             // Among several methods, an option need not apply to all.
-            if is_default && !methods.iter().any(|&method| basis.suits(method)) {
+            if is_default && !methods.iter().any(|&method| is_possible(method)) {
                 continue;
             }
             if methods.len() == 1 || !methods.iter().any(|method| suits(&method)) {
-                shared.estimator(basis).check()?;
+                shared.plan(basis).check()?;
             }
             entries.extend(methods.iter().filter(suits).map(|&method| (method, basis.clone())));
         }
         if is_bare {
-            let rbf = Basis::Kernel(AnyKernel::default());
+            let rbf = Basis::from(AnyKernel::default());
             entries.extend(
                 [Method::Parzen, Method::ParzenDensity].map(|method| (method, rbf.clone())),
             );

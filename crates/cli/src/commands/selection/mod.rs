@@ -13,7 +13,7 @@ pub use tune::Tune;
 
 use crate::console::{number, spelled};
 
-type Searched = rkbs_solver::Searched<rkbs::data::Label>;
+type Searched = rkbs_solver::selection::Searched<rkbs::data::Label>;
 
 /// The fields that describe one cross-validation. Figures are null if a fit failed.
 fn fields(scores: &Scores) -> Map<String, Value> {
@@ -75,8 +75,4 @@ fn axis_name(metric: Metric) -> String {
 fn file_name(path: &std::path::Path) -> String {
     let name = path.file_name().filter(|_| path != "-");
     name.map_or("the standard input".into(), |name| name.to_string_lossy().into())
-}
-
-fn best_scores(searched: &Searched) -> &Scores {
-    searched.candidates[searched.best].scores()
 }

@@ -7,11 +7,11 @@ use clap::Args;
 use rkbs::selection::Candidate;
 use rkbs::{Result, Status, WarningKind};
 use rkbs_kernel::{ensure, error};
-use rkbs_solver::AnyEstimator;
+use rkbs_solver::selection::Search;
 use serde_json::Value;
 
-use super::folding::{FoldOptions, with_best_scaling};
-use super::{Searched, best_scores, by_name, cells, fields, file_name, heat_map, settings};
+use super::folding::FoldOptions;
+use super::{Searched, by_name, cells, fields, file_name, heat_map, settings};
 use crate::console::{self, Paths, ProgressBar, Summary, number};
 use crate::model;
 use crate::options::{
@@ -82,12 +82,12 @@ impl Tune {
 
     fn tune(&self) -> Result<()> {
         let options = &self.options;
-        let estimator = options.estimator(&self.basis.basis());
-        estimator.check()?;
-        let metric = self.folds.check(options.method)?;
+        let plan = options.plan(&self.basis.basis());
+        plan.check()?;
+        let validation = self.folds.validation(options.seed);
+        let metric = validation.metric_for(options.method)?;
         for (name, values) in &self.grid {
-            let is_fixed =
-                estimator.fixed_parameters().any(|fixed| fixed.eq_ignore_ascii_case(name));
+            let is_fixed = plan.given_parameters().any(|fixed| fixed.eq_ignore_ascii_case(name));
             ensure!(!is_fixed, Parameter, "{name} is set both by --grid and by another option");
             self.plot.as_ref().map_or(Ok(()), |_| heat_map::check(name, values))?;
         }
@@ -99,17 +99,12 @@ impl Tune {
 
         let (bar, start) = (ProgressBar::new("tuning"), Instant::now());
         let examples = set.judged_examples(options.method, &self.scoring.outliers)?;
-        let plan = self.folds.plan(metric, options.seed);
-        let estimator = estimator.observed_by(bar.observer());
-        let default_scaling =
-            estimator.scaling.unwrap_or_else(|| estimator.basis.default_scaling(&set.points, true));
-        let search =
-            |estimator: &AnyEstimator<_>| estimator.search(&examples, &plan, &self.grid, true);
-        let (mut searched, scaling) =
-            with_best_scaling(estimator, &set.points, search, best_scores)?;
+        let grid = (!self.grid.is_empty()).then(|| self.grid.clone());
+        let mut searched =
+            Search::new(plan.observed_by(bar.observer()), validation, grid).run(&examples, true)?;
         let seconds = start.elapsed().as_secs_f64();
         drop(bar);
-        if scaling != default_scaling {
+        if searched.prefers_no_scaling {
             console::note("the features are not scaled, since the folds scored better that way");
         }
 
@@ -194,19 +189,10 @@ fn doubts(searched: &Searched, of_refit: &[rkbs::Warning]) -> Vec<String> {
 
 /// Says where the score still improves at the end of a parameter's range.
 fn note_edges(searched: &Searched) {
-    let best = &searched.candidates[searched.best];
-    for (axis, ((name, values), (_, value))) in
-        searched.grid.iter().zip(best.parameters()).enumerate()
-    {
-        let end = match [values.iter().all(|v| v <= value), values.iter().all(|v| v >= value)] {
-            [true, false] => "largest",
-            [false, true] => "smallest",
-            _ => continue,
-        };
-        if values.len() > 3 && best.stands_out(axis, &searched.candidates) {
-            console::note(format_args!(
-                "the best {name} is the {end} that was tried; a wider --grid may do better"
-            ));
-        }
+    for (name, is_top) in searched.open_ends() {
+        let end = if is_top { "largest" } else { "smallest" };
+        console::note(format_args!(
+            "the best {name} is the {end} that was tried; a wider --grid may do better"
+        ));
     }
 }

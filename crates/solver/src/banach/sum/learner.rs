@@ -8,14 +8,14 @@ use rkbs_kernel::{Point, Points, Result, ensure};
 use super::descent::{SumDescent, add_in_batches, cache_budget, check_size};
 use super::sample::{Sample, is_sampled};
 use super::table::{Table, most_parts};
-use crate::banach::learned::{FoldScorer, Learned};
 use crate::banach::term::Loss;
 use crate::model::{Expansion, Functions, LearnedSum, PartName};
 use crate::smo::cache_need;
-use crate::svm::calibrate::FOLDS;
-use crate::svm::fit::Tasks;
+use crate::svm::calibrate::{FOLDS, FoldScorer};
 use crate::svm::formulation::{Formulation, Task};
+use crate::svm::learned::Learned;
 use crate::svm::score_fold;
+use crate::svm::tasks::Tasks;
 use crate::training::{Options, Training, check_symmetric_kernel};
 use crate::{Function, WarningKind};
 
@@ -136,7 +136,7 @@ impl<'a> SumLearner<'a> {
         };
         let unit = crate::banach::term::error_unit(loss, &self.tasks);
         let options = Options { tolerance: START_GAP * unit, ..self.options.clone() };
-        let scorer: FoldScorer<'a> = Box::new(move |fold, bytes, watch| {
+        let scorer = FoldScorer::new(scorer_bytes, move |fold, bytes, watch| {
             let gram = &grams[folds[fold.held.rows[0] as usize] as usize];
             score_fold(&**gram, formulation, &options, fold, bytes, watch)
         });
@@ -144,8 +144,7 @@ impl<'a> SumLearner<'a> {
             functions: Functions::Expansion(expansion),
             solves,
             warnings: Vec::new(),
-            scorer,
-            scorer_bytes,
+            scorer: Some(scorer),
         })
     }
 

@@ -1,29 +1,81 @@
-//! SVMs that differ only in C or nu, on one fold.
+//! Plans that differ only in C or nu, on one fold.
 //!
-//! They share the scaled and packed data. Each pair of classes has one solver, which carries its
+//! Kernel SVMs share the scaled and packed data. Each pair of classes has one solver, which carries its
 //! cache, gradients and solution from one value to the next. Their functions are then evaluated
 //! together, so that a support vector meets each held-out row once.
 
 use std::time::Instant;
 
 use rkbs_kernel::gram::Targets;
-use rkbs_kernel::{Batch, ErrorKind, Input, Result, SharedKernel};
+use rkbs_kernel::{Batch, ErrorKind, Input, Result};
 
-use crate::model::{Evaluator, Function, Reduce};
+use super::judge::{Answers, Judge};
+use super::metrics::Evidence;
+use crate::model::{Evaluator, Function, Reduce, votes};
+use crate::plan::Lesson;
 use crate::review::Remedies;
-use crate::selection::judge::Answers;
-use crate::selection::trials::Trial;
-use crate::smo::{Solver, Watch, cache_need, cache_share};
-use crate::svm::fit::{Bound, Tasks};
+use crate::smo::{Solver, Watch, cache_share};
+use crate::svm::fit::Bound;
 use crate::svm::formulation::Formulation;
-use crate::training::{Options, Training, run_jobs};
-use crate::{Report, Scaling, Solve, Status};
+use crate::svm::tasks::Tasks;
+use crate::training::{Options, run_jobs};
+use crate::{Basis, Class, Examples, Model, Plan, Report, Solve, Status};
 
 /// Held-out rows between chances to cancel.
 const BLOCK: usize = 2048;
 
-pub(super) struct Path<'a, T: Input> {
-    kernel: &'a SharedKernel<T>,
+/// One fit on one fold, not yet scored.
+pub(super) struct Trial {
+    pub answers: Answers,
+    pub report: Report,
+    pub support_vectors: Option<usize>,
+    /// To fit and to predict. Fits that share their work share their time equally.
+    pub seconds: [f64; 2],
+}
+
+/// Fits each plan on the `training` rows, and asks it about those `held_out`.
+pub(super) fn try_path<L: Class, T: Input>(
+    plans: &[Plan<L, T>],
+    training: &Examples<L, T>,
+    held_out: &Batch<T>,
+    judge: &Judge<L>,
+) -> Result<Vec<Result<Trial>>> {
+    let start = Instant::now();
+    let ([first, _, ..], Basis::Kernel(kernel)) = (plans, &plans[0].basis) else {
+        let models = Plan::fit_each(plans, training)?;
+        let fit_seconds = start.elapsed().as_secs_f64() / plans.len() as f64;
+        let trial = |model: Model<L, T>| {
+            let start = Instant::now();
+            Ok(Trial {
+                answers: judge.ask(&model, held_out)?,
+                report: model.report().clone(),
+                support_vectors: model.support_rows().map(<[_]>::len),
+                seconds: [fit_seconds, start.elapsed().as_secs_f64()],
+            })
+        };
+        return Ok(models.into_iter().map(|model| model.and_then(trial)).collect());
+    };
+    let options = &first.options();
+    let lesson = Lesson::new(first, training)?;
+    let classes = judge.ranks(lesson.labels());
+    let bound = &Bound::new(kernel, lesson.training)?;
+    let formulations = plans.iter().filter_map(Plan::formulation).collect();
+    let path = Path { bound, formulations, options, start };
+    let solved = path.solve(&*lesson.tasks, &first.remedies(options, training))?;
+    let vote = |values: &[f64], out: &mut [f64]| {
+        let mut scores = vec![0.0; classes.len()];
+        votes::scores(values, &mut scores);
+        out[0] = classes[votes::best(&scores)] as f64;
+    };
+    match (judge.metric.evidence(), classes.len()) {
+        (Evidence::Labels, _) => solved.answer(held_out, 1, &vote, &classes),
+        (_, 0 | 2) => solved.answer(held_out, 1, &|value, out| out[0] = value[0], &classes),
+        (_, count) => solved.answer(held_out, count, &votes::scores, &classes),
+    }
+}
+
+struct Path<'a, T: Input> {
+    bound: &'a Bound<T>,
     formulations: Vec<Formulation>,
     options: &'a Options,
     start: Instant,
@@ -33,32 +85,19 @@ pub(super) struct Path<'a, T: Input> {
 type Step = Result<(Option<Function>, Solve)>;
 
 /// The functions of a path.
-pub(super) struct Solved<'a, T: Input> {
+struct Solved<'a, T: Input> {
     path: Path<'a, T>,
-    bound: &'a Bound<T>,
     functions: Vec<Function>,
     /// For each formulation, the number of its function for each task, and its report.
     models: Vec<Result<(Vec<usize>, Report)>>,
 }
 
 impl<'a, T: Input> Path<'a, T> {
-    pub fn new(
-        kernel: &'a SharedKernel<T>,
-        formulations: Vec<Formulation>,
-        options: &'a Options,
-    ) -> Self {
-        Self { kernel, formulations, options, start: Instant::now() }
-    }
-
-    pub fn bind(&self, training: impl FnOnce(Scaling) -> Result<Training<T>>) -> Result<Bound<T>> {
-        Bound::new(self.kernel, training(self.options.scaling)?)
-    }
-
-    pub fn solve(self, bound: &'a Bound<T>, tasks: &dyn Tasks) -> Result<Solved<'a, T>> {
-        let (sizes, options) = (tasks.sizes(), self.options);
-        let needs = cache_need(&*bound.gram, sizes.iter().copied().max().unwrap_or(0));
-        let needs = cache_share(needs, options.cache_bytes(), sizes.len());
-        let walk = |task, bytes, watch: Watch<'_>| self.walk(bound, tasks, task, bytes, watch);
+    fn solve(self, tasks: &dyn Tasks, remedies: &Remedies<'_>) -> Result<Solved<'a, T>> {
+        let Self { bound, options, .. } = self;
+        let sizes = tasks.sizes();
+        let needs = cache_share(bound.cache_need(tasks), options.cache_bytes(), sizes.len());
+        let walk = |task, bytes, watch: Watch<'_>| self.walk(tasks, task, bytes, watch);
         let walks = run_jobs(&sizes, needs, options.cache_bytes(), &options.control, walk)?;
         let mut functions = Vec::new();
         let mut models = vec![Ok((Vec::new(), Vec::new())); self.formulations.len()];
@@ -77,8 +116,6 @@ impl<'a, T: Input> Path<'a, T> {
                 }
             }
         }
-        let method = self.formulations[0].method();
-        let remedies = Remedies::new(method, Some(self.kernel), options, &bound.training.inputs);
         let report = |(model, formulation): (Result<_>, &Formulation)| {
             let (numbers, solves) = model.map_err(|error| remedies.prune_error(&error))?;
             let mut report = formulation.report(solves, bound.training.warnings.clone());
@@ -86,13 +123,12 @@ impl<'a, T: Input> Path<'a, T> {
             Ok((numbers, report))
         };
         let models = models.into_iter().zip(&self.formulations).map(report).collect();
-        Ok(Solved { path: self, bound, functions, models })
+        Ok(Solved { path: self, functions, models })
     }
 
     /// Solves one task for each formulation in turn.
     fn walk(
         &self,
-        bound: &Bound<T>,
         tasks: &dyn Tasks,
         index: usize,
         bytes: usize,
@@ -100,7 +136,8 @@ impl<'a, T: Input> Path<'a, T> {
     ) -> Result<Vec<Step>> {
         let task = tasks.task(index);
         let is_reused = self.formulations.len() > 1;
-        let fresh = || Solver::new(&*bound.gram, &task.rows, bytes).map(|s| s.reused(is_reused));
+        let fresh =
+            || Solver::new(&*self.bound.gram, &task.rows, bytes).map(|s| s.reused(is_reused));
         let (mut solver, mut steps) = (fresh()?, Vec::<Step>::new());
         for formulation in &self.formulations {
             // Once no coefficient touches its bound, a larger C changes nothing.
@@ -127,13 +164,13 @@ impl<'a, T: Input> Path<'a, T> {
 
 impl<T: Input> Solved<'_, T> {
     /// Each model's answers, from `width` outputs per row that `reduce` makes of its functions' values.
-    pub fn answer<Y>(
+    fn answer(
         self,
         x: &Batch<T>,
         width: usize,
         reduce: Reduce<'_>,
-        answers: impl Fn(Vec<f64>) -> Answers<Y>,
-    ) -> Result<Vec<Result<Trial<Y>>>> {
+        classes: &[usize],
+    ) -> Result<Vec<Result<Trial>>> {
         let fitted = Instant::now();
         let outputs = self.outputs(x, width, reduce)?;
         let count = self.models.len();
@@ -141,19 +178,20 @@ impl<T: Input> Solved<'_, T> {
             .map(|time| time.as_secs_f64() / count as f64);
         let trial = |(at, model): (usize, &Result<_>)| {
             let (numbers, report): (Vec<usize>, Report) = model.clone()?;
-            let mut is_used = vec![false; self.bound.training.inputs.len()];
+            let mut is_used = vec![false; self.path.bound.training.inputs.len()];
             let support = numbers.iter().flat_map(|&number| &self.functions[number].support);
             support.for_each(|&row| is_used[row as usize] = true);
             let support_vectors = Some(is_used.into_iter().filter(|&is_used| is_used).count());
             let own = outputs.chunks_exact(width).skip(at).step_by(count).flatten();
-            Ok(Trial { answers: answers(own.copied().collect()), report, support_vectors, seconds })
+            let answers = Answers { classes: classes.to_vec(), values: own.copied().collect() };
+            Ok(Trial { answers, report, support_vectors, seconds })
         };
         Ok(self.models.iter().enumerate().map(trial).collect())
     }
 
     /// Row after row, the outputs of every model.
     fn outputs(&self, x: &Batch<T>, width: usize, reduce: Reduce<'_>) -> Result<Vec<f64>> {
-        let Bound { training, gram, .. } = self.bound;
+        let Bound { training, gram, .. } = self.path.bound;
         if self.functions.is_empty() {
             return Ok(Vec::new());
         }

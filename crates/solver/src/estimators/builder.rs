@@ -1,0 +1,138 @@
+//! The settings of every estimator.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use rkbs_kernel::space::Space;
+use rkbs_kernel::{Input, Kernel, Point};
+
+use super::kinds::{ByKernel, InSpace, Labels, Nu, Penalised, Rule, Svm, Values, rule};
+use crate::{Basis, Class, Observer, Plan, Scaling};
+
+/// The settings of a fit. Use it by a name such as [`Svc`](super::Svc), which has only the settings
+/// that apply.
+///
+/// `R` marks the method, `W` a kernel or a space, and `Y` what is predicted.
+#[derive(Clone)]
+#[must_use]
+pub struct Builder<R, W, Y, L, T: Input>(pub(super) Plan<L, T>, PhantomData<fn() -> (R, W, Y)>);
+
+impl<R: Rule, Y, L: Class, T: Input> Builder<R, ByKernel, Y, L, T> {
+    /// An estimator with the given kernel and default settings.
+    pub fn new(kernel: impl Kernel<T>) -> Self {
+        Self::of(Plan::new(R::METHOD, Basis::Kernel(Arc::new(kernel))))
+    }
+}
+
+impl<R: Rule, Y, L: Class> Builder<R, InSpace, Y, L, Point> {
+    /// An estimator in the given space, with default settings.
+    pub fn new(space: impl Space + 'static) -> Self {
+        Self::of(Plan::new(R::METHOD, Basis::Space(Arc::new(space))))
+    }
+}
+
+impl<R, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
+    pub(super) fn of(plan: Plan<L, T>) -> Self {
+        Self(plan, PhantomData)
+    }
+
+    /// Scales the features first, and keeps the scaler in the model. By default a table is
+    /// standardised if its kernel or space leaves the width open, and plain points stay as they are.
+    pub fn scaling(self, scaling: Scaling) -> Self {
+        Self::of(Plan { scaling: Some(scaling), ..self.0 })
+    }
+
+    /// Sets the [gap](crate::Solve::gap) at which an SVM stops, and how finely a space's nodes are
+    /// refined. The default is 1e-3, which a kernel regression multiplies by the targets' spread.
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self::of(Plan { tolerance: Some(tolerance), ..self.0 })
+    }
+
+    /// Sets the seed of the folds behind probabilities, and of a space's sampled nodes. The default
+    /// is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self::of(Plan { seed, ..self.0 })
+    }
+
+    /// Limits the threads of a fit. The default, 0, uses rayon's pool. No digit depends on it.
+    pub fn threads(self, threads: usize) -> Self {
+        Self::of(Plan { threads, ..self.0 })
+    }
+
+    /// Sets who hears of progress and may cancel.
+    pub fn observer(self, observer: impl Observer) -> Self {
+        Self::of(self.0.observed_by(observer))
+    }
+}
+
+impl<R: Svm, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
+    /// Whether to prepare the model's probabilities, or a regression's noise scale. Except for a
+    /// one-class SVM, that takes five more fits on four fifths of the rows. The default is not to.
+    pub fn probability(self, probability: bool) -> Self {
+        Self::of(Plan { probability, ..self.0 })
+    }
+
+    /// Limits the SMO steps of each solve. The default is 30 million plus 300 per row.
+    pub fn max_iterations(self, steps: u64) -> Self {
+        Self::of(Plan { max_iterations: Some(steps), ..self.0 })
+    }
+
+    /// Sets the megabytes of kernel values to keep, over all threads. The default is 1,000, or a
+    /// fifth of what the machine, the container or the process may hold if that is less. Memory is
+    /// taken only as needed, and not at all where recomputing is as fast.
+    pub fn cache_mb(self, megabytes: f64) -> Self {
+        Self::of(Plan { cache_mb: Some(megabytes), ..self.0 })
+    }
+}
+
+impl<R: Penalised, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
+    /// Sets the penalty on errors. The default is 1, or for a regression the spread of the targets.
+    pub fn c(self, c: f64) -> Self {
+        Self::of(Plan { c: Some(c), hard_margin: false, ..self.0 })
+    }
+}
+
+impl<R: Nu, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
+    /// Sets nu, above 0 and at most 1, and for classes at most twice the smaller one's share of any
+    /// pair. The default is 0.5, or for a one-class SVM 0.05.
+    pub fn nu(self, nu: f64) -> Self {
+        Self::of(Plan { nu: Some(nu), ..self.0 })
+    }
+}
+
+impl<W, T: Input> Builder<rule::Svr, W, Values, (), T> {
+    /// Sets the error that costs nothing. The default is a tenth of the spread of the targets.
+    pub fn epsilon(self, epsilon: f64) -> Self {
+        Self::of(Plan { epsilon: Some(epsilon), ..self.0 })
+    }
+}
+
+impl<R, W, L: Class, T: Input> Builder<R, W, Labels, L, T> {
+    /// Multiplies the weight of every row of one class. A class of weight zero is left out.
+    pub fn class_weight(mut self, class: L, weight: f64) -> Self {
+        self.0.class_weights.push((class, weight));
+        self
+    }
+
+    /// Whether to weight the classes so that each has the same total, before any
+    /// [`class_weight`](Self::class_weight). The default is not to.
+    pub fn balanced(self, balanced: bool) -> Self {
+        Self::of(Plan { balanced, ..self.0 })
+    }
+}
+
+impl<L: Class, T: Input> Builder<rule::Svc, ByKernel, Labels, L, T> {
+    /// Allows no margin error, in place of a penalty. If the classes overlap, the fit fails with
+    /// [`ErrorKind::NotSeparable`](rkbs_kernel::ErrorKind).
+    pub fn hard_margin(self) -> Self {
+        Self::of(Plan { hard_margin: true, ..self.0 })
+    }
+}
+
+impl<L: Class, T: Input> Builder<rule::ParzenDensity, ByKernel, Labels, L, T> {
+    /// Sets the prior of every class, in place of any class weights. Only their ratios matter.
+    pub fn priors(self, priors: impl IntoIterator<Item = (L, f64)>) -> Self {
+        let class_weights = priors.into_iter().collect();
+        Self::of(Plan { class_weights, balanced: true, has_priors: true, ..self.0 })
+    }
+}

@@ -1,0 +1,90 @@
+//! The marks that tell one kind of builder from another, and so decide which methods it has.
+
+use crate::Method;
+
+/// It learns from kernel values.
+#[derive(Clone)]
+pub struct ByKernel;
+/// It learns in the norm of a space.
+#[derive(Clone)]
+pub struct InSpace;
+
+/// It predicts labels.
+#[derive(Clone)]
+pub struct Labels;
+/// It predicts numbers.
+#[derive(Clone)]
+pub struct Values;
+/// It flags outliers.
+#[derive(Clone)]
+pub struct Outliers;
+
+/// The mark of a method.
+pub trait Rule: Clone + Send + Sync + 'static {
+    /// Which one.
+    const METHOD: Method;
+}
+
+/// A method that runs the solver.
+pub trait Svm: Rule {}
+/// A method with a penalty C.
+pub trait Penalised: Rule {}
+/// A method with a parameter nu.
+pub trait Nu: Rule {}
+
+pub mod rule {
+    use super::{Method, Nu, Penalised, Rule, Svm};
+
+    #[derive(Clone)]
+    pub struct Svc;
+    impl Rule for Svc {
+        const METHOD: Method = Method::Svc;
+    }
+    impl Svm for Svc {}
+    impl Penalised for Svc {}
+
+    #[derive(Clone)]
+    pub struct NuSvc;
+    impl Rule for NuSvc {
+        const METHOD: Method = Method::NuSvc;
+    }
+    impl Svm for NuSvc {}
+    impl Nu for NuSvc {}
+
+    #[derive(Clone)]
+    pub struct Svr;
+    impl Rule for Svr {
+        const METHOD: Method = Method::Svr;
+    }
+    impl Svm for Svr {}
+    impl Penalised for Svr {}
+
+    #[derive(Clone)]
+    pub struct NuSvr;
+    impl Rule for NuSvr {
+        const METHOD: Method = Method::NuSvr;
+    }
+    impl Svm for NuSvr {}
+    impl Penalised for NuSvr {}
+    impl Nu for NuSvr {}
+
+    #[derive(Clone)]
+    pub struct OneClass;
+    impl Rule for OneClass {
+        const METHOD: Method = Method::OneClass;
+    }
+    impl Svm for OneClass {}
+    impl Nu for OneClass {}
+
+    #[derive(Clone)]
+    pub struct Parzen;
+    impl Rule for Parzen {
+        const METHOD: Method = Method::Parzen;
+    }
+
+    #[derive(Clone)]
+    pub struct ParzenDensity;
+    impl Rule for ParzenDensity {
+        const METHOD: Method = Method::ParzenDensity;
+    }
+}

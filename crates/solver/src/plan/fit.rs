@@ -1,0 +1,229 @@
+//! From a plan and its examples to a model: the one path of every fit.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use rkbs_kernel::space::Space;
+use rkbs_kernel::{Batch, Input, Result, SharedKernel, adapted, error, gram};
+
+use super::basis::Basis;
+use super::examples::{Examples, Targets};
+use super::lesson::Lesson;
+use super::settings::Plan;
+use crate::banach::{self, Machine};
+use crate::model::Core;
+use crate::probability::Marks;
+use crate::review::{Remedies, constant};
+use crate::svm::calibrate::{Calibrator, fold_numbers};
+use crate::svm::fit::Bound;
+use crate::svm::formulation::Formulation;
+use crate::svm::learned::Learned;
+use crate::svm::noise_scale;
+use crate::training::{Classes, Options, Training};
+use crate::{
+    Class, Classifier, Detector, FitSettings, Method, Model, Regressor, Report, TargetKind,
+    Warning, WarningKind, parzen, smo,
+};
+
+const NO_MARKS: &str = "the model has no probabilities, because they need five training rows on \
+    each side of the boundary; move `nu` towards 0.5, or add rows";
+
+impl<L: Class, T: Input> Plan<L, T> {
+    /// Learns a model.
+    pub fn fit(&self, examples: &Examples<L, T>) -> Result<Model<L, T>> {
+        self.validate()?;
+        let numbered = self.numbered(examples)?;
+        let fit = || Self::fit_each(&[self.resolve(&numbered)], &numbered)?.remove(0);
+        let mut model = self.options().control.run(fit)?;
+        if let Cow::Owned(_) = numbered {
+            model.core_mut().take_plain_matrix();
+        }
+        Ok(model)
+    }
+
+    /// Fits resolved plans that differ only in C. In a sum of kernels, each starts from the one before.
+    pub(crate) fn fit_each(
+        plans: &[Self],
+        examples: &Examples<L, T>,
+    ) -> Result<Vec<Result<Model<L, T>>>> {
+        let options = &plans[0].options();
+        let remedies = plans[0].remedies(options, examples);
+        let lesson =
+            &Lesson::new(&plans[0], examples).map_err(|error| remedies.prune_error(&error))?;
+        let models = match &plans[0].basis {
+            Basis::Space(space) => Self::fit_in_space(plans, space, lesson, options)?,
+            Basis::Kernel(kernel) => {
+                Vec::from_iter(plans.iter().map(|plan| plan.fit_kernel(kernel, lesson, examples)))
+            }
+        };
+        let review = |model: Result<Model<L, T>>| match model {
+            Ok(model) => Ok(plans[0].reviewed(model, examples, lesson.classes.as_ref())),
+            Err(error) => Err(remedies.prune_error(&error)),
+        };
+        Ok(models.into_iter().map(review).collect())
+    }
+
+    /// The model, with a warning if it has learned nothing from the examples.
+    pub(crate) fn reviewed(
+        &self,
+        mut model: Model<L, T>,
+        examples: &Examples<L, T>,
+        classes: Option<&Classes<L>>,
+    ) -> Model<L, T> {
+        let constant = constant_warning(&model, examples, classes);
+        let report = &mut model.core_mut().report;
+        if report.warnings().iter().all(|known| known.kind() != WarningKind::ConstantModel) {
+            report.warnings_mut().extend(constant);
+        }
+        self.remedies(&self.options(), examples).prune_report(report);
+        model
+    }
+
+    /// The bytes of cache that a fit on these inputs could use. A kernel that they do not suit needs
+    /// none: the fit will say what is wrong.
+    pub(crate) fn cache_need(&self, x: &Batch<T>) -> usize {
+        match (&self.basis, self.formulation()) {
+            (_, None) => 0,
+            (Basis::Space(space), _) => banach::solve_bytes(space, x.len()),
+            (Basis::Kernel(kernel), _) => adapted(kernel, x)
+                .map_or(0, |kernel| smo::cache_need(&*gram::bind(&kernel, x), x.len())),
+        }
+    }
+
+    pub(crate) fn remedies<'a>(
+        &self,
+        options: &Options,
+        examples: &'a Examples<L, T>,
+    ) -> Remedies<'a> {
+        let kernel = if let Basis::Kernel(kernel) = &self.basis { Some(kernel) } else { None };
+        Remedies::new(self.method, kernel, options, &examples.x)
+    }
+
+    fn fit_kernel(
+        &self,
+        kernel: &SharedKernel<T>,
+        lesson: &Lesson<L, T>,
+        examples: &Examples<L, T>,
+    ) -> Result<Model<L, T>> {
+        let options = &self.options();
+        let training = lesson.training.clone();
+        let Some(formulation) = self.formulation() else {
+            let means = lesson.classes.as_ref().map_or_else(Vec::new, Classes::means);
+            let (training, functions) = match self.method {
+                Method::Parzen => parzen::nearest_mean(kernel, training, means, &options.control)?,
+                _ => parzen::densities(kernel, training, means, &options.control)?,
+            };
+            return self.model(lesson, &training, Learned::directly(functions, Vec::new()));
+        };
+        let bound = Bound::new(kernel, training)?;
+        let starts = bound.starts(&self.warm_start, formulation, &examples.x, lesson.labels())?;
+        self.model(
+            lesson,
+            &bound.training,
+            bound.learn(formulation, &*lesson.tasks, &starts, options)?,
+        )
+    }
+
+    fn fit_in_space(
+        plans: &[Self],
+        space: &Arc<dyn Space>,
+        lesson: &Lesson<L, T>,
+        options: &Options,
+    ) -> Result<Vec<Result<Model<L, T>>>> {
+        let training =
+            lesson.training.of_points().ok_or_else(|| error!(Data, "a space takes points"))?;
+        let folds = options.probability.then(|| fold_numbers(&lesson.class_of_row, options.seed));
+        let folds = folds.transpose()?;
+        let mut machine = Machine::new(space, training, &*lesson.tasks, options);
+        let fit = |plan: &Self| {
+            let learned = match plan.formulation() {
+                Some(formulation) => machine.learn(formulation, folds.as_deref())?,
+                None => {
+                    let means = lesson.classes.as_ref().map_or_else(Vec::new, Classes::means);
+                    banach::nearest_mean(space, training, &*lesson.tasks, means, options)?
+                }
+            };
+            plan.model(lesson, &lesson.training, learned.of_inputs())
+        };
+        Ok(plans.iter().map(fit).collect())
+    }
+
+    /// Gives learned functions their labels, their probabilities and the record of their fit.
+    fn model(
+        &self,
+        lesson: &Lesson<L, T>,
+        training: &Training<T>,
+        learned: Learned<'_, T>,
+    ) -> Result<Model<L, T>> {
+        let Learned { functions, solves, warnings, scorer } = learned;
+        let Lesson { tasks, class_of_row, row_weights, .. } = lesson;
+        let options = &self.options();
+        let scorer = scorer.filter(|_| self.probability);
+        let mut warnings = [training.warnings.clone(), warnings].concat();
+        let mut core = Core::new(self.method, training, functions);
+        core.settings = Some(self.record(lesson.classes.as_ref()));
+        let mut model: Model<L, T> = match self.method.target_kind() {
+            TargetKind::Classes => {
+                let calibrator = Calibrator { pairs: &**tasks, class_of_row, row_weights, options };
+                let (sigmoids, doubt) =
+                    scorer.map(|scorer| calibrator.run(&scorer)).transpose()?.unzip();
+                warnings.extend(doubt.flatten());
+                if self.method == Method::Parzen {
+                    warnings.extend(parzen::unused_class_weights(&self.by_class()));
+                }
+                Classifier::new(core, lesson.labels().to_vec()).calibrated(sigmoids).into()
+            }
+            TargetKind::Values => {
+                let noise = scorer.map(|scorer| noise_scale(&tasks.task(0), &scorer, options));
+                Regressor::new(core, noise.transpose()?).into()
+            }
+            TargetKind::None if self.probability => {
+                let scores = core.training_values(&training.inputs, &options.control)?;
+                let marks =
+                    Marks::fit(scores.into_iter().zip(row_weights.iter().copied()).collect());
+                warnings.extend(
+                    marks.is_none().then(|| Warning::new(WarningKind::Probabilities, NO_MARKS)),
+                );
+                Detector::new(core, marks).into()
+            }
+            TargetKind::None => Detector::new(core, None).into(),
+        };
+        model.core_mut().report = match self.formulation() {
+            Some(formulation) => formulation.report(solves, warnings),
+            None => Report::new(solves, warnings),
+        };
+        Ok(model)
+    }
+
+    /// The settings that had an effect, as a model file keeps them.
+    pub(crate) fn record(&self, classes: Option<&Classes<L>>) -> FitSettings {
+        let options = self.options();
+        let factors = classes.map(|classes| &classes.factors[..]).unwrap_or_default();
+        let is_weighted = factors.iter().any(|&factor| factor != 1.0);
+        FitSettings {
+            class_weights: if is_weighted { factors.to_vec() } else { Vec::new() },
+            balanced: self.balanced && self.class_weights.is_empty(),
+            omits_classes: classes.is_some_and(|classes| classes.are_some_omitted),
+            probability: self.probability,
+            tolerance: self.takes("tolerance").then_some(options.tolerance),
+            max_iterations: self.max_iterations.filter(|_| self.takes("max_iterations")),
+            seed: (self.basis.is_space() || self.probability).then_some(self.seed),
+            scaling: options.scaling,
+            ..self.formulation().map(Formulation::settings).unwrap_or_default()
+        }
+    }
+}
+
+fn constant_warning<L: Class, T: Input>(
+    model: &Model<L, T>,
+    Examples { x, targets, weights }: &Examples<L, T>,
+    classes: Option<&Classes<L>>,
+) -> Option<Warning> {
+    let message = match (model, targets) {
+        (Model::Classifier(model), _) => constant::classifier(model, x, classes?),
+        (Model::Regressor(model), Targets::Values(y)) => constant::regressor(model, x, y, weights),
+        (Model::Regressor(_), _) => None,
+        (Model::Detector(model), _) => constant::detector(model, x, weights),
+    };
+    message.map(|message| Warning::new(WarningKind::ConstantModel, message))
+}

@@ -1,0 +1,66 @@
+//! The rows of one fit, made ready.
+
+use rkbs_kernel::{Input, Result, ensure, error};
+
+use super::examples::{Examples, Targets};
+use super::settings::Plan;
+use crate::Class;
+use crate::svm::tasks::{ClassPairs, Tasks, Whole};
+use crate::training::{Classes, Training};
+
+/// The rows that have weight, encoded and scaled, and the problems that they pose.
+pub(crate) struct Lesson<L, T> {
+    pub training: Training<T>,
+    pub tasks: Box<dyn Tasks>,
+    pub classes: Option<Classes<L>>,
+    /// For each training input. Without classes, all are in the first.
+    pub class_of_row: Vec<u32>,
+    /// Likewise its weight, before any class weight.
+    pub row_weights: Vec<f64>,
+}
+
+impl<L: Class, T: Input> Lesson<L, T> {
+    pub fn new(plan: &Plan<L, T>, examples: &Examples<L, T>) -> Result<Self> {
+        let Examples { x, targets, weights } = examples;
+        ensure!(weights.iter().any(|&weight| weight > 0.0), Data, "all weights are zero");
+        let classes = match targets {
+            Targets::Classes(y) => Some(classes(plan, y, weights)?),
+            _ => None,
+        };
+        let all_weights = classes.as_ref().map_or(weights, |classes| &classes.weights);
+        let mut training = Training::new(x.clone(), all_weights.clone(), plan.options().scaling)?;
+        let mut class_of_row = vec![0; training.rows.len()];
+        let weights_kept = training.weights.clone();
+        let tasks: Box<dyn Tasks> = match (&classes, targets) {
+            (Some(classes), _) => {
+                training.warnings.extend_from_slice(&classes.warnings);
+                class_of_row = training.kept(&classes.of_row);
+                Box::new(ClassPairs::new(&classes.labels, &class_of_row, weights_kept))
+            }
+            (None, Targets::Values(y)) => {
+                Box::new(Whole { targets: training.kept(y), weights: weights_kept })
+            }
+            (None, _) => {
+                Box::new(Whole { targets: vec![1.0; weights_kept.len()], weights: weights_kept })
+            }
+        };
+        Ok(Self { row_weights: training.kept(weights), training, tasks, classes, class_of_row })
+    }
+
+    /// The sorted labels, if there are classes.
+    pub fn labels(&self) -> &[L] {
+        self.classes.as_ref().map_or(&[], |classes| &classes.labels)
+    }
+}
+
+fn classes<L: Class, T: Input>(plan: &Plan<L, T>, y: &[L], weights: &[f64]) -> Result<Classes<L>> {
+    let by_class = plan.by_class();
+    let classes = Classes::new(y.len(), y, Some(weights), &by_class)?;
+    let lacks_prior = |label: &&L| plan.has_priors && !by_class.factors.contains_key(label);
+    match classes.labels.iter().find(lacks_prior) {
+        Some(label) => {
+            Err(error!(Parameter, "class {label:?} has no prior; give one for every class"))
+        }
+        None => Ok(classes),
+    }
+}

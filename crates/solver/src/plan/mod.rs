@@ -1,0 +1,15 @@
+//! A fit as plain data. The typed builders, the programs and Python all fill in one [`Plan`].
+
+mod basis;
+mod check;
+mod examples;
+mod fit;
+mod lesson;
+mod resolve;
+mod settings;
+
+pub use basis::Basis;
+pub use examples::{Examples, Targets};
+pub(crate) use lesson::Lesson;
+pub use settings::Plan;
+pub(crate) use settings::key;

@@ -1,0 +1,139 @@
+//! The settings of a fit, and their fixed defaults.
+
+use std::sync::Arc;
+
+use rkbs_kernel::{Input, Point, Result};
+
+use super::basis::Basis;
+use crate::control::Control;
+use crate::memory::default_cache_mb;
+use crate::svm::formulation::Formulation;
+use crate::training::{ClassWeights, Options};
+use crate::{Class, Method, Observer, Scaling, WarmStart};
+
+pub(super) const C: f64 = 1.0;
+pub(super) const EPSILON: f64 = 0.1;
+pub(super) const TOLERANCE: f64 = 1e-3;
+const NU: f64 = 0.5;
+/// The share of rows that a one-class model flags.
+const OUTLIERS: f64 = 0.05;
+
+/// A method, a kernel or space, and settings. Each setting is that of the builder method of its name,
+/// and `None` leaves it to [`resolve`](Self::resolve).
+///
+/// A fit ignores the settings that its method does not take; [`check`](Self::check) refuses them.
+#[derive(Clone)]
+#[allow(missing_docs)]
+pub struct Plan<L, T: Input = Point> {
+    pub method: Method,
+    pub basis: Basis<T>,
+    pub c: Option<f64>,
+    pub hard_margin: bool,
+    pub nu: Option<f64>,
+    pub epsilon: Option<f64>,
+    pub balanced: bool,
+    pub class_weights: Vec<(L, f64)>,
+    /// Whether the class weights are priors, of which every class needs one.
+    pub has_priors: bool,
+    pub probability: bool,
+    pub tolerance: Option<f64>,
+    pub max_iterations: Option<u64>,
+    pub scaling: Option<Scaling>,
+    pub cache_mb: Option<f64>,
+    pub seed: u64,
+    pub warm_start: Option<WarmStart<L, T>>,
+    pub threads: usize,
+    pub observer: Option<Arc<dyn Observer>>,
+}
+
+/// A parameter's name as it is matched.
+pub(crate) fn key(name: &str) -> String {
+    name.trim().to_lowercase()
+}
+
+impl<L: Class, T: Input> Plan<L, T> {
+    /// The method with its default settings.
+    pub fn new(method: Method, basis: Basis<T>) -> Self {
+        Self {
+            method,
+            basis,
+            c: None,
+            hard_margin: false,
+            nu: None,
+            epsilon: None,
+            balanced: false,
+            class_weights: Vec::new(),
+            has_priors: false,
+            probability: false,
+            tolerance: None,
+            max_iterations: None,
+            scaling: None,
+            cache_mb: None,
+            seed: 0,
+            warm_start: None,
+            threads: 0,
+            observer: None,
+        }
+    }
+
+    /// The same plan, watched by this observer.
+    pub fn observed_by(self, observer: impl Observer) -> Self {
+        Self { observer: Some(Arc::new(observer)), ..self }
+    }
+
+    /// Whether the setting of this name has any effect.
+    pub fn takes(&self, setting: &str) -> bool {
+        self.method.takes(setting, self.basis.is_space())
+    }
+
+    /// The same plan with one parameter replaced: `C`, `nu`, `epsilon`, or a key of its SPEC.
+    pub fn with_parameter(mut self, name: &str, value: f64) -> Result<Self> {
+        match key(name).as_str() {
+            "c" if self.takes("c") => (self.c, self.hard_margin) = (Some(value), false),
+            "nu" if self.takes("nu") => self.nu = Some(value),
+            "epsilon" if self.takes("epsilon") => self.epsilon = Some(value),
+            key => self.basis = self.basis.with_parameter(key, value)?,
+        }
+        Ok(self)
+    }
+
+    /// The parameters that were given, and that a default grid therefore leaves as they are.
+    pub fn given_parameters(&self) -> impl Iterator<Item = &'static str> + use<L, T> {
+        let c = self.c.is_some() || self.hard_margin;
+        let all = [("c", c), ("nu", self.nu.is_some()), ("epsilon", self.epsilon.is_some())];
+        all.into_iter().filter(|parameter| parameter.1).map(|parameter| parameter.0)
+    }
+
+    /// The problem that an SVM solves. A Parzen rule has none.
+    pub(crate) fn formulation(&self) -> Option<Formulation> {
+        let (c, nu) = (self.c.unwrap_or(C), self.nu.unwrap_or(NU));
+        Some(match self.method {
+            Method::Svc if self.hard_margin && self.takes("hard_margin") => Formulation::HardMargin,
+            Method::Svc => Formulation::Svc { c },
+            Method::NuSvc => Formulation::NuSvc { nu },
+            Method::Svr => Formulation::Svr { c, epsilon: self.epsilon.unwrap_or(EPSILON) },
+            Method::NuSvr => Formulation::NuSvr { c, nu },
+            Method::OneClass => Formulation::OneClass { nu: self.nu.unwrap_or(OUTLIERS) },
+            Method::Parzen | Method::ParzenDensity => return None,
+        })
+    }
+
+    pub(crate) fn by_class(&self) -> ClassWeights<L> {
+        ClassWeights {
+            balanced: self.balanced,
+            factors: self.class_weights.iter().cloned().collect(),
+        }
+    }
+
+    pub(crate) fn options(&self) -> Options {
+        Options {
+            scaling: self.scaling.unwrap_or_default(),
+            control: Control { threads: self.threads, observer: self.observer.clone() },
+            tolerance: self.tolerance.unwrap_or(TOLERANCE),
+            max_iterations: self.max_iterations,
+            cache_mb: self.cache_mb.unwrap_or_else(default_cache_mb),
+            probability: self.probability,
+            seed: self.seed,
+        }
+    }
+}
