@@ -29,7 +29,10 @@ pub mod plot;
 pub use convert::ToPoints;
 pub use rkbs_kernel::{Error, ErrorKind, Input, Kernel, Point, Points, Result, Samples, Schema};
 pub use rkbs_libsvm::LibsvmModel;
-pub use rkbs_solver::estimators::*;
+pub use rkbs_solver::estimators::{
+    BanachParzen, BanachSvc, BanachSvr, Builder, NuSvc, NuSvr, OneClassSvm, Parzen, ParzenDensity,
+    Svc, Svr,
+};
 pub use rkbs_solver::{Calibration, LearnedPart, LearnedSum, NodeExpansion};
 pub use rkbs_solver::{Class, Classifier, Detector, Expansion, Function, Method, Model, Regressor};
 pub use rkbs_solver::{Observer, Progress, with_threads};

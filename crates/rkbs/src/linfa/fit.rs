@@ -5,61 +5,55 @@ use linfa::traits::Fit;
 use linfa::{DatasetBase, Float};
 use ndarray_016::{ArrayBase, Data, Ix2};
 
-use super::*;
+use rkbs_solver::estimators::kinds::{Labels, Rule, Values};
+
+use super::error::Error;
+use super::estimators::{OneClassSvm, Params, WithPr};
+use super::models::{Classifier, Detector, PrClassifier, Regressor};
 use crate::{Class, ToPoints};
 
-/// The weights of the rows, if the data set has any.
-fn weights<R: Records, T>(dataset: &DatasetBase<R, T>) -> Option<Vec<f64>> {
-    let weights = &dataset.weights;
-    (!weights.is_empty()).then(|| weights.iter().map(|&weight| weight.into()).collect())
+/// The weight of each row, which is 1 if the data set has none.
+fn weights<R: Records, T>(dataset: &DatasetBase<R, T>) -> Vec<f64> {
+    match dataset.weights.is_empty() {
+        true => vec![1.0; dataset.records.nsamples()],
+        false => dataset.weights.iter().map(|&weight| weight.into()).collect(),
+    }
 }
 
-/// Implements `Fit` for estimators that learn from one target per row, which `$convert` prepares.
-macro_rules! supervised {
-    ($($estimator:ty),+ => $model:ty, [$($bounds:tt)+], $convert:expr) => {
-        supervised!(@each [$($estimator),+] $model, [$($bounds)+], $convert);
-    };
-    (@each [] $($unused:tt)+) => {};
-    (@each [$estimator:ty $(, $rest:ty)*] $model:ty, [$($bounds:tt)+], $convert:expr) => {
-        impl<L: $($bounds)+, D, T> Fit<ArrayBase<D, Ix2>, T, Error> for $estimator
-        where
-            D: Data<Elem: Copy + Into<f64>>,
-            T: AsSingleTargets<Elem = L>,
-        {
-            type Object = $model;
+impl<R: Rule, W: Clone, L: Class, D, T> Fit<ArrayBase<D, Ix2>, T, Error> for Params<R, W, Labels, L>
+where
+    D: Data<Elem: Copy + Into<f64>>,
+    T: AsSingleTargets<Elem = L>,
+{
+    type Object = Classifier<L>;
 
-            fn fit(&self, dataset: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<$model, Error> {
-                let x = dataset.records.to_points()?;
-                let y: Vec<_> = dataset.targets.as_single_targets().iter().map($convert).collect();
-                let model = match weights(dataset) {
-                    Some(weights) => self.0.fit_weighted(&x, &y, &weights)?,
-                    None => self.0.fit(&x, &y)?,
-                };
-                Ok(model.into())
-            }
-        }
-
-        supervised!(@each [$($rest),*] $model, [$($bounds)+], $convert);
-    };
+    fn fit(&self, dataset: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<Classifier<L>, Error> {
+        let y = dataset.targets.as_single_targets().to_vec();
+        Ok(self.0.fit_weighted(&dataset.records.to_points()?, &y, &weights(dataset))?.into())
+    }
 }
 
-supervised!(
-    Svc<L>, NuSvc<L>, BanachSvc<L>, Parzen<L>, ParzenDensity<L>, BanachParzen<L>
-    => Classifier<L>, [Class], L::clone
-);
-supervised!(Svr, NuSvr => Regressor<L>, [Float + Into<f64>], |&target| target.into());
+impl<R: Rule, W: Clone, F: Float + Into<f64>, D, T> Fit<ArrayBase<D, Ix2>, T, Error>
+    for Params<R, W, Values, ()>
+where
+    D: Data<Elem: Copy + Into<f64>>,
+    T: AsSingleTargets<Elem = F>,
+{
+    type Object = Regressor<F>;
+
+    fn fit(&self, dataset: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<Regressor<F>, Error> {
+        let y =
+            Vec::from_iter(dataset.targets.as_single_targets().iter().map(|&target| target.into()));
+        Ok(self.0.fit_weighted(&dataset.records.to_points()?, &y, &weights(dataset))?.into())
+    }
+}
 
 /// Any targets are ignored.
 impl<D: Data<Elem: Copy + Into<f64>>, T> Fit<ArrayBase<D, Ix2>, T, Error> for OneClassSvm {
     type Object = Detector;
 
     fn fit(&self, dataset: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<Detector, Error> {
-        let x = dataset.records.to_points()?;
-        let model = match weights(dataset) {
-            Some(weights) => self.0.fit_weighted(&x, &weights)?,
-            None => self.0.fit(&x)?,
-        };
-        Ok(model.into())
+        Ok(self.0.fit_weighted(&dataset.records.to_points()?, &weights(dataset))?.into())
     }
 }
 

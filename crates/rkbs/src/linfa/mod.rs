@@ -21,46 +21,14 @@
 //! linfa's `predict` cannot return an error, so it panics on records that are not finite or have
 //! the wrong number of columns. Each model's `try_predict` returns the error instead.
 
+mod error;
 mod estimators;
 mod fit;
 mod models;
 
-use std::fmt;
-
+pub use error::Error;
 pub use estimators::{
-    BanachParzen, BanachSvc, NuSvc, NuSvr, OneClassSvm, Parzen, ParzenDensity, Svc, Svr, WithPr,
+    BanachParzen, BanachSvc, NuSvc, NuSvr, OneClassSvm, Params, Parzen, ParzenDensity, Svc, Svr,
+    WithPr,
 };
-pub use models::{Classifier, Detector, PrClassifier, Regressor};
-
-/// A failure of a fit, or of what linfa does around it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Error {
-    /// The estimator refused its settings or the data.
-    Rkbs(crate::Error),
-    /// linfa failed, such as in a metric.
-    Linfa(linfa::Error),
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Rkbs(error) => error.fmt(f),
-            Self::Linfa(error) => error.fmt(f),
-        }
-    }
-}
-
-impl std::error::Error for Error {}
-
-impl From<crate::Error> for Error {
-    fn from(error: crate::Error) -> Self {
-        Self::Rkbs(error)
-    }
-}
-
-impl From<linfa::Error> for Error {
-    fn from(error: linfa::Error) -> Self {
-        Self::Linfa(error)
-    }
-}
+pub use models::{Classifier, Detector, Fitted, PrClassifier, Regressor};

@@ -9,99 +9,134 @@ use ndarray_016::{Array1, ArrayBase, Axis, Data, Ix1, Ix2};
 
 use crate::{Class, Points, Result, ToPoints};
 
-/// Declares the wrapper of a model. `$predict` gives one `$target` for each point, and `$blank`
-/// any value of that type.
-macro_rules! wrap {
-    (
-        $(#[$doc:meta])*
-        $name:ident $(<$parameter:ident: $bound:ident>)? ($inner:ty) -> $target:ty,
-        $predict:expr, $blank:expr
-    ) => {
-        $(#[$doc])*
-        #[derive(Clone, Debug)]
-        pub struct $name $(<$parameter>)? ($inner, PhantomData<$target>);
+/// A model for linfa, which predicts a `Y` for each record. Use it by a name such as [`Classifier`].
+#[derive(Clone, Debug)]
+pub struct Fitted<M, Y>(M, PhantomData<Y>);
 
-        impl $(<$parameter>)? From<$inner> for $name $(<$parameter>)? {
-            fn from(model: $inner) -> Self {
-                Self(model, PhantomData)
-            }
-        }
+/// [`rkbs::Classifier`](crate::Classifier) for linfa. It predicts labels.
+pub type Classifier<L> = Fitted<crate::Classifier<L>, L>;
+/// [`rkbs::Classifier`](crate::Classifier) for linfa. It predicts the probability of `true`.
+pub type PrClassifier = Fitted<crate::Classifier<bool>, Pr>;
+/// [`rkbs::Regressor`](crate::Regressor) for linfa. It predicts in the type of its targets.
+pub type Regressor<F> = Fitted<crate::Regressor, F>;
+/// [`rkbs::Detector`](crate::Detector) for linfa. It predicts `false` for an outlier.
+pub type Detector = Fitted<crate::Detector, bool>;
 
-        impl $(<$parameter: $bound>)? $name $(<$parameter>)? {
-            /// The wrapped model, which has the report of the fit, scores and support vectors.
-            pub fn inner(&self) -> &$inner {
-                &self.0
-            }
+/// A model that gives one `Y` for each point.
+pub trait Predicts<Y> {
+    fn answers(&self, x: &Points) -> Result<Vec<Y>>;
 
-            /// Unwraps the model.
-            pub fn into_inner(self) -> $inner {
-                self.0
-            }
+    /// Any value of that type.
+    fn blank(&self) -> Y;
 
-            /// The number of support vectors, which is zero for a model that is not an SVM.
-            pub fn nsupport(&self) -> usize {
-                self.0.support_rows().map_or(0, <[_]>::len)
-            }
-
-            /// Like linfa's `predict`, but with an error where that has to panic.
-            pub fn try_predict(&self, records: &(impl ToPoints + ?Sized)) -> Result<Array1<$target>> {
-                let predict: fn(&$inner, &Points) -> Result<Vec<$target>> = $predict;
-                predict(&self.0, &records.to_points()?).map(Array1::from)
-            }
-
-            fn predict_or_panic(&self, records: &impl ToPoints) -> Array1<$target> {
-                self.try_predict(records).unwrap_or_else(|error| panic!("cannot predict: {error}"))
-            }
-        }
-
-        impl<$($parameter: $bound,)? D: Data<Elem: Copy + Into<f64>>>
-            PredictInplace<ArrayBase<D, Ix2>, Array1<$target>> for $name $(<$parameter>)?
-        {
-            fn predict_inplace(&self, records: &ArrayBase<D, Ix2>, targets: &mut Array1<$target>) {
-                *targets = self.predict_or_panic(records);
-            }
-
-            fn default_target(&self, records: &ArrayBase<D, Ix2>) -> Array1<$target> {
-                let blank: fn(&$inner) -> $target = $blank;
-                Array1::from_elem(records.nrows(), blank(&self.0))
-            }
-        }
-
-        /// Predicts a single record.
-        impl<$($parameter: $bound,)? D: Data<Elem: Copy + Into<f64>>>
-            Predict<ArrayBase<D, Ix1>, $target> for $name $(<$parameter>)?
-        {
-            fn predict(&self, record: ArrayBase<D, Ix1>) -> $target {
-                self.predict_or_panic(&record.insert_axis(Axis(0))).to_vec().remove(0)
-            }
-        }
-    };
+    fn support(&self) -> Option<&[usize]>;
 }
 
-wrap! {
-    /// [`rkbs::Classifier`](crate::Classifier) for linfa. It predicts labels.
-    Classifier<L: Class>(crate::Classifier<L>) -> L,
-    |model, x| model.predict(x),
-    |model| model.classes()[0].clone()
+impl<L: Class> Predicts<L> for crate::Classifier<L> {
+    fn answers(&self, x: &Points) -> Result<Vec<L>> {
+        self.predict(x)
+    }
+
+    fn blank(&self) -> L {
+        self.classes()[0].clone()
+    }
+
+    fn support(&self) -> Option<&[usize]> {
+        self.support_rows()
+    }
 }
 
-wrap! {
-    /// [`rkbs::Classifier`](crate::Classifier) for linfa. It predicts the probability of `true`.
-    PrClassifier(crate::Classifier<bool>) -> Pr,
-    |model, x| Ok(model.probabilities(x)?.chunks_exact(2).map(|row| Pr::new(row[1] as f32)).collect()),
-    |_| Pr::even()
+impl Predicts<Pr> for crate::Classifier<bool> {
+    fn answers(&self, x: &Points) -> Result<Vec<Pr>> {
+        Ok(self.probabilities(x)?.chunks_exact(2).map(|row| Pr::new(row[1] as f32)).collect())
+    }
+
+    fn blank(&self) -> Pr {
+        Pr::even()
+    }
+
+    fn support(&self) -> Option<&[usize]> {
+        self.support_rows()
+    }
 }
 
-wrap! {
-    /// [`rkbs::Regressor`](crate::Regressor) for linfa. It predicts in the type of its targets.
-    Regressor<F: Float>(crate::Regressor) -> F,
-    |model, x| Ok(model.predict(x)?.into_iter().map(F::cast).collect()),
-    |_| F::zero()
+impl<F: Float> Predicts<F> for crate::Regressor {
+    fn answers(&self, x: &Points) -> Result<Vec<F>> {
+        Ok(self.predict(x)?.into_iter().map(F::cast).collect())
+    }
+
+    fn blank(&self) -> F {
+        F::zero()
+    }
+
+    fn support(&self) -> Option<&[usize]> {
+        self.support_rows()
+    }
 }
 
-wrap! {
-    /// [`rkbs::Detector`](crate::Detector) for linfa. It predicts `false` for an outlier.
-    Detector(crate::Detector) -> bool,
-    |model, x| model.predict(x),
-    |_| false
+impl Predicts<bool> for crate::Detector {
+    fn answers(&self, x: &Points) -> Result<Vec<bool>> {
+        self.predict(x)
+    }
+
+    fn blank(&self) -> bool {
+        false
+    }
+
+    fn support(&self) -> Option<&[usize]> {
+        self.support_rows()
+    }
+}
+
+impl<M, Y> From<M> for Fitted<M, Y> {
+    fn from(model: M) -> Self {
+        Self(model, PhantomData)
+    }
+}
+
+impl<M: Predicts<Y>, Y> Fitted<M, Y> {
+    /// The wrapped model, which has the report of the fit, scores and support vectors.
+    pub fn inner(&self) -> &M {
+        &self.0
+    }
+
+    /// Unwraps the model.
+    pub fn into_inner(self) -> M {
+        self.0
+    }
+
+    /// The number of support vectors, which is zero for a model that is not an SVM.
+    pub fn nsupport(&self) -> usize {
+        self.0.support().map_or(0, <[_]>::len)
+    }
+
+    /// Like linfa's `predict`, but with an error where that has to panic.
+    pub fn try_predict(&self, records: &(impl ToPoints + ?Sized)) -> Result<Array1<Y>> {
+        self.0.answers(&records.to_points()?).map(Array1::from)
+    }
+
+    fn predict_or_panic(&self, records: &impl ToPoints) -> Array1<Y> {
+        self.try_predict(records).unwrap_or_else(|error| panic!("cannot predict: {error}"))
+    }
+}
+
+impl<M: Predicts<Y>, Y: Clone, D: Data<Elem: Copy + Into<f64>>>
+    PredictInplace<ArrayBase<D, Ix2>, Array1<Y>> for Fitted<M, Y>
+{
+    fn predict_inplace(&self, records: &ArrayBase<D, Ix2>, targets: &mut Array1<Y>) {
+        *targets = self.predict_or_panic(records);
+    }
+
+    fn default_target(&self, records: &ArrayBase<D, Ix2>) -> Array1<Y> {
+        Array1::from_elem(records.nrows(), self.0.blank())
+    }
+}
+
+/// Predicts a single record.
+impl<M: Predicts<Y>, Y: Clone, D: Data<Elem: Copy + Into<f64>>> Predict<ArrayBase<D, Ix1>, Y>
+    for Fitted<M, Y>
+{
+    fn predict(&self, record: ArrayBase<D, Ix1>) -> Y {
+        self.predict_or_panic(&record.insert_axis(Axis(0))).to_vec().remove(0)
+    }
 }

@@ -32,6 +32,8 @@ pub trait Penalised: Rule {}
 /// A method with a parameter nu.
 pub trait Nu: Rule {}
 
+/// One mark for each method.
+#[allow(missing_docs)]
 pub mod rule {
     use super::{Method, Nu, Penalised, Rule, Svm};
 

@@ -1,8 +1,8 @@
-//! Every estimator. Each is one [`Builder`] around a plan, and the facade promises them all.
+//! Every estimator. Each is one [`Builder`] around a plan.
 
 mod builder;
 mod fitting;
-mod kinds;
+pub mod kinds;
 
 pub use builder::Builder;
 pub use fitting::Estimator;
