@@ -1,5 +1,6 @@
 """Which columns matter to a model."""
 
+import json
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -73,21 +74,18 @@ class Explanation:
 def _positions(classifier: Classifier, y: ArrayLike) -> Floats:
     """The library's number for each label. Those that the model lacks share one of their own."""
     known = dict(zip(classifier.classes_.tolist(), classifier._model.classes(), strict=True))
-    labels = column_or_1d(y).tolist()
-    if known.keys().isdisjoint(labels):
-        raise ValueError(f"no label of y is among the classes {list(known)}")
     foreign = max(known.values()) + 1
-    return np.array([known.get(label, foreign) for label in labels], dtype=np.float64)
+    return np.array([known.get(it, foreign) for it in column_or_1d(y).tolist()], dtype=np.float64)
 
 
 def _importance(found: dict[str, Any], names: Any) -> Importance:
-    values, means = found["effect"] or ((), ())
+    effect = found["effect"] or {"values": (), "means": ()}
     return Importance(
         name=found["column"] if names is None else str(names[found["column"]]),
         importance=found["importance"],
         spread=found["spread"],
-        values=tuple(values),
-        means=tuple(map(tuple, means)),
+        values=tuple(effect["values"]),
+        means=tuple(map(tuple, effect["means"])),
     )
 
 
@@ -127,19 +125,19 @@ def explain(
         truth = None if y is None else _positions(estimator, y)
     elif y is not None and is_regressor(estimator):
         truth = np.array(column_or_1d(y), dtype=np.float64)
-    plan = {
+    given = {
         "metric": None if metric is None else text("metric", metric),
         "repeats": whole("repeats", repeats),
         "rows": None if rows is None else whole("rows", rows),
         "effects": whole("effects", effects),
         "seed": seed_of(random_state),
     }
-    found = _core.explain(estimator._model, estimator._query_points(X), truth, plan)
+    found = json.loads(_core.explain(estimator._model, estimator._query_points(X), truth, given))
     names = getattr(estimator, "feature_names_in_", None)
     parts = zip(getattr(estimator, "parts_", ()), getattr(estimator, "shares_", ()), strict=True)
     return Explanation(
         parts=tuple(sorted(parts, key=lambda part: -part[1])),
-        columns=tuple(_importance(column, names) for column in found.pop("columns")),
+        columns=tuple(_importance(column, names) for column in found["columns"]),
         outputs=tuple(outputs[1:] if len(outputs) == 2 else outputs),
-        **found,
+        **{name: found[name] for name in ("metric", "score", "rows", "quantity")},
     )

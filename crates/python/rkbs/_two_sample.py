@@ -1,8 +1,10 @@
 """The two-sample test."""
 
+import json
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
+
 from scipy import sparse
 
 from . import _core
@@ -127,25 +129,27 @@ def _points(sample: Matrix, name: str) -> tuple[_core.Points, int]:
     return (to_points if sparse.issparse(matrix) else table_points)(matrix), matrix.shape[1]
 
 
-def _test_specs(a: Matrix, b: Matrix, plan: dict[str, Any]) -> tuple[dict[str, Any], Witness]:
+def _part(found: dict[str, Any]) -> TwoSamplePart:
+    summands = tuple((it["kernel"], it["distance"], it["share"]) for it in found.pop("summands"))
+    return TwoSamplePart(**{"kernel": None, "space": None, **found}, summands=summands)
+
+
+def _test(
+    a: Any, b: Any, functions: list[KernelFunction], given: dict[str, Any]
+) -> tuple[tuple[str, int, list[Any]], Witness]:
     names = column_names(a)
-    (first, width), (second, other) = _points(a, "a"), _points(in_order(names, b), "b")
-    if width != other:
-        raise ValueError(f"a has {width} features, but b has {other}")
-    found, witness = _core.two_sample_test((first, second), plan)
-    return found, lambda X: witness.scores(_points(in_order(names, X), "X")[0])
-
-
-def _test_functions(
-    a: Any, b: Any, kernels: list[KernelFunction], plan: dict[str, Any]
-) -> tuple[dict[str, Any], Witness]:
-    if plan["kernels"] or plan["spaces"] or plan["scale"] not in (None, "none"):
+    b = in_order(names, b)
+    if not functions:
+        (first, width), (second, other) = _points(a, "a"), _points(b, "b")
+        if width != other:
+            raise ValueError(f"a has {width} features, but b has {other}")
+        outcome, witness = _core.two_sample_test((first, second), given)
+        return outcome, lambda X: witness.scores(_points(in_order(names, X), "X")[0])
+    if given["kernels"] or given["spaces"] or given["scale"] not in (None, "none"):
         raise ValueError("a kernel that is a function cannot be combined with a SPEC or a scale")
-    b = in_order(column_names(a), b)
-    matrices = [pooled_matrix(kernel, a, b).ravel() for kernel in kernels]
-    found = _core.test_on_matrices(matrices, (count_rows(a), count_rows(b)), plan)
-    best = found["best"]
-    return found, FunctionWitness(kernels[best], a, b, found["parts"][best]["distance"])
+    matrices = [pooled_matrix(kernel, a, b).ravel() for kernel in functions]
+    outcome = _core.test_on_matrices(matrices, (count_rows(a), count_rows(b)), given)
+    return outcome, FunctionWitness(functions[outcome[1]], a, b, json.loads(outcome[0])["distance"])
 
 
 def two_sample_test(
@@ -176,7 +180,7 @@ def two_sample_test(
     """
     kernels = _listed(kernel)
     require(isinstance(scale, str | None), "scale", scale, "'none', 'standard' or 'minmax'")
-    plan = {
+    given = {
         "kernels": [text("kernel", spec) for spec in kernels if not callable(spec)],
         "spaces": [text("space", spec) for spec in _listed(space)],
         "permutations": whole("permutations", permutations),
@@ -185,23 +189,18 @@ def two_sample_test(
         "tolerance": None if tol is None else number("tol", tol),
         "seed": seed_of(random_state),
     }
-    if functions := [function for function in kernels if callable(function)]:
-        found, witness = _test_functions(a, b, functions, plan)
-    else:
-        found, witness = _test_specs(a, b, plan)
-    warn_all(found["warnings"])
-    parts = [TwoSamplePart(**it | {"summands": tuple(it["summands"])}) for it in found["parts"]]
-    best, names = parts[found["best"]], column_names(a)
+    (printed, best, doubts), witness = _test(a, b, [it for it in kernels if callable(it)], given)
+    warn_all(doubts)
+    found = json.loads(printed)
+    names = column_names(a) or range(found["features"])
+    parts = tuple(map(_part, found["parts"]))
     result = TwoSampleResult(
-        p_value=found["p_value"],
-        reject=found["reject"],
-        distance=best.distance,
-        error=best.error,
-        most_significant=best,
-        parts=tuple(parts),
+        **{name: found[name] for name in ("p_value", "reject", "distance", "error")},
+        most_significant=parts[best],
+        parts=parts,
         columns=tuple(
-            TwoSampleColumn(name=names[at] if names else at, p_value=p_value)
-            for at, p_value in found["columns"]
+            TwoSampleColumn(name=names[it["column"]], p_value=it["p_value"])
+            for it in found["columns"]
         ),
     )
     vars(result)["_witness"] = witness

@@ -9,6 +9,7 @@ use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::space::AnySpace;
 use rkbs_kernel::{Input, error};
 use rkbs_solver::two_sample::{Part, TwoSampleResult, TwoSampleTest, Witness};
+use serde_json::json;
 
 use crate::job::run;
 use crate::model::messages;
@@ -17,7 +18,7 @@ use crate::points::{Array, Owned, PyPoints};
 /// The arguments of `rkbs.two_sample_test`, checked for their types.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Plan {
+pub struct TestArguments {
     kernels: Vec<String>,
     spaces: Vec<String>,
     permutations: usize,
@@ -27,41 +28,13 @@ pub struct Plan {
     seed: u64,
 }
 
-/// The fields of an `rkbs.TwoSamplePart`, by name.
+/// The result as JSON, the position of its most significant part, and its warnings.
 #[derive(IntoPyObject)]
-struct Figures {
-    kernel: Option<String>,
-    space: Option<String>,
-    distance: f64,
-    error: f64,
-    p_value: f64,
-    nodes: Option<usize>,
-    unbiased_square: Option<f64>,
-    injective: Option<bool>,
-    summands: Vec<(String, f64, f64)>,
-}
+pub struct TestOutcome(String, usize, Vec<(bool, String)>);
 
-#[derive(IntoPyObject)]
-pub struct Outcome {
-    p_value: f64,
-    reject: bool,
-    parts: Vec<Figures>,
-    /// The position of the most significant part.
-    best: usize,
-    columns: Vec<(usize, f64)>,
-    warnings: Vec<(bool, String)>,
-}
-
-fn outcome<T: Input>(found: &TwoSampleResult<T>) -> Outcome {
-    let is_best = |part: &Part<T>| std::ptr::eq(part, found.most_significant());
-    Outcome {
-        p_value: found.p_value(),
-        reject: found.reject(),
-        parts: found.parts().iter().map(figures).collect(),
-        best: found.parts().iter().position(is_best).unwrap_or(0),
-        columns: found.columns().iter().map(|test| (test.column, test.p_value)).collect(),
-        warnings: messages(found.warnings()),
-    }
+fn outcome<T: Input>(found: &TwoSampleResult<T>) -> TestOutcome {
+    let others = found.parts().iter().take_while(|&it| !std::ptr::eq(it, found.most_significant()));
+    TestOutcome(json!(found).to_string(), others.count(), messages(found.warnings()))
 }
 
 /// The function that separates the samples, which is computed when it is first asked.
@@ -81,40 +54,21 @@ impl PyWitness {
     }
 }
 
-fn figures<T: Input>(part: &Part<T>) -> Figures {
-    let found = part.measurement();
-    Figures {
-        kernel: (!part.is_space()).then(|| part.spec().into()),
-        space: part.is_space().then(|| part.spec().into()),
-        distance: found.distance(),
-        error: found.error(),
-        p_value: part.p_value(),
-        nodes: found.nodes(),
-        unbiased_square: found.unbiased_square(),
-        injective: part.is_injective(),
-        summands: part
-            .summands()
-            .iter()
-            .map(|it| (it.kernel.clone(), it.distance, it.share))
-            .collect(),
-    }
-}
-
 #[pyfunction]
 pub fn two_sample_test(
     samples: [Bound<'_, PyPoints>; 2],
-    plan: Plan,
-) -> PyResult<(Outcome, PyWitness)> {
+    given: TestArguments,
+) -> PyResult<(TestOutcome, PyWitness)> {
     let [a, b] = samples.each_ref().map(|sample| sample.get().0.clone());
     run(samples[0].py(), move |stop| {
-        let test = TwoSampleTest::combined().permutations(plan.permutations).alpha(plan.alpha);
-        let test = plan.tolerance.into_iter().fold(test, TwoSampleTest::tolerance);
-        let scaling = plan.scale.map(|scale| scale.parse()).transpose()?;
-        let mut test = scaling.into_iter().fold(test, TwoSampleTest::scaling).seed(plan.seed);
-        for kernel in plan.kernels {
+        let test = TwoSampleTest::combined().permutations(given.permutations).alpha(given.alpha);
+        let test = given.tolerance.into_iter().fold(test, TwoSampleTest::tolerance);
+        let scaling = given.scale.map(|scale| scale.parse()).transpose()?;
+        let mut test = scaling.into_iter().fold(test, TwoSampleTest::scaling).seed(given.seed);
+        for kernel in given.kernels {
             test = test.kernel(kernel.parse::<AnyKernel>()?);
         }
-        for space in plan.spaces {
+        for space in given.spaces {
             test = test.space(space.parse::<AnySpace>()?);
         }
         let found = test.observer(stop).run(&a, &b)?;
@@ -129,8 +83,8 @@ pub fn test_on_matrices(
     py: Python<'_>,
     matrices: Vec<Owned<f64>>,
     sizes: [usize; 2],
-    plan: Plan,
-) -> PyResult<Outcome> {
+    given: TestArguments,
+) -> PyResult<TestOutcome> {
     run(py, move |stop| {
         let rows = Vec::from_iter(0..sizes[0] + sizes[1]);
         let width = rows.len();
@@ -138,7 +92,7 @@ pub fn test_on_matrices(
             .map(|matrix| move |row: &usize, column: &usize| matrix.0[row * width + column]);
         let first = kernels.next().ok_or_else(|| error!(Parameter, "there is no kernel"))?;
         let test = kernels.fold(TwoSampleTest::with_kernel(first), TwoSampleTest::kernel);
-        let test = test.permutations(plan.permutations).alpha(plan.alpha).seed(plan.seed);
+        let test = test.permutations(given.permutations).alpha(given.alpha).seed(given.seed);
         let (a, b) = rows.split_at(sizes[0]);
         Ok(outcome(&test.observer(stop).run(a, b)?))
     })

@@ -33,7 +33,7 @@ pub use rkbs_solver::estimators::{
     BanachParzen, BanachSvc, BanachSvr, Builder, NuSvc, NuSvr, OneClassSvm, Parzen, ParzenDensity,
     Svc, Svr,
 };
-pub use rkbs_solver::{Calibration, LearnedPart, LearnedSum, NodeExpansion};
+pub use rkbs_solver::{BasisSpec, Calibration, LearnedPart, LearnedSum, NodeExpansion};
 pub use rkbs_solver::{Class, Classifier, Detector, Expansion, Function, Method, Model, Regressor};
 pub use rkbs_solver::{Observer, Progress, with_threads};
 pub use rkbs_solver::{Report, Solve, Status, Warning, WarningKind};
@@ -81,5 +81,7 @@ pub mod selection {
 
 /// Which columns matter to a model, and how its answer moves with them.
 pub mod explain {
-    pub use rkbs_solver::explain::{ColumnValues, Effect, Explainer, Explanation, Importance};
+    pub use rkbs_solver::explain::{
+        ColumnValues, Effect, Explainer, Explanation, Importance, PartShare,
+    };
 }

@@ -1,6 +1,7 @@
 //! Solvers and models. The `rkbs` crate is the stable way in.
 
 mod banach;
+mod basis_spec;
 mod class;
 pub mod cluster;
 mod control;
@@ -26,6 +27,7 @@ mod training;
 pub mod two_sample;
 
 pub use banach::parzen_of_embeddings;
+pub use basis_spec::BasisSpec;
 pub use class::{Class, MAX_CLASSES, pairs};
 pub use control::{Observer, Progress};
 pub use encode::{Encoder, Encoding};

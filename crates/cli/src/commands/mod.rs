@@ -40,12 +40,12 @@ enum Command {
 impl Command {
     fn run(self) -> Result<()> {
         match self {
-            Self::Train(command) => command.run(),
-            Self::Predict(command) => command.run(),
-            Self::Tune(command) => command.run(),
-            Self::Compare(command) => command.run(),
-            Self::Explain(command) => command.run(),
-            Self::TwoSample(command) => command.run(),
+            Self::Train(command) => command.running.run(|| command.run()),
+            Self::Predict(command) => command.running.run(|| command.run()),
+            Self::Tune(command) => command.running.run(|| command.run()),
+            Self::Compare(command) => command.running.run(|| command.run()),
+            Self::Explain(command) => command.running.run(|| command.run()),
+            Self::TwoSample(command) => command.running.run(|| command.run()),
             Self::Generate(command) => command.run(),
             Self::Plot(command) => command.run(),
             Self::Info(command) => command.run(),

@@ -43,15 +43,11 @@ pub struct Predict {
     #[command(flatten)]
     reading: DataOptions,
     #[command(flatten)]
-    running: RunOptions,
+    pub running: RunOptions,
 }
 
 impl Predict {
     pub fn run(&self) -> Result<()> {
-        self.running.run(|| self.predict())
-    }
-
-    fn predict(&self) -> Result<()> {
         let mut paths = Paths::reading([&self.model, &self.data])?;
         let keep = (self.csv || self.verbatim || !self.keep.is_empty()).then_some(&self.keep[..]);
         let output = self.output.as_deref().or(keep.map(|_| Path::new("-")));

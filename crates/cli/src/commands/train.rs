@@ -1,7 +1,6 @@
 //! `rkbs train`.
 
 use std::path::PathBuf;
-use std::time::Instant;
 
 use clap::Args;
 use rkbs::{Method, Result};
@@ -41,15 +40,11 @@ pub struct Train {
     #[command(flatten)]
     drawing: PictureOptions,
     #[command(flatten)]
-    running: RunOptions,
+    pub running: RunOptions,
 }
 
 impl Train {
     pub fn run(&self) -> Result<()> {
-        self.running.run(|| self.train())
-    }
-
-    fn train(&self) -> Result<()> {
         let (options, basis) = (&self.options, self.basis.basis());
         let mut plan = options.plan(&basis);
         if let Some(earlier) = &self.warm_start {
@@ -76,13 +71,11 @@ impl Train {
         self.try_test_file(&set)?;
 
         let examples = set.examples(options.method)?;
-        let start = Instant::now();
         let plan = plan.resolve(&examples);
         let bar = ProgressBar::new("training").towards(plan.tolerance.unwrap_or_default());
         let model = plan.observed_by(bar.observer()).fit(&examples)?;
         let model = model.with_schema(set.schema.clone())?;
-        let seconds = start.elapsed().as_secs_f64();
-        drop(bar);
+        let seconds = bar.finish();
 
         if self.basis.space.as_ref().is_some_and(|space| space.needs_exponent()) {
             console::note(
@@ -91,7 +84,7 @@ impl Train {
         }
         let mut summary = model::describe(&model);
         set.report(&mut summary);
-        summary.seconds("fit_seconds", seconds);
+        summary.fact("fit_seconds", seconds);
         if let Some(output) = output {
             output.save(model.to_json()?)?;
         }

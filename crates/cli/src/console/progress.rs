@@ -36,6 +36,11 @@ impl ProgressBar {
         self
     }
 
+    /// Clears the line, and gives the seconds that the job took.
+    pub fn finish(self) -> f64 {
+        self.bar.elapsed().as_secs_f64()
+    }
+
     /// What to hand to the library's job.
     pub fn observer(&self) -> impl Observer {
         let (bar, tolerance) = (self.bar.clone(), self.tolerance);

@@ -1,15 +1,20 @@
 //! A command's result, for people or as JSON.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io::Write;
 
 use rkbs::Result;
 use rkbs_kernel::text::is_active;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Output, Paths, number, table};
+use super::{Output, Paths, number, rounded, table};
 
-/// Facts and tables, each with its form for people and its form for scripts.
+/// The most items of a list, or rows of a table, that people see. The JSON object has all.
+const LISTED: usize = 30;
+
+/// The library's results as one JSON object, and as lines and tables for people.
 #[derive(Default)]
 pub struct Summary {
     json: Map<String, Value>,
@@ -19,15 +24,47 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// Adds every field of a result that applies. People see those that fit on a line.
+    pub fn add(&mut self, result: &impl Serialize) -> &mut Self {
+        for (key, value) in fields(result).into_iter().filter(|field| !field.1.is_null()) {
+            self.fact(&key, value);
+        }
+        self
+    }
+
     /// A fact for both forms. People see the key with spaces for underscores.
     pub fn fact(&mut self, key: &str, value: impl Into<Value>) -> &mut Self {
         let value = value.into();
-        self.line(&key.replace('_', " "), shown(&value)).field(key, value)
+        if let Some(text) = shown(key, &value).filter(|text| !text.is_empty()) {
+            self.line(&key.replace('_', " "), text);
+        }
+        self.field(key, value)
     }
 
-    /// A duration, such as `fit_seconds`.
-    pub fn seconds(&mut self, key: &str, seconds: f64) -> &mut Self {
-        self.line(&key.replace('_', " "), format_args!("{seconds:.3}")).field(key, seconds)
+    /// A table for people of results that have the same fields, without those `left_out`.
+    pub fn list<R: Serialize>(
+        &mut self,
+        results: impl IntoIterator<Item = R>,
+        left_out: &[&str],
+    ) -> &mut Self {
+        let mut results = results.into_iter();
+        let listed = Vec::from_iter(results.by_ref().take(LISTED).map(|result| fields(&result)));
+        let (mut rows, mut left) = (vec![Vec::new(); 1 + listed.len()], 0);
+        for (at, (key, _)) in listed.first().into_iter().flatten().enumerate() {
+            let cells = Vec::from_iter(listed.iter().map(|row| cell(&row[at].0, &row[at].1)));
+            if left_out.contains(&key.as_str()) || cells.iter().all(String::is_empty) {
+                continue;
+            }
+            let is_text = listed.iter().all(|row| !row[at].1.is_number());
+            left += usize::from(is_text && left == rows[0].len());
+            let heading =
+                if is_spec(key) { "kernel or space".into() } else { key.replace('_', " ") };
+            rows.iter_mut()
+                .zip([heading].into_iter().chain(cells))
+                .for_each(|(row, it)| row.push(it));
+        }
+        rows.extend(results.next().map(|_| vec![format!("({} more)", 1 + results.count())]));
+        if listed.is_empty() { self } else { self.table(&rows, left) }
     }
 
     /// A field of the JSON object alone.
@@ -92,21 +129,57 @@ impl Summary {
     }
 }
 
-fn shown(value: &Value) -> String {
-    const MOST_ITEMS: usize = 30;
-    match value {
-        Value::String(text) => text.clone(),
+/// The fields of a result, in the order of its declaration, which a [`Value`] forgets.
+fn fields(result: &impl Serialize) -> Vec<(String, Value)> {
+    struct InOrder;
+
+    impl<'de> Visitor<'de> for InOrder {
+        type Value = Vec<(String, Value)>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
+            std::iter::from_fn(|| map.next_entry().transpose()).collect()
+        }
+    }
+    let read = |text: String| serde_json::Deserializer::from_str(&text).deserialize_map(InOrder);
+    serde_json::to_string(result).and_then(read).expect("a result is an object")
+}
+
+fn is_spec(key: &str) -> bool {
+    key == "kernel" || key == "space"
+}
+
+fn cell(key: &str, value: &Value) -> String {
+    let prefix = if key == "space" { "space " } else { "" };
+    shown(key, value).map_or_else(String::new, |text| prefix.to_owned() + &text)
+}
+
+/// A value on one line, unless it is null or nested.
+fn shown(key: &str, value: &Value) -> Option<String> {
+    let item = |value: &Value| shown("", value).filter(|_| !value.is_array() && !value.is_object());
+    Some(match value {
+        Value::Null => return None,
         Value::Bool(truth) => if *truth { "yes" } else { "no" }.into(),
-        Value::Null => "undefined".into(),
+        Value::String(spec) if is_spec(key) => rounded(spec),
+        Value::String(text) => text.clone(),
+        Value::Number(time) if key.ends_with("seconds") => format!("{:.4}", time.as_f64()?),
+        Value::Number(figure) if figure.is_f64() => number(figure.as_f64()?),
+        Value::Number(count) => count.to_string(),
         Value::Array(items) => {
-            let list = Vec::from_iter(items.iter().take(MOST_ITEMS).map(shown)).join(", ");
-            match items.len().saturating_sub(MOST_ITEMS) {
+            let list = items.iter().take(LISTED).map(item).collect::<Option<Vec<_>>>()?.join(", ");
+            match items.len().saturating_sub(LISTED) {
                 0 => list,
                 more => format!("{list} and {more} more"),
             }
         }
-        _ => value.as_f64().filter(|_| value.is_f64()).map_or_else(|| value.to_string(), number),
-    }
+        Value::Object(entries) => {
+            let entry = |(name, value)| Some(format!("{name}={}", item(value)?));
+            entries.iter().map(entry).collect::<Option<Vec<_>>>()?.join(", ")
+        }
+    })
 }
 
 /// One line of JSON. The format itself lets some control characters through.

@@ -53,7 +53,7 @@ pub fn evaluate(
     predictions.into_iter().for_each(Predictions::finish);
     let mut summary = Summary::default();
     summary.fact("rows", rows).field("dropped_rows", chunks.dropped());
-    summary.seconds("predict_seconds", spent.as_secs_f64());
+    summary.fact("predict_seconds", spent.as_secs_f64());
     quality.report(scoring, &mut summary)?;
     Ok(summary)
 }

@@ -6,7 +6,6 @@ use rkbs::data::{Label, Labels};
 use rkbs::selection::{Confusion, Metric, Residuals};
 use rkbs::{Model, Result};
 use rkbs_kernel::error;
-use rkbs_solver::selection::Evidence;
 use serde_json::json;
 
 use super::answers::Answers;
@@ -145,9 +144,7 @@ impl<'a> Quality<'a> {
         summary.line("accuracy", format_args!("{:.2}% ({right} of {all})", 100.0 * accuracy));
         let positive =
             (self.classes.len() == 2).then(|| &self.classes[usize::from(!self.is_detector)]);
-        let is_listed =
-            |&metric: &Metric| metric.evidence() == Evidence::Labels && metric != Metric::Accuracy;
-        for metric in Metric::all().filter(is_listed) {
+        for metric in [Metric::BalancedAccuracy, Metric::F1, Metric::Mcc] {
             summary.fact(&metric_key(metric), confusion.score(metric, positive));
         }
         match &self.scored {

@@ -2,7 +2,7 @@
 
 use super::{Axis, Dots, Figure, Lines, Series};
 use crate::Result;
-use crate::explain::{ColumnValues, Effect, Explanation};
+use crate::explain::{ColumnValues, Effect, Explanation, PartShare};
 
 const MOST_RANKED: usize = 14;
 const MOST_EFFECTS: usize = 11;
@@ -53,13 +53,13 @@ pub fn explanation(found: &Explanation) -> Result<Figure> {
     if found.parts.is_empty() { Ok(figure) } else { figure.panel(shares(&found.parts)) }
 }
 
-fn shares(parts: &[(String, f64)]) -> Dots {
+fn shares(parts: &[PartShare]) -> Dots {
     let shown = &parts[..parts.len().min(MOST_RANKED)];
     let chart = Dots::new(Axis::new("share of the norm").include(0.0))
         .full_height()
         .title("Which parts the model uses")
         .subtitle(format!("{} of {} parts", shown.len(), parts.len()));
-    shown.iter().fold(chart, |chart, (name, share)| chart.dot(name, *share, 0.0))
+    shown.iter().fold(chart, |chart, part| chart.dot(&part.name, part.share, 0.0))
 }
 
 fn ranking(found: &Explanation) -> Dots {

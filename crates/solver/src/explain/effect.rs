@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use rkbs_kernel::{Cell, Points, Result};
+use serde::Serialize;
 
 use crate::selection::mean;
 
@@ -12,7 +13,7 @@ const MOST_NUMBERS: usize = 25;
 const MOST_LEVELS: usize = 12;
 
 /// How a model's answer moves with one column.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Effect {
     /// What the column was set to.
@@ -23,7 +24,8 @@ pub struct Effect {
 }
 
 /// Values of one column.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
 pub enum ColumnValues {
     /// In rising order.
     Numbers(Vec<f64>),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rkbs_kernel::{Point, Points, Result, Samples, ensure};
+use serde::Serialize;
 
 use super::importance::{self, Shuffler};
 use super::{Effect, Importance};
@@ -38,8 +39,8 @@ pub struct Explainer {
     control: Control,
 }
 
-/// What an [`Explainer`] found.
-#[derive(Clone, Debug, PartialEq)]
+/// What an [`Explainer`] found. It serialises as `rkbs explain` prints it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Explanation {
     /// The most important first. Of more than 2,000, only those with the most values other than zero.
@@ -49,15 +50,29 @@ pub struct Explanation {
     /// The metric with no column shuffled.
     pub score: f64,
     /// Whether the metric is against given labels or targets, and not the model's own answers.
+    #[serde(rename = "labelled")]
     pub is_labelled: bool,
     /// The number of rows that were drawn.
     pub rows: usize,
+    /// How often each column was shuffled.
+    pub repeats: usize,
     /// What an [`Effect`] is the mean of: `prediction`, `score`, `probability` or `share predicted`.
     pub quantity: &'static str,
     /// The class of each of an effect's curves. A model without classes has one, with an empty name.
     pub outputs: Vec<String>,
-    /// For a model in a sum of kernels, each part's name and its share of the norm, the largest first.
-    pub parts: Vec<(String, f64)>,
+    /// For a model in a sum of kernels, its parts, the largest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<PartShare>,
+}
+
+/// One part of a model in a sum of kernels.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PartShare {
+    /// Its columns and its kernel.
+    pub name: String,
+    /// Its share of the model's norm.
+    pub share: f64,
 }
 
 impl Default for Explainer {
@@ -124,7 +139,7 @@ impl Explainer {
         x: &Points,
         labels: Option<&[L]>,
     ) -> Result<Explanation> {
-        let truth = labels.map(|labels| Targets::Classes(labels.to_vec()));
+        let truth = labels.map_or(Targets::None, |labels| Targets::Classes(labels.to_vec()));
         self.model(&model.clone().into(), x, truth)
     }
 
@@ -135,34 +150,42 @@ impl Explainer {
         x: &Points,
         targets: Option<&[f64]>,
     ) -> Result<Explanation> {
-        let truth = targets.map(|targets| Targets::Values(targets.to_vec()));
+        let truth = targets.map_or(Targets::None, |targets| Targets::Values(targets.to_vec()));
         self.model::<u8>(&model.clone().into(), x, truth)
     }
 
     /// Explains the scores of a detector of outliers on these rows.
     pub fn detector(&self, model: &Detector, x: &Points) -> Result<Explanation> {
-        self.model::<u8>(&model.clone().into(), x, None)
+        self.model::<u8>(&model.clone().into(), x, Targets::None)
     }
 
-    fn model<L: Class + Display>(
+    /// Explains a model of any kind, against targets of the kind that it learned, or none.
+    #[doc(hidden)]
+    pub fn model<L: Class + Display>(
         &self,
         model: &Model<L>,
         x: &Points,
-        truth: Option<Targets<L>>,
+        truth: Targets<L>,
     ) -> Result<Explanation> {
-        let drawn = self.draw_rows(x, truth.as_ref().and_then(Targets::len).unwrap_or(x.len()))?;
+        let drawn = self.draw_rows(x, truth.len().unwrap_or(x.len()))?;
         let x = &x.select(&drawn)?;
         let (classes, usual) = match model {
             Model::Classifier(model) => (model.classes(), Metric::Accuracy),
             _ => (&[][..], Metric::R2),
         };
         let metric = self.metric.unwrap_or(usual);
+        // Against labels that are all foreign, every column would seem to count for nothing.
+        ensure!(
+            !matches!(&truth, Targets::Classes(y) if y.iter().all(|it| !classes.contains(it))),
+            Data,
+            "no label of these rows is a class of the model; check which column holds the labels"
+        );
         self.control.run(|| {
-            let is_labelled = truth.is_some();
-            let truth = match (truth, model) {
-                (Some(truth), _) => truth.gather(&drawn),
-                (None, Model::Classifier(model)) => Targets::Classes(model.predict(x)?),
-                (None, _) => Targets::Values(responses(model, x)?),
+            let is_labelled = truth.len().is_some();
+            let truth = match model {
+                _ if is_labelled => truth.gather(&drawn),
+                Model::Classifier(model) => Targets::Classes(model.predict(x)?),
+                _ => Targets::Values(responses(model, x)?),
             };
             let judge = Judge::new(metric, &truth, classes)?;
             let (rows, weights) = (Vec::from_iter(0..x.len()), vec![1.0; x.len()]);
@@ -201,6 +224,7 @@ impl Explainer {
                 score,
                 is_labelled,
                 rows: x.len(),
+                repeats: self.repeats,
                 quantity: quantity(model),
                 outputs: match classes {
                     [] => vec![String::new()],
@@ -256,16 +280,15 @@ fn responses<L: Class>(model: &Model<L>, x: &Points) -> Result<Vec<f64>> {
     }
 }
 
-fn shares(core: &Core<Point>) -> Vec<(String, f64)> {
+fn shares(core: &Core<Point>) -> Vec<PartShare> {
     let sum = core.functions.expansion().and_then(|expansion| expansion.sum.as_ref());
     let share = |part: &LearnedPart| {
         let columns = Vec::from_iter(part.columns().iter().map(|&at| core.schema.name_of(at)));
-        match columns.is_empty() {
-            true => (part.name().into(), part.share()),
-            false => (format!("{}: {}", columns.join(" and "), part.name()), part.share()),
-        }
+        let colon = if columns.is_empty() { "" } else { ": " };
+        let name = format!("{}{colon}{}", columns.join(" and "), part.name());
+        PartShare { name, share: part.share() }
     };
     let mut shares: Vec<_> = sum.iter().flat_map(|sum| sum.parts()).map(share).collect();
-    shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+    shares.sort_by(|a, b| b.share.total_cmp(&a.share));
     shares
 }

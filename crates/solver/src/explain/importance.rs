@@ -7,6 +7,7 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use rkbs_kernel::{Points, Result};
+use serde::Serialize;
 
 use super::Effect;
 use crate::selection::Answers;
@@ -15,7 +16,7 @@ use crate::selection::Answers;
 const MOST_COLUMNS: usize = 2000;
 
 /// How much one column matters.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Importance {
     /// The column's position, from 0.

@@ -5,5 +5,5 @@ mod explainer;
 mod importance;
 
 pub use effect::{ColumnValues, Effect};
-pub use explainer::{Explainer, Explanation};
+pub use explainer::{Explainer, Explanation, PartShare};
 pub use importance::Importance;

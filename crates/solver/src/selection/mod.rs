@@ -14,7 +14,7 @@ mod validate;
 
 pub(crate) use judge::{Answers, Judge};
 pub(crate) use metrics::mean;
-pub use metrics::{CalibrationBin, Evidence, Ranking, calibration_curve};
+pub use metrics::{CalibrationBin, Ranking, calibration_curve};
 pub use metrics::{Confusion, Metric, Residuals, auc, average_precision, log_loss, weighted_auc};
 pub use scores::{FoldScore, Scores};
 pub use search::Search;

@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
-use rkbs_kernel::{Points, Result};
+use rkbs_kernel::{Points, Result, Schema};
+use serde::Serialize;
 
 use super::ranks::Statistics;
 use super::relabel::{Bits, Labellings};
@@ -23,10 +24,12 @@ const ROUNDING: f64 = 1e-7;
 const NO_EVIDENCE: f64 = -1e3;
 
 /// What a test found about one column.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ColumnTest {
-    /// The column's position, from 0.
+    /// The column's name, which is `x1`, `x2` and so on until the result gets a schema.
+    pub name: String,
+    /// Its position, from 0.
     pub column: usize,
     /// It allows for the number of columns, by Westfall and Young's step-down method.
     pub p_value: f64,
@@ -42,7 +45,7 @@ struct Step {
 }
 
 /// The statistic of one column, and the χ² law that stands in for it when nothing differs.
-struct Column {
+struct ColumnStatistic {
     runs: Vec<Vec<Step>>,
     mean: f64,
     variance: f64,
@@ -63,7 +66,7 @@ fn steps(tied: &[Entry], weight: f64) -> impl Iterator<Item = Step> {
     tied.iter().enumerate().map(move |(at, entry)| Step { row: entry.1, weight: weight(at) })
 }
 
-impl Column {
+impl ColumnStatistic {
     /// From the values that are not zero, among `rows` in all. `None` if the column is constant.
     fn of_numbers(mut entries: Vec<Entry>, rows: usize) -> Option<Self> {
         sort(&mut entries);
@@ -156,7 +159,7 @@ impl Lanes {
 }
 
 /// Every column, or of sparse points every one that is not all zero, with its statistic if it varies.
-fn columns(pooled: &Points) -> Vec<(usize, Option<Column>)> {
+fn columns(pooled: &Points) -> Vec<(usize, Option<ColumnStatistic>)> {
     let mut stored: BTreeMap<usize, Vec<Entry>> = BTreeMap::new();
     if pooled.is_sparse() {
         for (row, number) in pooled.rows().zip(0..) {
@@ -169,18 +172,18 @@ fn columns(pooled: &Points) -> Vec<(usize, Option<Column>)> {
     let column = |(at, mut entries): (usize, Vec<Entry>)| {
         let cells = pooled.rows().map(|row| row.get(at)).zip(0..);
         if pooled.levels(at).is_some() {
-            return (at, Column::of_categories(cells.collect()));
+            return (at, ColumnStatistic::of_categories(cells.collect()));
         }
         if !pooled.is_sparse() {
             entries.extend(cells.filter(|cell| cell.0 != 0.0));
         }
-        (at, Column::of_numbers(entries, pooled.len()))
+        (at, ColumnStatistic::of_numbers(entries, pooled.len()))
     };
     stored.into_par_iter().map(column).collect()
 }
 
 /// The outcome for all columns.
-pub(super) struct Columns {
+pub(super) struct ColumnFindings {
     /// The most significant first.
     pub tests: Vec<ColumnTest>,
     /// The strongest evidence of any column, under each labelling.
@@ -192,10 +195,10 @@ pub(super) fn test(
     pooled: &Points,
     labellings: Labellings,
     tick: &(dyn Fn() -> Result<()> + Sync),
-) -> Result<Columns> {
+) -> Result<ColumnFindings> {
     let as_given = Labellings { count: 1, ..labellings }.batches(1).next();
     let as_given = Lanes::new(&as_given.expect("one labelling"), 0, labellings.sizes);
-    let evidence = |column: &Option<Column>, lanes: &Lanes| {
+    let evidence = |column: &Option<ColumnStatistic>, lanes: &Lanes| {
         column.as_ref().map_or([NO_EVIDENCE; LANES], |column| column.evidence(lanes))
     };
     let observe = |(at, column)| (evidence(&column, &as_given)[0], at, column);
@@ -224,7 +227,7 @@ pub(super) fn test(
     let mut p_value = 0.0;
     let tests = columns.iter().zip(exceeded).rev().map(|(&(_, column, _), exceeded)| {
         p_value = f64::max(p_value, exceeded.into_inner() as f64 / labellings.count as f64);
-        ColumnTest { column, p_value }
+        ColumnTest { name: Schema::default().name_of(column), column, p_value }
     });
-    Ok(Columns { tests: tests.collect(), strongest: Statistics::new(strongest, ROUNDING) })
+    Ok(ColumnFindings { tests: tests.collect(), strongest: Statistics::new(strongest, ROUNDING) })
 }

@@ -1,81 +1,32 @@
-//! The distance between two samples in a Banach space.
+//! The distance between two samples, by a kernel or in a Banach space.
 
 use std::sync::Arc;
 
-use rkbs_kernel::space::{Estimate, Region, Space};
-use rkbs_kernel::{ErrorKind, Input, Point, Result, Samples, check};
+use rkbs_kernel::space::{Region, Space};
+use rkbs_kernel::{ErrorKind, Input, Kernel, Point, Result, Samples, check};
 
-use super::Witness;
 use super::closed_form::{self, ClosedForm};
 use super::form::Tick;
+use super::measurement::{Algorithm, Measurement};
+use super::mmd::KernelForm;
 use super::pair::Pair;
 use super::quadrature::{DEFAULT_TOLERANCE, Level, Quadrature};
 use super::sum::BoundSum;
+use super::witness::Witness;
 use crate::control::Control;
+use crate::{Basis, Observer};
 
 /// The cost up to which the closed form is preferred. In few dimensions quadrature is very quick.
 fn cheap(features: usize) -> f64 {
     if features <= 3 { 3e6 } else { 1e8 }
 }
 
-/// How a distance is computed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Algorithm {
-    /// The closed form where it is cheap and accurate, and otherwise quadrature.
-    #[default]
-    Auto,
-    /// The exact sum over all q-tuples of rows, for even q. It is refused when too costly.
-    ClosedForm,
-    /// A sum over nodes, for any q, in time linear in the rows.
-    Quadrature,
-}
-
-/// A distance between two samples, and how it was found.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Measurement {
-    pub(super) estimate: Estimate,
-    pub(super) algorithm: Algorithm,
-    pub(super) nodes: Option<usize>,
-    pub(super) unbiased: Option<f64>,
-}
-
-impl Measurement {
-    /// The norm of the difference of the samples' mean embeddings. It is not squared, and as an
-    /// estimate of the distance between their distributions it is biased upwards.
-    pub fn distance(&self) -> f64 {
-        self.estimate.value
-    }
-
-    /// The absolute error of computing the distance: rounding for a closed form, one standard
-    /// error for sampled nodes, and the change from a coarser grid otherwise.
-    pub fn error(&self) -> f64 {
-        self.estimate.error
-    }
-
-    /// For an MMD of at least two rows a side, the unbiased estimate of the squared distance. It
-    /// may be negative.
-    pub fn unbiased_square(&self) -> Option<f64> {
-        self.unbiased
-    }
-
-    /// The algorithm that was used, which is never [`Algorithm::Auto`].
-    pub fn algorithm(&self) -> Algorithm {
-        self.algorithm
-    }
-
-    /// The number of nodes, if quadrature was used.
-    pub fn nodes(&self) -> Option<usize> {
-        self.nodes
-    }
-}
-
 /// The distance between the mean embeddings of two samples in a Banach space.
 ///
 /// A built-in space whose sigma or width is left open gets the median distance between rows.
 #[derive(Clone)]
-pub struct Distance {
-    space: Arc<dyn Space>,
+pub struct Distance<T: Input = Point> {
+    basis: Basis<T>,
     settings: Settings,
     control: Control,
 }
@@ -83,7 +34,13 @@ pub struct Distance {
 impl Distance {
     /// The distance in the given space.
     pub fn new(space: impl Space + 'static) -> Self {
-        Self { space: Arc::new(space), settings: Settings::default(), control: Control::default() }
+        Self::of(Basis::Space(Arc::new(space)))
+    }
+}
+
+impl<T: Input> Distance<T> {
+    fn of(basis: Basis<T>) -> Self {
+        Self { basis, settings: Settings::default(), control: Control::default() }
     }
 
     /// How to compute it. The default is [`Algorithm::Auto`].
@@ -111,54 +68,58 @@ impl Distance {
         self
     }
 
-    control_methods!("thousandths of each pass");
+    /// Sets who hears of progress, in thousandths of each pass, and may cancel.
+    pub fn observer(mut self, observer: impl Observer) -> Self {
+        self.control.observer = Some(Arc::new(observer));
+        self
+    }
 
     /// The distance between the samples.
     pub fn between(
         &self,
-        a: &(impl Samples + ?Sized),
-        b: &(impl Samples + ?Sized),
+        a: &(impl Samples<T> + ?Sized),
+        b: &(impl Samples<T> + ?Sized),
     ) -> Result<Measurement> {
-        self.run(Pair::new(a, b)?, |space, pair, tick| {
-            match BoundSum::new(space, pair, self.settings.seed)? {
-                Some(sum) => Ok(sum.measure(tick)?.0),
-                None => Ok(self.settings.measure(&[space], pair, tick)?[0]),
+        let (pair, settings, tick) = (Pair::new(a, b)?, &self.settings, |share| self.tick(share));
+        match settings.resolve(&self.basis, &pair)? {
+            Basis::Kernel(kernel) => {
+                KernelForm::new(&kernel, &pair, settings.seed)?.measure(&pair, &tick)
             }
-        })
+            Basis::Space(space) => match BoundSum::new(&*space, &pair, settings.seed)? {
+                Some(sum) => Ok(sum.measure(&tick)?.0),
+                None => Ok(settings.measure(&[&*space], &pair, &tick)?[0]),
+            },
+        }
     }
 
-    /// The function of norm one that best separates the samples' means. Except in a sum of kernels, it
-    /// is found by quadrature.
+    /// The function of norm one that best separates the samples' means. In a space other than a sum
+    /// of kernels, it is found by quadrature.
     pub fn witness(
         &self,
-        a: &(impl Samples + ?Sized),
-        b: &(impl Samples + ?Sized),
-    ) -> Result<Witness> {
-        self.run(Pair::new(a, b)?, |space, pair, tick| {
-            match BoundSum::new(space, pair, self.settings.seed)? {
-                Some(sum) => sum.witness(pair, tick),
-                None => self.settings.witness(space, pair, tick),
-            }
-        })
+        a: &(impl Samples<T> + ?Sized),
+        b: &(impl Samples<T> + ?Sized),
+    ) -> Result<Witness<T>> {
+        let pair = Pair::new(a, b)?;
+        let basis = self.settings.resolve(&self.basis, &pair)?;
+        self.settings.witness(&basis, &pair, &|share| self.tick(share))
     }
 
-    fn run<R: Send>(
-        &self,
-        pair: Pair<Point>,
-        job: impl FnOnce(&dyn Space, &Pair<Point>, Tick) -> Result<R> + Send,
-    ) -> Result<R> {
-        self.settings.validate()?;
-        self.control.run(|| {
-            let space = self.settings.with_median_scale(&self.space, &pair)?;
-            job(&*space, &pair, &|share| self.control.tick(share))
-        })
+    fn tick(&self, share: f64) -> Result<()> {
+        self.control.report((1000.0 * share) as usize, 1000, None)
     }
 }
 
-impl Control {
-    /// Reports the share of a job that is done, in thousandths.
-    pub(super) fn tick(&self, share: f64) -> Result<()> {
-        self.report((1000.0 * share) as usize, 1000, None)
+/// The distance between the means of two samples in the Hilbert space of a kernel.
+///
+/// It takes inputs of any type, time quadratic in the rows, and no matrix of that size. A
+/// built-in kernel whose sigma or width is left open gets the median distance between rows.
+pub enum Mmd {}
+
+impl Mmd {
+    /// The distance for a positive definite kernel. It is exact, and needs no nodes.
+    #[expect(clippy::new_ret_no_self, reason = "an MMD is one kind of distance")]
+    pub fn new<T: Input>(kernel: impl Kernel<T>) -> Distance<T> {
+        Distance::of(Basis::Kernel(Arc::new(kernel)))
     }
 }
 
@@ -172,19 +133,14 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    pub fn validate(&self) -> Result<()> {
-        self.tolerance.map_or(Ok(()), |tolerance| check::positive("the tolerance", tolerance))
-    }
-
-    pub fn with_median_scale<T: Input>(
-        &self,
-        space: &Arc<dyn Space>,
-        pair: &Pair<T>,
-    ) -> Result<Arc<dyn Space>> {
-        match space.as_builtin().filter(|space| space.needs_scale()) {
-            Some(open) => Ok(Arc::new(open.clone().with_scale(pair.median_distance(self.seed)?)?)),
-            None => Ok(space.clone()),
-        }
+    /// Checks the settings, and gives a space whose scale is open the median distance.
+    pub fn resolve<T: Input>(&self, basis: &Basis<T>, pair: &Pair<T>) -> Result<Basis<T>> {
+        self.tolerance.map_or(Ok(()), |tolerance| check::positive("the tolerance", tolerance))?;
+        let Basis::Space(space) = basis else { return Ok(basis.clone()) };
+        let Some(open) = space.as_builtin().filter(|space| space.needs_scale()) else {
+            return Ok(basis.clone());
+        };
+        Ok(Basis::Space(Arc::new(open.clone().with_scale(pair.median_distance(self.seed)?)?)))
     }
 
     /// The distance in each of some spaces that can share the nodes of the last.
@@ -195,13 +151,7 @@ impl Settings {
         tick: Tick,
     ) -> Result<Vec<Measurement>> {
         let exact = |&space: &&dyn Space| {
-            let estimate = ClosedForm::new(space, pair, 1)?.distance(pair, tick)?;
-            Ok(Measurement {
-                estimate,
-                algorithm: Algorithm::ClosedForm,
-                nodes: None,
-                unbiased: None,
-            })
+            Ok(Measurement::new(ClosedForm::new(space, pair, 1)?.distance(pair, tick)?, None))
         };
         let accurate = |space: &&dyn Space, most_cost: f64| -> Result<Option<Measurement>> {
             let fixed = space.as_builtin().and_then(|space| space.fixed_nodes()).is_some();
@@ -236,10 +186,8 @@ impl Settings {
         let rest = match level {
             None => Vec::new(),
             Some(Ok(level)) => {
-                let (algorithm, nodes) = (Algorithm::Quadrature, Some(level.nodes.nodes().len()));
-                let measurement =
-                    |&estimate| Measurement { estimate, algorithm, nodes, unbiased: None };
-                level.estimates.iter().map(measurement).collect()
+                let nodes = Some(level.nodes.nodes().len());
+                level.estimates.iter().map(|&found| Measurement::new(found, nodes)).collect()
             }
             Some(Err(refusal)) if refusal.kind() == ErrorKind::Limit => {
                 let last_resort =
@@ -254,11 +202,17 @@ impl Settings {
 
     pub fn witness<T: Input>(
         &self,
-        space: &dyn Space,
+        basis: &Basis<T>,
         pair: &Pair<T>,
         tick: Tick,
     ) -> Result<Witness<T>> {
-        self.integrate(&[space], pair, true, tick)?.witness()
+        match basis {
+            Basis::Kernel(kernel) => KernelForm::new(kernel, pair, self.seed)?.witness(pair, tick),
+            Basis::Space(space) => match BoundSum::new(&**space, pair, self.seed)? {
+                Some(sum) => sum.witness(pair, tick),
+                None => self.integrate(&[&**space], pair, true, tick)?.witness(),
+            },
+        }
     }
 
     fn integrate<T: Input>(

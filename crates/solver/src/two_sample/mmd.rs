@@ -1,62 +1,16 @@
 //! The maximum mean discrepancy of a positive definite kernel.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use rkbs_kernel::gram::{self, Gram, Packed, Targets};
 use rkbs_kernel::{
-    Batch, Definiteness, Input, Kernel, Point, Result, Samples, Scale, ScaleKind, SharedKernel,
-    adapted, ensure,
+    Batch, Definiteness, Input, Result, Scale, ScaleKind, SharedKernel, adapted, ensure,
 };
 
 use super::form::{self, Form, Tick, Values};
 use super::pair::Pair;
-use super::{Algorithm, Measurement, Witness};
-use crate::control::Control;
+use super::{Measurement, Witness};
 use crate::training::kernel_with;
-
-/// The distance between the means of two samples in the Hilbert space of a kernel.
-///
-/// It takes inputs of any type, time quadratic in the rows, and no matrix of that size. A
-/// built-in kernel whose sigma or width is left open gets the median distance between rows.
-#[derive(Clone)]
-pub struct Mmd<T: Input = Point> {
-    kernel: SharedKernel<T>,
-    control: Control,
-}
-
-impl<T: Input> Mmd<T> {
-    /// The distance for a positive definite kernel.
-    pub fn new(kernel: impl Kernel<T>) -> Self {
-        Self { kernel: Arc::new(kernel), control: Control::default() }
-    }
-
-    control_methods!("thousandths of each pass");
-
-    /// The distance between the samples, with the unbiased estimate of its square.
-    pub fn between(
-        &self,
-        a: &(impl Samples<T> + ?Sized),
-        b: &(impl Samples<T> + ?Sized),
-    ) -> Result<Measurement> {
-        let pair = Pair::new(a, b)?;
-        self.control.run(|| self.bind(&pair)?.measure(&pair, &|share| self.control.tick(share)))
-    }
-
-    /// The function of norm one that best separates the samples' means.
-    pub fn witness(
-        &self,
-        a: &(impl Samples<T> + ?Sized),
-        b: &(impl Samples<T> + ?Sized),
-    ) -> Result<Witness<T>> {
-        let pair = Pair::new(a, b)?;
-        self.control.run(|| self.bind(&pair)?.witness(&pair, &|share| self.control.tick(share)))
-    }
-
-    fn bind(&self, pair: &Pair<T>) -> Result<KernelForm<T>> {
-        KernelForm::new(&self.kernel, pair, 0)
-    }
-}
 
 /// The kernel matrix of both samples together.
 pub(super) struct KernelForm<T: Input> {
@@ -107,14 +61,10 @@ impl<T: Input> KernelForm<T> {
             (trace / count - square) / (count - 1.0)
         };
         let [square, first, second] = [0, 1, 2].map(|vector| squares.values[vector]);
-        let unbiased =
+        let mut found = Measurement::new(squares.root(2.0), None);
+        found.unbiased_square =
             (m > 1 && n > 1).then(|| square - bias(first, 0..m) - bias(second, m..m + n));
-        Ok(Measurement {
-            estimate: squares.root(2.0),
-            algorithm: Algorithm::ClosedForm,
-            nodes: None,
-            unbiased,
-        })
+        Ok(found)
     }
 
     pub fn witness(self, pair: &Pair<T>, tick: Tick) -> Result<Witness<T>> {

@@ -3,31 +3,50 @@
 use std::fmt;
 use std::sync::Arc;
 
-use rkbs_kernel::{Input, Point, Result};
+use rkbs_kernel::{Input, Point, Result, Schema};
+use serde::Serialize;
 
 use super::{ColumnTest, Measurement, Summand, Witness};
-use crate::{Scaler, Warning};
+use crate::{BasisSpec, Scaler, Warning};
 
-/// The outcome of a [`TwoSampleTest`](super::TwoSampleTest).
-#[derive(Clone, Debug)]
+/// The outcome of a [`TwoSampleTest`](super::TwoSampleTest). It serialises as `rkbs two-sample`
+/// prints it.
+#[derive(Clone, Debug, Serialize)]
+#[serde(bound = "")]
 pub struct TwoSampleResult<T = Point> {
-    pub(super) parts: Vec<Part<T>>,
-    pub(super) columns: Vec<ColumnTest>,
-    pub(super) most_significant: usize,
+    pub(super) rows: [usize; 2],
+    pub(super) features: usize,
+    /// That of the most significant part, as are the distance and its error.
+    #[serde(flatten)]
+    pub(super) basis: BasisSpec,
+    pub(super) distance: f64,
+    pub(super) error: f64,
+    pub(super) permutations: usize,
     pub(super) p_value: f64,
     pub(super) alpha: f64,
+    pub(super) reject: bool,
+    pub(super) parts: Vec<Part<T>>,
+    pub(super) columns: Vec<ColumnTest>,
+    #[serde(skip)]
+    pub(super) most_significant: usize,
+    #[serde(skip)]
     pub(super) warnings: Vec<Warning>,
 }
 
 /// One kernel or space of a test.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
+#[serde(bound = "")]
 pub struct Part<T = Point> {
-    pub(super) spec: String,
-    pub(super) scaler: Arc<Scaler>,
+    #[serde(flatten)]
+    pub(super) basis: BasisSpec,
+    #[serde(flatten)]
     pub(super) measurement: Measurement,
     pub(super) p_value: f64,
+    pub(super) injective: Option<bool>,
     pub(super) summands: Vec<Summand>,
-    pub(super) is_injective: Option<bool>,
+    #[serde(skip)]
+    pub(super) scaler: Arc<Scaler>,
+    #[serde(skip)]
     pub(super) witness: Arc<dyn Fn() -> Result<Witness<T>> + Send + Sync>,
 }
 
@@ -38,19 +57,24 @@ impl<T: Input> TwoSampleResult<T> {
         self.p_value
     }
 
+    /// The level of the test.
+    pub fn alpha(&self) -> f64 {
+        self.alpha
+    }
+
     /// Whether the p-value is at most alpha, so that the distributions are taken to differ.
     pub fn reject(&self) -> bool {
-        self.p_value <= self.alpha
+        self.reject
     }
 
     /// The distance of the most significant part.
     pub fn distance(&self) -> f64 {
-        self.most_significant().measurement.distance()
+        self.distance
     }
 
     /// The error of computing that distance.
     pub fn error(&self) -> f64 {
-        self.most_significant().measurement.error()
+        self.error
     }
 
     /// Computes the function by which the most significant part separates the samples.
@@ -69,6 +93,12 @@ impl<T: Input> TwoSampleResult<T> {
         &self.columns
     }
 
+    /// Names the columns as the samples' files do.
+    pub fn with_schema(mut self, schema: &Schema) -> Self {
+        self.columns.iter_mut().for_each(|test| test.name = schema.name_of(test.column));
+        self
+    }
+
     /// The part with the smallest p-value.
     pub fn most_significant(&self) -> &Part<T> {
         &self.parts[self.most_significant]
@@ -82,24 +112,23 @@ impl<T: Input> TwoSampleResult<T> {
 
 impl<T: Input> Part<T> {
     /// How the samples were scaled.
-    #[doc(hidden)]
     pub fn scaler(&self) -> &Scaler {
         &self.scaler
     }
 
     /// The SPEC of a built-in kernel or space, with its scale filled in, or else `custom`.
     pub fn spec(&self) -> &str {
-        &self.spec
+        self.basis.as_str()
     }
 
     /// Whether this is a space and not a kernel.
     pub fn is_space(&self) -> bool {
-        self.is_injective.is_some()
+        self.injective.is_some()
     }
 
     /// For a space, whether it can tell any two distributions apart.
     pub fn is_injective(&self) -> Option<bool> {
-        self.is_injective
+        self.injective
     }
 
     /// The distance between the samples, and its error.
@@ -125,10 +154,6 @@ impl<T: Input> Part<T> {
 
 impl<T> fmt::Debug for Part<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Part")
-            .field("spec", &self.spec)
-            .field("measurement", &self.measurement)
-            .field("p_value", &self.p_value)
-            .finish_non_exhaustive()
+        write!(f, "{}: {:?}, p-value {}", self.basis, self.measurement, self.p_value)
     }
 }

@@ -2,17 +2,18 @@
 
 use rkbs_kernel::space::{Estimate, Parts, Space, SumSpace};
 use rkbs_kernel::{Input, Point, Result, error};
+use serde::Serialize;
 
 use super::form::Tick;
 use super::mmd::{KernelForm, with_median_scale};
 use super::pair::Pair;
 use super::ranks::Statistics;
 use super::relabel::Labellings;
-use super::{Algorithm, Measurement, Witness, permuted};
+use super::{Measurement, Witness, permuted};
 use crate::training::for_inputs;
 
 /// One kernel of a sum, and how much of the distance it sees.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Summand {
     /// The kernel's SPEC, with its scale filled in, or else `custom`.
@@ -90,9 +91,7 @@ impl BoundSum {
             distance: part.distance(),
             share,
         });
-        let estimate = Estimate::new(distance, error);
-        let algorithm = Algorithm::ClosedForm;
-        Ok((Measurement { estimate, algorithm, nodes: None, unbiased: None }, summands.collect()))
+        Ok((Measurement::new(Estimate::new(distance, error), None), summands.collect()))
     }
 
     /// The squared distance under every labelling.

@@ -2,25 +2,21 @@
 
 use std::sync::Arc;
 
-use rkbs_kernel::space::{AnySpace, Discretisation, Space};
-use rkbs_kernel::{
-    Batch, Domain, ErrorKind, Input, Kernel, Point, Result, Samples, SharedKernel, Width, ensure,
-};
+use rkbs_kernel::space::{AnySpace, Discretisation, Exponent, Feature, Space};
+use rkbs_kernel::{Batch, Domain, ErrorKind, Input, Kernel, Point, Result, Samples, Width, ensure};
 
 use super::closed_form::ClosedForm;
-use super::columns::Columns;
 use super::distance::Settings;
 use super::form::Tick;
-use super::metric::{Metric, groups};
 use super::mmd::KernelForm;
 use super::pair::Pair;
 use super::ranks::{self, Statistics};
 use super::relabel::Labellings;
 use super::sum::BoundSum;
-use super::{Algorithm, Part, TwoSampleResult, columns, permuted};
+use super::{Algorithm, Measurement, Part, Summand, TwoSampleResult, columns, permuted};
 use crate::control::Control;
 use crate::training::uneven_spread_warning;
-use crate::{Scaling, Warning, WarningKind};
+use crate::{Basis, BasisSpec, Observer, Scaler, Scaling, Warning, WarningKind};
 
 const MAX_PERMUTATIONS: usize = 1_000_000;
 const MAX_PARTS: usize = 256;
@@ -28,6 +24,12 @@ const MAX_PARTS: usize = 256;
 const GRID_LIMIT: usize = 2048;
 /// In the default test, the columns get half as much of the level as the spaces together.
 const WEIGHT_OF_COLUMNS: f64 = 0.5;
+/// The default test tries the rbf space at these multiples of the median distance, and these q.
+const DEFAULT_WIDTHS: [f64; 5] = [0.125, 0.25, 0.5, 1.0, 2.0];
+const DEFAULT_EXPONENTS: [f64; 3] = [2.0, 4.0, 16.0];
+
+/// What one kernel or space sees, with its scale filled in.
+struct Finding(BasisSpec, Measurement, Vec<Summand>, Statistics);
 
 /// A permutation test of whether two samples come from one distribution.
 ///
@@ -36,7 +38,7 @@ const WEIGHT_OF_COLUMNS: f64 = 0.5;
 /// rows. Beyond the data, memory does not grow with the square of the rows.
 #[derive(Clone)]
 pub struct TwoSampleTest<T: Input = Point> {
-    metrics: Vec<Metric<T>>,
+    bases: Vec<Basis<T>>,
     permutations: usize,
     alpha: f64,
     scaling: Option<Scaling>,
@@ -66,7 +68,7 @@ impl TwoSampleTest {
 
     /// Adds a space to those tried.
     pub fn space(mut self, space: impl Space + 'static) -> Self {
-        self.metrics.push(Metric::Space(Arc::new(space)));
+        self.bases.push(Basis::Space(Arc::new(space)));
         self
     }
 
@@ -88,7 +90,7 @@ impl TwoSampleTest {
 impl<T: Input> TwoSampleTest<T> {
     fn empty() -> Self {
         let (scaling, settings, control) = Default::default();
-        Self { metrics: Vec::new(), permutations: 999, alpha: 0.05, scaling, settings, control }
+        Self { bases: Vec::new(), permutations: 999, alpha: 0.05, scaling, settings, control }
     }
 
     /// The test on the MMD of one positive definite kernel, for inputs of any type.
@@ -98,7 +100,7 @@ impl<T: Input> TwoSampleTest<T> {
 
     /// Adds a positive definite kernel to those tried.
     pub fn kernel(mut self, kernel: impl Kernel<T>) -> Self {
-        self.metrics.push(Metric::Kernel(Arc::new(kernel)));
+        self.bases.push(Basis::Kernel(Arc::new(kernel)));
         self
     }
 
@@ -119,7 +121,17 @@ impl<T: Input> TwoSampleTest<T> {
         self
     }
 
-    control_methods!("permutations");
+    /// Limits the threads. The default, 0, uses rayon's pool. No digit depends on it.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.control.threads = threads;
+        self
+    }
+
+    /// Sets who hears of progress, in permutations, and may cancel.
+    pub fn observer(mut self, observer: impl Observer) -> Self {
+        self.control.observer = Some(Arc::new(observer));
+        self
+    }
 
     /// Runs the test.
     pub fn run(
@@ -127,7 +139,7 @@ impl<T: Input> TwoSampleTest<T> {
         a: &(impl Samples<T> + ?Sized),
         b: &(impl Samples<T> + ?Sized),
     ) -> Result<TwoSampleResult<T>> {
-        let (alpha, count, parts) = (self.alpha, self.permutations, self.metrics.len());
+        let (alpha, count, parts) = (self.alpha, self.permutations, self.bases.len());
         ensure!(
             alpha > 0.0 && alpha < 1.0,
             Parameter,
@@ -143,164 +155,130 @@ impl<T: Input> TwoSampleTest<T> {
             Limit,
             "{parts} kernels and spaces are past the limit of {MAX_PARTS}"
         );
-        self.settings.validate()?;
         let pair = Pair::raw(a, b)?;
-        self.control.run(|| {
-            let by_column = self.test_columns(&pair)?;
-            let scaling = self.scaling.unwrap_or_else(|| self.default_scaling(&pair));
-            let (pair, scaler) = pair.scaled(scaling)?;
-            let mut result = self.test(&pair, by_column)?;
-            result.parts.iter_mut().for_each(|part| part.scaler = scaler.clone());
-            let unscaled = pair.points().ok().filter(|_| scaling == Scaling::None);
-            result.warnings.extend(unscaled.into_iter().flatten().find_map(uneven_spread_warning));
-            Ok(result)
+        self.control.run(|| self.test(&pair))
+    }
+
+    fn test(&self, raw: &Pair<T>) -> Result<TwoSampleResult<T>> {
+        let scaling = self.scaling.unwrap_or_else(|| self.default_scaling(raw));
+        let (pair, scaler) = raw.scaled(scaling)?;
+        let (parts, statistics) = self.test_parts(&pair, &scaler)?;
+        let pooled = (self.permutations > 0 && raw.points().is_ok()).then(|| raw.pooled());
+        let tick = || self.control.report(self.permutations, self.permutations, None);
+        let test = |pooled| columns::test(pooled, self.labellings(raw), &tick);
+        let by_column = pooled.as_ref().and_then(Batch::points).map(test).transpose()?;
+
+        let mut overall =
+            ranks::combined(&Vec::from_iter(statistics.iter().map(|part| (part, 1.0))));
+        if let Some(columns) = by_column.as_ref().filter(|_| self.bases.is_empty()) {
+            overall = ranks::combined(&[(&overall, 1.0), (&columns.strongest, WEIGHT_OF_COLUMNS)]);
+        }
+        let mut warnings = self.warnings(&parts);
+        let unscaled = pair.points().ok().filter(|_| scaling == Scaling::None);
+        warnings.extend(unscaled.into_iter().flatten().find_map(uneven_spread_warning));
+        let best = ranks::most_significant(&statistics);
+        Ok(TwoSampleResult {
+            rows: raw.sizes(),
+            features: raw.features(),
+            basis: parts[best].basis.clone(),
+            distance: parts[best].measurement.distance(),
+            error: parts[best].measurement.error(),
+            permutations: self.permutations,
+            p_value: overall.p_value(),
+            alpha: self.alpha,
+            reject: overall.p_value() <= self.alpha,
+            parts,
+            columns: by_column.map(|columns| columns.tests).unwrap_or_default(),
+            most_significant: best,
+            warnings,
         })
     }
 
     fn default_scaling(&self, pair: &Pair<T>) -> Scaling {
         let Ok([a, b]) = pair.points() else { return Scaling::None };
-        let width = self.metrics.iter().map(Metric::width).max().unwrap_or(Width::Open);
-        let domain = self.metrics.iter().map(Metric::domain).max().unwrap_or(Domain::Any);
+        let width = self.bases.iter().map(Basis::width).max().unwrap_or(Width::Open);
+        let domains = self.bases.iter().map(|basis| basis.properties().domain);
+        let domain = domains.max().unwrap_or(Domain::Any);
         Scaling::by_default(width, domain, if a.is_table() { a } else { b }, false)
     }
 
-    fn test_columns(&self, pair: &Pair<T>) -> Result<Option<Columns>> {
-        let pooled = (self.permutations > 0 && pair.points().is_ok()).then(|| pair.pooled());
-        let tick = || self.control.report(0, self.permutations, None);
-        let test = |pooled| columns::test(pooled, self.labellings(pair), &tick);
-        pooled.as_ref().and_then(Batch::points).map(test).transpose()
-    }
-
-    fn test(&self, pair: &Pair<T>, by_column: Option<Columns>) -> Result<TwoSampleResult<T>> {
-        let metrics = self.resolved(pair)?;
-        let groups = groups(&metrics);
-        let mut found = Vec::new();
-        for (done, group) in groups.iter().enumerate() {
-            let tick = |share: f64| {
-                let share = (done as f64 + share) / groups.len() as f64;
-                self.control.report(
-                    (share * self.permutations as f64) as usize,
-                    self.permutations,
-                    None,
-                )
-            };
-            let outcomes = match &metrics[group[0]] {
-                Metric::Kernel(kernel) => vec![self.test_kernel(kernel, pair, &tick)?],
-                Metric::Space(space) => match BoundSum::new(&**space, pair, self.settings.seed)? {
-                    Some(sum) => vec![self.test_sum(sum, &**space, pair, &tick)?],
-                    None => {
-                        let spaces: Vec<_> =
-                            group.iter().filter_map(|&at| metrics[at].space()).collect();
-                        self.test_spaces(&spaces, pair, &tick)?
-                    }
-                },
-            };
-            found.extend(group.iter().zip(outcomes));
+    /// The kernels and spaces to try, with the scales of spaces filled in.
+    fn resolved(&self, pair: &Pair<T>) -> Result<Vec<Basis<T>>> {
+        let mut bases = self.bases.clone();
+        if bases.is_empty() {
+            let median = pair.median_distance(self.settings.seed)?;
+            for width in DEFAULT_WIDTHS {
+                for q in DEFAULT_EXPONENTS {
+                    let space = AnySpace::rbf(Exponent::from_q(q)?).with_scale(width * median)?;
+                    bases.push(Basis::Space(Arc::new(space)));
+                }
+            }
         }
-        found.sort_by_key(|outcome| outcome.0);
-        let (parts, statistics): (Vec<_>, Vec<_>) =
-            found.into_iter().map(|outcome| outcome.1).unzip();
-        let mut overall =
-            ranks::combined(&Vec::from_iter(statistics.iter().map(|part| (part, 1.0))));
-        if let Some(columns) = by_column.as_ref().filter(|_| self.metrics.is_empty()) {
-            overall = ranks::combined(&[(&overall, 1.0), (&columns.strongest, WEIGHT_OF_COLUMNS)]);
-        }
-        Ok(TwoSampleResult {
-            columns: by_column.map(|columns| columns.tests).unwrap_or_default(),
-            most_significant: ranks::most_significant(&statistics),
-            p_value: overall.p_value(),
-            alpha: self.alpha,
-            warnings: self.warnings(&parts),
-            parts,
-        })
-    }
-
-    /// The metrics to try, with the scales of spaces filled in.
-    fn resolved(&self, pair: &Pair<T>) -> Result<Vec<Metric<T>>> {
-        if self.metrics.is_empty() {
-            return Metric::defaults(pair.median_distance(self.settings.seed)?);
-        }
-        let resolve = |metric: &Metric<T>| match metric.space() {
-            Some(space) => self.settings.with_median_scale(space, pair).map(Metric::Space),
-            None => Ok(metric.clone()),
-        };
-        self.metrics.iter().map(resolve).collect()
+        bases.iter().map(|basis| self.settings.resolve(basis, pair)).collect()
     }
 
     fn labellings(&self, pair: &Pair<T>) -> Labellings {
         Labellings { sizes: pair.sizes(), count: self.permutations + 1, seed: self.settings.seed }
     }
 
-    fn test_kernel(
+    fn test_parts(
         &self,
-        kernel: &SharedKernel<T>,
         pair: &Pair<T>,
-        tick: Tick,
-    ) -> Result<(Part<T>, Statistics)> {
-        let form = KernelForm::new(kernel, pair, self.settings.seed)?;
-        let measurement = form.measure(pair, &|_| tick(0.0))?;
-        let statistics = permuted::of_form(&form, self.labellings(pair), tick)?;
-        let (kernel, pair) = (form.kernel, pair.clone());
-        let part = Part {
-            scaler: Arc::default(),
-            spec: kernel.spec().unwrap_or_else(|| "custom".into()),
-            measurement,
-            p_value: statistics.p_value(),
-            summands: Vec::new(),
-            is_injective: None,
-            witness: Arc::new(move || {
-                KernelForm::new(&kernel, &pair, 0)?.witness(&pair, &|_| Ok(()))
-            }),
-        };
-        Ok((part, statistics))
-    }
-
-    fn test_sum(
-        &self,
-        sum: BoundSum,
-        space: &dyn Space,
-        pair: &Pair<T>,
-        tick: Tick,
-    ) -> Result<(Part<T>, Statistics)> {
-        let (measurement, summands) = sum.measure(&|_| tick(0.0))?;
-        let statistics = sum.statistics(self.labellings(pair), tick)?;
-        let pair = pair.clone();
-        let part = Part {
-            scaler: Arc::default(),
-            spec: sum.spec().unwrap_or_else(|| "custom".into()),
-            measurement,
-            p_value: statistics.p_value(),
-            summands,
-            is_injective: Some(space.is_injective(pair.features())),
-            witness: Arc::new(move || sum.witness(&pair, &|_| Ok(()))),
-        };
-        Ok((part, statistics))
-    }
-
-    /// Tests spaces that can share the nodes of the last.
-    fn test_spaces(
-        &self,
-        spaces: &[&Arc<dyn Space>],
-        pair: &Pair<T>,
-        tick: Tick,
-    ) -> Result<Vec<(Part<T>, Statistics)>> {
-        let plain: Vec<&dyn Space> = spaces.iter().map(|space| &***space).collect();
-        let measurements = self.settings.measure(&plain, pair, &|_| tick(0.0))?;
-        let statistics = self.permute_spaces(&plain, pair, tick)?;
-        let part = |((&space, measurement), statistics): ((&&Arc<dyn Space>, _), Statistics)| {
-            let (space, pair, settings) = (space.clone(), pair.clone(), self.settings.clone());
+        scaler: &Arc<Scaler>,
+    ) -> Result<(Vec<Part<T>>, Vec<Statistics>)> {
+        let (bases, count) = (self.resolved(pair)?, self.permutations);
+        let (groups, mut found) = (groups(&bases), Vec::new());
+        for (done, group) in groups.iter().enumerate() {
+            let tick = |share: f64| {
+                let share = (done as f64 + share) / groups.len() as f64;
+                self.control.report((share * count as f64) as usize, count, None)
+            };
+            let members = Vec::from_iter(group.iter().map(|&at| &bases[at]));
+            found.extend(group.iter().copied().zip(self.test_group(&members, pair, &tick)?));
+        }
+        found.sort_by_key(|finding| finding.0);
+        let part = |(at, Finding(spec, measurement, summands, statistics)): (usize, Finding)| {
+            let (basis, pair, settings) = (bases[at].clone(), pair.clone(), self.settings.clone());
             let part = Part {
-                scaler: Arc::default(),
-                spec: space.as_builtin().map_or_else(|| "custom".into(), AnySpace::to_string),
+                basis: spec,
                 measurement,
                 p_value: statistics.p_value(),
-                summands: Vec::new(),
-                is_injective: Some(space.is_injective(pair.features())),
-                witness: Arc::new(move || settings.witness(&*space, &pair, &|_| Ok(()))),
+                injective: space_of(&basis).map(|space| space.is_injective(pair.features())),
+                summands,
+                scaler: scaler.clone(),
+                witness: Arc::new(move || settings.witness(&basis, &pair, &|_| Ok(()))),
             };
             (part, statistics)
         };
-        Ok(spaces.iter().zip(measurements).zip(statistics).map(part).collect())
+        Ok(found.into_iter().map(part).unzip())
+    }
+
+    /// Tests one kernel, one sum, or spaces that can share the nodes of the last.
+    fn test_group(&self, group: &[&Basis<T>], pair: &Pair<T>, tick: Tick) -> Result<Vec<Finding>> {
+        let (labellings, seed, idle) = (self.labellings(pair), self.settings.seed, |_| tick(0.0));
+        if let Basis::Kernel(kernel) = group[0] {
+            let form = KernelForm::new(kernel, pair, seed)?;
+            let measurement = form.measure(pair, &idle)?;
+            let statistics = permuted::of_form(&form, labellings, tick)?;
+            let spec = BasisSpec::from(&Basis::Kernel(form.kernel));
+            return Ok(vec![Finding(spec, measurement, Vec::new(), statistics)]);
+        }
+        let spaces = Vec::from_iter(group.iter().copied().filter_map(space_of));
+        if let Some(sum) = BoundSum::new(spaces[0], pair, seed)? {
+            let (measurement, summands) = sum.measure(&idle)?;
+            let spec = BasisSpec::Space(sum.spec().unwrap_or_else(|| "custom".into()));
+            return Ok(vec![Finding(
+                spec,
+                measurement,
+                summands,
+                sum.statistics(labellings, tick)?,
+            )]);
+        }
+        let measured = group.iter().copied().zip(self.settings.measure(&spaces, pair, &idle)?);
+        let finding = |((basis, measurement), statistics)| {
+            Finding(BasisSpec::from(basis), measurement, Vec::new(), statistics)
+        };
+        Ok(measured.zip(self.permute_spaces(&spaces, pair, tick)?).map(finding).collect())
     }
 
     fn permute_spaces(
@@ -340,7 +318,7 @@ impl<T: Input> TwoSampleTest<T> {
         });
         let blind = parts
             .iter()
-            .all(|part| part.is_injective == Some(false) && part.spec != "custom")
+            .all(|part| part.injective == Some(false) && part.spec() != "custom")
             .then(|| {
                 "no space in this test is injective, so some differences cannot be seen; add rbf"
                     .into()
@@ -348,4 +326,31 @@ impl<T: Input> TwoSampleTest<T> {
         let messages = too_few.into_iter().chain(blind);
         messages.map(|message| Warning::new(WarningKind::LowPower, message)).collect()
     }
+}
+
+fn space_of<T: Input>(basis: &Basis<T>) -> Option<&dyn Space> {
+    match basis {
+        Basis::Space(space) => Some(&**space),
+        Basis::Kernel(_) => None,
+    }
+}
+
+/// Groups the Fourier spaces that differ in the exponent alone, by rising q, because their
+/// embeddings are the same. Any other space or kernel stands alone.
+fn groups<T: Input>(bases: &[Basis<T>]) -> Vec<Vec<usize>> {
+    let key = |at: usize| {
+        let space = space_of(&bases[at])?.as_builtin()?;
+        let is_fourier = space.feature() == Feature::FOURIER;
+        is_fourier.then(|| space.clone().with_exponent(Exponent::HILBERT))
+    };
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    for at in 0..bases.len() {
+        match groups.iter_mut().find(|group| key(at).is_some() && key(group[0]) == key(at)) {
+            Some(group) => group.push(at),
+            None => groups.push(vec![at]),
+        }
+    }
+    let q = |at: &usize| space_of(&bases[*at]).map_or(2.0, |space| space.exponent().q());
+    groups.iter_mut().for_each(|group| group.sort_by(|a, b| q(a).total_cmp(&q(b))));
+    groups
 }

@@ -36,7 +36,7 @@ pub struct Compare {
     #[command(flatten)]
     reading: DataOptions,
     #[command(flatten)]
-    running: RunOptions,
+    pub running: RunOptions,
 }
 
 /// One line of the comparison.
@@ -51,10 +51,6 @@ struct Entry {
 
 impl Compare {
     pub fn run(&self) -> Result<()> {
-        self.running.run(|| self.compare())
-    }
-
-    fn compare(&self) -> Result<()> {
         let (list, mut options) = (self.entries.list()?, self.entries.options.shared.clone());
         let validation = self.folds.validation(options.seed);
         let metric = validation.metric_for(options.method)?;
@@ -94,7 +90,7 @@ impl Compare {
         summary.fact("rows", set.points.len()).fact("features", set.points.features());
         set.report(&mut summary);
         summary.field("metric", metric.to_string());
-        summary.fact("folds", folds).seconds("seconds", seconds);
+        summary.fact("folds", folds).fact("seconds", seconds);
         summary.field("results", Value::from_iter(entries.iter().map(Entry::fields)));
         let heads = [
             "method",

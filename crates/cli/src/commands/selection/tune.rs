@@ -1,7 +1,6 @@
 //! `rkbs tune`.
 
 use std::path::PathBuf;
-use std::time::Instant;
 
 use clap::Args;
 use rkbs::selection::Candidate;
@@ -51,7 +50,7 @@ pub struct Tune {
     #[command(flatten)]
     reading: DataOptions,
     #[command(flatten)]
-    running: RunOptions,
+    pub running: RunOptions,
 }
 
 fn axis(text: &str) -> Result<(String, Vec<f64>)> {
@@ -77,10 +76,6 @@ fn axis(text: &str) -> Result<(String, Vec<f64>)> {
 
 impl Tune {
     pub fn run(&self) -> Result<()> {
-        self.running.run(|| self.tune())
-    }
-
-    fn tune(&self) -> Result<()> {
         let options = &self.options;
         let plan = options.plan(&self.basis.basis());
         plan.check()?;
@@ -97,13 +92,12 @@ impl Tune {
         let scoring = self.scoring.scoring(options.method, &mut paths)?;
         let set = TrainingSet::read(&self.data, self.reading.reader(), options)?;
 
-        let (bar, start) = (ProgressBar::new("tuning"), Instant::now());
+        let bar = ProgressBar::new("tuning");
         let examples = set.judged_examples(options.method, &self.scoring.outliers)?;
         let grid = (!self.grid.is_empty()).then(|| self.grid.clone());
         let mut searched =
             Search::new(plan.observed_by(bar.observer()), validation, grid).run(&examples, true)?;
-        let seconds = start.elapsed().as_secs_f64();
-        drop(bar);
+        let seconds = bar.finish();
         if searched.prefers_no_scaling {
             console::note("the features are not scaled, since the folds scored better that way");
         }
@@ -121,7 +115,7 @@ impl Tune {
         summary.line(&metric.to_string(), &cells(best.scores())[0]);
         summary.field("metric", metric.to_string()).field("score", best.scores().mean());
         summary.field("spread", best.scores().spread()).fact("folds", best.scores().folds().len());
-        summary.line("candidates", searched.candidates.len()).seconds("seconds", seconds);
+        summary.line("candidates", searched.candidates.len()).fact("seconds", seconds);
         summary.field("rows", set.points.len());
         set.report(&mut summary);
         summary.field("grid", by_name(&searched.grid));

@@ -1,14 +1,13 @@
-//! Which columns differ, as a table and as pictures.
+//! Which columns differ, as pictures.
 
 use std::collections::BTreeMap;
 
 use rkbs::plot::{Axis, Dots, Figure, Lines, Series};
 use rkbs::two_sample::ColumnTest;
-use rkbs::{Points, Result, Schema};
+use rkbs::{Points, Result};
 use rkbs_kernel::Cell;
-use serde_json::{Value, json};
 
-use crate::console::{Summary, number};
+use crate::console::number;
 
 const LISTED: usize = 14;
 const DRAWN: usize = 4;
@@ -18,34 +17,12 @@ const MOST_STEPS: usize = 400;
 /// The tests of single columns, the most significant first.
 pub(super) struct Columns<'a> {
     pub tests: &'a [ColumnTest],
-    pub schema: &'a Schema,
     pub alpha: f64,
 }
 
 impl Columns<'_> {
-    fn name(&self, test: &ColumnTest) -> String {
-        self.schema.name_of(test.column)
-    }
-
-    fn differing(&self) -> impl Iterator<Item = &ColumnTest> {
+    pub fn differing(&self) -> impl Iterator<Item = &ColumnTest> {
         self.tests.iter().filter(|test| test.p_value <= self.alpha)
-    }
-
-    pub fn report(&self, summary: &mut Summary) {
-        let entry = |test| json!({ "name": self.name(test), "p_value": test.p_value });
-        summary.field("columns", Value::from_iter(self.tests.iter().map(entry)));
-        if self.tests.len() < 2 {
-            return;
-        }
-        let count = self.differing().count();
-        summary.line("columns that differ", format_args!("{count} of {}", self.tests.len()));
-        if count > 0 {
-            let mut rows = vec![vec!["column".into(), "p value, allowing for all".into()]];
-            let listed = self.differing().take(LISTED);
-            rows.extend(listed.map(|test| vec![self.name(test), number(test.p_value)]));
-            rows.extend((count > LISTED).then(|| vec![format!("({} more)", count - LISTED)]));
-            summary.table(&rows, 1);
-        }
     }
 
     /// Adds the p-values, and both samples' distributions of the columns that differ most.
@@ -58,10 +35,10 @@ impl Columns<'_> {
             .title("Which columns differ")
             .subtitle(format!("{count} of {all} columns, allowing for all{cut}"))
             .reference(format!("level {}", self.alpha), self.alpha);
-        let dot = |chart: Dots, test| chart.dot(self.name(test), test.p_value, 0.0);
+        let dot = |chart: Dots, test: &ColumnTest| chart.dot(&test.name, test.p_value, 0.0);
         figure = figure.panel(self.tests[..shown].iter().fold(chart, dot))?;
         for test in self.differing().take(DRAWN) {
-            let name = self.name(test);
+            let name = test.name.clone();
             let subtitle = format!("p-value {}", number(test.p_value));
             figure = match samples.iter().any(|sample| sample.1.levels(test.column).is_some()) {
                 true => figure.panel(levels(samples, test.column).title(name).subtitle(subtitle)),

@@ -3,16 +3,14 @@
 mod columns;
 
 use std::path::PathBuf;
-use std::time::Instant;
 
 use clap::Args;
 use rkbs::kernel::AnyKernel;
 use rkbs::plot::{Field, Figure, View};
 use rkbs::space::AnySpace;
-use rkbs::two_sample::{Part, Summand, TwoSampleResult, TwoSampleTest};
+use rkbs::two_sample::{TwoSampleResult, TwoSampleTest};
 use rkbs::{Points, Result, Scaling};
 use rkbs_kernel::{ensure, error};
-use serde_json::{Value, json};
 
 use self::columns::Columns;
 use crate::console::{self, Paths, ProgressBar, Summary, number, rounded};
@@ -35,12 +33,12 @@ pub struct TwoSample {
     /// Test the distance in a Banach space, such as rbf:q=4; repeat it to combine several
     #[arg(long, value_name = "SPEC")]
     space: Vec<AnySpace>,
-    /// The number of random permutations; with 0, only the distance means anything
-    #[arg(long, value_name = "N", default_value_t = 999)]
-    permutations: usize,
-    /// The level at which to reject
-    #[arg(long, default_value_t = 0.05)]
-    alpha: f64,
+    /// The number of random permutations; with 0, only the distance means anything [default: 999]
+    #[arg(long, value_name = "N")]
+    permutations: Option<usize>,
+    /// The level at which to reject [default: 0.05]
+    #[arg(long)]
+    alpha: Option<f64>,
     /// none, standard or minmax, fitted on both samples together [default: standard for tables,
     /// unless a SPEC gives its own width]
     #[arg(long, value_name = "SCALING")]
@@ -59,15 +57,11 @@ pub struct TwoSample {
     #[command(flatten)]
     drawing: PictureOptions,
     #[command(flatten)]
-    running: RunOptions,
+    pub running: RunOptions,
 }
 
 impl TwoSample {
     pub fn run(&self) -> Result<()> {
-        self.running.run(|| self.compare())
-    }
-
-    fn compare(&self) -> Result<()> {
         ensure!(
             self.tol.is_none() || self.kernel.is_empty() || !self.space.is_empty(),
             Parameter,
@@ -80,20 +74,20 @@ impl TwoSample {
         let samples = [a.points(), b.points()];
         let view = self.drawing.view(a.schema(), a.points().features())?;
 
-        let (bar, start) = (ProgressBar::new("testing"), Instant::now());
+        let bar = ProgressBar::new("testing");
         let result = self.test().observer(bar.observer()).run(samples[0], samples[1])?;
-        let seconds = start.elapsed().as_secs_f64();
-        drop(bar);
+        let (result, seconds) = (result.with_schema(a.schema()), bar.finish());
 
         let mut summary = Summary::default();
-        summary.warnings(result.warnings());
-        summary.fact("rows", samples.map(Points::len)).fact("features", a.points().features());
-        summary.field("dropped_rows", a.dropped() + b.dropped());
-        let columns = Columns { tests: result.columns(), schema: a.schema(), alpha: self.alpha };
-        self.report(&result, seconds, &mut summary);
-        columns.report(&mut summary);
-        list_parts(result.parts(), &mut summary);
-        list_summands(result.most_significant().summands(), &mut summary);
+        let verdict = if result.reject() { "the samples differ" } else { "no difference found" };
+        summary.line("verdict", verdict).add(&result).warnings(result.warnings());
+        summary.fact("dropped_rows", a.dropped() + b.dropped()).fact("seconds", seconds);
+        let columns = Columns { tests: result.columns(), alpha: result.alpha() };
+        summary.list(columns.differing(), &["column"]);
+        if result.parts().len() > 1 {
+            summary.list(result.parts(), &["nodes", "unbiased_square", "injective"]);
+        }
+        summary.list(result.most_significant().summands(), &[]);
         if let Some(plot) = plot {
             plot.draw(&self.picture(&result, &columns, samples, view)?)?;
         }
@@ -101,26 +95,13 @@ impl TwoSample {
     }
 
     fn test(&self) -> TwoSampleTest {
-        let test = TwoSampleTest::combined().permutations(self.permutations).alpha(self.alpha);
+        let test = TwoSampleTest::combined();
+        let test = self.permutations.into_iter().fold(test, TwoSampleTest::permutations);
+        let test = self.alpha.into_iter().fold(test, TwoSampleTest::alpha);
         let test = self.kernel.iter().cloned().fold(test, TwoSampleTest::kernel);
         let test = self.space.iter().cloned().fold(test, TwoSampleTest::space);
         let test = self.scale.into_iter().fold(test, TwoSampleTest::scaling);
         self.tol.into_iter().fold(test, TwoSampleTest::tolerance).seed(self.seed)
-    }
-
-    fn report(&self, result: &TwoSampleResult, seconds: f64, summary: &mut Summary) {
-        let (best, parts) = (result.most_significant(), result.parts());
-        let heading = if parts.len() > 1 { "most significant" } else { kind(best) };
-        summary.line(heading, rounded(best.spec())).field(kind(best), best.spec());
-        summary.fact("distance", result.distance());
-        summary
-            .line("error", format_args!("{:.1e}", result.error()))
-            .field("error", result.error());
-        summary.fact("permutations", self.permutations).fact("p_value", result.p_value());
-        let verdict = if result.reject() { "the samples differ" } else { "no difference found" };
-        summary.line("verdict", format_args!("{verdict} at level {}", self.alpha));
-        summary.field("reject", result.reject()).field("alpha", self.alpha);
-        summary.seconds("seconds", seconds).field("parts", Vec::from_iter(parts.iter().map(entry)));
     }
 
     fn picture(
@@ -152,47 +133,5 @@ impl TwoSample {
             0 => Err(error!(Parameter, "--plot needs --permutations to draw categories or gaps")),
             _ => columns.draw(figure, [(&names[0], a), (&names[1], b)]),
         }
-    }
-}
-
-fn kind(part: &Part) -> &'static str {
-    if part.is_space() { "space" } else { "kernel" }
-}
-
-fn entry(part: &Part) -> Value {
-    let measurement = part.measurement();
-    let summand =
-        |it: &Summand| json!({ "kernel": it.kernel, "distance": it.distance, "share": it.share });
-    json!({
-        kind(part): part.spec(),
-        "distance": measurement.distance(),
-        "error": measurement.error(),
-        "p_value": part.p_value(),
-        "nodes": measurement.nodes(),
-        "unbiased_square": measurement.unbiased_square(),
-        "injective": part.is_injective(),
-        "summands": Value::from_iter(part.summands().iter().map(summand)),
-    })
-}
-
-fn list_parts(parts: &[Part], summary: &mut Summary) {
-    if parts.len() > 1 {
-        let header = ["part", "", "distance", "error", "p value alone"].map(String::from);
-        let rows = parts.iter().map(|part| {
-            let (distance, error) = (part.measurement().distance(), part.measurement().error());
-            let (name, error) = (rounded(part.spec()), format!("{error:.1e}"));
-            vec![kind(part).into(), name, number(distance), error, number(part.p_value())]
-        });
-        summary.table(&Vec::from_iter([header.to_vec()].into_iter().chain(rows)), 2);
-    }
-}
-
-fn list_summands(summands: &[Summand], summary: &mut Summary) {
-    if !summands.is_empty() {
-        let row =
-            |it: &Summand| [rounded(&it.kernel), number(it.distance), format!("{:.3}", it.share)];
-        let header = ["kernel of the sum", "distance", "share"].map(String::from);
-        let rows = [header].into_iter().chain(summands.iter().map(row));
-        summary.table(&Vec::from_iter(rows.map(Vec::from)), 1);
     }
 }

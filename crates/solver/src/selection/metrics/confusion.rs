@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use rkbs_kernel::Result;
 
-use super::{Metric, scoring_weights};
+use super::Metric;
+use super::weighing::{mean, scoring_weights};
 
 /// A confusion matrix, to which predictions can be added in any number of chunks.
 ///
@@ -113,12 +114,12 @@ impl<L: Ord + Clone> Confusion<L> {
 
     /// The mean [`f1`](Self::f1) of all [`classes`](Self::classes).
     pub fn macro_f1(&self) -> f64 {
-        super::mean(self.classes().map(|class| self.f1(class)))
+        mean(self.classes().map(|class| self.f1(class)))
     }
 
     /// The mean recall of the classes that have rows.
     pub fn balanced_accuracy(&self) -> f64 {
-        super::mean(self.classes().filter_map(|class| self.recall(class)))
+        mean(self.classes().filter_map(|class| self.recall(class)))
     }
 
     /// Matthews' correlation between true and predicted labels, from −1 to 1. It is 0 if all rows
@@ -135,14 +136,14 @@ impl<L: Ord + Clone> Confusion<L> {
         if variances < f64::EPSILON * 16.0 { 0.0 } else { covariance / variances.sqrt() }
     }
 
-    /// A metric of labels. F1 is that of the positive class, if there is one.
-    #[doc(hidden)]
+    /// A metric of labels, or NaN for any other. F1 is that of the positive class, if there is one.
     pub fn score(&self, metric: Metric, positive: Option<&L>) -> f64 {
         match metric {
             Metric::BalancedAccuracy => self.balanced_accuracy(),
             Metric::F1 => positive.map_or_else(|| self.macro_f1(), |class| self.f1(class)),
             Metric::Mcc => self.mcc(),
-            _ => self.accuracy(),
+            Metric::Accuracy => self.accuracy(),
+            _ => f64::NAN,
         }
     }
 }

@@ -4,9 +4,11 @@ use std::fmt;
 use std::str::FromStr;
 
 use rkbs_kernel::{Error, Result, ensure, error};
+use serde::Serialize;
 
 /// What cross-validation measures on the rows that it holds out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Metric {
     /// The share of right labels.
@@ -36,8 +38,7 @@ pub enum Metric {
 
 /// What a metric asks of a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Evidence {
+pub(crate) enum Evidence {
     Labels,
     Scores,
     Probabilities,
@@ -68,15 +69,13 @@ impl Metric {
     pub fn is_loss(self) -> bool {
         matches!(self, Self::LogLoss | Self::Mse | Self::Rmse | Self::Mae)
     }
-}
 
-#[doc(hidden)]
-impl Metric {
+    /// Every metric.
     pub fn all() -> impl Iterator<Item = Self> {
         NAMES.iter().map(|entry| entry.0)
     }
 
-    pub fn evidence(self) -> Evidence {
+    pub(crate) fn evidence(self) -> Evidence {
         match self {
             Self::Accuracy | Self::BalancedAccuracy | Self::F1 | Self::Mcc => Evidence::Labels,
             Self::Auc | Self::AveragePrecision => Evidence::Scores,
@@ -86,12 +85,12 @@ impl Metric {
     }
 
     /// A detector's probabilities only rank its scores, so they have no loss worth knowing.
-    pub fn suits_detector(self) -> bool {
+    pub(crate) fn suits_detector(self) -> bool {
         matches!(self.evidence(), Evidence::Labels | Evidence::Scores)
     }
 
     /// Refuses the metric unless it suits the subject, and names those that do.
-    pub fn require(self, subject: &str, suits: impl Fn(Self) -> bool) -> Result<()> {
+    pub(crate) fn require(self, subject: &str, suits: impl Fn(Self) -> bool) -> Result<()> {
         let others = Self::all().filter(|&other| suits(other)).map(|other| other.to_string());
         let others = Vec::from_iter(others).join(", ");
         ensure!(

@@ -2,7 +2,7 @@
 
 use rkbs_kernel::{Result, ensure};
 
-use super::scoring_weights;
+use super::weighing::scoring_weights;
 
 /// The mean of −ln(the probability given to a row's true class). Lower is better.
 ///

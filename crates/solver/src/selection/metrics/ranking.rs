@@ -2,7 +2,7 @@
 
 use rkbs_kernel::{Result, ensure};
 
-use super::{mean, scoring_weights};
+use super::weighing::{mean, scoring_weights};
 
 /// The chance that a row of a class scores above a row outside it, with ties counting half.
 ///

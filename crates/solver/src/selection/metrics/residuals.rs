@@ -2,7 +2,8 @@
 
 use rkbs_kernel::{Result, ensure};
 
-use super::{Metric, scoring_weights};
+use super::Metric;
+use super::weighing::scoring_weights;
 
 /// The errors of a regression, to which predictions can be added in any number of chunks.
 ///
@@ -76,14 +77,14 @@ impl Residuals {
         self.absolute_error / self.total
     }
 
-    /// A metric of regression.
-    #[doc(hidden)]
+    /// A metric of regression, or NaN for any other.
     pub fn score(&self, metric: Metric) -> f64 {
         match metric {
             Metric::Rmse => self.rmse(),
             Metric::Mae => self.mae(),
             Metric::R2 => self.r2(),
-            _ => self.mse(),
+            Metric::Mse => self.mse(),
+            _ => f64::NAN,
         }
     }
 
