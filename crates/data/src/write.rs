@@ -67,7 +67,13 @@ impl Writer {
         let is_special = |c: char| c.is_whitespace() || c.is_control() || ":#,;".contains(c);
         for label in self.checked_labels()?.into_iter().flatten() {
             let fits = !label.is_empty() && !label.contains(is_special);
-            ensure!(fits, Data, "svmlight cannot hold the label {}; write CSV", quoted(label));
+            ensure!(
+                fits,
+                Data,
+                "svmlight cannot hold the label {}",
+                quoted(label),
+                hint = "write CSV"
+            );
         }
         let base = usize::from(!self.schema.zero_based);
         let mut out = BufWriter::new(out);
@@ -98,8 +104,9 @@ impl Writer {
         ensure!(
             (1..MAX_COLUMNS).contains(&features),
             Limit,
-            "a table holds from 1 to {} features, not {features}; write svmlight",
-            MAX_COLUMNS - 1
+            "a table holds from 1 to {} features, not {features}",
+            MAX_COLUMNS - 1,
+            hint = "write svmlight"
         );
         let numbered = || (1..=features).map(|number| format!("x{number}")).collect();
         let mut names: Vec<String> = self.schema.feature_names.clone().unwrap_or_else(numbered);

@@ -158,7 +158,8 @@ fn symmetry(rows: &[usize], scale: f64, at: impl Fn(usize, usize) -> f64) -> Res
             ensure!(
                 (ab - ba).abs() <= PRINTED_PRECISION * scale,
                 Parameter,
-                "the kernel is asymmetric: K({a}, {b}) = {ab:?} but K({b}, {a}) = {ba:?}; {ASYMMETRY_REMEDY}"
+                "the kernel is asymmetric: K({a}, {b}) = {ab:?} but K({b}, {a}) = {ba:?}",
+                hint = ASYMMETRY_REMEDY
             );
             found = Symmetry::Rounded;
         }

@@ -5,7 +5,7 @@
 
 pub mod check;
 pub mod conformance;
-mod error;
+pub mod diagnostic;
 pub mod file;
 pub mod gram;
 mod kernel;
@@ -17,11 +17,13 @@ mod schema;
 pub mod simd;
 pub mod space;
 pub mod spec;
-pub mod spelling;
+
 pub mod text;
 
 pub use conformance::check_kernel;
-pub use error::{Error, ErrorKind, Result};
+pub use diagnostic::{
+    Diagnostic, Error, ErrorKind, Phrase, Result, Setting, Warning, WarningKind, standardise,
+};
 pub use kernel::{Composition, Definiteness, Input, Kernel, SharedKernel, adapted};
 pub use linear_map::{LinearMap, MapEntry};
 pub use points::{Batch, Cell, Column, Levels, Point, Points, Row, Samples, SparseBuilder};

@@ -68,7 +68,12 @@ impl Spec {
         let Some(key) = keys.find(|key| !self.known.contains(key)) else { return Ok(()) };
         let known = if self.known.is_empty() { "none".into() } else { self.known.join(", ") };
         let hint = if matches!(key, "p" | "q") { ". An exponent belongs to a space" } else { "" };
-        Err(error!(Parameter, "{} has no parameter {key:?}; it takes {known}{hint}", self.name))
+        Err(error!(
+            Parameter,
+            "{} has no parameter {key:?}",
+            self.name,
+            hint = format!("it takes {known}{hint}")
+        ))
     }
 
     /// Refuses text past [`Self::MAX_LENGTH`].
@@ -94,7 +99,11 @@ impl FromStr for Spec {
         );
         for part in list.split(',').filter(|part| !part.trim().is_empty()) {
             let (key, value) = part.split_once('=').ok_or_else(|| {
-                error!(Parameter, "{part:?} in {text:?} is not key=value; decimals take a point")
+                error!(
+                    Parameter,
+                    "{part:?} in {text:?} is not key=value",
+                    hint = "decimals take a point"
+                )
             })?;
             let key = key.trim().to_lowercase();
             let number = number(value)

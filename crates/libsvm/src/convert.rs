@@ -35,8 +35,8 @@ impl LibsvmModel {
         ensure!(
             scaling == Scaling::None,
             Model,
-            "it applies {scaling} scaling, which the file cannot hold; scale the data first, as \
-             rkbs-svm-scale does, and train without scaling"
+            "it applies {scaling} scaling, which the file cannot hold",
+            hint = "scale the data first, as rkbs-svm-scale does, and train without scaling"
         );
         ensure!(
             model.scaler().encoder().is_identity(),
@@ -65,7 +65,11 @@ impl LibsvmModel {
     pub fn to_model<L: Class>(&self, label: impl Fn(i32) -> L) -> Result<Model<L>> {
         let model = self.model().ok_or_else(|| {
             let only = self.labels()[0];
-            error!(Model, "the model has only one class, {only}; rkbs-svm-predict can apply it")
+            error!(
+                Model,
+                "the model has only one class, {only}",
+                hint = "rkbs-svm-predict can apply it"
+            )
         })?;
         relabelled(
             model,
@@ -113,7 +117,8 @@ fn whole_number(label: &impl Display) -> Result<i32> {
     ensure!(
         f64::from(value as i32) == value,
         Model,
-        "its label {text:?} is not a whole number of 32 bits; number the classes and train again"
+        "its label {text:?} is not a whole number of 32 bits",
+        hint = "number the classes and train again"
     );
     Ok(value as i32)
 }

@@ -14,9 +14,9 @@ use std::path::Path;
 pub use correlation::Correlation;
 pub use ranges::{Range, Ranges};
 use rkbs_kernel::file::write_atomically;
-use rkbs_kernel::{Points, Result, Samples, Spec, ensure};
+use rkbs_kernel::{Points, Result, Samples, Spec};
 
-use rkbs_solver::{Method, Model, NO_PROBABILITIES, best, from_file};
+use rkbs_solver::{Method, Model, best, from_file, no_probabilities};
 pub use text::is_unended;
 
 /// The methods that LIBSVM has, by their names in its files.
@@ -155,7 +155,9 @@ impl LibsvmModel {
     /// of being ordinary and an outlier, or none for a regression.
     #[doc(hidden)]
     pub fn predict_with_probabilities(&self, x: &Points) -> Result<(Vec<f64>, Vec<f64>)> {
-        ensure!(self.has_probabilities(), Model, "{NO_PROBABILITIES}");
+        if !self.has_probabilities() {
+            return Err(no_probabilities());
+        }
         let probabilities = match self.model() {
             Some(Model::Classifier(model)) => {
                 let (labels, all) = (self.labels(), model.coupled(x.batch(), COUPLING_TOLERANCE)?);

@@ -19,7 +19,11 @@ fn encode(message: &impl Serialize) -> Result<Vec<u8>> {
 
 fn decode<M: DeserializeOwned>(bytes: &[u8]) -> Result<M> {
     postcard::from_bytes(bytes).map_err(|cause| {
-        error!(Io, "cannot read a message: {cause}; install the same rkbs on every machine")
+        error!(
+            Io,
+            "cannot read a message: {cause}",
+            hint = "install the same rkbs on every machine"
+        )
     })
 }
 

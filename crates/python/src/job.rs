@@ -68,7 +68,7 @@ impl Observer for Stop {
 
 /// Every error of the library comes from a value that the caller gave.
 pub fn raise(error: Error) -> PyErr {
-    PyValueError::new_err(crate::spelling::spelled(error))
+    PyValueError::new_err(crate::spelling::spelled(&error))
 }
 
 /// Runs a job on a pool of its own, and waits for it or for a signal. An interrupted job is left to

@@ -1,39 +1,38 @@
 //! The parameters that stand for the library's settings in messages.
 
-use std::fmt::Display;
+use rkbs_kernel::{Diagnostic, Setting};
 
-use rkbs_kernel::spelling::{look_up, respell};
+/// A message and its hints, in the words of the Python package.
+pub fn spelled(diagnostic: &Diagnostic<impl Copy>) -> String {
+    diagnostic.spelled(parameter)
+}
 
-const PARAMETERS: &[(&str, &str)] = &[
-    ("alpha", "alpha"),
-    ("balanced", "class_weight='balanced'"),
-    ("c", "C"),
-    ("cache_mb", "cache_size"),
-    ("class_weight", "class_weight"),
-    ("epsilon", "epsilon"),
-    ("folds", "cv"),
-    ("hard_margin", "an infinite C"),
-    ("kernel", "kernel"),
-    ("max_iterations", "max_iter"),
-    ("method=nu-svc", "NuSVC"),
-    ("method=nu-svr", "NuSVR"),
-    ("method=one-class", "OneClassSVM"),
-    ("method=parzen", "ParzenClassifier"),
-    ("method=parzen-density", "ParzenClassifier(density=True)"),
-    ("method=svc", "SVC"),
-    ("method=svr", "SVR"),
-    ("metric", "scoring"),
-    ("nu", "nu"),
-    ("permutations", "permutations"),
-    ("probability", "probability=True"),
-    ("scaling=standard", "standard scaling (scikit-learn's StandardScaler)"),
-    ("space", "space"),
-    ("threads", "threads"),
-    ("tolerance", "tol"),
-    ("warm_start", "warm_start"),
-];
+fn parameter(setting: Setting, value: Option<&str>) -> String {
+    let name = match (setting, value) {
+        (Setting::Method, Some(method)) => return class(method),
+        (Setting::Scaling, Some("standard")) => {
+            return "standard scaling (scikit-learn's StandardScaler)".into();
+        }
+        (Setting::Balanced, _) => "class_weight='balanced'",
+        (Setting::C, _) => "C",
+        (Setting::CacheMb, _) => "cache_size",
+        (Setting::Folds, _) => "cv",
+        (Setting::Grid, _) => "param_grid",
+        (Setting::HardMargin, _) => "an infinite C",
+        (Setting::MaxIterations, _) => "max_iter",
+        (Setting::Metric, _) => "scoring",
+        (Setting::Probability, _) => "probability=True",
+        (Setting::Tolerance, _) => "tol",
+        _ => &setting.to_string(),
+    };
+    value.map_or_else(|| name.into(), |value| format!("{name}={value}"))
+}
 
-/// A message of the library, in the words of the Python package.
-pub fn spelled(message: impl Display) -> String {
-    respell(&message.to_string(), |setting| look_up(PARAMETERS, "=", setting))
+fn class(method: &str) -> String {
+    match method {
+        "one-class" => "OneClassSVM".into(),
+        "parzen" => "ParzenClassifier".into(),
+        "parzen-density" => "ParzenClassifier(density=True)".into(),
+        _ => method.to_uppercase().replace("NU-", "Nu"),
+    }
 }

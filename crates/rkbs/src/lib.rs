@@ -27,6 +27,7 @@ pub mod linfa;
 pub mod plot;
 
 pub use convert::ToPoints;
+pub use rkbs_kernel::{Diagnostic, Phrase, Setting, Warning, WarningKind};
 pub use rkbs_kernel::{Error, ErrorKind, Input, Kernel, Point, Points, Result, Samples, Schema};
 pub use rkbs_libsvm::LibsvmModel;
 pub use rkbs_solver::estimators::{
@@ -36,7 +37,7 @@ pub use rkbs_solver::estimators::{
 pub use rkbs_solver::{BasisSpec, Calibration, LearnedPart, LearnedSum, NodeExpansion};
 pub use rkbs_solver::{Class, Classifier, Detector, Expansion, Function, Method, Model, Regressor};
 pub use rkbs_solver::{Observer, Progress, with_threads};
-pub use rkbs_solver::{Report, Solve, Status, Warning, WarningKind};
+pub use rkbs_solver::{Report, Solve, Status};
 pub use rkbs_solver::{Scaler, Scaling};
 
 /// The built-in kernels, ways to combine them, and a check for your own.

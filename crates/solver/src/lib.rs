@@ -16,7 +16,7 @@ mod parzen;
 mod plan;
 mod probability;
 mod report;
-mod review;
+
 mod scale;
 pub mod selection;
 mod smo;
@@ -34,12 +34,13 @@ pub use encode::{Encoder, Encoding};
 pub use estimators::*;
 pub use model::{
     Classifier, Conventions, Detector, Expansion, FitSettings, Function, Imported, LearnedPart,
-    LearnedSum, Method, Model, NO_PROBABILITIES, NodeExpansion, PipelineScaler, Regressor,
-    TargetKind, best, from_file,
+    LearnedSum, Method, Model, NodeExpansion, PipelineScaler, Regressor, TargetKind, best,
+    from_file, no_probabilities,
 };
 pub use plan::{Basis, Examples, Plan, Targets};
 pub use probability::{Calibration, Marks};
-pub use report::{Report, Solve, Status, Warning, WarningKind};
+pub use report::{Report, Solve, Status};
+pub use rkbs_kernel::{Warning, WarningKind};
 pub use scale::{Scaler, Scaling, feature_ranges};
 pub use svm::warm_start::WarmStart;
 pub use threads::{Pool, with_threads};

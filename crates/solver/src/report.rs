@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use rkbs_kernel::{Setting, Warning, WarningKind, standardise};
 use serde::{Deserialize, Serialize};
 
 use crate::packing::{self, Column, Record, finite};
@@ -27,58 +28,6 @@ impl fmt::Display for Status {
             Self::IterationLimit => "iteration_limit",
             Self::Stalled => "stalled",
         })
-    }
-}
-
-/// What a [`Warning`] is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum WarningKind {
-    /// The gap is above the tolerance.
-    NotConverged,
-    /// A two-sample test cannot reject, or is blind to some differences.
-    LowPower,
-    /// The kernel is indefinite, so the solution may be a stationary point only.
-    Indefinite,
-    /// The scale of the features does not suit the kernel.
-    Scaling,
-    /// The model gives the same value everywhere.
-    ConstantModel,
-    /// A class has no weight, or a weight has no class.
-    Classes,
-    /// The rows are too few, or the scores too poor, for sound probabilities.
-    Probabilities,
-    /// Finer nodes would still change the result by more than the tolerance.
-    Nodes,
-    /// The kernel differs from its transpose by rounding, and was averaged with it.
-    Asymmetric,
-    /// A few targets lie far from all others.
-    Targets,
-}
-
-/// A doubt about a fit. It prints as a sentence that names the remedy.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Warning {
-    kind: WarningKind,
-    message: String,
-}
-
-impl Warning {
-    pub(crate) fn new(kind: WarningKind, message: impl Into<String>) -> Self {
-        Self { kind, message: rkbs_kernel::text::bounded(message.into()) }
-    }
-
-    /// What the warning is about.
-    pub fn kind(&self) -> WarningKind {
-        self.kind
-    }
-}
-
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
     }
 }
 
@@ -156,25 +105,24 @@ impl Report {
     /// Adds the warning that an unfinished solve calls for.
     pub(crate) fn new(solves: Vec<Solve>, warnings: Vec<Warning>) -> Self {
         let mut report = Self { solves, warnings };
-        let remedy = match report.status() {
+        let (cause, hint) = match report.status() {
             Status::Converged => return report,
             Status::IterationLimit => {
-                "iterations ran out; use `scaling=standard`, lower `c`, or allow more iterations with `max_iterations`"
+                ("iterations ran out", ("allow more iterations with ", Setting::MaxIterations))
             }
-            Status::Stalled => {
-                "rounding allows no better; use `scaling=standard`, lower `c`, or loosen `tolerance`"
-            }
+            Status::Stalled => ("rounding allows no better", ("loosen ", Setting::Tolerance)),
         };
         let message =
-            format!("the fit did not converge: the gap is still {:.2e} and {remedy}", report.gap());
-        report.warnings.insert(0, Warning::new(WarningKind::NotConverged, message));
+            format!("the fit did not converge: the gap is still {:.2e} and {cause}", report.gap());
+        let warning = Warning::new(WarningKind::NotConverged, message).hint(standardise());
+        report.warnings.insert(0, warning.hint(("lower ", Setting::C)).hint(hint));
         report
     }
 
     /// Gives a fit that did not converge another explanation.
-    pub(crate) fn blaming(mut self, cause: String) -> Self {
-        self.warnings.retain(|warning| warning.kind != WarningKind::NotConverged);
-        self.warnings.insert(0, Warning::new(WarningKind::NotConverged, cause));
+    pub(crate) fn blaming(mut self, cause: Warning) -> Self {
+        self.warnings.retain(|warning| warning.kind() != WarningKind::NotConverged);
+        self.warnings.insert(0, cause);
         self
     }
 

@@ -64,12 +64,13 @@ impl Plot {
     fn of_data(&self, path: &Path) -> Result<Figure> {
         let is_model = || path.is_file() && model::load(path).is_ok();
         let data = self.reading.read(path).map_err(|cause| match is_model() {
-            true => error!(Parameter, "{path:?} is a model; add its DATA, or --spectrum"),
+            true => error!(Parameter, "{path:?} is a model", hint = "add its DATA, or --spectrum"),
             false => cause,
         })?;
         let labels = data.class_labels().unwrap_or_else(|_| {
             if data.labels().is_some() {
-                console::note("the labels are not classes, so they are not shown; add a model");
+                console::note("the labels are not classes, so they are not shown");
+                console::hint("add a model");
             }
             vec![Label::new("rows"); data.points().len()]
         });

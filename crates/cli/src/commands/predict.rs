@@ -72,9 +72,8 @@ impl Predict {
         }?;
         let may_mean_probability = self.threshold.is_some_and(|t| 0.0 < t && t < 1.0);
         if may_mean_probability && !self.probability && !self.scores {
-            console::note(
-                "--threshold is on the score; with --probability it is on the probability",
-            );
+            console::note("--threshold is on the score");
+            console::hint("with --probability it is on the probability");
         }
         let is_scored = summary.get("accuracy").or(summary.get("mse")).is_some();
         if output.is_none() && (self.scores || !is_scored) {

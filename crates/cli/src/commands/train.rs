@@ -78,9 +78,8 @@ impl Train {
         let seconds = bar.finish();
 
         if self.basis.space.as_ref().is_some_and(|space| space.needs_exponent()) {
-            console::note(
-                "without p, the space is the Hilbert one of p = 2; try p=1.5 in its SPEC",
-            );
+            console::note("without p, the space is the Hilbert one of p = 2");
+            console::hint("try p=1.5 in its SPEC");
         }
         let mut summary = model::describe(&model);
         set.report(&mut summary);

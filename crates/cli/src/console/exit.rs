@@ -5,12 +5,12 @@ use std::sync::{Mutex, PoisonError};
 
 use rkbs::Result;
 
-/// Runs a program. An error becomes one line on stderr and status 1.
+/// Runs a program. An error goes to stderr with its hints, and the status is 1.
 pub fn run(program: impl FnOnce() -> Result<()>) -> ExitCode {
     match watch_signals().and_then(|()| program()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            super::tell("error", error);
+            super::print_with_hints("error", &error);
             ExitCode::FAILURE
         }
     }

@@ -1,61 +1,36 @@
 //! The flags that stand for the library's settings in messages.
 
-use std::fmt::Display;
 use std::sync::OnceLock;
 
-use rkbs_kernel::spelling::{look_up, respell};
+use rkbs_kernel::diagnostic::Spelling;
+use rkbs_kernel::{Diagnostic, Setting};
 
-const FLAGS: &[(&str, &str)] = &[
-    ("alpha", "--alpha"),
-    ("balanced", "--class-weight balanced"),
-    ("c", "-C"),
-    ("cache_mb", "--cache-mb"),
-    ("categorical", "--categorical"),
-    ("class_weight", "--class-weight"),
-    ("columns", "--columns"),
-    ("delimiter", "--delimiter"),
-    ("drop_missing", "--drop-missing"),
-    ("encoding", "--encoding"),
-    ("epsilon", "--epsilon"),
-    ("folds", "--folds"),
-    ("grid", "--grid"),
-    ("hard_margin", "--hard-margin"),
-    ("header", "--header"),
-    ("ignore", "--ignore"),
-    ("keep", "--keep"),
-    ("kernel", "--kernel"),
-    ("label", "--label"),
-    ("max_iterations", "--max-iter"),
-    ("method", "--method"),
-    ("metric", "--metric"),
-    ("no_header", "--no-header"),
-    ("no_label", "--no-label"),
-    ("nu", "--nu"),
-    ("permutations", "--permutations"),
-    ("probability", "--probability"),
-    ("repeats", "--repeats"),
-    ("rows", "--rows"),
-    ("scaling", "--scale"),
-    ("space", "--space"),
-    ("threads", "--threads"),
-    ("tolerance", "--tol"),
-    ("warm_start", "--warm-start"),
-    ("weight_column", "--weight-column"),
-];
+/// The spelling of a program other than `rkbs`.
+static OWN: OnceLock<Spelling> = OnceLock::new();
 
-/// The spellings of a program other than `rkbs`.
-static OWN: OnceLock<&[(&str, &str)]> = OnceLock::new();
-
-/// Makes all later messages use these spellings, and refer to `rkbs` for a setting that has none.
-pub fn spell_with(table: &'static [(&str, &str)]) {
-    OWN.get_or_init(|| table);
+/// Makes all later messages use this spelling.
+pub fn spell_with(spelling: Spelling) {
+    OWN.get_or_init(|| spelling);
 }
 
-/// A message of the library, in the words of this program.
-pub fn spelled(message: impl Display) -> String {
-    respell(&message.to_string(), |setting| {
-        let flag = look_up(FLAGS, " ", setting);
-        let Some(own) = OWN.get() else { return flag };
-        look_up(own, " = ", setting).or(flag.map(|flag| format!("rkbs train's {flag}")))
-    })
+pub(super) fn spelling() -> Spelling {
+    OWN.get().copied().unwrap_or(flag)
+}
+
+/// A message and its hints on one line, as JSON holds them.
+pub fn spelled(diagnostic: &Diagnostic<impl Copy>) -> String {
+    diagnostic.spelled(spelling())
+}
+
+/// A setting as `rkbs` takes it.
+pub fn flag(setting: Setting, value: Option<&str>) -> String {
+    let flag = match setting {
+        Setting::Balanced => "--class-weight balanced".into(),
+        Setting::C => "-C".into(),
+        Setting::MaxIterations => "--max-iter".into(),
+        Setting::Scaling => "--scale".into(),
+        Setting::Tolerance => "--tol".into(),
+        _ => format!("--{setting}").replace('_', "-"),
+    };
+    value.map(|value| format!("{flag} {value}")).unwrap_or(flag)
 }

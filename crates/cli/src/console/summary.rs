@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::io::Write;
 
 use rkbs::Result;
+use rkbs_kernel::Warning;
 use rkbs_kernel::text::is_active;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserializer, Serialize};
@@ -95,8 +96,8 @@ impl Summary {
     }
 
     /// Tells the warnings on stderr now, and lists them in the JSON object.
-    pub fn warnings(&mut self, warnings: &[impl Display]) -> &mut Self {
-        warnings.iter().for_each(super::warn);
+    pub fn warnings(&mut self, warnings: &[Warning]) -> &mut Self {
+        warnings.iter().for_each(super::tell);
         self.field("warnings", Vec::from_iter(warnings.iter().map(super::spelled)))
     }
 

@@ -7,25 +7,28 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use rkbs::{Error, Result};
-use rkbs_kernel::{ensure, error};
+use rkbs_kernel::{Setting, ensure, error};
 
 use super::say;
 use crate::console::{self, exit};
 
 /// LIBSVM's words and flags for the library's settings.
-const SPELLINGS: &[(&str, &str)] = &[
-    ("c", "C"),
-    ("cache_mb", "-m"),
-    ("epsilon", "epsilon"),
-    ("folds", "-v"),
-    ("hard_margin", "-c inf"),
-    ("method=svc", "-s 0"),
-    ("method=svr", "-s 3"),
-    ("nu", "nu"),
-    ("probability", "-b 1"),
-    ("scaling=standard", "rkbs-svm-scale"),
-    ("tolerance", "-e"),
-];
+fn spelling(setting: Setting, value: Option<&str>) -> String {
+    let name = match (setting, value) {
+        (Setting::Method, Some("svc")) => return "-s 0".into(),
+        (Setting::Method, Some("svr")) => return "-s 3".into(),
+        (Setting::Scaling, Some("standard")) => return "rkbs-svm-scale".into(),
+        (Setting::C, _) => "C",
+        (Setting::CacheMb, _) => "-m",
+        (Setting::Epsilon | Setting::Nu, _) => &setting.to_string(),
+        (Setting::Folds, _) => "-v",
+        (Setting::HardMargin, _) => "-c inf",
+        (Setting::Probability, _) => "-b 1",
+        (Setting::Tolerance, _) => "-e",
+        _ => return format!("rkbs train's {}", console::flag(setting, value)),
+    };
+    value.map_or_else(|| name.into(), |value| format!("{name} = {value}"))
+}
 
 /// Flags, each perhaps with values, and then files.
 pub struct Arguments {
@@ -37,7 +40,7 @@ pub struct Arguments {
 impl Arguments {
     /// Runs a program on its arguments, unless they ask for its usage or version.
     pub fn run(usage: &'static str, program: fn(Self) -> Result<()>) -> ExitCode {
-        console::spell_with(SPELLINGS);
+        console::spell_with(spelling);
         let mut words = args_os().skip(1).peekable();
         exit::run(|| match words.peek().map(|word| word.to_str()) {
             None => say(usage).and(Err(error!(Parameter, "no file is given"))),
@@ -56,7 +59,7 @@ impl Arguments {
 
     /// The error for a flag that the program does not have.
     pub fn unknown(&self) -> Error {
-        error!(Parameter, "there is no option {:?}; --help lists them", self.flag)
+        error!(Parameter, "there is no option {:?}", self.flag, hint = "--help lists them")
     }
 
     /// The flag's next value.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use rkbs::kernel::AnyKernel;
 use rkbs::{LibsvmModel, Method, Result, Schema};
-use rkbs_kernel::{Spec, check, error};
+use rkbs_kernel::{Setting, Spec, check, error};
 use rkbs_solver::{Examples, Plan, TargetKind, Targets};
 
 use super::Data;
@@ -155,7 +155,7 @@ pub fn fit(
     };
     if let [only] = order[..] {
         let kernel = &estimator.basis.to_string().parse()?;
-        estimator.c.map_or(Ok(()), |c| check::positive("`c`", c))?;
+        estimator.c.map_or(Ok(()), |c| check::positive(Setting::C, c))?;
         return LibsvmModel::one_label(estimator.method, kernel, only, estimator.probability);
     }
     let model = estimator.fit(examples)?.with_schema(schema.clone())?;

@@ -27,7 +27,7 @@ struct Data {
 impl Data {
     fn read(path: &Path) -> Result<Self> {
         let data = Reader::new().numbers_only().read(source(path))?;
-        data.notes().iter().for_each(console::note);
+        data.warnings().iter().for_each(console::tell);
         let labels = numeric_labels(&data, path)?;
         Ok(Self { points: data.points().clone(), labels, schema: data.schema().clone() })
     }
@@ -52,7 +52,8 @@ fn is_empty(path: &Path) -> Result<bool> {
 }
 
 fn numeric_labels(data: &Dataset, path: &Path) -> Result<Vec<f64>> {
-    let refusal = |cause| error!(Data, "{path:?}: {cause}; each line must start with a number");
+    let refusal =
+        |cause| error!(Data, "{path:?}: {cause}", hint = "each line must start with a number");
     let labels = data.labels().ok_or_else(|| refusal("the rows have no labels".into()))?;
     labels.targets().map_err(|_| {
         let word = labels.to_vec().into_iter().find(|label| label.number().is_none());

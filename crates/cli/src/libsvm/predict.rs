@@ -44,8 +44,9 @@ fn predict(mut arguments: Arguments) -> Result<()> {
     ensure!(
         model.has_probabilities() || !probability,
         Model,
-        "{:?} has no probabilities; train it with -b 1",
-        files[1]
+        "{:?} has no probabilities",
+        files[1],
+        hint = "train it with -b 1"
     );
     let tally = output.write(|out| write_predictions(&model, &files[0], probability, out))?;
     if is_quiet {
@@ -97,7 +98,7 @@ fn write_predictions(
             writeln!(out)?;
         }
     }
-    chunks.notes().iter().for_each(console::note);
+    chunks.warnings().iter().for_each(console::tell);
     Ok(tally)
 }
 

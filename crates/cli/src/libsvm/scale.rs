@@ -59,9 +59,8 @@ fn scale(mut arguments: Arguments) -> Result<()> {
     let (before, after) =
         (data.points.non_zeros(), Output::stdout().write(|out| write_rows(&data, &ranges, out))?);
     if after > 2 * before {
-        console::warn(format_args!(
-            "the non-zero values grew from {before} to {after}; -l 0 keeps data sparse that has no negative values"
-        ));
+        console::warn(format_args!("the non-zero values grew from {before} to {after}"));
+        console::hint("-l 0 keeps data sparse that has no negative values");
     }
     Ok(())
 }

@@ -86,8 +86,9 @@ fn check_classes(labels: &[f64]) -> Result<()> {
     if let Some(label) = labels.iter().find(|label| label.fract() != 0.0) {
         let class = *label as i32;
         console::warn(format_args!(
-            "class labels lose their fractions, so {label:?} counts as {class}; for regression use -s 3"
+            "class labels lose their fractions, so {label:?} counts as {class}"
         ));
+        console::hint("for regression use -s 3");
     }
     Ok(())
 }
@@ -161,7 +162,7 @@ impl Run {
         if self.is_quiet {
             told.extend([WarningKind::Scaling, WarningKind::Indefinite]);
         }
-        warnings.into_iter().filter(|warning| told.insert(warning.kind())).for_each(console::warn);
+        warnings.into_iter().filter(|warning| told.insert(warning.kind())).for_each(console::tell);
     }
 
     /// LIBSVM's lines about each solve of a model that learned from labels `y`.

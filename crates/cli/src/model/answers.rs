@@ -127,8 +127,11 @@ impl Question {
         ensure!(
             !self.probabilities || has_probabilities(model),
             Parameter,
-            "the model has no probabilities; train it with {}",
-            if method == Method::Parzen { "--method parzen-density" } else { "--probability" }
+            "the model has no probabilities",
+            hint = format!(
+                "train it with {}",
+                if method == Method::Parzen { "--method parzen-density" } else { "--probability" }
+            )
         );
         let Some(threshold) = self.threshold else { return Ok(()) };
         ensure!(

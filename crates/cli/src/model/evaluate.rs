@@ -48,7 +48,7 @@ pub fn evaluate(
             predictions.write(&chunk, &answers)?;
         }
     }
-    chunks.notes().iter().for_each(console::note);
+    chunks.warnings().iter().for_each(console::tell);
     novelties.tell(model);
     predictions.into_iter().for_each(Predictions::finish);
     let mut summary = Summary::default();

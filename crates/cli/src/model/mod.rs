@@ -34,7 +34,11 @@ pub fn load(path: &Path) -> Result<Model<Label>> {
     read_whole(path, |content| match LibsvmModel::recognises(content) {
         true => LibsvmModel::from_text(content)?.to_model(|label| Label::new(&label.to_string())),
         false if !content.trim_ascii_start().starts_with(b"{") && !content.is_empty() => {
-            Err(error!(Model, "this is no model file of rkbs or LIBSVM; MODEL comes before DATA"))
+            Err(error!(
+                Model,
+                "this is no model file of rkbs or LIBSVM",
+                hint = "MODEL comes before DATA"
+            ))
         }
         false => Model::from_json(content),
     })

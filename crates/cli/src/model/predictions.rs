@@ -89,10 +89,11 @@ impl<'a> Predictions<'a> {
     pub fn finish(self) {
         if let Some(text) = self.guarded {
             console::note(format_args!(
-                "text such as {:?} got an apostrophe in front, so that a spreadsheet does not run \
-                 it; to join on it, add --verbatim",
+                "text such as {:?} got an apostrophe in front, so that a spreadsheet does not \
+                 run it",
                 format!("{text:.40}")
             ));
+            console::hint("to join on it, add --verbatim");
         }
     }
 

@@ -84,9 +84,10 @@ impl<'a> Quality<'a> {
             self.relabel_outliers(scoring, summary)?;
         } else if self.confusion.is_none() {
             console::warn(format_args!(
-                "there is no accuracy, since over {MOST_UNKNOWN_LABELS} different labels are not \
-                 among the model's classes; check --label"
+                "there is no accuracy, since over {MOST_UNKNOWN_LABELS} different labels are \
+                 not among the model's classes"
             ));
+            console::hint("check --label");
         }
         let confusion = self.confusion.as_ref().filter(|confusion| confusion.total() > 0.0);
         if let Some(confusion) = confusion {
@@ -110,10 +111,8 @@ impl<'a> Quality<'a> {
         }
         counts.retain(|_, rows| *rows > 0.0);
         let Some((found, ordinary)) = found.zip(scoring.ordinary(&counts)) else {
-            console::note(
-                "there is no score, since the labels do not say which rows are ordinary; name their \
-                 label with --ordinary",
-            );
+            console::note("there is no score, since the labels do not say which rows are ordinary");
+            console::hint("name their label with --ordinary");
             return Ok(());
         };
         if !counts.contains_key(&ordinary) {

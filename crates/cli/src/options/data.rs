@@ -65,9 +65,7 @@ impl DataOptions {
 
 /// Tells what the reader left out, dropped or assumed.
 pub fn pass_on_notes(data: &Dataset) {
-    let (remarks, warnings) = data.remarks_and_warnings();
-    remarks.iter().for_each(console::note);
-    warnings.iter().for_each(console::warn);
+    data.warnings().iter().for_each(console::tell);
 }
 
 /// A file, or for `-` the standard input.

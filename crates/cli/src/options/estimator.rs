@@ -58,8 +58,8 @@ impl TrainingSet {
         let ordinary = given.or_else(|| ordinary_label(&counts(labels))).ok_or_else(|| {
             error!(
                 Data,
-                "a one-class model is judged against labels, but no label is on most rows; name \
-                 that of the ordinary rows with --ordinary"
+                "a one-class model is judged against labels, but no label is on most rows",
+                hint = "name that of the ordinary rows with --ordinary"
             )
         })?;
         console::note(format_args!("rows with a label other than {ordinary:?} count as outliers"));

@@ -58,7 +58,8 @@ impl OutlierOptions {
         ensure!(
             self.ordinary.is_none() || method == Method::OneClass,
             Parameter,
-            "--ordinary does not apply to method {method}; it is for one-class"
+            "--ordinary does not apply to method {method}",
+            hint = "it is for one-class"
         );
         Ok(self.ordinary.as_deref().map(Label::new))
     }

@@ -40,7 +40,8 @@ impl TrainingSet {
             _ => return Ok(labels),
         };
         if let Some(column) = self.data.labels().and_then(Labels::column) {
-            console::warn(format_args!("the label, {column:?}, {doubt}; --label chooses another"));
+            console::warn(format_args!("the label, {column:?}, {doubt}"));
+            console::hint("--label chooses another");
         }
         Ok(labels)
     }

@@ -95,7 +95,11 @@ impl Generator {
             Self::rippled(),
         ];
         all.into_iter().find(|generator| generator.name == name).ok_or_else(|| {
-            error!(Parameter, "there is no generator {name:?}; try {}", Self::NAMES.join(", "))
+            error!(
+                Parameter,
+                "there is no generator {name:?}",
+                hint = format!("try {}", Self::NAMES.join(", "))
+            )
         })
     }
 

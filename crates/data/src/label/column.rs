@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use rkbs_kernel::{Result, ensure, error};
+use rkbs_kernel::{Result, Setting, ensure, error};
 
 use super::Label;
 use crate::limits::MAX_LABEL_BYTES;
@@ -104,11 +104,12 @@ impl Labels {
             None => Ok(labels),
             Some(example) => Err(error!(
                 Data,
-                "{}: the labels{} look continuous, not like classes ({count} different numbers in \
-                 {rows} rows, such as {example}); for regression use `method=svr`, or choose \
-                 another column with `label`",
+                "{}: the labels{} look continuous, not like classes ({count} different numbers \
+                 in {rows} rows, such as {example})",
                 self.file,
-                self.column().map(|column| format!(" in {}", quoted(column))).unwrap_or_default()
+                self.column().map(|column| format!(" in {}", quoted(column))).unwrap_or_default(),
+                hint = ("for regression use ", Setting::Method.to("svr")),
+                hint = ("choose another column with ", Setting::Label)
             )),
         }
     }
@@ -120,10 +121,11 @@ impl Labels {
             None => Ok(self.spellings().filter_map(finite).collect()),
             Some((line, word)) => Err(error!(
                 Data,
-                "{}: line {line}: regression needs a number, but the label is {}; classify with \
-                 `method=svc`, or choose another column with `label`",
+                "{}: line {line}: regression needs a number, but the label is {}",
                 self.file,
-                quoted(word)
+                quoted(word),
+                hint = ("classify with ", Setting::Method.to("svc")),
+                hint = ("choose another column with ", Setting::Label)
             )),
         }
     }

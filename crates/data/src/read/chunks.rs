@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use rkbs_kernel::{Error, Result, Schema, ensure, error};
+use rkbs_kernel::{Error, Result, Schema, Setting, Warning, ensure, error};
 
 use super::dataset::Dataset;
 use super::extras::{Echo, Extras};
@@ -80,7 +80,12 @@ impl<'a> Chunks<'a> {
 
     /// What has been left out, dropped or assumed so far, as sentences to show to the user.
     pub fn notes(&self) -> Vec<String> {
-        self.notes.sentences(&self.file)
+        self.warnings().iter().map(Warning::to_string).collect()
+    }
+
+    /// The [notes](Self::notes), with their kinds and hints.
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.notes.of_file(&self.file)
     }
 
     /// The number of incomplete rows dropped so far.
@@ -133,10 +138,10 @@ impl<'a> Chunks<'a> {
             labels: self.has_labels().then_some(extras.labels),
             weights: extras.weights,
             echo: extras.echo,
-            warnings: 0,
+            warnings: Vec::new(),
             schema: self.shared_schema().clone(),
             is_table: matches!(self.parser, Parser::Table(_)),
-            notes: Vec::new(),
+
             dropped: self.dropped() - dropped_before,
         }))
     }
@@ -159,12 +164,7 @@ impl<'a> Chunks<'a> {
         if let Parser::Svmlight(_) = self.parser {
             whole = self.append_rest(whole)?;
         }
-        Ok(Dataset {
-            notes: self.notes(),
-            warnings: self.notes.warnings(),
-            dropped: self.dropped(),
-            ..whole
-        })
+        Ok(Dataset { warnings: self.warnings(), dropped: self.dropped(), ..whole })
     }
 
     fn append_rest(&mut self, mut whole: Dataset) -> Result<Dataset> {
@@ -183,7 +183,8 @@ impl<'a> Chunks<'a> {
         ensure!(
             points.features() > 0,
             Data,
-            "the rows have labels but no features; if this is a table, name its `delimiter`"
+            "the rows have labels but no features",
+            hint = ("if this is a table, name its ", Setting::Delimiter)
         );
         Ok(Dataset { points, ..whole })
     }

@@ -107,8 +107,8 @@ impl Read for Expanding<'_> {
         if self.produced > FREE_EXPANSION_BYTES + MAX_EXPANSION * self.consumed.get() {
             return Err(io::Error::other(error!(
                 Limit,
-                "the {format} data expands past the limit of {MAX_EXPANSION} times its size; if \
-                 that is as it should be, decompress it first"
+                "the {format} data expands past the limit of {MAX_EXPANSION} times its size",
+                hint = "if that is as it should be, decompress it first"
             )));
         }
         Ok(count)

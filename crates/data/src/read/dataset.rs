@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rkbs_kernel::{Points, Result, Schema, ensure, error};
+use rkbs_kernel::{Points, Result, Schema, Setting, Warning, WarningKind, ensure, error};
 
 use super::extras::Echo;
 use super::stack::Stack;
@@ -18,9 +18,7 @@ pub struct Dataset {
     pub(super) echo: Option<Echo>,
     pub(super) schema: Arc<Schema>,
     pub(super) is_table: bool,
-    pub(super) notes: Vec<String>,
-    /// How many of the notes, at their end, are warnings.
-    pub(super) warnings: usize,
+    pub(super) warnings: Vec<Warning>,
     pub(super) dropped: usize,
 }
 
@@ -53,8 +51,8 @@ impl Dataset {
 
     /// What was left out, dropped or assumed, as sentences to show to the user. For a file read in
     /// chunks, see [`Chunks::notes`](crate::Chunks::notes).
-    pub fn notes(&self) -> &[String] {
-        &self.notes
+    pub fn notes(&self) -> Vec<String> {
+        self.warnings.iter().map(Warning::to_string).collect()
     }
 
     /// The number of incomplete rows that were dropped.
@@ -68,10 +66,9 @@ impl Dataset {
         self.is_table
     }
 
-    /// The notes in two parts: plain remarks, and warnings of likely mistakes.
-    #[doc(hidden)]
-    pub fn remarks_and_warnings(&self) -> (&[String], &[String]) {
-        self.notes.split_at(self.notes.len() - self.warnings)
+    /// The [notes](Self::notes), with their kinds and hints.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 
     /// The weight of each row, if the file gives weights, as ARFF may.
@@ -86,12 +83,11 @@ impl Dataset {
     }
 
     fn required_labels(&self) -> Result<&Labels> {
-        let remedy = match self.is_table {
-            true => "name their column with `label`",
-            false => "each line must start with one, as in \"+1 1:0.5\"",
-        };
-        self.labels()
-            .ok_or_else(|| error!(Data, "{}: the rows have no labels; {remedy}", self.file))
+        let error = || error!(Data, "{}: the rows have no labels", self.file);
+        self.labels().ok_or_else(|| match self.is_table {
+            true => error().hint(("name their column with ", Setting::Label)),
+            false => error().hint("each line must start with one, as in \"+1 1:0.5\""),
+        })
     }
 }
 
@@ -113,7 +109,11 @@ pub(super) fn align(first: Dataset, second: Dataset) -> Result<(Dataset, Dataset
             if data.is_table {
                 let file = &data.file;
                 let columns = data.points.features();
-                data.notes.insert(0, format!("{file}: only {columns} of the {features} features are here; the others count as zero"));
+                let note = format!(
+                    "{file}: only {columns} of the {features} features are here, and the \
+                     others count as zero"
+                );
+                data.warnings.insert(0, Warning::new(WarningKind::Assumption, note));
             }
             let mut stack = Stack::default();
             stack.append(&data.points)?;

@@ -16,7 +16,7 @@ const BINARY: [(&[u8], &str); 5] = [
 /// Refuses a file by its first bytes.
 pub(super) fn refuse_binary(start: &[u8]) -> Result<()> {
     match BINARY.iter().find(|(magic, _)| start.starts_with(magic)) {
-        Some((_, format)) => Err(error!(Data, "this is {format}; save its table as CSV")),
+        Some((_, format)) => Err(error!(Data, "this is {format}", hint = "save its table as CSV")),
         None => Ok(()),
     }
 }
@@ -26,7 +26,7 @@ pub(super) fn refuse_json(first_line: &str) -> Result<()> {
     let mut marks = first_line.chars().filter(|c| !c.is_whitespace());
     match (marks.next(), marks.next()) {
         (Some('{'), None | Some('"')) | (Some('['), None | Some('{' | '[' | '"')) => {
-            Err(error!(Data, "this is JSON; save its table as CSV"))
+            Err(error!(Data, "this is JSON", hint = "save its table as CSV"))
         }
         _ => Ok(()),
     }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{BufRead, ErrorKind};
 
-use rkbs_kernel::{Result, ensure, error};
+use rkbs_kernel::{Result, Setting, ensure, error};
 
 use super::compression::from_io;
 use super::foreign::refuse_json;
@@ -46,9 +46,9 @@ impl<'a> Lines<'a> {
         ensure!(
             !first.text.contains('\0'),
             Data,
-            "line {} holds NUL bytes, so this is not plain text; if it is UTF-16, use \
-             `encoding=utf-16le`",
-            first.number
+            "line {} holds NUL bytes, so this is not plain text",
+            first.number,
+            hint = ("if it is UTF-16, use ", Setting::Encoding.to("utf-16le"))
         );
         refuse_json(&first.text)?;
         Ok(lines)
@@ -92,8 +92,11 @@ impl<'a> Lines<'a> {
             self.count += 1;
             let number = self.count;
             let mut text = String::from_utf8(bytes).map_err(|_| {
-                let remedy = "name its encoding, as in `encoding=windows-1252`";
-                error!(Data, "line {number} is not UTF-8 text; {remedy}")
+                error!(
+                    Data,
+                    "line {number} is not UTF-8 text",
+                    hint = ("name its encoding, as in ", Setting::Encoding.to("windows-1252"))
+                )
             })?;
             // Files that were joined keep their byte-order marks.
             if text.starts_with('\u{feff}') {

@@ -1,13 +1,12 @@
 //! What a reader left out, for the user to see.
 
-use rkbs_kernel::{Result, ensure};
+use rkbs_kernel::{Phrase, Result, Setting, Warning, WarningKind, ensure};
 
 use crate::text::counted;
 
 #[derive(Default)]
 pub(super) struct Notes {
-    remarks: Vec<String>,
-    warnings: Vec<String>,
+    all: Vec<Warning>,
     may_drop: bool,
     dropped: usize,
     first_dropped: String,
@@ -18,18 +17,29 @@ impl Notes {
         Self { may_drop, ..Self::default() }
     }
 
-    pub fn add(&mut self, remark: impl Into<String>) {
-        self.remarks.push(remark.into());
+    pub fn add(&mut self, remark: impl Into<Phrase>) {
+        self.all.push(Warning::new(WarningKind::Assumption, remark));
+    }
+
+    /// Adds a remark, and what to do if the reader assumed wrongly.
+    pub fn advise(&mut self, remark: impl Into<Phrase>, hint: impl Into<Phrase>) {
+        self.all.push(Warning::new(WarningKind::Assumption, remark).hint(hint));
     }
 
     /// Adds a remark about what is likely to be a mistake.
-    pub fn warn(&mut self, remark: String) {
-        self.warnings.push(remark);
+    pub fn warn(&mut self, remark: String, hint: impl Into<Phrase>) {
+        self.all.push(Warning::new(WarningKind::Columns, remark).hint(hint));
     }
 
     /// Counts an incomplete row as dropped, or refuses it. `fault` starts with the row's line.
     pub fn drop_row(&mut self, fault: impl Fn() -> String) -> Result<()> {
-        ensure!(self.may_drop, Data, "{}; `drop_missing` leaves out such rows", fault());
+        ensure!(
+            self.may_drop,
+            Data,
+            "{}",
+            fault(),
+            hint = (Setting::DropMissing, " leaves out such rows")
+        );
         self.count_dropped(fault);
         Ok(())
     }
@@ -51,14 +61,8 @@ impl Notes {
         (self.dropped > 0).then(|| format!("dropped {rows}, the first at {}", self.first_dropped))
     }
 
-    pub fn sentences(&self, file: &str) -> Vec<String> {
-        let remarks = self.remarks.iter().cloned().chain(self.about_dropped());
-        let remarks = remarks.chain(self.warnings.iter().cloned());
-        remarks.map(|remark| format!("{file}: {remark}")).collect()
-    }
-
-    /// How many of the sentences, at their end, are warnings.
-    pub fn warnings(&self) -> usize {
-        self.warnings.len()
+    pub fn of_file(&self, file: &str) -> Vec<Warning> {
+        let dropped = self.about_dropped().map(|it| Warning::new(WarningKind::Assumption, it));
+        self.all.iter().cloned().chain(dropped).map(|note| note.context(file)).collect()
     }
 }

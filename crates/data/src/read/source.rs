@@ -9,7 +9,7 @@ use std::sync::Arc;
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use rkbs_kernel::text::printable;
-use rkbs_kernel::{Result, error};
+use rkbs_kernel::{Result, Setting, error};
 
 use super::compression::{decompressed, from_io};
 use super::foreign::{MAGIC_BYTES, refuse_binary};
@@ -47,7 +47,11 @@ impl<'a> Source<'a> {
         let known = |name: &str| {
             Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
                 let examples = "utf-8, utf-16le, latin1, windows-1251 or shift_jis";
-                error!(Parameter, "`encoding={}` is unknown; try {examples}", quoted(name))
+                error!(
+                    Parameter,
+                    (Setting::Encoding.to(quoted(name)), " is unknown"),
+                    hint = format!("try {examples}")
+                )
             })
         };
         let mut decoder = DecodeReaderBytesBuilder::new();

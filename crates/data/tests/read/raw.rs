@@ -98,7 +98,7 @@ fn ids_dates_and_empty_columns_are_left_out_with_a_note() {
         assert_noted(&data, "left out column \"c\"");
         assert_noted(&data, content);
         let later = trained_on(&data).read(source("a,c\n2,x\n")).unwrap();
-        assert_eq!((cells(&later), later.notes()), (vec!["2".into()], &[][..]));
+        assert_eq!((cells(&later), later.notes()), (vec!["2".into()], vec![]));
     }
     for column in [["10-19", "20-29"], ["1.2.3", "1.2.4"], ["2024-01", "2024-02"]] {
         assert!(read(&with_column(&column)).unwrap().points().levels(0).is_some());
@@ -176,7 +176,11 @@ fn two_samples_share_their_kinds_of_column() {
 
 #[test]
 fn features_that_look_like_the_label_or_an_id_draw_a_warning() {
-    let warnings = |text: &str| read(text).unwrap().remarks_and_warnings().1.join("\n");
+    let warnings = |text: &str| {
+        let data = read(text).unwrap();
+        let doubts = data.warnings().iter().filter(|it| !it.kind().is_note());
+        String::from_iter(doubts.map(ToString::to_string))
+    };
     assert!(warnings("Class,a,b\n0,1,2\n1,3,4\n").contains("`label=Class`"));
     for name in ["PassengerId", "CustomerID", "store_id", "index"] {
         assert!(

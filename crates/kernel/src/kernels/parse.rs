@@ -88,7 +88,12 @@ fn single(text: &str) -> Result<SharedKernel> {
     let mut spec: Spec = text.parse()?;
     let (_, read) = NAMED.iter().find(|entry| entry.0 == spec.name()).ok_or_else(|| {
         let names: Vec<_> = NAMED.iter().map(|entry| entry.0).collect();
-        error!(Parameter, "there is no kernel {:?}; choose from {}", spec.name(), names.join(", "))
+        error!(
+            Parameter,
+            "there is no kernel {:?}",
+            spec.name(),
+            hint = format!("choose from {}", names.join(", "))
+        )
     })?;
     let kernel = read(&mut spec)?;
     spec.finish()?;

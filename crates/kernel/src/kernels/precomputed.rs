@@ -54,8 +54,9 @@ impl Kernel for Precomputed {
             ensure!(
                 serial.fract() == 0.0 && (1.0..=columns as f64).contains(&serial),
                 Data,
-                "row {index} of the precomputed kernel has the serial number {serial:?}, not one \
-                 from 1 to {columns}; the matrix must be square, with each row's number as feature 0"
+                "row {index} of the precomputed kernel has the serial number {serial:?}, not \
+                 one from 1 to {columns}",
+                hint = "the matrix must be square, with each row's number as feature 0"
             );
         }
         Ok(None)

@@ -2,7 +2,7 @@
 
 use crate::conformance::evenly_spaced;
 use crate::gram::{Metric, Shape};
-use crate::{Definiteness, Domain, Points, Properties, Result, Scale, Spec};
+use crate::{Definiteness, Domain, Points, Properties, Result, Scale, Setting, Spec};
 
 /// A kernel that is a metric followed by a profile. Nothing has a default, so that a new kernel
 /// cannot inherit a claim.
@@ -122,8 +122,9 @@ fn check_counts(kernel: &Spec, points: &Points) -> Result<()> {
     let Some((feature, value)) = entries.find(|entry| entry.1 < 0.0) else { return Ok(()) };
     Err(crate::error!(
         Data,
-        "{} takes no negative value, but feature {feature} has {value:?}; use `scaling=minmax`",
-        kernel.name()
+        "{} takes no negative value, but feature {feature} has {value:?}",
+        kernel.name(),
+        hint = ("use ", Setting::Scaling.to("minmax"))
     ))
 }
 

@@ -160,8 +160,8 @@ impl Points {
         ensure!(
             !self.is_raw(),
             Data,
-            "the points have categories or gaps, where plain numbers are needed; a Scaler that is \
-             fitted on them encodes them"
+            "the points have categories or gaps, where plain numbers are needed",
+            hint = "a Scaler that is fitted on them encodes them"
         );
         Ok(())
     }

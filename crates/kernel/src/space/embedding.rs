@@ -52,7 +52,8 @@ impl TryFrom<u64> for Version {
         ensure!(
             found <= known,
             Model,
-            "the embedding has version {found}, newer than the {known} that this rkbs reads; upgrade rkbs"
+            "the embedding has version {found}, newer than the {known} that this rkbs reads",
+            hint = "upgrade rkbs"
         );
         Ok(Self(known))
     }
@@ -189,7 +190,8 @@ impl Embedding {
         ensure!(
             self.space == other.space,
             Parameter,
-            "the embeddings are on different nodes; make both with one space, seed and region"
+            "the embeddings are on different nodes",
+            hint = "make both with one space, seed and region"
         );
         Ok(())
     }

@@ -180,8 +180,9 @@ pub(super) fn check_size(count: f64, features: usize) -> Result<()> {
     ensure!(
         count * features as f64 <= most_values as f64,
         Limit,
-        "{count:.0} nodes of {features} features are past the limit of {most_values} values; \
-         ask for fewer with nodes=, or use the linear space"
+        "{count:.0} nodes of {features} features are past the limit of {most_values} values",
+        hint = "ask for fewer with nodes=",
+        hint = "use the linear space"
     );
     Ok(())
 }

@@ -158,7 +158,8 @@ pub(super) fn check_exponent(exponent: Exponent) -> Result<()> {
 pub(super) fn has_no_nodes() -> Error {
     error!(
         Parameter,
-        "a sum of kernels has no nodes to embed a sample on; use a space such as rbf for that"
+        "a sum of kernels has no nodes to embed a sample on",
+        hint = "use a space such as rbf for that"
     )
 }
 

@@ -4,14 +4,14 @@
 //! gives the whole gradient. Each round models N²/2 by a quadratic, lets the SMO solver minimise that
 //! on the free rows and the worst violators, and searches along the step.
 
+use rkbs_kernel::Result;
 use rkbs_kernel::simd::dot;
-use rkbs_kernel::{Result, ensure};
 
 use super::block::Block;
 use super::curvature::{Curvature, Norm};
 use super::embedder::Embedder;
 use super::select;
-use super::stopping::{OBJECTIVE_NOT_FINITE, Stopping};
+use super::stopping::{Stopping, check_objective};
 use super::survey::Survey;
 use super::term::{Loss, Term, changes_problem, error_unit, largest_violation};
 use crate::smo::{Limits, Solver};
@@ -119,7 +119,7 @@ pub(super) fn solve(
             best = Fitted { u: std::mem::take(&mut survey.u), offset: survey.offset, ..best };
         }
         let gap = survey.gap(primal);
-        ensure!(gap.is_finite(), Data, "{OBJECTIVE_NOT_FINITE}");
+        check_objective(gap.is_finite())?;
         (embedder.watch)(Some(gap))?;
         if let Some(status) = stopping.verdict(gap, survey.dual, descent.steps) {
             let best =

@@ -86,11 +86,11 @@ impl Ladder {
             }
         };
         let message = format!(
-            "the result holds for these {} nodes only, since finer ones {doubt}; \
-             bring p nearer to 2, or choose the nodes with nodes=",
+            "the result holds for these {} nodes only, since finer ones {doubt}",
             self.nodes.nodes().len()
         );
-        self.warning = Some(Warning::new(WarningKind::Nodes, message));
+        let warning = Warning::new(WarningKind::Nodes, message).hint("bring p nearer to 2");
+        self.warning = Some(warning.hint("choose the nodes with nodes="));
         Ok(false)
     }
 }
@@ -99,9 +99,11 @@ pub(super) fn check_size(pairs: usize, nodes: &Discretisation) -> Result<()> {
     ensure!(
         pairs * nodes.width() <= MOST_COEFFICIENTS,
         Limit,
-        "{pairs} pairs of classes on {} nodes are past the limit of {MOST_COEFFICIENTS} coefficients; \
-         ask for fewer with nodes=, or use a kernel",
-        nodes.nodes().len()
+        "{pairs} pairs of classes on {} nodes are past the limit of {MOST_COEFFICIENTS} \
+         coefficients",
+        nodes.nodes().len(),
+        hint = "ask for fewer with nodes=",
+        hint = "use a kernel"
     );
     Ok(())
 }

@@ -1,10 +1,21 @@
 //! When a descent on the duality gap ends.
 
+use rkbs_kernel::{Result, Setting, ensure, standardise};
+
 use crate::Status;
 use crate::smo::Limits;
 
-pub(super) const OBJECTIVE_NOT_FINITE: &str =
-    "the objective is not finite; use `scaling=standard`, lower `c`, or use a larger width";
+pub(super) fn check_objective(is_finite: bool) -> Result<()> {
+    ensure!(
+        is_finite,
+        Data,
+        "the objective is not finite",
+        hint = standardise(),
+        hint = ("lower ", Setting::C),
+        hint = "use a larger width"
+    );
+    Ok(())
+}
 
 /// Rounds without progress after which a descent has stalled.
 const PATIENCE: u32 = 40;

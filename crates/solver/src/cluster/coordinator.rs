@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rkbs_kernel::kernels::spread;
-use rkbs_kernel::{Batch, Points, Result, SharedKernel, ensure, error, gram};
+use rkbs_kernel::{Batch, Phrase, Points, Result, Setting, SharedKernel, ensure, error, gram};
 
 use super::messages::{Loss, Offer, Orders, Plan, Tally, Term};
 use super::pair::{Offered, Pair};
@@ -12,13 +12,13 @@ use super::shard::shared_kernel;
 use crate::class::pairs;
 use crate::control::Control;
 use crate::model::{Core, Functions};
-use crate::review::Remedies;
+
 use crate::smo::cache_need;
-use crate::svm::fit::{Bound, NO_SUPPORT, may_memorise};
+use crate::svm::fit::{Bound, may_memorise, no_support_warning};
 use crate::training::{Classes, Options, Training, narrow_kernel_warning, run_jobs};
 use crate::{
     Basis, Class, Classifier, Examples, Expansion, Function, Method, Model, Observer, Regressor,
-    Report, Scaling, Targets, Warning, WarningKind,
+    Report, Scaling, Targets,
 };
 
 /// A round takes about this share of the rows. More would make the solve, which no other machine
@@ -148,7 +148,7 @@ impl<L: Class> Coordinator<L> {
             }
             Ok(pair)
         });
-        self.pairs = heard.map_err(|error| self.remedies().prune_error(&error))?;
+        self.pairs = heard.map_err(|error| self.estimator.pruned(error, &self.sample.inputs))?;
         for &row in self.pairs.iter().flat_map(|pair| pair.pending().keys()) {
             self.points.entry(row).or_insert_with(|| {
                 points.gather(std::iter::once(rows.partition_point(|&other| other < row)))
@@ -197,7 +197,7 @@ impl<L: Class> Coordinator<L> {
         let solves = self.pairs.iter().map(|pair| pair.solve).collect();
         let mut warnings = self.sample.warnings.clone();
         if rows.is_empty() && self.method() == Method::Svr {
-            warnings.push(Warning::new(WarningKind::ConstantModel, NO_SUPPORT));
+            warnings.push(no_support_warning());
         }
         if may_memorise(rows.len(), self.rows) {
             let gram = gram::bind(&shared_kernel(&self.plan), probes);
@@ -214,11 +214,6 @@ impl<L: Class> Coordinator<L> {
         if self.plan.loss.epsilon.is_some() { Method::Svr } else { Method::Svc }
     }
 
-    fn remedies(&self) -> Remedies<'_> {
-        let kernel = shared_kernel(&self.plan);
-        Remedies::new(self.method(), Some(&kernel), &self.options, &self.sample.inputs)
-    }
-
     fn gather(&self, rows: &[u64]) -> Points {
         self.collect(rows.iter().map(|row| self.points[row].row(0)))
     }
@@ -230,20 +225,24 @@ impl<L: Class> Coordinator<L> {
 }
 
 fn kernel_and_loss<L: Class>(estimator: &crate::Plan<L>) -> Result<(SharedKernel, Loss)> {
-    let refusal = |what: &str| error!(Parameter, "a fit across machines cannot take {what}");
+    let refusal = |what: Phrase| error!(Parameter, ("a fit across machines cannot take ", what));
     let (Basis::Kernel(kernel), Some(c)) = (&estimator.basis, estimator.c) else {
-        return Err(refusal("a space"));
+        return Err(refusal("a space".into()));
     };
     let epsilon = match estimator.method {
         _ if estimator.basis.properties().is_precomputed() => {
-            return Err(refusal("a precomputed kernel"));
+            return Err(refusal("a precomputed kernel".into()));
         }
-        _ if estimator.probability => return Err(refusal("`probability`")),
-        _ if estimator.options().scaling != Scaling::None => return Err(refusal("`scaling`")),
-        _ if estimator.hard_margin => return Err(refusal("`hard_margin`")),
+        _ if estimator.probability => return Err(refusal(Setting::Probability.into())),
+        _ if estimator.options().scaling != Scaling::None => {
+            return Err(refusal(Setting::Scaling.into()));
+        }
+        _ if estimator.hard_margin => return Err(refusal(Setting::HardMargin.into())),
         Method::Svc => None,
-        Method::Svr => Some(estimator.epsilon.ok_or_else(|| refusal("no `epsilon`"))?),
-        method => return Err(refusal(&format!("`method={method}`"))),
+        Method::Svr => {
+            Some(estimator.epsilon.ok_or_else(|| refusal(("no ", Setting::Epsilon).into()))?)
+        }
+        method => return Err(refusal(Setting::Method.to(method))),
     };
     estimator.validate()?;
     Ok((kernel.clone(), Loss { c, epsilon }))

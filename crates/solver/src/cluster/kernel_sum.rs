@@ -1,7 +1,7 @@
 //! Sums of kernel values at a shard's rows.
 
 use rkbs_kernel::gram::{Gram, Packed, Sums, Targets};
-use rkbs_kernel::{Batch, Result, ensure};
+use rkbs_kernel::{Batch, Result, Setting, ensure};
 
 use super::messages::Change;
 use crate::smo::Watch;
@@ -60,7 +60,9 @@ impl<'a> KernelSum<'a> {
         ensure!(
             values.iter().all(|value| value.is_finite()),
             Data,
-            "the kernel has values that are not finite; scale the data, or lower `c`"
+            "the kernel has values that are not finite",
+            hint = "scale the data",
+            hint = ("lower ", Setting::C)
         );
         Ok(values.into_iter().zip(errors).collect())
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
-use rkbs_kernel::{Point, Points, Result, Samples, ensure};
+use rkbs_kernel::{Point, Points, Result, Samples, Setting, ensure};
 use serde::Serialize;
 
 use super::importance::{self, Shuffler};
@@ -178,7 +178,8 @@ impl Explainer {
         ensure!(
             !matches!(&truth, Targets::Classes(y) if y.iter().all(|it| !classes.contains(it))),
             Data,
-            "no label of these rows is a class of the model; check which column holds the labels"
+            "no label of these rows is a class of the model",
+            hint = "check which column holds the labels"
         );
         self.control.run(|| {
             let is_labelled = truth.len().is_some();
@@ -242,9 +243,13 @@ impl Explainer {
         ensure!(
             (2..=MOST_REPEATS).contains(&repeats),
             Parameter,
-            "`repeats` must lie from 2 to {MOST_REPEATS}, but is {repeats}"
+            (Setting::Repeats, format!(" must lie from 2 to {MOST_REPEATS}, but is {repeats}"))
         );
-        ensure!(self.rows.is_none_or(|most| most >= 2), Parameter, "`rows` must be at least 2");
+        ensure!(
+            self.rows.is_none_or(|most| most >= 2),
+            Parameter,
+            (Setting::Rows, " must be at least 2")
+        );
         ensure!(rows >= 2, Data, "shuffling a column needs at least 2 rows, but there are {rows}");
         ensure!(labels == rows, Data, "there are {labels} labels for {rows} rows");
         // A value that moves changes two rows, and a zero that takes a zero's place none.

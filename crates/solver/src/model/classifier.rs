@@ -1,6 +1,6 @@
 //! A fitted classifier.
 
-use rkbs_kernel::{Batch, Input, Point, Result, Samples, ensure, error};
+use rkbs_kernel::{Batch, Input, Point, Result, Samples, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::core::model_methods;
@@ -145,8 +145,7 @@ impl<L: Class, T: Input> Classifier<L, T> {
         if let Some(densities) = self.core.functions.densities() {
             return densities.probabilities(&self.core.prepare(x)?);
         }
-        let calibrations =
-            self.calibrations().ok_or_else(|| error!(Model, "{}", super::NO_PROBABILITIES))?;
+        let calibrations = self.calibrations().ok_or_else(super::no_probabilities)?;
         self.core.functions.map_rows(
             &self.core.prepare(x)?,
             self.classes().len(),

@@ -117,10 +117,9 @@ impl<T: Input> Densities<T> {
         let name = self.expansion.kernel().map_or("this one".into(), rkbs_kernel::text::brief);
         Err(error!(
             Parameter,
-            "{} needs a kernel that is never negative, but {name} is negative on these inputs; \
-             use one such as rbf, or the method {}",
+            "{} needs a kernel that is never negative, but {name} is negative on these inputs",
             Method::ParzenDensity,
-            Method::Parzen
+            hint = format!("use one such as rbf, or the method {}", Method::Parzen)
         ))
     }
 

@@ -1,6 +1,6 @@
 //! A fitted detector of outliers.
 
-use rkbs_kernel::{Input, Point, Result, Samples, ensure, error};
+use rkbs_kernel::{Input, Point, Result, Samples, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::core::model_methods;
@@ -47,7 +47,7 @@ impl<T: Input> Detector<T> {
     /// For each input, the probability that it is ordinary: 0.001, 0.1, 0.2, …, 0.9 or 0.999, by
     /// where its score falls among those of the training rows. The boundary is at 0.5.
     pub fn probabilities(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<f64>> {
-        let marks = self.head.marks.ok_or_else(|| error!(Model, "{}", super::NO_PROBABILITIES))?;
+        let marks = self.head.marks.ok_or_else(super::no_probabilities)?;
         Ok(self.scores(x)?.into_iter().map(|score| marks.probability(score)).collect())
     }
 

@@ -246,8 +246,9 @@ impl<T: Input> Expansion<T> {
                 ensure!(
                     is_same_fingerprint(&fingerprint(&kernel, &self.support), &self.fingerprint),
                     Model,
-                    "this kernel's values differ from those the model was trained with; give it the same \
-                     parameters, and set any gamma, sigma or width explicitly"
+                    "this kernel's values differ from those the model was trained with",
+                    hint = "give it the same parameters, and set any gamma, sigma or width \
+                            explicitly"
                 );
                 kernel
             }

@@ -107,7 +107,9 @@ impl FromStr for Method {
     fn from_str(text: &str) -> Result<Self> {
         let known = METHODS.iter().find(|entry| entry.1 == text).map(|entry| entry.0);
         let names = METHODS.map(|entry| entry.1).join(", ");
-        known.ok_or_else(|| error!(Parameter, "there is no method {text:?}; choose from {names}"))
+        known.ok_or_else(|| {
+            error!(Parameter, "there is no method {text:?}", hint = format!("choose from {names}"))
+        })
     }
 }
 

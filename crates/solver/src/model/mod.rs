@@ -36,12 +36,9 @@ pub(crate) use means::Means;
 pub use method::{Method, TargetKind};
 pub use nodes::NodeExpansion;
 pub use regressor::Regressor;
-pub use settings::{FitSettings, PipelineScaler};
+pub use settings::{FitSettings, PipelineScaler, no_probabilities};
 pub(crate) use sum::PartName;
 pub use sum::{LearnedPart, LearnedSum};
 pub use votes::best;
 
 pub(crate) use self::core::Core;
-
-/// The refusal of a model that was trained without probabilities.
-pub const NO_PROBABILITIES: &str = "the model has no probabilities; train it with `probability`";

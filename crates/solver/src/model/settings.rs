@@ -1,5 +1,6 @@
 //! The settings that a model was fitted with.
 
+use rkbs_kernel::{Error, Setting, error};
 use serde::{Deserialize, Serialize};
 
 use crate::Scaling;
@@ -45,4 +46,9 @@ impl PipelineScaler {
             Self::MinMax { .. } => Scaling::MinMax,
         }
     }
+}
+
+/// The refusal of a model that was trained without probabilities.
+pub fn no_probabilities() -> Error {
+    error!(Model, "the model has no probabilities", hint = ("train it with ", Setting::Probability))
 }

@@ -13,9 +13,9 @@ const CYCLES_PER_REPORT: f64 = 3e8;
 
 /// Says that a pair of classes cannot be told apart.
 pub(crate) fn same_means_warning() -> Warning {
-    let message = "two classes have the same mean in the feature space, so their score is constant; \
-                   use a narrower kernel or space, or another one";
+    let message = "two classes have the same mean in the feature space, so their score is constant";
     Warning::new(WarningKind::ConstantModel, message)
+        .hint("use a narrower kernel or space, or another one")
 }
 
 impl<T: Input> Means<T> {
@@ -32,7 +32,8 @@ impl<T: Input> Means<T> {
                 square >= -1e4 * rounding,
                 Parameter,
                 "the kernel is indefinite and gives two class means the squared distance \
-                 {square:.3e}; use a positive definite kernel such as rbf"
+                 {square:.3e}",
+                hint = "use a positive definite kernel such as rbf"
             );
             any_same |= square <= rounding;
             distances.push(square.max(rounding).sqrt());

@@ -1,6 +1,6 @@
 //! The two rules. Each takes the weighted mean of each class, as a sum over the training inputs.
 
-use rkbs_kernel::{Input, Result, SharedKernel};
+use rkbs_kernel::{Input, Result, Setting, SharedKernel};
 
 use super::bandwidth::with_scotts_rule;
 use crate::control::Control;
@@ -11,10 +11,10 @@ use crate::{Function, Warning, WarningKind};
 
 /// Warns of class weights that a rule on class means has no use for.
 pub(crate) fn unused_class_weights<L>(weights: &ClassWeights<L>) -> Option<Warning> {
-    let message = "class weights do not move a class's mean, so they change nothing here; \
-                   `method=parzen-density` takes them as priors";
+    let message = "class weights do not move a class's mean, so they change nothing here";
+    let hint = (Setting::Method.to("parzen-density"), " takes them as priors");
     let any = weights.factors.values().any(|&factor| factor != 0.0 && factor != 1.0);
-    any.then(|| Warning::new(WarningKind::Classes, message))
+    any.then(|| Warning::new(WarningKind::Classes, message).hint(hint))
 }
 
 pub(crate) fn nearest_mean<T: Input>(
@@ -27,8 +27,9 @@ pub(crate) fn nearest_mean<T: Input>(
     for warning in &mut bound.training.warnings {
         if warning.kind() == WarningKind::Indefinite {
             let message = "the kernel is indefinite, so its distances between class means \
-                           are no true ones; a kernel such as rbf has no such doubt";
-            *warning = Warning::new(WarningKind::Indefinite, message);
+                           are no true ones";
+            *warning = Warning::new(WarningKind::Indefinite, message)
+                .hint("a kernel such as rbf has no such doubt");
         }
     }
     let means = Means::new(&mut bound, means, control)?;

@@ -1,6 +1,6 @@
 //! Refusing a plan before any data is read.
 
-use rkbs_kernel::{Input, Result, ensure, error};
+use rkbs_kernel::{Error, Input, Result, Setting, ensure, error};
 
 use super::settings::Plan;
 use crate::svm::formulation::Formulation;
@@ -13,7 +13,8 @@ impl<L: Class, T: Input> Plan<L, T> {
         ensure!(
             self.c != Some(f64::INFINITY) || !self.takes("hard_margin"),
             Parameter,
-            "`c` must be finite, but is inf; `hard_margin` allows no error"
+            (Setting::C, " must be finite, but is inf"),
+            hint = (Setting::HardMargin, " allows no error")
         );
         self.validate()
     }
@@ -26,7 +27,7 @@ impl<L: Class, T: Input> Plan<L, T> {
     /// Refuses a value out of range among the settings that the method takes.
     pub(crate) fn validate(&self) -> Result<()> {
         if !self.is_possible() {
-            return Err(self.refusal("space", Method::learns_in_a_space));
+            return Err(self.refusal(Setting::Space, Method::learns_in_a_space));
         }
         self.formulation().map_or(Ok(()), Formulation::validate)?;
         self.options().validate().and(self.basis.validate())
@@ -34,32 +35,32 @@ impl<L: Class, T: Input> Plan<L, T> {
 
     fn refuse_unused_settings(&self) -> Result<()> {
         let given = [
-            ("c", self.c.is_some()),
-            ("hard_margin", self.hard_margin),
-            ("nu", self.nu.is_some()),
-            ("epsilon", self.epsilon.is_some()),
-            ("probability", self.probability),
-            ("class_weight", self.balanced || !self.class_weights.is_empty()),
-            ("tolerance", self.tolerance.is_some()),
-            ("max_iterations", self.max_iterations.is_some()),
-            ("warm_start", self.warm_start.is_some()),
+            (Setting::C, self.c.is_some()),
+            (Setting::HardMargin, self.hard_margin),
+            (Setting::Nu, self.nu.is_some()),
+            (Setting::Epsilon, self.epsilon.is_some()),
+            (Setting::Probability, self.probability),
+            (Setting::ClassWeight, self.balanced || !self.class_weights.is_empty()),
+            (Setting::Tolerance, self.tolerance.is_some()),
+            (Setting::MaxIterations, self.max_iterations.is_some()),
+            (Setting::WarmStart, self.warm_start.is_some()),
         ];
         let unused =
-            given.into_iter().find(|&(setting, is_given)| is_given && !self.takes(setting));
-        match unused.filter(|_| self.is_possible()) {
-            Some((setting, _)) if self.method.takes(setting, false) => {
-                let remedy = if setting == "hard_margin" { "; use a large `c`" } else { "" };
-                Err(error!(Parameter, "`{setting}` does not apply to `space`{remedy}"))
-            }
-            Some((setting, _)) => Err(self.refusal(setting, |method| method.takes(setting, false))),
-            None => Ok(()),
-        }
+            given.into_iter().find(|(it, is_given)| *is_given && !self.takes(&it.to_string()));
+        let Some((setting, _)) = unused.filter(|_| self.is_possible()) else { return Ok(()) };
+        let takes = |method: Method| method.takes(&setting.to_string(), false);
+        let not_in_space = error!(Parameter, (setting, " does not apply to ", Setting::Space));
+        Err(match setting {
+            _ if !takes(self.method) => self.refusal(setting, takes),
+            Setting::HardMargin => not_in_space.hint(("use a large ", Setting::C)),
+            _ => not_in_space,
+        })
     }
 
-    fn refusal(&self, setting: &str, is_taken_by: impl Fn(Method) -> bool) -> rkbs_kernel::Error {
+    fn refusal(&self, setting: Setting, is_taken_by: impl Fn(Method) -> bool) -> Error {
         let takers = Method::all().filter(|&method| is_taken_by(method));
         let takers = Vec::from_iter(takers.map(|method| method.to_string())).join(", ");
-        let method = self.method;
-        error!(Parameter, "`{setting}` does not apply to `method={method}`; it is for {takers}")
+        let message = (setting, " does not apply to ", Setting::Method.to(self.method));
+        error!(Parameter, message, hint = format!("it is for {takers}"))
     }
 }

@@ -4,16 +4,17 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use rkbs_kernel::space::Space;
-use rkbs_kernel::{Batch, Input, Result, SharedKernel, adapted, error, gram};
+use rkbs_kernel::{Batch, Input, Result, Setting, SharedKernel, adapted, error, gram};
 
 use super::basis::Basis;
-use super::examples::{Examples, Targets};
+use super::constant;
+use super::examples::Examples;
 use super::lesson::Lesson;
 use super::settings::Plan;
 use crate::banach::{self, Machine};
 use crate::model::Core;
 use crate::probability::Marks;
-use crate::review::{Remedies, constant};
+
 use crate::svm::calibrate::{Calibrator, fold_numbers};
 use crate::svm::fit::Bound;
 use crate::svm::formulation::Formulation;
@@ -26,7 +27,7 @@ use crate::{
 };
 
 const NO_MARKS: &str = "the model has no probabilities, because they need five training rows on \
-    each side of the boundary; move `nu` towards 0.5, or add rows";
+    each side of the boundary";
 
 impl<L: Class, T: Input> Plan<L, T> {
     /// Learns a model.
@@ -47,9 +48,8 @@ impl<L: Class, T: Input> Plan<L, T> {
         examples: &Examples<L, T>,
     ) -> Result<Vec<Result<Model<L, T>>>> {
         let options = &plans[0].options();
-        let remedies = plans[0].remedies(options, examples);
-        let lesson =
-            &Lesson::new(&plans[0], examples).map_err(|error| remedies.prune_error(&error))?;
+        let pruned = |error| plans[0].pruned(error, &examples.x);
+        let lesson = &Lesson::new(&plans[0], examples).map_err(pruned)?;
         let models = match &plans[0].basis {
             Basis::Space(space) => Self::fit_in_space(plans, space, lesson, options)?,
             Basis::Kernel(kernel) => {
@@ -58,7 +58,7 @@ impl<L: Class, T: Input> Plan<L, T> {
         };
         let review = |model: Result<Model<L, T>>| match model {
             Ok(model) => Ok(plans[0].reviewed(model, examples, lesson.classes.as_ref())),
-            Err(error) => Err(remedies.prune_error(&error)),
+            Err(error) => Err(pruned(error)),
         };
         Ok(models.into_iter().map(review).collect())
     }
@@ -70,12 +70,12 @@ impl<L: Class, T: Input> Plan<L, T> {
         examples: &Examples<L, T>,
         classes: Option<&Classes<L>>,
     ) -> Model<L, T> {
-        let constant = constant_warning(&model, examples, classes);
+        let constant = constant::warning(&model, examples, classes);
         let report = &mut model.core_mut().report;
         if report.warnings().iter().all(|known| known.kind() != WarningKind::ConstantModel) {
             report.warnings_mut().extend(constant);
         }
-        self.remedies(&self.options(), examples).prune_report(report);
+        self.prune_report(report, &examples.x);
         model
     }
 
@@ -88,15 +88,6 @@ impl<L: Class, T: Input> Plan<L, T> {
             (Basis::Kernel(kernel), _) => adapted(kernel, x)
                 .map_or(0, |kernel| smo::cache_need(&*gram::bind(&kernel, x), x.len())),
         }
-    }
-
-    pub(crate) fn remedies<'a>(
-        &self,
-        options: &Options,
-        examples: &'a Examples<L, T>,
-    ) -> Remedies<'a> {
-        let kernel = if let Basis::Kernel(kernel) = &self.basis { Some(kernel) } else { None };
-        Remedies::new(self.method, kernel, options, &examples.x)
     }
 
     fn fit_kernel(
@@ -181,9 +172,12 @@ impl<L: Class, T: Input> Plan<L, T> {
                 let scores = core.training_values(&training.inputs, &options.control)?;
                 let marks =
                     Marks::fit(scores.into_iter().zip(row_weights.iter().copied()).collect());
-                warnings.extend(
-                    marks.is_none().then(|| Warning::new(WarningKind::Probabilities, NO_MARKS)),
-                );
+                if marks.is_none() {
+                    let warning = Warning::new(WarningKind::Probabilities, NO_MARKS);
+                    warnings.push(
+                        warning.hint(("move ", Setting::Nu, " towards 0.5")).hint("add rows"),
+                    );
+                }
                 Detector::new(core, marks).into()
             }
             TargetKind::None => Detector::new(core, None).into(),
@@ -212,18 +206,4 @@ impl<L: Class, T: Input> Plan<L, T> {
             ..self.formulation().map(Formulation::settings).unwrap_or_default()
         }
     }
-}
-
-fn constant_warning<L: Class, T: Input>(
-    model: &Model<L, T>,
-    Examples { x, targets, weights }: &Examples<L, T>,
-    classes: Option<&Classes<L>>,
-) -> Option<Warning> {
-    let message = match (model, targets) {
-        (Model::Classifier(model), _) => constant::classifier(model, x, classes?),
-        (Model::Regressor(model), Targets::Values(y)) => constant::regressor(model, x, y, weights),
-        (Model::Regressor(_), _) => None,
-        (Model::Detector(model), _) => constant::detector(model, x, weights),
-    };
-    message.map(|message| Warning::new(WarningKind::ConstantModel, message))
 }

@@ -58,9 +58,11 @@ fn classes<L: Class, T: Input>(plan: &Plan<L, T>, y: &[L], weights: &[f64]) -> R
     let classes = Classes::new(y.len(), y, Some(weights), &by_class)?;
     let lacks_prior = |label: &&L| plan.has_priors && !by_class.factors.contains_key(label);
     match classes.labels.iter().find(lacks_prior) {
-        Some(label) => {
-            Err(error!(Parameter, "class {label:?} has no prior; give one for every class"))
-        }
+        Some(label) => Err(error!(
+            Parameter,
+            "class {label:?} has no prior",
+            hint = "give one for every class"
+        )),
         None => Ok(classes),
     }
 }

@@ -2,8 +2,10 @@
 
 mod basis;
 mod check;
+mod constant;
 mod examples;
 mod fit;
+mod hints;
 mod lesson;
 mod resolve;
 mod settings;

@@ -121,13 +121,18 @@ fn score(
             let mut residuals = Residuals::default();
             residuals.add_weighted(truth, values, weights)?;
             let is_defined = metric != Metric::R2 || truth.len() > 1;
-            ensure!(is_defined, Data, "r2 needs two held-out rows; use fewer folds, or mse");
+            ensure!(
+                is_defined,
+                Data,
+                "r2 needs two held-out rows",
+                hint = "use fewer folds, or mse"
+            );
             Ok(residuals.score(metric))
         }
         Evidence::Probabilities => weighted_log_loss(&ranks(truth), classes, values, Some(weights)),
         Evidence::Scores => {
             let rankings = Ranking::of_classes(&ranks(truth), classes, values, Some(weights))
-                .map_err(|cause| error!(Data, "{cause}; use fewer folds or another metric"))?;
+                .map_err(|cause| cause.hint("use fewer folds or another metric"))?;
             Ok(mean(rankings.iter().map(match metric {
                 Metric::AveragePrecision => Ranking::average_precision,
                 _ => Ranking::auc,

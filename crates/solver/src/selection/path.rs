@@ -13,7 +13,7 @@ use super::judge::{Answers, Judge};
 use super::metrics::Evidence;
 use crate::model::{Evaluator, Function, Reduce, votes};
 use crate::plan::Lesson;
-use crate::review::Remedies;
+
 use crate::smo::{Solver, Watch, cache_share};
 use crate::svm::fit::Bound;
 use crate::svm::formulation::Formulation;
@@ -61,7 +61,7 @@ pub(super) fn try_path<L: Class, T: Input>(
     let bound = &Bound::new(kernel, lesson.training)?;
     let formulations = plans.iter().filter_map(Plan::formulation).collect();
     let path = Path { bound, formulations, options, start };
-    let solved = path.solve(&*lesson.tasks, &first.remedies(options, training))?;
+    let solved = path.solve(&*lesson.tasks, first, &training.x)?;
     let vote = |values: &[f64], out: &mut [f64]| {
         let mut scores = vec![0.0; classes.len()];
         votes::scores(values, &mut scores);
@@ -93,7 +93,12 @@ struct Solved<'a, T: Input> {
 }
 
 impl<'a, T: Input> Path<'a, T> {
-    fn solve(self, tasks: &dyn Tasks, remedies: &Remedies<'_>) -> Result<Solved<'a, T>> {
+    fn solve<L: Class>(
+        self,
+        tasks: &dyn Tasks,
+        plan: &Plan<L, T>,
+        x: &Batch<T>,
+    ) -> Result<Solved<'a, T>> {
         let Self { bound, options, .. } = self;
         let sizes = tasks.sizes();
         let needs = cache_share(bound.cache_need(tasks), options.cache_bytes(), sizes.len());
@@ -117,9 +122,9 @@ impl<'a, T: Input> Path<'a, T> {
             }
         }
         let report = |(model, formulation): (Result<_>, &Formulation)| {
-            let (numbers, solves) = model.map_err(|error| remedies.prune_error(&error))?;
+            let (numbers, solves) = model.map_err(|error| plan.pruned(error, x))?;
             let mut report = formulation.report(solves, bound.training.warnings.clone());
-            remedies.prune_report(&mut report);
+            plan.prune_report(&mut report, x);
             Ok((numbers, report))
         };
         let models = models.into_iter().zip(&self.formulations).map(report).collect();

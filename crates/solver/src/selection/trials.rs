@@ -146,7 +146,12 @@ impl<'a, L: Class, T: Input> Trials<'a, L, T> {
         let Examples { x: held_out, weights, .. } = self.examples.gather(rows);
         let place = format!("fold {}", number + 1);
         let has_weight = weights.iter().any(|&weight| weight > 0.0);
-        ensure!(has_weight, Data, "{place} holds out only rows of weight zero; use fewer folds");
+        ensure!(
+            has_weight,
+            Data,
+            "{place} holds out only rows of weight zero",
+            hint = "use fewer folds"
+        );
         let judge = |trial: Result<Trial>| match trial {
             Err(error) if error.kind() == ErrorKind::Cancelled => Err(error),
             Err(error) => Ok((Err(error), Vec::new())),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rkbs_kernel::{Input, Result, ensure};
+use rkbs_kernel::{Input, Result, Setting, ensure};
 
 use super::metrics::Metric;
 use crate::folds::Folds;
@@ -33,7 +33,11 @@ impl Validation {
     /// The metric that judges this method. It refuses what could not, and needs no data.
     pub fn metric_for(&self, method: Method) -> Result<Metric> {
         let count = self.count;
-        ensure!(count >= 2, Parameter, "`folds` must be at least 2, but is {count}");
+        ensure!(
+            count >= 2,
+            Parameter,
+            (Setting::Folds, format!(" must be at least 2, but is {count}"))
+        );
         let (subject, usual, suits): (_, _, fn(Metric) -> bool) = match method.target_kind() {
             TargetKind::Classes => ("a classifier", Metric::Accuracy, |it| !it.is_for_regression()),
             TargetKind::Values => ("a regression", Metric::Mse, Metric::is_for_regression),
@@ -46,7 +50,14 @@ impl Validation {
         ensure!(
             metric != Metric::LogLoss || method != Method::Parzen,
             Parameter,
-            "`metric={metric}` needs the probabilities of classes, which `method={method}` lacks"
+            (
+                (
+                    Setting::Metric.to(metric),
+                    " needs the probabilities of classes, which ",
+                    Setting::Method.to(method)
+                ),
+                " lacks"
+            )
         );
         Ok(metric)
     }
@@ -66,14 +77,13 @@ impl Validation {
             Targets::Classes(y) => self.stratified(y, |label, size, folds| {
                 format!(
                     "class {label:?} has fewer rows ({size}) than there are folds ({folds}), so some folds \
-                     do not test it; use fewer folds, or regression if the labels are quantities"
+                     do not test it"
                 )
             }),
             Targets::Ordinary(flags) => self.stratified(flags, |&is_ordinary, size, folds| {
                 let kind = if is_ordinary { "ordinary rows" } else { "outliers" };
                 format!(
-                    "there are fewer {kind} ({size}) than folds ({folds}), so some folds test none; use \
-                     fewer folds"
+                    "there are fewer {kind} ({size}) than folds ({folds}), so some folds test none"
                 )
             }),
             Targets::Values(y) => self.sparing_wild_targets(y),
@@ -92,8 +102,9 @@ impl Validation {
         let count = folds.count();
         let smallest = sizes.into_iter().min_by_key(|class| class.1);
         let scarce = smallest.filter(|class| class.1 < count && count < y.len());
-        let warning = scarce
-            .map(|(label, size)| Warning::new(WarningKind::Classes, too_few(label, size, count)));
+        let warning = scarce.map(|(label, size)| {
+            Warning::new(WarningKind::Classes, too_few(label, size, count)).hint("use fewer folds")
+        });
         Ok((folds, warning))
     }
 
@@ -102,12 +113,11 @@ impl Validation {
         let lone = lone_rows(y);
         let warning = lone.first().map(|&row| {
             let message = format!(
-                "the score leaves out {} of the targets, such as {}, which lie far from all others; \
-                 check whether they are mistakes",
+                "the score leaves out {} of the targets, such as {}, which lie far from all others",
                 lone.len(),
                 y[row]
             );
-            Warning::new(WarningKind::Targets, message)
+            Warning::new(WarningKind::Targets, message).hint("check whether they are mistakes")
         });
         Ok((Folds::sparing(y.len(), &lone, self.count, self.seed)?, warning))
     }

@@ -1,11 +1,11 @@
 //! The final check of the stopping rule, and reading off the solution. docs/rounding.md derives
 //! the error bounds.
 
+use rkbs_kernel::Result;
 use rkbs_kernel::gram::Sums;
 use rkbs_kernel::simd::Float;
-use rkbs_kernel::{Result, ensure};
 
-use super::problem::{NOT_FINITE, Problem, Solution, Watch};
+use super::problem::{Problem, Solution, Watch, check_finite};
 use super::product::{add_product, add_symmetric_product};
 use super::state::{Extremes, LinearTerms, Pair, State};
 use crate::Status;
@@ -47,7 +47,7 @@ impl State<'_> {
                     || self.linear.iter().zip(&surely_reached.0).any(may_be_extreme))
         };
         self.refresh((0..self.len()).filter(is_doubtful).collect(), problem, watch)?;
-        ensure!(self.sums.iter().all(|sum| sum.is_finite()), Data, "{NOT_FINITE}");
+        check_finite(self.sums.iter().all(|sum| sum.is_finite()))?;
         Ok(self.shifted_extremes(1.0).gap().clamp(0.0, f64::MAX))
     }
 
@@ -136,7 +136,7 @@ impl State<'_> {
         steps: u64,
     ) -> Result<Solution> {
         let objective = self.objective(problem);
-        ensure!(objective.is_finite(), Data, "{NOT_FINITE}");
+        check_finite(objective.is_finite())?;
         let extremes = self.extremes_of_all().0;
         let mut offsets = [0.0; 2];
         for (group, centre) in self.centres(problem, 0..self.beta.len()).into_iter().enumerate() {

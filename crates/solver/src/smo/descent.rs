@@ -1,12 +1,12 @@
 //! The outer loop: choose a working set, solve it, update the gradients.
 
+use rkbs_kernel::Result;
 use rkbs_kernel::gram::Precision;
-use rkbs_kernel::{Result, ensure};
 
 use super::active::ActiveSet;
 use super::engine::Engine;
 use super::inner::Inner;
-use super::problem::{NOT_FINITE, Problem, Watch};
+use super::problem::{Problem, Watch, check_finite};
 use super::select::WorkingSet;
 use super::state::State;
 
@@ -76,7 +76,7 @@ impl Descent<'_> {
         loop {
             let extremes = active.state.extremes();
             let gap = extremes.gap();
-            ensure!(!gap.is_nan() && gap < f64::INFINITY, Data, "{NOT_FINITE}");
+            check_finite(!gap.is_nan() && gap < f64::INFINITY)?;
             (self.watch)(Some(gap))?;
             let stop = match () {
                 () if gap <= self.aim => Some(Stop::Reached),

@@ -1,13 +1,23 @@
 //! What the solver is given, and what it gives back.
 
-use rkbs_kernel::Result;
+use rkbs_kernel::{Result, Setting, ensure, standardise};
 
 use crate::Status;
 
 /// Called often, with the gap after each working set. An error ends the solve.
 pub(crate) type Watch<'a> = &'a (dyn Fn(Option<f64>) -> Result<()> + Sync);
 
-pub(super) const NOT_FINITE: &str = "the kernel or the solution has values that are not finite; use `scaling=standard`, lower `c`, or try a kernel with smaller values";
+pub(super) fn check_finite(is_finite: bool) -> Result<()> {
+    ensure!(
+        is_finite,
+        Data,
+        "the kernel or the solution has values that are not finite",
+        hint = standardise(),
+        hint = ("lower ", Setting::C),
+        hint = "try a kernel with smaller values"
+    );
+    Ok(())
+}
 
 /// One coefficient of a point.
 #[derive(Clone, Copy, Debug)]

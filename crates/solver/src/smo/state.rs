@@ -2,10 +2,10 @@
 //!
 //! Each point has a *position* in an order whose front is the active set.
 
+use rkbs_kernel::Result;
 use rkbs_kernel::gram::Gram;
-use rkbs_kernel::{Result, ensure};
 
-use super::problem::{NOT_FINITE, Problem};
+use super::problem::{Problem, check_finite};
 
 pub(super) struct State<'a> {
     pub gram: &'a dyn Gram,
@@ -101,7 +101,7 @@ impl Extremes {
 impl<'a> State<'a> {
     pub fn new(gram: &'a dyn Gram, sources: &[u32]) -> Result<Self> {
         let diagonal: Vec<f64> = sources.iter().map(|&source| gram.diagonal(source)).collect();
-        ensure!(diagonal.iter().all(|value| value.is_finite()), Data, "{NOT_FINITE}");
+        check_finite(diagonal.iter().all(|value| value.is_finite()))?;
         let len = sources.len();
         Ok(Self {
             gram,

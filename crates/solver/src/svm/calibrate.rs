@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use rkbs_kernel::Result;
+use rkbs_kernel::{Result, Setting};
 
 use super::formulation::Task;
 use super::tasks::Tasks;
@@ -117,16 +117,20 @@ impl Calibrator<'_> {
 
     fn warning(&self, scarce: Option<usize>, flat: Option<usize>) -> Option<Warning> {
         let name = self.pairs.name(scarce.or(flat)?)?;
-        let message = match scarce {
-            Some(_) => format!(
+        let warning = |message| Warning::new(WarningKind::Probabilities, message);
+        let warning = match scarce {
+            Some(_) => warning(format!(
                 "one of the {name} has a single row, too few to cross-validate, so their \
-                 probabilities are guesses; add rows"
-            ),
-            None => format!(
+                 probabilities are guesses"
+            )),
+            None => warning(format!(
                 "scores do not tell the {name} apart on held-out rows, so their probabilities \
-                 only reflect the class sizes; tune the kernel, tune `c`, tune `nu`, or add rows"
-            ),
+                 only reflect the class sizes"
+            ))
+            .hint("tune the kernel")
+            .hint(("tune ", Setting::C))
+            .hint(("tune ", Setting::Nu)),
         };
-        Some(Warning::new(WarningKind::Probabilities, message))
+        Some(warning.hint("add rows"))
     }
 }

@@ -2,7 +2,7 @@
 
 use rkbs_kernel::gram::{self, Gram};
 use rkbs_kernel::kernels::on_features;
-use rkbs_kernel::{Batch, Input, Result, SharedKernel, adapted, ensure};
+use rkbs_kernel::{Batch, Input, Result, Setting, SharedKernel, adapted, ensure};
 
 use super::calibrate::FoldScorer;
 use super::formulation::Formulation;
@@ -22,8 +22,14 @@ pub(crate) struct Bound<T: Input> {
     pub gram: Box<dyn Gram>,
 }
 
-pub(crate) const NO_SUPPORT: &str = "the model is constant, because all targets lie within epsilon and the \
-    tolerance of one value; lower `epsilon`, lower `tolerance`, or scale the targets up";
+pub(crate) fn no_support_warning() -> Warning {
+    let message = "the model is constant, because all targets lie within epsilon and the \
+                   tolerance of one value";
+    Warning::new(WarningKind::ConstantModel, message)
+        .hint(("lower ", Setting::Epsilon))
+        .hint(("lower ", Setting::Tolerance))
+        .hint("scale the targets up")
+}
 
 /// Whether nearly all rows are support vectors, as they are under a kernel that is too narrow.
 pub(crate) fn may_memorise(support: usize, rows: usize) -> bool {
@@ -121,9 +127,7 @@ impl<T: Input> Bound<T> {
             self.solve(formulation, tasks, starts, options)?.into_iter().unzip();
         let expansion = Expansion::new(kernel.clone(), inputs, rows, functions);
         let warning = match expansion.support_count() {
-            0 if formulation.method().is_regression() => {
-                Some(Warning::new(WarningKind::ConstantModel, NO_SUPPORT))
-            }
+            0 if formulation.method().is_regression() => Some(no_support_warning()),
             count if may_memorise(count, inputs.len()) => {
                 narrow_kernel_warning(&**gram, inputs.len())
             }

@@ -1,6 +1,6 @@
 //! Each kind of SVM as a problem for the solver.
 
-use rkbs_kernel::{Result, check, ensure};
+use rkbs_kernel::{Result, Setting, WarningKind, check, ensure};
 
 use super::{hard_margin, resume};
 use crate::model::{Function, Method};
@@ -132,17 +132,17 @@ impl Formulation {
 
     pub fn validate(self) -> Result<()> {
         if let Self::Svc { c } | Self::Svr { c, .. } | Self::NuSvr { c, .. } = self {
-            check::positive("`c`", c)?;
+            check::positive(Setting::C, c)?;
         }
         if let Self::NuSvc { nu } | Self::OneClass { nu } | Self::NuSvr { nu, .. } = self {
             ensure!(
                 nu > 0.0 && nu <= 1.0,
                 Parameter,
-                "`nu` must be above 0 and at most 1, but is {nu:?}"
+                (Setting::Nu, format!(" must be above 0 and at most 1, but is {nu:?}"))
             );
         }
         if let Self::Svr { epsilon, .. } = self {
-            check::non_negative("`epsilon`", epsilon)?;
+            check::non_negative(Setting::Epsilon, epsilon)?;
         }
         Ok(())
     }
@@ -159,10 +159,11 @@ impl Formulation {
         let report = Report::new(solves, warnings);
         match self {
             Self::NuSvc { nu } if report.solves().iter().any(|solve| self.lacks_margin(solve)) => {
-                report.blaming(format!(
-                    "the classes overlap more than `nu={nu}` allows, which leaves no margin, so \
-                     the model is unreliable; raise `nu`"
-                ))
+                let outcome = " allows, which leaves no margin, so the model is unreliable";
+                let message = ("the classes overlap more than ", Setting::Nu.to(nu), outcome);
+                report.blaming(
+                    Warning::new(WarningKind::NotConverged, message).hint(("raise ", Setting::Nu)),
+                )
             }
             _ => report,
         }

@@ -41,13 +41,15 @@ pub(super) fn solve(
         ensure!(
             squared_distance > TOUCHING * solver.kernel_scale(),
             NotSeparable,
-            "the classes cannot be separated with this kernel; use a finite C"
+            "the classes cannot be separated with this kernel",
+            hint = "use a finite C"
         );
         ensure!(
             nearest.status == Status::Converged,
             NotSeparable,
-            "the classes could not be separated with this kernel: any margin is below {:.1e}; use a finite C",
-            squared_distance.sqrt() / 2.0
+            "the classes could not be separated with this kernel: any margin is below {:.1e}",
+            squared_distance.sqrt() / 2.0,
+            hint = "use a finite C"
         );
         (start, tolerance) = (nearest.weights, squared_distance / 8.0);
     };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use rkbs_kernel::{Batch, Input, Point, Points, Result, Row, ensure, error};
+use rkbs_kernel::{Batch, ErrorKind, Input, Point, Points, Result, Row, Setting, ensure, error};
 
 use super::formulation::Formulation;
 use crate::class::{pair_number, pairs};
@@ -43,16 +43,21 @@ impl<L: Class, T: Input> WarmStart<L, T> {
         ensure!(
             earlier.target_kind() == method.target_kind(),
             Parameter,
-            "{method} cannot take a model of method {earlier} as its `warm_start`"
+            (
+                format!("{method} cannot take a model of method {earlier} as its "),
+                Setting::WarmStart
+            )
         );
         let Functions::Expansion(expansion) = &self.core.functions else {
-            return Err(error!(Parameter, "`warm_start` must be an SVM with a kernel"));
+            return Err(error!(Parameter, (Setting::WarmStart, " must be an SVM with a kernel")));
         };
         let is_precomputed = expansion.shared_kernel().known_properties().is_precomputed();
         let rows = match expansion.support().points().filter(|_| !is_precomputed) {
             Some(vectors) => {
                 let seen = self.core.prepare(x.clone());
-                let seen = seen.map_err(|error| error.context("`warm_start` does not fit"))?;
+                let seen = seen.map_err(|error| {
+                    error.causing(ErrorKind::Data, (Setting::WarmStart, " does not fit"))
+                })?;
                 locate(vectors, expansion.support_rows(), seen.points().unwrap_or(vectors))
             }
             // Such inputs cannot be compared, so they are taken to have kept their places.

@@ -41,24 +41,27 @@ impl<L: Class> Classes<L> {
             ensure!(
                 totals.len() <= MAX_CLASSES,
                 Limit,
-                "the labels are past the limit of {MAX_CLASSES} classes; if they are quantities, use regression"
+                "the labels are past the limit of {MAX_CLASSES} classes",
+                hint = "if they are quantities, use regression"
             );
         }
         let mut warnings = Vec::new();
-        let mut warn = |message| warnings.push(Warning::new(WarningKind::Classes, message));
+        let mut warn =
+            |message, hint| warnings.push(Warning::new(WarningKind::Classes, message).hint(hint));
         for (label, &factor) in &by_class.factors {
             check::non_negative(&format!("the weight of class {label:?}"), factor)?;
             if !totals.contains_key(label) {
-                warn(format!("class {label:?} has a weight but no rows; check its spelling"));
+                warn(format!("class {label:?} has a weight but no rows"), "check its spelling");
             }
         }
         let factor_of = |label: &L| by_class.factors.get(label).copied().unwrap_or(1.0);
         let (kept, weightless): (BTreeSet<&L>, _) =
             totals.keys().partition(|&&label| totals[label] * factor_of(label) > 0.0);
         for label in weightless {
-            warn(format!(
-                "class {label:?} has weight zero and is left out; give it weight to predict it"
-            ));
+            warn(
+                format!("class {label:?} has weight zero and is left out"),
+                "give it weight to predict it",
+            );
         }
         let labels: Vec<L> = kept.into_iter().cloned().collect();
         ensure!(

@@ -7,7 +7,9 @@ use rkbs_kernel::conformance::{
 };
 use rkbs_kernel::gram::{Gram, Packed, Targets, bind};
 use rkbs_kernel::kernels::Symmetrised;
-use rkbs_kernel::{Batch, Composition, Definiteness, Input, Points, Result, SharedKernel, error};
+use rkbs_kernel::{
+    Batch, Composition, Definiteness, Input, Points, Result, SharedKernel, error, standardise,
+};
 
 use crate::scale::columns;
 use crate::{Warning, WarningKind};
@@ -31,9 +33,9 @@ pub(crate) fn uneven_spread_warning(points: &Points) -> Option<Warning> {
         if points.is_sparse() { ranges.len().saturating_sub(1) / 2 } else { ranges.len() / 10 };
     let ratio = ranges.last()? / ranges[faint];
     let message = format!(
-        "the ranges of the features differ {ratio:.0}-fold, so the widest will drown the others; use `scaling=standard`"
+        "the ranges of the features differ {ratio:.0}-fold, so the widest will drown the others"
     );
-    (ratio >= 50.0).then(|| Warning::new(WarningKind::Scaling, message))
+    (ratio >= 50.0).then(|| Warning::new(WarningKind::Scaling, message).hint(standardise()))
 }
 
 /// Warns when a typical point resembles no other, so that the model can only memorise.
@@ -46,9 +48,11 @@ pub(crate) fn narrow_kernel_warning(gram: &dyn Gram, len: usize) -> Option<Warni
     };
     let alone =
         probes.iter().zip(block.chunks_exact(others.len())).filter(|&pair| is_alone(pair)).count();
-    let message = "the kernel is almost zero between the training points, so the model only memorises them; \
-                   use `scaling=standard`, or widen the kernel (a smaller gamma)";
-    (len > 1 && 2 * alone > probes.len()).then(|| Warning::new(WarningKind::Scaling, message))
+    let message = "the kernel is almost zero between the training points, so the model only \
+                   memorises them";
+    let warning = Warning::new(WarningKind::Scaling, message).hint(standardise());
+    (len > 1 && 2 * alone > probes.len())
+        .then(|| warning.hint("widen the kernel (a smaller gamma)"))
 }
 
 /// Refuses an asymmetric kernel, and warns of an indefinite one. One that makes no claim is tested
@@ -69,7 +73,7 @@ pub(crate) fn check_symmetric_kernel<T: Input>(
         Definiteness::PositiveDefinite => true,
         Definiteness::Indefinite => false,
         Definiteness::Asymmetric => {
-            return Err(error!(Parameter, "the kernel is asymmetric; {ASYMMETRY_REMEDY}"));
+            return Err(error!(Parameter, "the kernel is asymmetric", hint = ASYMMETRY_REMEDY));
         }
         _ => {
             let mut values = sample(&**gram)?;
@@ -84,14 +88,17 @@ pub(crate) fn check_symmetric_kernel<T: Input>(
                 *gram = bind(&averaged, inputs);
                 values = sample(&**gram)?;
                 let message = "the kernel is asymmetric as if by rounding, so the fit averaged \
-                    K(a, b) and K(b, a); give its values with more digits to avoid that";
-                warnings.push(Warning::new(WarningKind::Asymmetric, message));
+                    K(a, b) and K(b, a)";
+                let hint = "give its values with more digits to avoid that";
+                warnings.push(Warning::new(WarningKind::Asymmetric, message).hint(hint));
             }
             values.is_positive_semidefinite()
         }
     };
-    let message = "the kernel is indefinite, so the solution is a stationary point and may not be the optimum; \
-                   a positive definite kernel such as rbf has no such doubt";
-    warnings.extend((!is_definite).then(|| Warning::new(WarningKind::Indefinite, message)));
+    let message = "the kernel is indefinite, so the solution is a stationary point and may not be \
+                   the optimum";
+    let hint = "a positive definite kernel such as rbf has no such doubt";
+    warnings
+        .extend((!is_definite).then(|| Warning::new(WarningKind::Indefinite, message).hint(hint)));
     Ok(warnings)
 }

@@ -1,6 +1,6 @@
 //! The resolved settings that every method shares.
 
-use rkbs_kernel::{Result, check, ensure};
+use rkbs_kernel::{Result, Setting, check, ensure};
 
 use crate::Scaling;
 use crate::control::Control;
@@ -19,13 +19,13 @@ pub(crate) struct Options {
 
 impl Options {
     pub fn validate(&self) -> Result<()> {
-        check::positive("`tolerance`", self.tolerance)?;
+        check::positive(Setting::Tolerance, self.tolerance)?;
         ensure!(
             self.max_iterations != Some(0),
             Parameter,
-            "`max_iterations` must be positive, but is 0"
+            (Setting::MaxIterations, " must be positive, but is 0")
         );
-        check::non_negative("`cache_mb`", self.cache_mb)
+        check::non_negative(Setting::CacheMb, self.cache_mb)
     }
 
     pub fn cache_bytes(&self) -> usize {

@@ -35,14 +35,19 @@ impl<'a> ClosedForm<'a> {
     pub fn new<T: Input>(space: &'a dyn Space, pair: &Pair<T>, labellings: usize) -> Result<Self> {
         let (q, rows, features) = (space.exponent().q(), pair.len(), pair.features());
         let half = space.exponent().half_of_even().ok_or_else(|| {
-            error!(Parameter, "the closed form needs an even q, but q is {q:?}; use quadrature")
+            error!(
+                Parameter,
+                "the closed form needs an even q, but q is {q:?}",
+                hint = "use quadrature"
+            )
         })?;
         let cost = cost(half, pair, labellings);
         ensure!(
             cost <= MAX_COST && rows as f64 * features as f64 <= MAX_VALUES,
             Limit,
             "the closed form for q = {q} on {rows} rows of {features} features is too costly: \
-             {cost:.0e} operations, where the limit is {MAX_COST:.0e}; use quadrature"
+             {cost:.0e} operations, where the limit is {MAX_COST:.0e}",
+            hint = "use quadrature"
         );
         ensure!(features > 0, Data, "a space needs at least one feature");
         let ([a, b], scale) = (pair.points()?, space.scale());
@@ -96,7 +101,8 @@ impl Form for ClosedForm<'_> {
         let (lefts, rights) = (self.points(rows), self.points(columns));
         for left in lefts.chunks(self.half) {
             for right in rights.chunks(self.half) {
-                let missing = || error!(Parameter, "the space has no closed form; use quadrature");
+                let missing =
+                    || error!(Parameter, "the space has no closed form", hint = "use quadrature");
                 tile.push(self.space.moment(left, right).ok_or_else(missing)?);
             }
         }

@@ -84,7 +84,8 @@ pub(super) fn evaluate(
     ensure!(
         finite,
         Data,
-        "the kernel is not finite on these points; scale the data or use a larger width"
+        "the kernel is not finite on these points",
+        hint = "scale the data or use a larger width"
     );
     Ok(sum)
 }

@@ -28,9 +28,10 @@ impl<T: Input> KernelForm<T> {
         ensure!(
             !matches!(claim, Definiteness::Indefinite | Definiteness::Asymmetric),
             Parameter,
-            "the MMD needs a positive definite kernel, but {} is {}; use a space instead",
+            "the MMD needs a positive definite kernel, but {} is {}",
             kernel.spec().as_deref().unwrap_or("this one"),
-            if claim == Definiteness::Indefinite { "indefinite" } else { "asymmetric" }
+            if claim == Definiteness::Indefinite { "indefinite" } else { "asymmetric" },
+            hint = "use a space instead"
         );
         Ok(Self { gram: gram::bind(&kernel, &pooled), kernel, pooled })
     }

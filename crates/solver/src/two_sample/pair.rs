@@ -61,7 +61,8 @@ impl<T: Input> Pair<T> {
 
     pub fn points(&self) -> Result<[&Points; 2]> {
         let both = self.sides[0].points().zip(self.sides[1].points());
-        both.map(Into::into).ok_or_else(|| error!(Data, "a space needs vectors; give a kernel"))
+        both.map(Into::into)
+            .ok_or_else(|| error!(Data, "a space needs vectors", hint = "give a kernel"))
     }
 
     /// All rows as one batch.
@@ -107,7 +108,12 @@ impl<T: Input> Pair<T> {
                 positive_median((0..self.len()).map(|at| row(at).squared_distance(chosen[0])))
             })
             .unwrap_or(1.0);
-        ensure!(median.is_finite(), Data, "the distances between rows overflow; scale the data");
+        ensure!(
+            median.is_finite(),
+            Data,
+            "the distances between rows overflow",
+            hint = "scale the data"
+        );
         Ok(median)
     }
 }

@@ -63,8 +63,9 @@ impl Quadrature<'_> {
         ensure!(
             doubt <= tolerance,
             Limit,
-            "with {count} nodes the relative error may still be {doubt:.1e}, above the tolerance \
-             of {tolerance:.1e}; ask for less"
+            "with {count} nodes the relative error may still be {doubt:.1e}, above the \
+             tolerance of {tolerance:.1e}",
+            hint = "ask for less"
         );
         Ok(outcome)
     }

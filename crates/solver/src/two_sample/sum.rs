@@ -40,8 +40,8 @@ impl BoundSum {
             Some(Parts::Table) => {
                 return Err(error!(
                     Parameter,
-                    "the table space learns from labels, which two samples lack; give a sum(...) \
-                     of kernels, or no space"
+                    "the table space learns from labels, which two samples lack",
+                    hint = "give a sum(...) of kernels, or no space"
                 ));
             }
         };

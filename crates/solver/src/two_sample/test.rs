@@ -312,19 +312,17 @@ impl<T: Input> TwoSampleTest<T> {
 
     fn warnings(&self, parts: &[Part<T>]) -> Vec<Warning> {
         let (alpha, count) = (self.alpha, self.permutations);
+        let warning = |message: &str| Warning::new(WarningKind::LowPower, message);
         let too_few = (1.0 / (count + 1) as f64 > alpha).then(|| {
-            let least = (1.0 / alpha).ceil() - 1.0;
-            format!("{count} permutations can never reject at level {alpha}; use at least {least}")
+            warning(&format!("{count} permutations can never reject at level {alpha}"))
+                .hint(format!("use at least {}", (1.0 / alpha).ceil() - 1.0))
         });
-        let blind = parts
-            .iter()
-            .all(|part| part.injective == Some(false) && part.spec() != "custom")
-            .then(|| {
-                "no space in this test is injective, so some differences cannot be seen; add rbf"
-                    .into()
-            });
-        let messages = too_few.into_iter().chain(blind);
-        messages.map(|message| Warning::new(WarningKind::LowPower, message)).collect()
+        let is_blind = |part: &Part<T>| part.injective == Some(false) && part.spec() != "custom";
+        let blind = parts.iter().all(is_blind).then(|| {
+            warning("no space in this test is injective, so some differences cannot be seen")
+                .hint("add rbf")
+        });
+        too_few.into_iter().chain(blind).collect()
     }
 }
 

@@ -7,6 +7,7 @@ use clap::Args;
 use rkbs::plot::{Axis, Dots, Figure};
 use rkbs::selection::{Metric, Scores};
 use rkbs::{ErrorKind, Method, Result, Scaling};
+use rkbs_kernel::{Warning, WarningKind};
 use rkbs_solver::selection::Search;
 use serde_json::{Map, Value};
 
@@ -140,12 +141,12 @@ impl Compare {
 }
 
 /// Each failure and warning once, with the entries that it concerns.
-fn doubts(entries: &[Entry]) -> Vec<String> {
-    let mut doubts: Vec<(String, Vec<String>)> = Vec::new();
+fn doubts(entries: &[Entry]) -> Vec<Warning> {
+    let mut doubts: Vec<(Warning, Vec<String>)> = Vec::new();
     for entry in entries {
         let messages = match &entry.scores {
-            Ok(scores) => scores.warnings().iter().map(ToString::to_string).collect(),
-            Err(error) => vec![error.to_string()],
+            Ok(scores) => scores.warnings().to_vec(),
+            Err(error) => vec![error.clone().causing(WarningKind::Candidates, "the fit failed")],
         };
         for message in messages {
             let name = format!("{} with {}", entry.method, entry.basis_name());
@@ -155,9 +156,9 @@ fn doubts(entries: &[Entry]) -> Vec<String> {
             }
         }
     }
-    let told = |(message, names): (String, Vec<String>)| match names.len() == entries.len() {
+    let told = |(message, names): (Warning, Vec<String>)| match names.len() == entries.len() {
         true => message,
-        false => format!("{}: {message}", names.join(", ")),
+        false => message.context(names.join(", ")),
     };
     doubts.into_iter().map(told).collect()
 }

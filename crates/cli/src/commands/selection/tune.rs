@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use rkbs::selection::Candidate;
 use rkbs::{Result, Status, WarningKind};
-use rkbs_kernel::{ensure, error};
+use rkbs_kernel::{Error, Warning, ensure, error};
 use rkbs_solver::selection::Search;
 use serde_json::Value;
 
@@ -59,13 +59,22 @@ fn axis(text: &str) -> Result<(String, Vec<f64>)> {
         .ok_or_else(|| error!(Parameter, "write NAME=V1,V2,..., such as C=1,10,100"))?;
     let name = name.trim().to_lowercase();
     let is_choice = ["kernel", "space", "method"].contains(&name.as_str());
-    ensure!(!is_choice, Parameter, "a grid holds numbers; rkbs compare --tune tries each {name}");
+    ensure!(
+        !is_choice,
+        Parameter,
+        "a grid holds numbers",
+        hint = format!("rkbs compare --tune tries each {name}")
+    );
     let value = |text: &str| {
         let (base, power) = text.split_once('^').unwrap_or((text, "1"));
         let parts = base.trim().parse::<f64>().ok().zip(power.trim().parse::<f64>().ok());
         let value = parts.map(|(base, power)| base.powf(power));
         value.ok_or_else(|| {
-            error!(Parameter, "{text:?} is not a number; each parameter takes a --grid of its own")
+            error!(
+                Parameter,
+                "{text:?} is not a number",
+                hint = "each parameter takes a --grid of its own"
+            )
         })
     };
     Ok((
@@ -161,32 +170,32 @@ fn leaders(searched: &Searched) -> Vec<Vec<String>> {
 }
 
 /// Failed and unfinished candidates, and what the best one's folds warn of that its refit does not.
-fn doubts(searched: &Searched, of_refit: &[rkbs::Warning]) -> Vec<String> {
+fn doubts(searched: &Searched, of_refit: &[Warning]) -> Vec<Warning> {
     let all = &searched.candidates;
-    let count = |outcome: &str, cause: &dyn Fn(&Candidate) -> Option<String>| {
+    let count = |outcome: &str, cause: &dyn Fn(&Candidate) -> Option<Error>| {
         let mut causes = all.iter().filter_map(|candidate| Some((candidate, cause(candidate)?)));
         let (first, cause) = causes.next()?;
         let (count, first) = (causes.count() + 1, settings(first.parameters()));
-        Some(format!("{count} of {} candidates {outcome}, such as {first}: {cause}", all.len()))
+        let outcome = format!("{count} of {} candidates {outcome}, such as {first}", all.len());
+        Some(cause.causing(WarningKind::Candidates, outcome))
     };
-    let failed = count("failed", &|candidate| candidate.scores().error().map(ToString::to_string));
+    let failed = count("failed", &|candidate| candidate.scores().error().cloned());
     let unfinished = count("did not converge", &|candidate| {
         let status = candidate.scores().status();
         (status != Status::Converged)
-            .then(|| format!("{status}; their scores are of unfinished fits"))
+            .then(|| error!(Limit, "{status}, so their scores are of unfinished fits"))
     });
     let is_new =
         |kind| kind != WarningKind::NotConverged && of_refit.iter().all(|w| w.kind() != kind);
     let of_best = all[searched.best].scores().warnings().iter().filter(|w| is_new(w.kind()));
-    failed.into_iter().chain(unfinished).chain(of_best.map(ToString::to_string)).collect()
+    failed.into_iter().chain(unfinished).chain(of_best.cloned()).collect()
 }
 
 /// Says where the score still improves at the end of a parameter's range.
 fn note_edges(searched: &Searched) {
     for (name, is_top) in searched.open_ends() {
         let end = if is_top { "largest" } else { "smallest" };
-        console::note(format_args!(
-            "the best {name} is the {end} that was tried; a wider --grid may do better"
-        ));
+        console::note(format_args!("the best {name} is the {end} that was tried"));
+        console::hint("a wider --grid may do better");
     }
 }

@@ -65,7 +65,8 @@ impl TwoSample {
         ensure!(
             self.tol.is_none() || self.kernel.is_empty() || !self.space.is_empty(),
             Parameter,
-            "--tol does not apply to --kernel, whose distance is exact; it is for --space"
+            "--tol does not apply to --kernel, whose distance is exact",
+            hint = "it is for --space"
         );
         let mut paths = Paths::reading([&self.a, &self.b])?;
         let plot = paths.picture(self.plot.as_deref())?;

@@ -4,7 +4,7 @@ mod syntax;
 
 use std::sync::Arc;
 
-use rkbs_kernel::{Points, Result, Schema, ensure};
+use rkbs_kernel::{Points, Result, Schema, Setting, ensure};
 pub(super) use syntax::recognises;
 
 use super::extras::Extras;
@@ -31,16 +31,16 @@ impl Svmlight {
         ensure!(
             options.weights.is_none(),
             Parameter,
-            "`weight_column` needs a table with a header"
+            (Setting::WeightColumn, " needs a table with a header")
         );
         ensure!(
             options.echo.as_ref().is_none_or(Vec::is_empty),
             Parameter,
-            "this is an svmlight file, which has no columns for `keep`"
+            ("this is an svmlight file, which has no columns for ", Setting::Keep)
         );
         if options.mentioned().next().is_some() {
-            let remark = "this is an svmlight file, and `label`, `columns`, `ignore` and `categorical` apply to \
-                          tables only";
+            let remark = "this is an svmlight file, and the options that choose columns \
+                          apply to tables only";
             ensure!(!matches!(options.purpose, Purpose::Training), Parameter, "{remark}");
             notes.add(remark);
         }
@@ -125,9 +125,10 @@ impl Svmlight {
         if self.has_zero() && !had_zero && !self.schema.zero_based {
             match self.model_features {
                 None => self.fix_base(),
-                Some(_) => notes.add(
+                Some(_) => notes.advise(
                     "index 0 is used here but was not in training, so it counts as an extra \
-                     feature; check that both files number their features alike",
+                     feature",
+                    "check that both files number their features alike",
                 ),
             }
         }
@@ -137,10 +138,12 @@ impl Svmlight {
             && points.features() > names
             && !std::mem::replace(&mut self.is_too_wide, true)
         {
-            notes.add(format!(
-                "the model was trained on a table of {names} features, and this file has more; \
-                 check that it is the right file"
-            ));
+            notes.advise(
+                format!(
+                    "the model was trained on a table of {names} features, and this file has more"
+                ),
+                "check that it is the right file",
+            );
         }
         Ok(points)
     }
@@ -161,9 +164,10 @@ impl Svmlight {
         ensure!(
             !label.contains([',', ';']),
             Data,
-            "line {line}: {} is not one label; several labels in a row, and decimal commas, are \
-             not supported in svmlight files",
-            quoted(label)
+            "line {line}: {} is not one label",
+            quoted(label),
+            hint = "several labels in a row, and decimal commas, are not supported in svmlight \
+                    files"
         );
         ensure!(!label.starts_with("```"), Data, "line {line}: remove the code fence \"```\"");
         Ok(())

@@ -142,7 +142,11 @@ fn fault(token: &str) -> Error {
             error!(Limit, "the index in {shown} is past the limit of {MAX_INDEX}")
         }
         Some((_, value)) if value.contains(',') => {
-            error!(Data, "{shown} holds a comma; svmlight takes decimal points, and spaces between")
+            error!(
+                Data,
+                "{shown} holds a comma",
+                hint = "svmlight takes decimal points, and spaces between"
+            )
         }
         Some(_) => error!(Data, "the value in {shown} is not a finite number"),
     }

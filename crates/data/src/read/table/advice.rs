@@ -4,6 +4,7 @@ use super::layout::Layout;
 use super::number::Fault;
 use super::record::Record;
 use crate::text::quoted;
+use rkbs_kernel::{Phrase, Setting};
 
 /// Describes one faulty cell.
 pub(super) fn about_cell(layout: &Layout, row: &Record, column: usize, fault: Fault) -> String {
@@ -11,36 +12,41 @@ pub(super) fn about_cell(layout: &Layout, row: &Record, column: usize, fault: Fa
     let name = layout.mention(column);
     let trouble = match fault {
         Fault::Missing if layout.values(column).next().is_none() => {
-            format!(
-                "the value is missing, as in all the first rows (`ignore={name}` leaves out the column)"
-            )
+            "the value is missing, as in all the first rows".into()
         }
         Fault::Missing if row.cell(column).is_empty() => "the cell is empty".into(),
         Fault::Missing => format!("{cell} is a missing value"),
         Fault::Word if layout.names.is_some() && layout.width > 2 && !row.has_number() => {
             format!("{cell} is not a number, and the row looks like a second header or a remark")
         }
-        Fault::Word
-            if layout.names.is_none()
-                && layout.sample.first().is_some_and(|first| first.line == row.line) =>
-        {
-            format!("{cell} is not a finite number; if the row is a header, use `header`")
-        }
+
         Fault::Word => format!("{cell} is not a finite number"),
-        Fault::Decorated => format!(
-            "{cell} has brackets, a symbol or a misplaced sign; save plain numbers, or leave out \
-             the column with `ignore={name}`"
-        ),
-        Fault::Grouped => format!(
-            "{cell} may hold a thousands separator; save the numbers without one and with decimal \
-             points, or leave out the column with `ignore={name}`"
-        ),
+        Fault::Decorated => format!("{cell} has brackets, a symbol or a misplaced sign"),
+        Fault::Grouped => format!("{cell} may hold a thousands separator"),
         Fault::MixedMarks => format!(
             "with {cell} the file has both decimal commas and points, so one may separate \
-             thousands; save the numbers in one style"
+             thousands"
         ),
     };
     format!("line {}, column {name}: {trouble}", row.line)
+}
+
+/// What to do about a faulty cell.
+pub(super) fn hints(layout: &Layout, row: &Record, column: usize, fault: Fault) -> Vec<Phrase> {
+    let ignore = ("leave out the column with ", Setting::Ignore.to(layout.mention(column))).into();
+    let is_first = layout.sample.first().is_some_and(|first| first.line == row.line);
+    match fault {
+        Fault::Missing if layout.values(column).next().is_none() => vec![ignore],
+        Fault::Word if layout.names.is_none() && is_first => {
+            vec![("if the row is a header, use ", Setting::Header).into()]
+        }
+        Fault::Missing | Fault::Word => Vec::new(),
+        Fault::Decorated => vec!["save plain numbers".into(), ignore],
+        Fault::Grouped => {
+            vec!["save the numbers without one and with decimal points".into(), ignore]
+        }
+        Fault::MixedMarks => vec!["save the numbers in one style".into()],
+    }
 }
 
 /// Describes a row that is no row of data as a whole, if this is one.

@@ -169,10 +169,11 @@ impl Arff {
         ensure!(
             levels.as_ref().is_none_or(|levels| levels.contains(text)),
             Data,
-            "{} is not a declared level of column {}; add it to the @attribute line, or write a \
-             bare ? for a gap",
+            "{} is not a declared level of column {}",
             quoted(text),
-            quoted(name)
+            quoted(name),
+            hint = "add it to the @attribute line",
+            hint = "write a bare ? for a gap"
         );
         if *kind != Kind::Number && is_missing(text) {
             row.literal.push(column);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use rkbs_kernel::{Positions, Result, Schema, ensure, error};
+use rkbs_kernel::{Positions, Result, Schema, Setting, ensure, error};
 
 use super::layout::{Layout, UNNAMED, is_label_name};
 use super::lookup::match_names;
@@ -41,8 +41,10 @@ impl Columns {
         ensure!(
             !features.is_empty(),
             Data,
-            "no column is left as a feature, of {} in all; check `label`, `ignore` and `delimiter`",
-            layout.width
+            "no column is left as a feature, of {} in all",
+            layout.width,
+            hint =
+                ((("check ", Setting::Label, ", "), Setting::Ignore, " and "), Setting::Delimiter)
         );
         if options.model().is_some()
             && let Some(label) = label.take_if(|at| layout.values(*at).next().is_none())
@@ -52,13 +54,13 @@ impl Columns {
         }
         let categorical = match options.expected() {
             Some(_) => Vec::new(),
-            None => layout.find_all(&options.categorical, "categorical")?,
+            None => layout.find_all(&options.categorical, Setting::Categorical)?,
         };
         Ok(Self {
             features,
             label,
             weights,
-            kept: layout.find_all(options.echo.as_deref().unwrap_or_default(), "keep")?,
+            kept: layout.find_all(options.echo.as_deref().unwrap_or_default(), Setting::Keep)?,
             is_categorical: mask(layout.width, &categorical),
             is_selective: !options.columns.is_empty() || !options.ignore.is_empty(),
         })
@@ -93,10 +95,13 @@ impl Columns {
 
 fn weight_column(layout: &Layout, name: &str) -> Result<usize> {
     let names = layout.names.as_ref();
-    let names =
-        names.ok_or_else(|| error!(Parameter, "`weight_column` needs a table with a header"))?;
+    let names = names.ok_or_else(|| {
+        error!(Parameter, (Setting::WeightColumn, " needs a table with a header"))
+    })?;
     let column = names.iter().position(|known| known == name);
-    column.ok_or_else(|| error!(Parameter, "`weight_column={}` is not a column", quoted(name)))
+    column.ok_or_else(|| {
+        error!(Parameter, (Setting::WeightColumn.to(quoted(name)), " is not a column"))
+    })
 }
 
 struct Choice<'a> {
@@ -133,18 +138,20 @@ impl Choice<'_> {
             LabelColumn::Absent => None,
         };
         let ignored =
-            options.ignore.iter().flat_map(|entry| layout.find(entry, "ignore")).flatten();
+            options.ignore.iter().flat_map(|entry| layout.find(entry, Setting::Ignore)).flatten();
         let is_taken = mask(layout.width, &Vec::from_iter(ignored.chain(label)));
         let is_free = |&at: &usize| is_taken.get(at) == Some(&false);
         if features.len() != expected.features || !features.iter().all(is_free) {
             return None;
         }
-        self.notes.add(format!(
-            "the columns are matched by position, and the features are {}, as in {}; `columns` \
-             chooses others",
-            listed(features.iter().map(|at| (at + 1).to_string())),
-            if options.model().is_some() { "training" } else { "the first sample" }
-        ));
+        self.notes.advise(
+            format!(
+                "the columns are matched by position, and the features are {}, as in {}",
+                listed(features.iter().map(|at| (at + 1).to_string())),
+                if options.model().is_some() { "training" } else { "the first sample" }
+            ),
+            (Setting::Columns, " chooses others"),
+        );
         Some(Roles { features, label })
     }
 
@@ -152,7 +159,7 @@ impl Choice<'_> {
         let Self { layout, options, .. } = *self;
         let given = options.given_label().map(|label| self.layout.single(label)).transpose()?;
         let mut free = self.free_columns(given)?;
-        let chosen = self.layout.find_all(&self.options.columns, "columns")?;
+        let chosen = self.layout.find_all(&self.options.columns, Setting::Columns)?;
         let is_chosen = mask(layout.width, &chosen);
         let label = match (&options.label, options.model()) {
             (LabelColumn::Usual, None) => (0..layout.width).rfind(|&at| {
@@ -167,12 +174,16 @@ impl Choice<'_> {
             ensure!(
                 !is_chosen[label],
                 Parameter,
-                "column {mention} is both `label` and in `columns`"
+                (
+                    (format!("column {mention} is both "), Setting::Label, " and in "),
+                    Setting::Columns
+                )
             );
             ensure!(
                 self.weights != Some(label),
                 Parameter,
-                "`weight_column={mention}` is the label's column; name the label with `label`"
+                (Setting::WeightColumn.to(&mention), " is the label's column"),
+                hint = ("name the label with ", Setting::Label)
             );
             free[label] = false;
         }
@@ -184,10 +195,14 @@ impl Choice<'_> {
             ensure!(
                 features.len() == expected.features,
                 Data,
-                "the table has {}, but {} has {}; choose them with `columns`, `ignore` and `label`",
+                "the table has {}, but {} has {}",
                 counted(features.len(), "feature column"),
                 self.counterpart(),
-                expected.features
+                expected.features,
+                hint = (
+                    (("choose them with ", Setting::Columns, ", "), Setting::Ignore, " and "),
+                    Setting::Label
+                )
             );
             if expected.schema.feature_names.is_some() {
                 self.notes.add("there is no header, so the columns are matched by position");
@@ -212,20 +227,23 @@ impl Choice<'_> {
         let headings = layout.names.as_deref().unwrap_or_default();
         let found = match_names(names, headings, &free);
         let lacking: Vec<_> = names.iter().zip(&found).filter(|pair| pair.1.is_none()).collect();
-        let remedy = match options.model() {
-            _ if lacking.len() == names.len() => "; if those are data, use `no_header`",
-            None => "; to compare the other columns, use `ignore`",
-            Some(_) => "",
-        };
-        ensure!(
-            lacking.is_empty(),
-            Data,
-            "{} has columns that are lacking{} here: {}; this table has {}{remedy}",
-            self.counterpart(),
-            if options.ignore.is_empty() { "" } else { " or ignored" },
-            listed(lacking.iter().map(|pair| quoted(pair.0))),
-            self.layout.all_columns()
-        );
+        if !lacking.is_empty() {
+            let error = error!(
+                Data,
+                "{} has columns that are lacking{} here: {}, and this table has {}",
+                self.counterpart(),
+                if options.ignore.is_empty() { "" } else { " or ignored" },
+                listed(lacking.iter().map(|pair| quoted(pair.0))),
+                self.layout.all_columns()
+            );
+            return Err(match options.model() {
+                _ if lacking.len() == names.len() => {
+                    error.hint(("if those are data, use ", Setting::NoHeader))
+                }
+                None => error.hint(("to compare the other columns, use ", Setting::Ignore)),
+                Some(_) => error,
+            });
+        }
         let features: Vec<usize> = found.into_iter().flatten().collect();
         let is_feature = mask(layout.width, &features);
         let is_spare = |at: &usize| free[*at] && !is_feature[*at];
@@ -242,7 +260,11 @@ impl Choice<'_> {
             }
             LabelColumn::Given(label) => {
                 let column = self.layout.single(label)?;
-                ensure!(!is_feature[column], Parameter, "`label={}` is a feature", quoted(label));
+                ensure!(
+                    !is_feature[column],
+                    Parameter,
+                    (Setting::Label.to(quoted(label)), " is a feature")
+                );
                 Some(column)
             }
         };
@@ -258,7 +280,8 @@ impl Choice<'_> {
             ensure!(
                 options.model().is_some(),
                 Data,
-                "these columns are not in the first sample: {others}; leave them out with `ignore`"
+                "these columns are not in the first sample: {others}",
+                hint = ("leave them out with ", Setting::Ignore)
             );
             self.notes.add(format!("left out the columns that the model does not know: {others}"));
         }
@@ -270,7 +293,7 @@ impl Choice<'_> {
         let mut free = vec![true; self.layout.width];
         self.weights.inspect(|&at| free[at] = false);
         for entry in &self.options.ignore {
-            match self.layout.find(entry, "ignore") {
+            match self.layout.find(entry, Setting::Ignore) {
                 Ok(columns) => columns.into_iter().for_each(|at| free[at] = false),
                 Err(error) if matches!(self.options.purpose, Purpose::Training) => {
                     return Err(error);
@@ -281,7 +304,7 @@ impl Choice<'_> {
         }
         let chosen = mask(
             free.len(),
-            &self.layout.find_all(&self.options.columns, "columns").unwrap_or_default(),
+            &self.layout.find_all(&self.options.columns, Setting::Columns).unwrap_or_default(),
         );
         let is_index = |name: &&String| name.is_empty() || name.starts_with("Unnamed: 0");
         let indices = 0..self.layout.names.iter().flatten().take_while(is_index).count();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rkbs_kernel::{Result, error};
+use rkbs_kernel::{Error, Phrase, Result, Setting, error};
 
 use super::advice;
 use super::layout::Layout;
@@ -17,11 +17,17 @@ const MOST_NAMED: usize = 200;
 
 /// The first faulty cell of each column, described.
 #[derive(Default)]
-pub(super) struct Flaws(BTreeMap<usize, (Fault, String)>);
+pub(super) struct Flaws(BTreeMap<usize, (Fault, String, Vec<Phrase>)>);
 
 impl Flaws {
     pub fn add(&mut self, layout: &Layout, row: &Record, column: usize, fault: Fault) {
-        let describe = || (fault, advice::about_cell(layout, row, column, fault));
+        let describe = || {
+            (
+                fault,
+                advice::about_cell(layout, row, column, fault),
+                advice::hints(layout, row, column, fault),
+            )
+        };
         self.0.entry(column).or_insert_with(describe);
     }
 
@@ -44,18 +50,20 @@ impl Flaws {
         if !others.is_empty() {
             message += &format!("; likewise {}", others.join(", "));
         }
+        let mut hints =
+            Vec::from_iter(self.0.values().take(MOST_DESCRIBED).flat_map(|it| it.2.clone()));
         let has = |fault: Fault| self.0.values().any(|flaw| flaw.0 == fault);
         if has(Fault::Missing) || has(Fault::Word) {
-            message += "; `drop_missing` leaves out such rows";
+            hints.push((Setting::DropMissing, " leaves out such rows").into());
         }
         let lacks_label = label.is_some_and(|label| self.0.contains_key(&label));
         match options.model() {
-            Some(_) if lacks_label => message += ", and `no_label` predicts them all",
+            Some(_) if lacks_label => hints.push((Setting::NoLabel, " predicts them all").into()),
             None if has(Fault::Word) && !options.numbers_only => {
-                message += ", and `categorical` reads a column as categories";
+                hints.push((Setting::Categorical, " reads a column as categories").into())
             }
             _ => {}
         }
-        Err(error!(Data, "{message}"))
+        Err(hints.into_iter().fold(error!(Data, message), Error::hint))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use rkbs_kernel::{Result, ensure};
+use rkbs_kernel::{Result, Setting, ensure};
 
 use super::kind::Kind;
 use super::number::{any_style, flag, is_numeric};
@@ -103,23 +103,27 @@ fn judge_header(
         ensure!(
             options.expected().is_some_and(|expected| expected.schema.feature_names.is_none()),
             Data,
-            "line {line} could be a header or data, since its words come again below it; use \
-             `no_header` if it is data, or else `header`"
+            "line {line} could be a header or data, since its words come again below it",
+            hint = ("use ", Setting::NoHeader, " if it is data"),
+            hint = ("else ", Setting::Header)
         );
-        notes.add(format!(
-            "line {line} is taken as data, as in training; if it is a header, use `header`"
-        ));
+        notes.advise(
+            format!("line {line} is taken as data, as in training"),
+            ("if it is a header, use ", Setting::Header),
+        );
         return Ok(false);
     }
     let has_header = is_words(first) || is_header_with_numbers(first, below, options);
     if has_header && first.has_number() {
-        notes.add(format!(
-            "line {line} holds numbers, but is taken as the header; if it is data, use `no_header`"
-        ));
+        notes.advise(
+            format!("line {line} holds numbers, but is taken as the header"),
+            ("if it is data, use ", Setting::NoHeader),
+        );
     } else if !has_header && first.used() > 2 && is_positions(first) {
-        notes.add(format!(
-            "line {line} counts 0, 1, 2, … but is taken as data; if it is a header, use `header`"
-        ));
+        notes.advise(
+            format!("line {line} counts 0, 1, 2, … but is taken as data"),
+            ("if it is a header, use ", Setting::Header),
+        );
     }
     Ok(has_header)
 }

@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use rkbs_kernel::{Result, error};
+use rkbs_kernel::{Result, Setting, error};
 
 use super::layout::Layout;
 use crate::text::{canonical, listed, quoted};
 
 impl Layout {
     /// The columns that the entries of an option stand for, each once.
-    pub fn find_all(&self, entries: &[String], option: &str) -> Result<Vec<usize>> {
+    pub fn find_all(&self, entries: &[String], option: Setting) -> Result<Vec<usize>> {
         let mut found = Vec::new();
         let mut taken = vec![false; self.width];
         for entry in entries {
@@ -21,18 +21,18 @@ impl Layout {
 
     /// The one column that the option `label` gives.
     pub fn single(&self, label: &str) -> Result<usize> {
-        match self.find(label, "label")?[..] {
+        match self.find(label, Setting::Label)?[..] {
             [column] => Ok(column),
             _ => Err(error!(
                 Parameter,
-                "`label={}` is several columns; give one position",
-                quoted(label)
+                (Setting::Label.to(quoted(label)), " is several columns"),
+                hint = "give one position"
             )),
         }
     }
 
     /// The columns that a name, a position or a range of positions stands for.
-    pub fn find(&self, entry: &str, option: &str) -> Result<Vec<usize>> {
+    pub fn find(&self, entry: &str, option: Setting) -> Result<Vec<usize>> {
         let entry = entry.trim();
         let width = self.width;
         let named = self.named(entry);
@@ -42,11 +42,13 @@ impl Layout {
             (Ok(from @ 1..), Ok(to)) if from <= to && to <= width => Ok((from - 1..to).collect()),
             _ => Err(error!(
                 Parameter,
-                "`{option}={}` matches no column; give a position from 1 to {width}{}",
-                quoted(entry),
-                match self.names {
-                    Some(_) => format!(", or one of {}", self.all_columns()),
-                    None => ", since there is no header".into(),
+                (option.to(quoted(entry)), " matches no column"),
+                hint = match self.names {
+                    Some(_) => format!(
+                        "give a position from 1 to {width}, or one of {}",
+                        self.all_columns()
+                    ),
+                    None => format!("give a position from 1 to {width}, since there is no header"),
                 }
             )),
         }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use rkbs_kernel::{Result, ensure};
+use rkbs_kernel::{Result, Setting, ensure};
 
 use super::number::is_numeric;
 use super::record::{Record, SPACES};
@@ -36,7 +36,7 @@ impl Sample {
             ensure!(
                 !delimiter.is_alphanumeric() && !"\".+-\r\n".contains(delimiter),
                 Parameter,
-                "`delimiter={delimiter:?}` cannot separate cells"
+                (Setting::Delimiter.to(format!("{delimiter:?}")), " cannot separate cells")
             );
             return Self::split(head, delimiter);
         }

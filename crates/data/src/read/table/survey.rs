@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use rkbs_kernel::Points;
+use rkbs_kernel::{Points, Setting};
 
 use super::columns::Columns;
 use super::layout::{Layout, all_differ, is_label_name};
@@ -24,12 +24,13 @@ pub(super) fn doubt_label(layout: &Layout, columns: &Columns, notes: &mut Notes)
     if let Some(label) = columns.label.filter(is_doubtful)
         && (of_words.next(), of_words.next()) == (Some(0), None)
     {
-        notes.add(format!(
-            "the label is column {}; if it is rather the first, which alone holds words, use \
-             `label={}`",
-            layout.mention(label),
-            layout.argument(0)
-        ));
+        notes.advise(
+            format!("the label is column {}", layout.mention(label)),
+            (
+                "if it is rather the first, which alone holds words, use ",
+                Setting::Label.to(layout.argument(0)),
+            ),
+        );
     }
 }
 
@@ -39,13 +40,14 @@ pub(super) fn remark(layout: &Layout, columns: &Columns, points: &Points, notes:
     if let Some(label) = columns.label.filter(|label| !is_named_label(label))
         && let Some(other) = columns.features.iter().copied().find(is_named_label)
     {
-        notes.warn(format!(
-            "column {} is used as a feature, and {} as the label; if the name says otherwise, use \
-             `label={}`",
-            layout.mention(other),
-            layout.mention(label),
-            layout.argument(other)
-        ));
+        notes.warn(
+            format!(
+                "column {} is used as a feature, and {} as the label",
+                layout.mention(other),
+                layout.mention(label)
+            ),
+            ("if the name says otherwise, use ", Setting::Label.to(layout.argument(other))),
+        );
     }
     let mut gaps = vec![0; points.features()];
     if points.is_raw() {
@@ -57,11 +59,13 @@ pub(super) fn remark(layout: &Layout, columns: &Columns, points: &Points, notes:
     for (feature, &column) in columns.features.iter().enumerate() {
         if let Some(levels) = points.levels(feature) {
             if let Some([first, second]) = lookalikes(levels) {
-                notes.warn(format!(
-                    "in column {}, {first} and {second} are two levels; if they are one, spell \
-                     them alike",
-                    layout.mention(column)
-                ));
+                notes.warn(
+                    format!(
+                        "in column {}, {first} and {second} are two levels",
+                        layout.mention(column)
+                    ),
+                    "if they are one, spell them alike",
+                );
             }
             categories.push(layout.mention(column));
             continue;
@@ -72,9 +76,10 @@ pub(super) fn remark(layout: &Layout, columns: &Columns, points: &Points, notes:
         let counts = counts_rows(points, feature).then_some("counts the rows");
         if let Some(suspicion) = counts.or_else(|| suspicious_name(layout, column)) {
             let name = layout.mention(column);
-            notes.warn(format!(
-                "column {name} {suspicion}, yet is used as a feature; `ignore={name}` leaves it out"
-            ));
+            notes.warn(
+                format!("column {name} {suspicion}, yet is used as a feature"),
+                (Setting::Ignore.to(&name), " leaves it out"),
+            );
         }
     }
     if !categories.is_empty() {

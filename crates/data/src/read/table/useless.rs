@@ -1,6 +1,6 @@
 //! Columns that can tell a model nothing: empty ones, IDs and dates.
 
-use rkbs_kernel::{Result, ensure};
+use rkbs_kernel::{Result, Setting, ensure};
 
 use super::feature::Feature;
 use super::kind::Kind;
@@ -19,10 +19,10 @@ pub(super) enum Reason {
     Unique,
 }
 
-const SENTENCES: [(Reason, &str, &str); 3] = [
-    (Reason::Empty, "no values", ""),
-    (Reason::Dates, "dates or times", "; turn one into numbers, or keep it with `categorical`"),
-    (Reason::Unique, "text that is all but unique, such as IDs", "; `categorical` keeps one"),
+const CONTENTS: [(Reason, &str); 3] = [
+    (Reason::Empty, "no values"),
+    (Reason::Dates, "dates or times"),
+    (Reason::Unique, "text that is all but unique, such as IDs"),
 ];
 
 /// For each feature, the reason to leave it out, if there is one. Notes tell of them.
@@ -42,16 +42,25 @@ pub(super) fn judge(
         }
     };
     let reasons = Vec::from_iter(features.iter().enumerate().map(reason));
-    let sentences =
-        Vec::from_iter(SENTENCES.into_iter().filter_map(|(reason, content, remedy)| {
-            let columns = features.iter().zip(&reasons).filter(|pair| *pair.1 == Some(reason));
-            let names = Vec::from_iter(columns.map(|pair| layout.mention(pair.0.column)));
-            let noun = if names.len() == 1 { "column" } else { "columns" };
-            let names = (!names.is_empty()).then(|| listed(names.into_iter()))?;
-            Some(format!("left out {noun} {names}, with {content}{remedy}"))
-        }));
-    ensure!(reasons.contains(&None), Data, "no feature is left: {}", sentences.join("; "));
-    sentences.into_iter().for_each(|sentence| notes.add(sentence));
+    let sentences = Vec::from_iter(CONTENTS.into_iter().filter_map(|(reason, content)| {
+        let columns = features.iter().zip(&reasons).filter(|pair| *pair.1 == Some(reason));
+        let names = Vec::from_iter(columns.map(|pair| layout.mention(pair.0.column)));
+        let noun = if names.len() == 1 { "column" } else { "columns" };
+        let names = (!names.is_empty()).then(|| listed(names.into_iter()))?;
+        Some((reason, format!("left out {noun} {names}, with {content}")))
+    }));
+    let keep = (Setting::Categorical, " keeps one");
+    let all = Vec::from_iter(sentences.iter().map(|it| it.1.as_str())).join(", and ");
+    ensure!(reasons.contains(&None), Data, "no feature is left: {all}", hint = keep);
+    for (reason, sentence) in sentences {
+        match reason {
+            Reason::Empty => notes.add(sentence),
+            Reason::Dates => {
+                notes.advise(sentence, ("turn one into numbers, or keep it with ", keep.0))
+            }
+            Reason::Unique => notes.advise(sentence, keep),
+        }
+    }
     Ok(reasons)
 }
 

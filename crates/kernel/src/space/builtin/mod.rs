@@ -11,7 +11,7 @@ use super::region::check_features;
 use super::sum::has_no_nodes;
 use super::{Exponent, Feature, NodeRequest, Nodes, Parts, Space, SumSpace};
 use crate::kernels::{AnyKernel, spread};
-use crate::{Point, Points, Result, Width, check, ensure, error};
+use crate::{Point, Points, Result, Width, check, ensure, error, standardise};
 
 /// One of the built-in spaces. It parses from a SPEC such as `rbf:sigma=1,p=1.2`, and prints and
 /// serialises as one.
@@ -278,7 +278,9 @@ impl Space for AnySpace {
         ensure!(
             value.is_finite(),
             Data,
-            "the kernel of {self} overflows here; use `scaling=standard`, or use a larger width"
+            "the kernel of {self} overflows here",
+            hint = standardise(),
+            hint = "use a larger width"
         );
         Ok(value)
     }

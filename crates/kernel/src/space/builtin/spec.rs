@@ -83,9 +83,9 @@ impl AnySpace {
                 let names: Vec<_> = NAMED.iter().map(|named| named.0).collect();
                 error!(
                     Parameter,
-                    "there is no space {:?}; choose from table, sum(...), {}",
+                    "there is no space {:?}",
                     spec.name(),
-                    names.join(", ")
+                    hint = format!("choose from table, sum(...), {}", names.join(", "))
                 )
             })?;
         let exponent = Exponent::read(&mut spec)?;

@@ -148,7 +148,8 @@ impl Discretisation {
         ensure!(
             !self.needs_feature(),
             Model,
-            "a custom feature cannot be saved; hand its space back after loading"
+            "a custom feature cannot be saved",
+            hint = "hand its space back after loading"
         );
         Ok(())
     }

@@ -21,7 +21,7 @@ use super::nodes::Reach;
 use super::region::check_features;
 use super::{Exponent, Feature, NodeRequest, Nodes, Region, Space};
 use crate::simd::Aligned;
-use crate::{Result, check, ensure};
+use crate::{Result, check, ensure, standardise};
 
 /// Beyond this many times the scale, rounding decides the phase of a Fourier feature.
 const MAX_PHASE: f64 = 1e13;
@@ -180,7 +180,8 @@ impl Discretisation {
                     room.holds(k, low) && room.holds(k, high),
                     Data,
                     "feature {k} runs from {low:?} to {high:?}, but the nodes were sized for \
-                     {least:?} to {most:?}; give a larger region"
+                     {least:?} to {most:?}",
+                    hint = "give a larger region"
                 );
             }
         }
@@ -190,7 +191,9 @@ impl Discretisation {
                 (centre - low).max(high - centre) <= MAX_PHASE * scale,
                 Data,
                 "feature {k} runs from {low:?} to {high:?}, too far to resolve at the scale \
-                 {scale:?}; use `scaling=standard`, or use a larger sigma or width"
+                 {scale:?}",
+                hint = standardise(),
+                hint = "use a larger sigma or width"
             );
         }
         data.widened(*features, |_| 0.0)
@@ -210,7 +213,9 @@ impl Discretisation {
         ensure!(
             finite,
             Data,
-            "the space's feature is not finite on these points; use `scaling=standard`, or use a larger width"
+            "the space's feature is not finite on these points",
+            hint = standardise(),
+            hint = "use a larger width"
         );
         Ok(())
     }

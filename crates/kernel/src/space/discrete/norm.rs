@@ -138,9 +138,9 @@ impl Discretisation {
             ensure!(
                 effective >= LEAST_EFFECTIVE_NODES,
                 Limit,
-                "about {effective:.0} of {} nodes carry the whole integral, too few to trust; \
-                 use a larger width, a smaller q or more nodes",
-                weights.len()
+                "about {effective:.0} of {} nodes carry the whole integral, too few to trust",
+                weights.len(),
+                hint = "use a larger width, a smaller q or more nodes"
             );
             // Replicates can agree by all missing an event as rare as one node.
             least_error = value / q / effective;

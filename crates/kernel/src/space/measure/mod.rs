@@ -51,7 +51,8 @@ fn check_twinpeak(features: usize, region: Option<&Region>) -> Result<()> {
         features <= GRID_FEATURES,
         Limit,
         "nodes for twinpeak must cover the data, which is practical for up to {GRID_FEATURES} \
-         features, not {features}; use rbf"
+         features, not {features}",
+        hint = "use rbf"
     );
     ensure!(region.is_some(), Parameter, "twinpeak needs the region in which the data lie");
     Ok(())

@@ -13,7 +13,7 @@ use rkbs_kernel::space::{Space, SumSpace};
 use rkbs_kernel::{Points, Result, ensure};
 
 use super::weights::WeightSearch;
-use crate::banach::stopping::{OBJECTIVE_NOT_FINITE, Stopping};
+use crate::banach::stopping::{Stopping, check_objective};
 use crate::banach::term::{
     Loss, Term, best_offset, changes_problem, error_unit, largest_violation, objective_size,
     relative_gap,
@@ -84,8 +84,9 @@ pub(super) fn check_size(parts: usize, sizes: &[usize]) -> Result<()> {
     ensure!(
         rows.saturating_mul(parts) <= MOST_SUMS,
         Limit,
-        "{parts} parts on {rows} rows, counted once for each pair of classes, are past the limit \
-         of {MOST_SUMS} sums; use a kernel"
+        "{parts} parts on {rows} rows, counted once for each pair of classes, are past the \
+         limit of {MOST_SUMS} sums",
+        hint = "use a kernel"
     );
     Ok(())
 }
@@ -132,11 +133,7 @@ impl<'a> SumDescent<'a> {
                 squared_norm / 2.0 - self.expansions.iter().map(Expansion::gain).sum::<f64>();
             let size = objective_size(mismatch + rows_gap - dual, squared_norm);
             let gap = relative_gap(mismatch + rows_gap, size);
-            ensure!(
-                gap.is_finite() && size.is_finite() && dual.is_finite(),
-                Data,
-                "{OBJECTIVE_NOT_FINITE}"
-            );
+            check_objective(gap.is_finite() && size.is_finite() && dual.is_finite())?;
             self.options.control.report(0, 1, Some(gap))?;
             let steps = self.expansions.iter().map(|expansion| expansion.steps).max().unwrap_or(0);
             if let Some(status) = stopping.verdict(gap, dual, steps) {

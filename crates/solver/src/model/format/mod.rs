@@ -82,7 +82,9 @@ fn migrated(json: Cow<'_, [u8]>) -> Result<Cow<'_, [u8]>> {
         Some(newer) => {
             return Err(error!(
                 Model,
-                "the model has format version {newer}, newer than the {VERSION} that this rkbs reads; upgrade rkbs"
+                "the model has format version {newer}, newer than the {VERSION} that this rkbs \
+                 reads",
+                hint = "upgrade rkbs"
             ));
         }
     };
@@ -94,8 +96,7 @@ fn parse<'a, D: Deserialize<'a>>(json: &'a [u8]) -> Result<D> {
         if cause.is_eof() {
             return error!(Model, "the model file is cut short");
         }
-        // In backticks, the name of a key would pass for a setting.
-        let cause = cause.to_string().escape_debug().to_string().replace('`', "'");
+        let cause = cause.to_string().escape_debug().to_string();
         error!(Model, "this is no sound rkbs model: {cause}")
     })
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use rkbs_kernel::{Error, Result, ensure, error};
+use rkbs_kernel::{Error, Result, Setting, ensure, error};
 use serde::Serialize;
 
 /// What cross-validation measures on the rows that it holds out.
@@ -96,7 +96,8 @@ impl Metric {
         ensure!(
             suits(self),
             Parameter,
-            "`metric={self}` cannot judge {subject}; use one of {others}"
+            (Setting::Metric.to(self), format!(" cannot judge {subject}")),
+            hint = format!("use one of {others}")
         );
         Ok(())
     }
@@ -115,7 +116,9 @@ impl FromStr for Metric {
         let name = text.to_lowercase().replace('_', "-").replace("roc-auc", "auc");
         let known = NAMES.iter().find(|entry| entry.1 == name).map(|entry| entry.0);
         let names = NAMES.map(|entry| entry.1).join(", ");
-        known.ok_or_else(|| error!(Parameter, "there is no metric {text:?}; choose from {names}"))
+        known.ok_or_else(|| {
+            error!(Parameter, "there is no metric {text:?}", hint = format!("choose from {names}"))
+        })
     }
 }
 

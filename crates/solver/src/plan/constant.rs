@@ -3,10 +3,11 @@
 //! A sound model shows itself on a handful of rows, so more are tried only while the answers agree.
 
 use rkbs_kernel::conformance::evenly_spaced;
-use rkbs_kernel::{Batch, Input};
+use rkbs_kernel::{Batch, Input, Setting, Warning, WarningKind, standardise};
 
+use super::examples::{Examples, Targets};
 use crate::training::Classes;
-use crate::{Class, Classifier, Detector, Method, Regressor};
+use crate::{Class, Classifier, Detector, Method, Model, Regressor};
 
 /// The number of rows to try in each round.
 const ROUNDS: [usize; 3] = [16, 256, 4096];
@@ -23,11 +24,27 @@ const LIGHT: f64 = 0.1;
 /// Classes whose totals differ by more than this factor are worth balancing.
 const UNEVEN: f64 = 1.2;
 
-pub(crate) fn classifier<L: Class, T: Input>(
+const OTHER_KERNEL: &str = "try another width or kernel";
+
+/// Warns if the model has learned nothing from the examples.
+pub(super) fn warning<L: Class, T: Input>(
+    model: &Model<L, T>,
+    Examples { x, targets, weights }: &Examples<L, T>,
+    classes: Option<&Classes<L>>,
+) -> Option<Warning> {
+    match (model, targets) {
+        (Model::Classifier(model), _) => classifier(model, x, classes?),
+        (Model::Regressor(model), Targets::Values(y)) => regressor(model, x, y, weights),
+        (Model::Regressor(_), _) => None,
+        (Model::Detector(model), _) => detector(model, x, weights),
+    }
+}
+
+fn classifier<L: Class, T: Input>(
     model: &Classifier<L, T>,
     x: &Batch<T>,
     classes: &Classes<L>,
-) -> Option<String> {
+) -> Option<Warning> {
     let mut members = vec![Vec::new(); classes.labels.len()];
     let mut totals = vec![0.0; classes.labels.len()];
     for row in weighted_rows(&classes.weights) {
@@ -39,24 +56,26 @@ pub(crate) fn classifier<L: Class, T: Input>(
     })?;
     let label = model.predict(&x.gather(members[0][..1].iter().copied())).ok()?.remove(0);
     let [least, most] = extremes(&totals);
-    let balance = match model.method() {
-        Method::Svc if most > UNEVEN * least => "use `balanced`, ",
-        Method::ParzenDensity if most > UNEVEN * least => "give the classes equal priors, ",
-        _ => "",
+    let message = format!("the model is constant: it predicts {label:?} for {tried}");
+    let warning = constant(message, &classes.weights)
+        .hint(("raise ", Setting::C))
+        .hint(("raise ", Setting::Nu));
+    let warning = match model.method() {
+        Method::Svc if most > UNEVEN * least => warning.hint(("use ", Setting::Balanced)),
+        Method::ParzenDensity if most > UNEVEN * least => {
+            warning.hint("give the classes equal priors")
+        }
+        _ => warning,
     };
-    let weights = weights_remedy(&classes.weights);
-    Some(format!(
-        "the model is constant: it predicts {label:?} for {tried}; {weights}raise `c`, raise `nu`, \
-         {balance}use `scaling=standard`, or try another width or kernel"
-    ))
+    Some(warning.hint(standardise()).hint(OTHER_KERNEL))
 }
 
-pub(crate) fn regressor<T: Input>(
+fn regressor<T: Input>(
     model: &Regressor<T>,
     x: &Batch<T>,
     y: &[f64],
     weights: &[f64],
-) -> Option<String> {
+) -> Option<Warning> {
     let mut spread = 0.0;
     let tried = probe(x, &[weighted_rows(weights)], |some, rows| {
         // Between the first and the last decile, so that a few wild targets do not count.
@@ -65,18 +84,13 @@ pub(crate) fn regressor<T: Input>(
         spread = targets[targets.len() - 1 - targets.len() / 10] - targets[targets.len() / 10];
         model.predict(some).is_ok_and(|values| span(&values) <= FLAT * spread)
     })?;
-    let weights = weights_remedy(weights);
-    Some(format!(
-        "the model is almost constant on {tried}, whose targets vary by {spread:.1e}; {weights}raise \
-         `c` towards that, use `scaling=standard`, or try another width or kernel"
-    ))
+    let message =
+        format!("the model is almost constant on {tried}, whose targets vary by {spread:.1e}");
+    let warning = constant(message, weights).hint(("raise ", Setting::C, " towards that"));
+    Some(warning.hint(standardise()).hint(OTHER_KERNEL))
 }
 
-pub(crate) fn detector<T: Input>(
-    model: &Detector<T>,
-    x: &Batch<T>,
-    weights: &[f64],
-) -> Option<String> {
+fn detector<T: Input>(model: &Detector<T>, x: &Batch<T>, weights: &[f64]) -> Option<Warning> {
     let mut flags_all = false;
     let tried = probe(x, &[weighted_rows(weights)], |some, _| {
         let Ok(scores) = model.scores(some) else { return false };
@@ -85,12 +99,14 @@ pub(crate) fn detector<T: Input>(
         let size = model.expansion().map_or(1.0, |terms| terms.functions()[0].offset.abs());
         flags_all || span(&scores) <= SAME_SCORE * size.min(1.0)
     })?;
+    let warning =
+        |what| Warning::new(WarningKind::ConstantModel, ("the model is constant: ", what));
     Some(match flags_all {
-        true => format!("the model is constant: it flags {tried} as outliers; lower `nu`"),
-        false => format!(
-            "the model is constant: it gives {tried} the same score; raise `nu`, use \
-             `scaling=standard`, or try another width or kernel"
-        ),
+        true => warning(format!("it flags {tried} as outliers")).hint(("lower ", Setting::Nu)),
+        false => warning(format!("it gives {tried} the same score"))
+            .hint(("raise ", Setting::Nu))
+            .hint(standardise())
+            .hint(OTHER_KERNEL),
     })
 }
 
@@ -123,9 +139,12 @@ fn weighted_rows(weights: &[f64]) -> Vec<usize> {
     (0..weights.len()).filter(|&row| weights[row] > 0.0).collect()
 }
 
-fn weights_remedy(weights: &[f64]) -> &'static str {
+/// The warning of a model that has a C, with a hint if light weights lower it.
+fn constant(message: String, weights: &[f64]) -> Warning {
+    let warning = Warning::new(WarningKind::ConstantModel, message);
     let mean = weights.iter().sum::<f64>() / weighted_rows(weights).len() as f64;
-    if mean < LIGHT { "scale the weights to a mean of 1 (they multiply `c`), " } else { "" }
+    let hint = ("scale the weights to a mean of 1 (they multiply ", Setting::C, ")");
+    if mean < LIGHT { warning.hint(hint) } else { warning }
 }
 
 fn extremes(values: &[f64]) -> [f64; 2] {
