@@ -25,6 +25,7 @@ mod convert;
 pub mod linfa;
 #[cfg(feature = "plot")]
 pub mod plot;
+pub mod results;
 
 pub use convert::ToPoints;
 pub use rkbs_kernel::{Diagnostic, Phrase, Setting, Warning, WarningKind};
@@ -76,7 +77,7 @@ pub mod data {
 pub mod selection {
     pub use rkbs_solver::selection::{
         Candidate, Confusion, CrossValidation, Estimator, FoldScore, Folds, GridSearch, Metric,
-        Residuals, Scores, Tuned, auc, average_precision, log_loss, weighted_auc,
+        Residuals, Scores, Tuned, auc, average_precision, log_loss,
     };
 }
 

@@ -4,9 +4,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 use rkbs::Result;
+use rkbs::results::linear_functions;
+use serde_json::json;
 
-use crate::console::Paths;
+use crate::console::{self, Paths};
 use crate::model;
+
+const LISTED_FUNCTIONS: usize = 10;
 
 /// Describe a model
 #[derive(Args)]
@@ -29,7 +33,20 @@ impl Info {
         if let Some(name) = &schema.label_name {
             summary.fact("label_name", name.as_str());
         }
-        model::report_weights(&model, &mut summary);
+        if let Some(functions) = linear_functions(&model) {
+            for function in functions.iter().take(LISTED_FUNCTIONS) {
+                if let Some([first, second]) = &function.classes {
+                    summary.line("function", format_args!("{second} (+) against {first} (−)"));
+                }
+                summary
+                    .line("offset", console::number(function.offset))
+                    .list(&function.columns, &[]);
+            }
+            if functions.len() > LISTED_FUNCTIONS {
+                console::note(format_args!("--json lists all {} functions", functions.len()));
+            }
+            summary.field("weights", json!(functions));
+        }
         summary.print(self.json, &paths)
     }
 }

@@ -2,6 +2,7 @@
 
 mod explain;
 mod export;
+mod fitting;
 mod generate;
 mod info;
 mod plot;
@@ -40,9 +41,9 @@ enum Command {
 impl Command {
     fn run(self) -> Result<()> {
         match self {
-            Self::Train(command) => command.running.run(|| command.run()),
+            Self::Train(command) => command.fit.running.run(|| command.run()),
             Self::Predict(command) => command.running.run(|| command.run()),
-            Self::Tune(command) => command.running.run(|| command.run()),
+            Self::Tune(command) => command.fit.running.run(|| command.run()),
             Self::Compare(command) => command.running.run(|| command.run()),
             Self::Explain(command) => command.running.run(|| command.run()),
             Self::TwoSample(command) => command.running.run(|| command.run()),

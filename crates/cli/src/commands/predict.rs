@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use rkbs::Result;
+use rkbs::selection::Metric;
 
 use crate::console::{self, Paths};
 use crate::model::{self, Destination, Question};
@@ -63,7 +64,7 @@ impl Predict {
         let evaluate = |to: Option<Destination>| {
             model::evaluate(&model, &self.data, &self.reading, question, &scoring, to)
         };
-        let summary = match &output {
+        let (summary, quality) = match &output {
             Some(file) => {
                 let (is_file, is_verbatim) = (file.is_file(), self.verbatim);
                 file.write(|out| evaluate(Some(Destination { out, is_file, keep, is_verbatim })))
@@ -75,7 +76,7 @@ impl Predict {
             console::note("--threshold is on the score");
             console::hint("with --probability it is on the probability");
         }
-        let is_scored = summary.get("accuracy").or(summary.get("mse")).is_some();
+        let is_scored = quality.score(Metric::Accuracy).or(quality.score(Metric::Mse)).is_some();
         if output.is_none() && (self.scores || !is_scored) {
             console::note("add -o FILE to keep the predictions, or -o - to see them");
         }

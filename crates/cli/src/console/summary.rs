@@ -101,11 +101,6 @@ impl Summary {
         self.field("warnings", Vec::from_iter(warnings.iter().map(super::spelled)))
     }
 
-    /// The value of a field.
-    pub fn get(&self, key: &str) -> Option<&Value> {
-        self.json.get(key)
-    }
-
     /// Prints on stdout, or on stderr if one of the run's outputs goes to stdout.
     pub fn print(mut self, json: bool, paths: &Paths) -> Result<()> {
         self.end_facts();

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use rkbs::{Error, Result};
 use rkbs_kernel::{Setting, ensure, error};
 
-use super::say;
+use super::results::say;
 use crate::console::{self, exit};
 
 /// LIBSVM's words and flags for the library's settings.

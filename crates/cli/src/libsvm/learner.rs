@@ -7,8 +7,8 @@ use rkbs::{LibsvmModel, Method, Result, Schema};
 use rkbs_kernel::{Setting, Spec, check, error};
 use rkbs_solver::{Examples, Plan, TargetKind, Targets};
 
-use super::Data;
 use super::arguments::Arguments;
+use super::data::Data;
 
 /// In the order of `-s` and of `-t`.
 const METHODS: [Method; 5] =

@@ -9,8 +9,8 @@ use rkbs::{LibsvmModel, Method, Model, Result, Schema};
 use rkbs_kernel::ensure;
 
 use super::arguments::Arguments;
-use super::results::{Tally, exact, noise_lines, short};
-use super::{is_empty, numeric_labels, say};
+use super::data::{is_empty, numeric_labels};
+use super::results::{Tally, exact, noise_lines, say, short};
 use crate::console::{self, Paths};
 use crate::model::read_whole;
 use crate::options::source;

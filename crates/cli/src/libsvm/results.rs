@@ -6,6 +6,13 @@ use rkbs::selection::Residuals;
 use rkbs::{Method, Result};
 use rkbs_libsvm::Correlation;
 
+use crate::console::Output;
+
+/// Prints on the standard output.
+pub fn say(text: impl AsRef<[u8]>) -> Result<()> {
+    Output::stdout().save(text)
+}
+
 /// A number as C prints it with `%g`, to so many significant digits.
 pub struct General(f64, usize);
 

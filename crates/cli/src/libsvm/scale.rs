@@ -9,8 +9,8 @@ use rkbs_kernel::ensure;
 use rkbs_libsvm::{Range, Ranges};
 
 use super::arguments::Arguments;
+use super::data::{Data, is_empty};
 use super::results::{exact, short};
-use super::{Data, is_empty};
 use crate::console::{self, Output, Paths};
 use crate::model::read_whole;
 

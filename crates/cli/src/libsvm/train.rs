@@ -7,12 +7,12 @@ use std::process::ExitCode;
 use rkbs::selection::Folds;
 use rkbs::{LibsvmModel, Method, Model, Result, Warning, WarningKind};
 use rkbs_kernel::error;
-use rkbs_solver::{Plan, Targets};
+use rkbs_solver::{Plan, Targets, pairs};
 
 use super::arguments::Arguments;
+use super::data::Data;
 use super::learner::{Learner, fit};
-use super::results::{Tally, noise_lines};
-use super::{Data, say};
+use super::results::{Tally, noise_lines, say};
 use crate::console::{self, Output, Paths, ProgressBar};
 
 const USAGE: &str = "\
@@ -213,10 +213,7 @@ impl Run {
             (c * class_weights.get(label).unwrap_or(&1.0), rows)
         };
         let classes = Vec::from_iter(labels.iter().map(class));
-        let pairs = classes
-            .iter()
-            .zip(1..)
-            .flat_map(|(a, next)| classes[next..].iter().map(move |b| (a, b)));
+        let pairs = pairs(classes.len()).map(|(first, second)| (classes[first], classes[second]));
         pairs.map(|(a, b)| (a.0 == b.0).then(|| a.0 * (a.1 + b.1) as f64)).collect()
     }
 }

@@ -1,10 +1,9 @@
 //! A model's answers for one chunk of rows, as the command line orders and spells them.
 
 use rkbs::data::Label;
+use rkbs::results::Answers;
 use rkbs::{Classifier, Method, Model, Points, Result};
 use rkbs_kernel::{check, ensure, error};
-
-use super::{has_probabilities, sorted};
 
 /// What is asked of a model.
 #[derive(Clone, Copy, Default)]
@@ -29,17 +28,6 @@ pub(super) struct Oracle<'a> {
     places: Vec<usize>,
 }
 
-/// Row after row, in the order of the oracle's classes. What was not found is empty.
-#[derive(Default)]
-pub(super) struct Answers {
-    pub classes: Vec<usize>,
-    /// A regressor's.
-    pub values: Vec<f64>,
-    /// With two classes, one for each row.
-    pub scores: Vec<f64>,
-    pub probabilities: Vec<f64>,
-}
-
 impl<'a> Oracle<'a> {
     pub fn new(model: &'a Model<Label>, question: Question) -> Result<Self> {
         let own = match model {
@@ -48,7 +36,8 @@ impl<'a> Oracle<'a> {
             _ => Vec::new(),
         };
         question.check(model, own.len())?;
-        let classes = sorted(&own);
+        let mut classes = own.clone();
+        Label::sort(&mut classes);
         let places = own.iter().filter_map(|label| classes.iter().position(|c| c == label));
         Ok(Self { model, question, places: places.collect(), classes })
     }
@@ -125,7 +114,7 @@ impl Question {
             );
         }
         ensure!(
-            !self.probabilities || has_probabilities(model),
+            !self.probabilities || model.has_probabilities(),
             Parameter,
             "the model has no probabilities",
             hint = format!(

@@ -1,17 +1,21 @@
 //! Running a model over a file, a chunk at a time.
 
+use std::iter::once;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rkbs::data::{Label, Reader};
+use rkbs::results::{Quality, Scorer};
 use rkbs::{Model, Result};
+use rkbs_kernel::error;
 
 use super::answers::{Oracle, Question};
 use super::novelties::Novelties;
 use super::predictions::{Destination, Predictions};
-use super::quality::Quality;
 use crate::console::{self, Summary};
 use crate::options::{DataOptions, Scoring, source};
+
+const MOST_CLASSES_IN_MATRIX: usize = 30;
 
 /// Predicts every row, writes the answers, and scores them against any labels in the file.
 pub fn evaluate(
@@ -21,7 +25,7 @@ pub fn evaluate(
     question: Question,
     scoring: &Scoring,
     destination: Option<Destination>,
-) -> Result<Summary> {
+) -> Result<(Summary, Quality)> {
     let oracle = Oracle::new(model, question)?;
     let reader = reading.reader().for_model(model.schema(), model.features());
     // Every row of the input keeps its place, but for plain lines under --drop-missing.
@@ -31,7 +35,8 @@ pub fn evaluate(
     let begin = |to| Predictions::start(to, question, &oracle.classes, chunks.kept_names());
     let mut predictions = destination.map(begin).transpose()?;
     let mut novelties = Novelties::default();
-    let mut quality = Quality::new(model, &oracle.classes, question.is_thorough);
+    let is_detector = matches!(model, Model::Detector(_));
+    let mut scorer = Scorer::new(&oracle.classes, is_detector, question.is_thorough);
     let mut rows = 0;
     let mut spent = Duration::ZERO;
     for chunk in chunks.by_ref() {
@@ -42,7 +47,7 @@ pub fn evaluate(
         rows += chunk.points().len();
         novelties.add(model, chunk.points());
         if !chunk.points().is_empty() {
-            quality.add(&answers, chunk.labels())?;
+            scorer.add(&answers, chunk.labels())?;
         }
         if let Some(predictions) = &mut predictions {
             predictions.write(&chunk, &answers)?;
@@ -51,20 +56,27 @@ pub fn evaluate(
     chunks.warnings().iter().for_each(console::tell);
     novelties.tell(model);
     predictions.into_iter().for_each(Predictions::finish);
+    let quality = scorer.finish(scoring.given.clone(), scoring.of_training.clone())?;
+    quality.warnings.iter().for_each(console::tell);
+    let is_classified = !quality.per_class.is_empty();
+    if let Some(picture) = &scoring.curves {
+        let scored = quality.scored.as_ref().filter(|_| is_classified);
+        let scored = scored.ok_or_else(|| error!(Data, "--curves needs labelled rows"))?;
+        picture.draw(&super::curves::curves(scored)?)?;
+    } else if is_classified && quality.scored.is_none() {
+        console::note("for the AUC of this many rows, add --curves FILE");
+    }
     let mut summary = Summary::default();
     summary.fact("rows", rows).field("dropped_rows", chunks.dropped());
-    summary.fact("predict_seconds", spent.as_secs_f64());
-    quality.report(scoring, &mut summary)?;
-    Ok(summary)
-}
-
-/// Scores a model that was just fitted, by every metric that it allows.
-pub fn test(
-    model: &Model<Label>,
-    path: &Path,
-    reading: &DataOptions,
-    scoring: &Scoring,
-) -> Result<Summary> {
-    let question = Question { is_thorough: true, ..Question::default() };
-    evaluate(model, path, reading, question, scoring, None)
+    summary.fact("predict_seconds", spent.as_secs_f64()).add(&quality);
+    summary.list(&quality.per_class, &[]);
+    if (1..=MOST_CLASSES_IN_MATRIX).contains(&quality.per_class.len()) {
+        let labels = quality.per_class.iter().map(|class| class.label.clone());
+        let mut rows = vec![Vec::from_iter(once("true \\ predicted".into()).chain(labels.clone()))];
+        for (label, counts) in labels.zip(&quality.confusion) {
+            rows.push(once(label).chain(counts.iter().map(u64::to_string)).collect());
+        }
+        summary.table(&rows, 1);
+    }
+    Ok((summary, quality))
 }

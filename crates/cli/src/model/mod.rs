@@ -2,32 +2,27 @@
 
 mod answers;
 mod curves;
-mod describe;
 mod evaluate;
 mod novelties;
 mod picture;
 mod predictions;
-mod quality;
 mod spectrum;
-mod weights;
 
 use std::io::Read;
 use std::path::Path;
 
 pub use answers::Question;
-pub use describe::describe;
-pub use evaluate::{evaluate, test};
+pub use evaluate::evaluate;
 pub use picture::{Picture, check_drawable};
 pub use predictions::Destination;
-pub use quality::metric_key;
 use rkbs::data::Label;
+use rkbs::results::Description;
 use rkbs::{Error, LibsvmModel, Model, Result};
 use rkbs_kernel::error;
 use rkbs_libsvm::is_unended;
 pub use spectrum::spectrum;
-pub use weights::report_weights;
 
-use crate::console;
+use crate::console::{self, Summary};
 
 /// Reads a model file of rkbs or LIBSVM.
 pub fn load(path: &Path) -> Result<Model<Label>> {
@@ -61,17 +56,9 @@ pub fn read_whole<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Res
     read().map_err(|error| error.context(format_args!("{path:?}")))
 }
 
-fn has_probabilities(model: &Model<Label>) -> bool {
-    match model {
-        Model::Classifier(classifier) => classifier.has_probabilities(),
-        Model::Detector(detector) => detector.has_probabilities(),
-        _ => false,
-    }
-}
-
-/// A classifier's labels in the order that commands show: as numbers if all are, else as text.
-fn sorted(classes: &[Label]) -> Vec<Label> {
-    let mut classes = classes.to_vec();
-    Label::sort(&mut classes);
-    classes
+/// What the model is and how its fit went. Its warnings go to stderr.
+pub fn describe(model: &Model<Label>) -> Summary {
+    let (description, mut summary) = (Description::new(model), Summary::default());
+    summary.add(&description).warnings(&description.warnings);
+    summary
 }

@@ -6,10 +6,10 @@ use std::collections::HashSet;
 use rkbs::data::{Label, Labels};
 use rkbs::kernel::AnyKernel;
 use rkbs::plot::{Axis, Field, Figure, Lines, Regions, Series, View};
+use rkbs::results::Description;
 use rkbs::{Classifier, Method, Model, Point, Points, Regressor, Result};
 use rkbs_kernel::{ensure, error};
 
-use super::describe::basis;
 use super::spectrum;
 use crate::console::rounded;
 use crate::options::PictureOptions;
@@ -144,7 +144,8 @@ impl<'a> Picture<'a> {
     }
 
     fn subtitle(&self) -> String {
-        let spec = basis(&self.model).map(|(_, spec)| rounded(&spec)).unwrap_or_default();
+        let spec =
+            Description::new(&self.model).basis.map(|it| rounded(it.as_str())).unwrap_or_default();
         format!("{}, {spec}", self.model.method())
     }
 }

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use rkbs::data::{Dataset, Label, Writer};
+use rkbs::results::Answers;
 use rkbs_kernel::text::{one_line, printable};
 
-use super::answers::{Answers, Question};
+use super::answers::Question;
 use crate::console;
 
 /// Where predictions go, and in what form.

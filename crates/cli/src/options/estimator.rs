@@ -2,16 +2,16 @@
 
 use rkbs::Result;
 use rkbs::data::Label;
+use rkbs::results::ordinary_label;
 use rkbs_kernel::error;
 use rkbs_solver::{Basis, Examples, Method, Plan, TargetKind, Targets};
 
-use super::scoring::{counts, ordinary_label};
 use super::{OutlierOptions, TrainOptions, TrainingSet};
 use crate::console;
 
 impl TrainOptions {
     /// The plan that these options describe.
-    pub fn plan(&self, basis: &Basis) -> Plan<Label> {
+    pub fn plan(&self, method: Method, basis: Basis) -> Plan<Label> {
         Plan {
             c: self.c,
             hard_margin: self.hard_margin,
@@ -29,7 +29,7 @@ impl TrainOptions {
             scaling: self.scale,
             cache_mb: self.cache_mb,
             seed: self.seed,
-            ..Plan::new(self.method, basis.clone())
+            ..Plan::new(method, basis)
         }
     }
 }
@@ -55,7 +55,7 @@ impl TrainingSet {
         let Some(labels) = self.data.labels().filter(|_| method == Method::OneClass) else {
             return Ok(examples);
         };
-        let ordinary = given.or_else(|| ordinary_label(&counts(labels))).ok_or_else(|| {
+        let ordinary = given.or_else(|| ordinary_label(labels)).ok_or_else(|| {
             error!(
                 Data,
                 "a one-class model is judged against labels, but no label is on most rows",

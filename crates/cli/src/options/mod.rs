@@ -11,9 +11,8 @@ use clap::Args;
 pub use data::{DataOptions, pass_on_notes, source};
 pub use picture::PictureOptions;
 use rkbs::Result;
-pub use rkbs_solver::Basis;
 pub use scoring::{OutlierOptions, ScoreOptions, Scoring};
-pub use train::{BasisOptions, TrainOptions};
+pub use train::{MethodOptions, TrainOptions};
 pub use training_set::TrainingSet;
 
 /// How a command runs and reports.

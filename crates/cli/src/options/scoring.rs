@@ -1,10 +1,9 @@
 //! How a model's answers are judged against labels.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
-use rkbs::data::{Label, Labels};
+use rkbs::data::Label;
 use rkbs::{Method, Result};
 use rkbs_kernel::ensure;
 
@@ -34,9 +33,10 @@ pub struct OutlierOptions {
 /// The options, checked for one model.
 pub struct Scoring {
     pub curves: Option<Output>,
-    given: Option<Label>,
-    /// The label of the training data's ordinary rows.
-    of_training: Option<Label>,
+    /// The label of ordinary rows, if it was named.
+    pub given: Option<Label>,
+    /// That of the training data's ordinary rows.
+    pub of_training: Option<Label>,
 }
 
 impl ScoreOptions {
@@ -63,35 +63,4 @@ impl OutlierOptions {
         );
         Ok(self.ordinary.as_deref().map(Label::new))
     }
-}
-
-impl Scoring {
-    /// Takes what is ordinary from the training data, which is where outliers are surely the fewer.
-    pub fn after_training(self, method: Method, labels: Option<&Labels>) -> Self {
-        let labels = labels.filter(|_| method == Method::OneClass);
-        Self { of_training: labels.and_then(|labels| ordinary_label(&counts(labels))), ..self }
-    }
-
-    /// The label of ordinary rows in a file with these counts of labels.
-    pub fn ordinary(&self, counts: &BTreeMap<Label, f64>) -> Option<Label> {
-        let own = ordinary_label(counts).filter(|label| counts.len() > 1 || *label == "1".into());
-        let of_training = self.of_training.clone().filter(|_| !counts.contains_key(&"-1".into()));
-        self.given.clone().or(of_training).or(own)
-    }
-}
-
-/// The rows of each label.
-pub(super) fn counts(labels: &Labels) -> BTreeMap<Label, f64> {
-    let mut counts = BTreeMap::new();
-    labels.to_vec().into_iter().for_each(|label| *counts.entry(label).or_default() += 1.0);
-    counts
-}
-
-/// 1 if the only other label is −1, as in LIBSVM. Otherwise the label of more than half the rows.
-pub(super) fn ordinary_label(counts: &BTreeMap<Label, f64>) -> Option<Label> {
-    if counts.keys().all(|label| label.number().is_some_and(|number| number.abs() == 1.0)) {
-        return Some("1".into());
-    }
-    let half = counts.values().sum::<f64>() / 2.0;
-    counts.iter().find(|label| *label.1 > half).map(|label| label.0.clone())
 }

@@ -8,10 +8,13 @@ use rkbs::{Method, Result, Scaling};
 use rkbs_kernel::{check, ensure};
 use rkbs_solver::Basis;
 
-/// One kernel or one space.
+/// One method, with one kernel or one space.
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Learning")]
-pub struct BasisOptions {
+pub struct MethodOptions {
+    /// svc, nu-svc, svr, nu-svr, one-class, parzen or parzen-density
+    #[arg(long, default_value_t = Method::Svc)]
+    pub method: Method,
     /// rbf, linear, poly, sigmoid, laplacian, matern, sinc, radial-sinc, mgf, mgf-gaussian,
     /// twinpeak or precomputed, with parameters as in rbf:gamma=0.5 [default: rbf]
     #[arg(long, value_name = "SPEC")]
@@ -22,7 +25,7 @@ pub struct BasisOptions {
     pub space: Option<AnySpace>,
 }
 
-impl BasisOptions {
+impl MethodOptions {
     /// The one that was given, or the default kernel.
     pub fn basis(&self) -> Basis {
         self.space
@@ -35,9 +38,6 @@ impl BasisOptions {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Learning")]
 pub struct TrainOptions {
-    /// svc, nu-svc, svr, nu-svr, one-class, parzen or parzen-density
-    #[arg(long, default_value_t = Method::Svc)]
-    pub method: Method,
     /// The penalty on errors, for svc, svr and nu-svr [default: 1, or for a regression the targets' spread]
     #[arg(short = 'C', value_name = "C")]
     pub c: Option<f64>,

@@ -65,7 +65,7 @@ fn compare_uses_the_folds_of_tune_for_every_entry() {
 #[test]
 fn compare_has_defaults_for_classes_and_for_regression() {
     let folder = Folder::new();
-    assert_has(&folder.ok("compare @iris").out, &["laplacian", "parzen-density", "±"]);
+    assert_has(&folder.ok("compare @iris").out, &["laplacian", "parzen-density", "spread"]);
     let compared = folder.json("compare @diabetes.train --method svr --metric r2");
     assert!(items(&compared, "results")[0]["score"].as_f64() > Some(0.4));
     let tuned = folder.json("compare @checkerboard --kernel rbf --folds 2 --tune");

@@ -36,6 +36,7 @@ pub enum Setting {
     NoHeader,
     NoLabel,
     Nu,
+    Ordinary,
     Probability,
     Repeats,
     Rows,

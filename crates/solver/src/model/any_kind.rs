@@ -30,6 +30,15 @@ impl<L: Class, T: Input> Model<L, T> {
         self.core().plain_matrix
     }
 
+    /// Whether it is a classifier or a detector that can give probabilities.
+    pub fn has_probabilities(&self) -> bool {
+        match self {
+            Self::Classifier(model) => model.has_probabilities(),
+            Self::Regressor(_) => false,
+            Self::Detector(model) => model.has_probabilities(),
+        }
+    }
+
     /// Refuses stored parts that are inconsistent.
     pub(crate) fn validate(&mut self) -> Result<()> {
         match self {

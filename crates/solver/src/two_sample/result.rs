@@ -121,16 +121,6 @@ impl<T: Input> Part<T> {
         self.basis.as_str()
     }
 
-    /// Whether this is a space and not a kernel.
-    pub fn is_space(&self) -> bool {
-        self.injective.is_some()
-    }
-
-    /// For a space, whether it can tell any two distributions apart.
-    pub fn is_injective(&self) -> Option<bool> {
-        self.injective
-    }
-
     /// The distance between the samples, and its error.
     pub fn measurement(&self) -> &Measurement {
         &self.measurement

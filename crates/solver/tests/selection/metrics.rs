@@ -1,6 +1,6 @@
 //! The expected values are those of scikit-learn 1.9, without and then with the weights.
 
-use rkbs_solver::selection::{Confusion, Ranking, Residuals, auc, weighted_auc};
+use rkbs_solver::selection::{Confusion, Ranking, Residuals, auc};
 use rkbs_solver::selection::{average_precision, calibration_curve, log_loss};
 
 use crate::{assert_near, assert_refused};
@@ -38,6 +38,11 @@ fn a_confusion_matrix_built_in_chunks_matches_scikit_learn() {
     }
 }
 
+fn weighted_auc<L: PartialEq>(truth: &[L], classes: &[L], scores: &[f64], weights: &[f64]) -> f64 {
+    let rankings = Ranking::of_classes(truth, classes, scores, Some(weights)).unwrap();
+    rankings.iter().map(Ranking::auc).sum::<f64>() / rankings.len() as f64
+}
+
 #[test]
 fn auc_with_ties_matches_scikit_learn() {
     let by_class = scores_by_class();
@@ -45,7 +50,7 @@ fn auc_with_ties_matches_scikit_learn() {
     for (weights, expected) in WEIGHTS.iter().zip(expected) {
         let two = weighted_auc(&TRUTH.map(|class| class > 0), &[false, true], &SCORES, weights);
         let three = weighted_auc(&TRUTH, &[0, 1, 2], &by_class, weights);
-        assert_near(&[two.unwrap(), three.unwrap()], &expected, 1e-9);
+        assert_near(&[two, three], &expected, 1e-9);
     }
     assert_refused(auc(&[1, 1], &[0, 1], &[0.5, 0.7]), "two classes");
 }

@@ -6,51 +6,31 @@ use clap::Args;
 use rkbs::selection::Candidate;
 use rkbs::{Result, Status, WarningKind};
 use rkbs_kernel::{Error, Warning, ensure, error};
-use rkbs_solver::selection::Search;
-use serde_json::Value;
+use rkbs_solver::selection::{Search, SearchReport};
 
 use super::folding::FoldOptions;
-use super::{Searched, by_name, cells, fields, file_name, heat_map, settings};
-use crate::console::{self, Paths, ProgressBar, Summary, number};
+use super::{Searched, file_name, heat_map, settings};
+use crate::commands::fitting::FitOptions;
+use crate::console::{self, ProgressBar, Summary};
 use crate::model;
-use crate::options::{
-    BasisOptions, DataOptions, RunOptions, ScoreOptions, TrainOptions, TrainingSet,
-};
 
 /// The candidates that the summary lists. The JSON object has all.
 const LISTED: usize = 10;
 
 /// Find the best parameters by cross-validation, and learn a model with them
 #[derive(Args)]
-#[command(mut_arg("curves", |arg| arg.requires("test")))]
 pub struct Tune {
-    /// A table or an svmlight file, perhaps compressed; - is the standard input
-    data: PathBuf,
-    /// Save the best model, fitted on all rows, here
-    #[arg(short, long, value_name = "MODEL")]
-    output: Option<PathBuf>,
     /// Values to try for C, nu, epsilon or a key of the SPEC, such as gamma=0.1,1,2^3; repeat it for
     /// each parameter [default: a grid scaled to the data, over what no other option sets]
     #[arg(long, value_name = "NAME=V1,V2,...", value_parser = axis)]
     grid: Vec<(String, Vec<f64>)>,
-    /// Score the best model on this file
-    #[arg(long, value_name = "DATA")]
-    test: Option<PathBuf>,
     /// Draw the scores as a heat map, in a .png or .svg file
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     #[command(flatten)]
+    pub fit: FitOptions,
+    #[command(flatten)]
     folds: FoldOptions,
-    #[command(flatten)]
-    basis: BasisOptions,
-    #[command(flatten)]
-    options: TrainOptions,
-    #[command(flatten)]
-    scoring: ScoreOptions,
-    #[command(flatten)]
-    reading: DataOptions,
-    #[command(flatten)]
-    pub running: RunOptions,
 }
 
 fn axis(text: &str) -> Result<(String, Vec<f64>)> {
@@ -85,24 +65,19 @@ fn axis(text: &str) -> Result<(String, Vec<f64>)> {
 
 impl Tune {
     pub fn run(&self) -> Result<()> {
-        let options = &self.options;
-        let plan = options.plan(&self.basis.basis());
+        let (fit, plan) = (&self.fit, self.fit.plan());
         plan.check()?;
-        let validation = self.folds.validation(options.seed);
-        let metric = validation.metric_for(options.method)?;
+        let validation = self.folds.validation(plan.seed);
+        let metric = validation.metric_for(plan.method)?;
         for (name, values) in &self.grid {
             let is_fixed = plan.given_parameters().any(|fixed| fixed.eq_ignore_ascii_case(name));
             ensure!(!is_fixed, Parameter, "{name} is set both by --grid and by another option");
             self.plot.as_ref().map_or(Ok(()), |_| heat_map::check(name, values))?;
         }
-        let mut paths = Paths::reading([&self.data].into_iter().chain(&self.test))?;
-        let output = paths.optional(self.output.as_deref())?;
-        let picture = paths.picture(self.plot.as_deref())?;
-        let scoring = self.scoring.scoring(options.method, &mut paths)?;
-        let set = TrainingSet::read(&self.data, self.reading.reader(), options)?;
+        let fitting = fit.begin(self.plot.as_deref(), fit.reading.reader())?;
+        let examples = fitting.set.judged_examples(plan.method, &fit.scoring.outliers)?;
 
         let bar = ProgressBar::new("tuning");
-        let examples = set.judged_examples(options.method, &self.scoring.outliers)?;
         let grid = (!self.grid.is_empty()).then(|| self.grid.clone());
         let mut searched =
             Search::new(plan.observed_by(bar.observer()), validation, grid).run(&examples, true)?;
@@ -112,61 +87,22 @@ impl Tune {
         }
 
         let model = searched.model.take().expect("the search refits");
-        let model = model.with_schema(set.schema.clone())?;
-        if let Some(output) = output {
-            output.save(model.to_json()?)?;
-        }
-        if let Some(picture) = picture {
-            picture.draw(&heat_map::draw(&searched, &file_name(&self.data))?)?;
-        }
-        let (best, mut summary) = (&searched.candidates[searched.best], Summary::default());
-        summary.line("best", settings(best.parameters())).field("best", by_name(best.parameters()));
-        summary.line(&metric.to_string(), &cells(best.scores())[0]);
-        summary.field("metric", metric.to_string()).field("score", best.scores().mean());
-        summary.field("spread", best.scores().spread()).fact("folds", best.scores().folds().len());
-        summary.line("candidates", searched.candidates.len()).fact("seconds", seconds);
-        summary.field("rows", set.points.len());
-        set.report(&mut summary);
-        summary.field("grid", by_name(&searched.grid));
-        summary.field("candidates", Value::from_iter(searched.candidates.iter().map(described)));
-        summary
-            .table(&leaders(&searched), 0)
-            .warnings(&doubts(&searched, model.report().warnings()));
+        let model = model.with_schema(fitting.set.schema.clone())?;
+        let (report, mut summary) =
+            (SearchReport::new(&searched, console::flag), Summary::default());
+        fitting.set.report(summary.add(&report).fact("seconds", seconds));
+        summary.list(report.ranking().iter().take(LISTED), &["fold_scores", "predict_seconds"]);
+        summary.warnings(&doubts(&searched, model.report().warnings()));
         note_edges(&searched);
         summary.section("model", "The best model, on all rows", model::describe(&model));
-        if let Some(test) = &self.test {
-            let scoring = scoring.after_training(options.method, set.data.labels());
-            let tested = model::test(&model, test, &self.reading, &scoring)?;
-            summary.field("test_score", tested.get(&model::metric_key(metric)).cloned());
-            summary.section("test", "On the test data", tested);
+        if let Some(quality) = fit.end(&fitting, &model, &mut summary)? {
+            summary.field("test_score", quality.score(metric));
         }
-        summary.print(self.running.json, &paths)
+        if let Some(picture) = &fitting.plot {
+            picture.draw(&heat_map::draw(&searched, &file_name(&fit.data))?)?;
+        }
+        summary.print(fit.running.json, &fitting.paths)
     }
-}
-
-fn described(candidate: &Candidate) -> Value {
-    let mut fields = fields(candidate.scores());
-    fields.insert("parameters".into(), by_name(candidate.parameters()));
-    fields.into()
-}
-
-/// The table of the best candidates.
-fn leaders(searched: &Searched) -> Vec<Vec<String>> {
-    let metric = searched.candidates[0].scores().metric();
-    let mut rest =
-        Vec::from_iter(searched.candidates.iter().filter(|c| c.scores().error().is_none()));
-    let names = searched.grid.iter().map(|axis| axis.0.clone());
-    let mut rows =
-        vec![Vec::from_iter(names.chain([metric.to_string(), "support vectors".into()]))];
-    while !rest.is_empty() && rows.len() <= LISTED {
-        let score = |at: usize| rest[at].scores().mean();
-        let better =
-            |best, other| if metric.prefers(score(other), score(best)) { other } else { best };
-        let leader = rest.remove((1..rest.len()).fold(0, better));
-        let values = leader.parameters().iter().map(|parameter| number(parameter.1));
-        rows.push(values.chain(cells(leader.scores())).collect());
-    }
-    rows
 }
 
 /// Failed and unfinished candidates, and what the best one's folds warn of that its refit does not.

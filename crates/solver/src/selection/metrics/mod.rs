@@ -12,6 +12,6 @@ pub(super) use metric::Evidence;
 pub use metric::Metric;
 pub(super) use probabilities::weighted_log_loss;
 pub use probabilities::{CalibrationBin, calibration_curve, log_loss};
-pub use ranking::{Ranking, auc, average_precision, weighted_auc};
+pub use ranking::{Ranking, auc, average_precision};
 pub use residuals::Residuals;
 pub(crate) use weighing::mean;

@@ -10,17 +10,7 @@ use super::weighing::{mean, scoring_weights};
 /// score per row, high for the last class; with more, one per class for each row in turn. The
 /// result is then the mean over the classes that `truth` holds, each against the rest.
 pub fn auc<L: PartialEq>(truth: &[L], classes: &[L], scores: &[f64]) -> Result<f64> {
-    weighted_auc(truth, classes, scores, &vec![1.0; truth.len()])
-}
-
-/// Like [`auc`], with each row counting as often as its weight says.
-pub fn weighted_auc<L: PartialEq>(
-    truth: &[L],
-    classes: &[L],
-    scores: &[f64],
-    weights: &[f64],
-) -> Result<f64> {
-    Ok(mean(Ranking::of_classes(truth, classes, scores, Some(weights))?.iter().map(Ranking::auc)))
+    Ok(mean(Ranking::of_classes(truth, classes, scores, None)?.iter().map(Ranking::auc)))
 }
 
 /// The mean, over the rows of a class, of the precision among all rows that score as high. Scores and

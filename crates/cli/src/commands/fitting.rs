@@ -1,0 +1,88 @@
+//! What `train` and `tune` do before and after their fits.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use rkbs::data::{Label, Reader};
+use rkbs::results::{Quality, ordinary_label};
+use rkbs::{Method, Model, Result};
+use rkbs_solver::Plan;
+
+use crate::console::{Output, Paths, Summary};
+use crate::model::{self, Question};
+use crate::options::{
+    DataOptions, MethodOptions, RunOptions, ScoreOptions, Scoring, TrainOptions, TrainingSet,
+};
+
+/// The options of a command that ends with one model.
+#[derive(Args)]
+#[command(mut_arg("curves", |arg| arg.requires("test")))]
+pub struct FitOptions {
+    /// A table or an svmlight file, perhaps compressed; - is the standard input
+    pub data: PathBuf,
+    /// Save the model here
+    #[arg(short, long, value_name = "MODEL")]
+    output: Option<PathBuf>,
+    /// Score the model on this file
+    #[arg(long, value_name = "DATA")]
+    test: Option<PathBuf>,
+    #[command(flatten)]
+    pub choice: MethodOptions,
+    #[command(flatten)]
+    learning: TrainOptions,
+    #[command(flatten)]
+    pub scoring: ScoreOptions,
+    #[command(flatten)]
+    pub reading: DataOptions,
+    #[command(flatten)]
+    pub running: RunOptions,
+}
+
+/// The rows to learn from, and the files that the results go to.
+pub struct Fitting {
+    pub set: TrainingSet,
+    pub paths: Paths,
+    pub plot: Option<Output>,
+    output: Option<Output>,
+    scoring: Scoring,
+}
+
+impl FitOptions {
+    pub fn plan(&self) -> Plan<Label> {
+        self.learning.plan(self.choice.method, self.choice.basis())
+    }
+
+    /// Claims the outputs, and reads the training data.
+    pub fn begin(&self, plot: Option<&Path>, reader: Reader) -> Result<Fitting> {
+        let mut paths = Paths::reading([&self.data].into_iter().chain(&self.test))?;
+        let (output, plot) = (paths.optional(self.output.as_deref())?, paths.picture(plot)?);
+        let mut scoring = self.scoring.scoring(self.choice.method, &mut paths)?;
+        let set = TrainingSet::read(&self.data, reader, &self.learning)?;
+        let labels = set.data.labels().filter(|_| self.choice.method == Method::OneClass);
+        scoring.of_training = labels.and_then(ordinary_label);
+        // A bad test file should fail before a long fit. A pipe can be read only once, so it waits.
+        if let Some(test) = self.test.as_ref().filter(|test| *test != "-" && test.is_file()) {
+            let reader = self.reading.reader().for_model(&set.schema, set.points.features());
+            reader.chunks(test)?.next().transpose()?;
+        }
+        Ok(Fitting { set, paths, plot, output, scoring })
+    }
+
+    /// Saves the model, and scores it on any test file by every metric that it allows.
+    pub fn end(
+        &self,
+        Fitting { output, scoring, .. }: &Fitting,
+        model: &Model<Label>,
+        summary: &mut Summary,
+    ) -> Result<Option<Quality>> {
+        if let Some(output) = output {
+            output.save(model.to_json()?)?;
+        }
+        let Some(test) = &self.test else { return Ok(None) };
+        let question = Question { is_thorough: true, ..Question::default() };
+        let (tested, quality) =
+            model::evaluate(model, test, &self.reading, question, scoring, None)?;
+        summary.section("test", "On the test data", tested);
+        Ok(Some(quality))
+    }
+}
