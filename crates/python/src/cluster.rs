@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use pyo3::prelude::*;
 use rkbs_kernel::{Result, error};
-use rkbs_solver::cluster::{Coordinator, Offer, Shard, Survey};
+use rkbs_solver::cluster::{Census, Coordinator, Offer, Shard};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -95,14 +95,14 @@ impl PyCoordinator {
         let coordinator = run(py, move |_| {
             let estimator = settings.estimator(&sample.labels)?;
             let Rows { points, labels, .. } = sample;
-            let survey = Survey { sample: points, spread, labels, counts, totals };
-            Coordinator::new(&estimator, survey, least_intake)
+            let census = Census { sample: points, spread, labels, counts, totals };
+            Coordinator::new(&estimator, census, least_intake)
         })?;
         Ok(Self(Arc::new(coordinator.into())))
     }
 
     fn plan(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        self.with(py, |coordinator, _| encode(coordinator.plan()))
+        self.with(py, |coordinator, _| encode(coordinator.setup()))
     }
 
     fn orders(&self, py: Python<'_>) -> PyResult<Option<Vec<u8>>> {

@@ -9,6 +9,7 @@ mod encode;
 pub mod estimators;
 pub mod explain;
 mod folds;
+mod loss;
 mod memory;
 mod model;
 mod packing;

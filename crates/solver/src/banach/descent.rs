@@ -13,9 +13,9 @@ use super::embedder::Embedder;
 use super::select;
 use super::stopping::{Stopping, check_objective};
 use super::survey::Survey;
-use super::term::{Loss, Term, changes_problem, error_unit, largest_violation};
+use crate::loss::{DualRow, Penalty, changes, largest_violation};
 use crate::smo::{Limits, Solver};
-use crate::svm::formulation::Task;
+use crate::svm::tasks::Task;
 use crate::{Solve, Status};
 
 /// Rounds between looks at all rows. Those in between look at the active set.
@@ -59,7 +59,7 @@ pub(super) struct Fitted {
     pub u: Vec<f64>,
     pub offset: f64,
     /// The support vectors, in the order of the task.
-    pub support: Vec<Term>,
+    pub support: Vec<DualRow>,
     pub solve: Solve,
     /// N² of the coefficients, and the size that the gap is measured against.
     pub squared_norm: f64,
@@ -70,7 +70,7 @@ struct Descent<'a> {
     embedder: Embedder<'a>,
     limits: Limits,
     error_unit: f64,
-    terms: Vec<Term>,
+    terms: Vec<DualRow>,
     v: Vec<f64>,
     /// The gradient that the last quadratic model expected. Its margins are those that the solver
     /// set, so it closes the gap well before the true gradient does.
@@ -87,11 +87,11 @@ struct Descent<'a> {
 pub(super) fn solve(
     embedder: Embedder<'_>,
     task: &Task,
-    loss: Loss,
+    penalty: Penalty,
     start: Option<&Fitted>,
     limits: Limits,
 ) -> Result<Fitted> {
-    let mut descent = Descent::new(embedder, task, loss, start, limits)?;
+    let mut descent = Descent::new(embedder, task, penalty, start, limits)?;
     let all = Vec::from_iter(0..task.rows.len());
     let mut stopping = Stopping::new(limits, all.len());
     let mut active = all.clone();
@@ -142,19 +142,16 @@ impl<'a> Descent<'a> {
     fn new(
         embedder: Embedder<'a>,
         task: &Task,
-        loss: Loss,
+        penalty: Penalty,
         start: Option<&Fitted>,
         limits: Limits,
     ) -> Result<Self> {
-        let mut earlier = start.iter().flat_map(|start| &start.support).peekable();
-        let resume =
-            |term: Term| earlier.next_if(|old| old.row == term.row).copied().unwrap_or(term);
-        let terms: Vec<Term> = loss.terms(task).into_iter().map(resume).collect();
-        let v = embedder.embed(terms.iter().map(|term| (term.row, term.value)))?;
+        let terms = penalty.fenced_rows(task, start.map_or(&[], |start| &start.support));
+        let v = embedder.embed(terms.iter().map(|term| (term.input as usize, term.coefficient)))?;
         Ok(Self {
             embedder,
             limits,
-            error_unit: error_unit(loss, std::slice::from_ref(task)),
+            error_unit: penalty.loss.error_unit(std::slice::from_ref(task)),
             terms,
             predicted: embedder.nodes.dual_map(&v).1,
             v,
@@ -198,8 +195,9 @@ impl<'a> Descent<'a> {
         let chosen = select::block(&survey.terms, &survey.errors);
         let terms = || chosen.iter().map(|&index| survey.terms[index]);
         let changes = self.minimise_model(curvature, survey, &chosen)?;
-        let step =
-            self.embedder.embed(terms().map(|term| term.row).zip(changes.iter().copied()))?;
+        let step = self
+            .embedder
+            .embed(terms().map(|term| term.input as usize).zip(changes.iter().copied()))?;
         self.predicted = curvature.predict(&step);
 
         // The gain is concave, so a part of the step brings at least its share of this.
@@ -238,21 +236,20 @@ impl<'a> Descent<'a> {
         survey: &Survey,
         chosen: &[usize],
     ) -> Result<Vec<f64>> {
-        let terms: Vec<Term> = chosen.iter().map(|&index| survey.terms[index]).collect();
-        let errors: Vec<f64> = chosen.iter().map(|&index| survey.errors[index]).collect();
+        let terms = chosen.iter().map(|&index| (survey.terms[index], survey.errors[index]));
         let slopes: Vec<f64> = chosen.iter().map(|&index| survey.values[index]).collect();
-        let rows: Vec<usize> = terms.iter().map(|term| term.row).collect();
-        let widest = terms.iter().map(|term| term.upper - term.lower).fold(0.0, f64::max);
+        let rows: Vec<usize> = terms.clone().map(|(term, _)| term.input as usize).collect();
+        let widest = terms.clone().map(|(term, _)| term.upper - term.lower).fold(0.0, f64::max);
         let block = Block::new(self.embedder, curvature, &rows, &slopes, widest / self.error_unit)?;
 
         let [least, most] = ROUND_TOLERANCES.map(|tolerance| tolerance * self.error_unit);
         let allowance = (STEPS_PER_ROW * rows.len() as u64).max(LEAST_STEPS);
         let limits = Limits {
-            tolerance: (VIOLATION_LEFT * largest_violation(&terms, &errors)).clamp(least, most),
+            tolerance: (VIOLATION_LEFT * largest_violation(terms.clone())).clamp(least, most),
             steps: allowance.min(self.limits.steps - self.steps),
         };
         let mut solver = Solver::new(&block, &Vec::from_iter(0..rows.len() as u32), 0)?;
-        let problem = changes_problem(&terms, &errors);
+        let problem = changes(terms);
         let start = vec![0.0; problem.variables.len()];
         let watch = self.embedder.watch;
         let solution = solver.solve(&problem, start, limits, &|_| watch(None))?;
@@ -261,9 +258,9 @@ impl<'a> Descent<'a> {
     }
 
     fn finish(mut self, best: Fitted, status: Status, dual: f64, gap: f64) -> Fitted {
-        let objective = dual - self.terms.iter().map(Term::excess).sum::<f64>();
-        self.terms.retain(|term| term.value != 0.0);
-        let bounded = self.terms.iter().filter(|term| !term.is_free()).count();
+        let objective = dual - self.terms.iter().map(DualRow::excess).sum::<f64>();
+        self.terms.retain(|term| term.coefficient != 0.0);
+        let bounded = self.terms.iter().filter(|term| term.is_bounded()).count();
         let solve =
             Solve { status, objective, gap, iterations: self.steps, bounded, implied: None };
         Fitted { support: self.terms, solve, ..best }

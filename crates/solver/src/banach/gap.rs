@@ -1,9 +1,9 @@
 //! The duality gap between any function on nodes and the dual's coefficients.
 //!
-//! It is ‖f‖²/2 + N²/2 − ⟨u, v⟩, plus the [gap](Term::gap) of each row. No term is negative, and a
+//! It is ‖f‖²/2 + N²/2 − ⟨u, v⟩, plus the [gap](DualRow::gap) of each row. No term is negative, and a
 //! settled row's is zero, so the active rows give an estimate and all rows give the certificate.
 
-use super::term::Term;
+use crate::loss::DualRow;
 
 /// The halvings of the range from 0 to 2 in which the best multiple of a function is sought.
 const BISECTIONS: usize = 30;
@@ -28,7 +28,7 @@ impl Candidate {
 
     /// The best factor on the function and its offset, and the gap that it leaves. With a large C,
     /// a factor just above 1 clears margins that the solver left a little short.
-    pub fn best_multiple(&self, terms: &[Term], dual_norm: f64) -> (f64, f64) {
+    pub fn best_multiple(&self, terms: &[DualRow], dual_norm: f64) -> (f64, f64) {
         let rows =
             || terms.iter().zip(&self.values).map(|(term, value)| (term, value + self.offset));
         let gap = |factor: f64| {

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use rkbs_kernel::space::Space;
-use rkbs_kernel::{Point, Result, error};
+use rkbs_kernel::{Point, Result};
 
 use super::on_nodes;
 use super::sum::{self, SumLearner};
-use super::term::Loss;
-use crate::svm::formulation::Formulation;
+use crate::loss::Penalty;
 use crate::svm::learned::Learned;
 use crate::svm::tasks::Tasks;
 use crate::training::{Options, Training};
@@ -41,24 +40,16 @@ impl<'a> Machine<'a> {
     }
 
     /// `folds` gives each row's fold, if probabilities are wanted.
-    pub fn learn(
-        &mut self,
-        formulation: Formulation,
-        folds: Option<&'a [u32]>,
-    ) -> Result<Learned<'a>> {
-        let loss = match formulation {
-            Formulation::Svc { c } => Loss { c, epsilon: None },
-            Formulation::Svr { c, epsilon } => Loss { c, epsilon: Some(epsilon) },
-            other => return Err(error!(Parameter, "{} cannot learn in a space", other.method())),
-        };
+    pub fn learn(&mut self, penalty: Penalty, folds: Option<&'a [u32]>) -> Result<Learned<'a>> {
         let Self { space, training, tasks, options, .. } = *self;
         if space.sum_parts().is_none() {
-            return on_nodes::learn(space, training, tasks, loss, options);
+            return on_nodes::learn(space, training, tasks, penalty, options);
         }
-        let fresh = || SumLearner::new(&**space, training, tasks, loss.epsilon.is_some(), options);
+        let fresh =
+            || SumLearner::new(&**space, training, tasks, penalty.loss.is_regression(), options);
         let mut learner = self.sum.take().map_or_else(fresh, Ok)?;
         // After a failure its state is no start for another fit.
-        let learned = learner.learn(loss, folds)?;
+        let learned = learner.learn(penalty, folds)?;
         self.sum = Some(learner);
         Ok(learned)
     }

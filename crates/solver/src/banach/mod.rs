@@ -13,7 +13,6 @@ mod select;
 mod stopping;
 mod sum;
 mod survey;
-mod term;
 
 pub(crate) use machine::{Machine, solve_bytes};
 pub(crate) use parzen::nearest_mean;

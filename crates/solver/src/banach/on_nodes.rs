@@ -8,15 +8,15 @@ use rkbs_kernel::{Points, Result};
 use super::descent::{self, Fitted};
 use super::embedder::Embedder;
 use super::ladder::Ladder;
-use super::term::Loss;
 use super::{block, select};
+use crate::loss::Penalty;
 use crate::model::Functions;
 use crate::model::NodeExpansion;
 use crate::smo::Watch;
 use crate::svm::calibrate::FoldScorer;
-use crate::svm::formulation::Task;
+use crate::svm::fit::may_memorise;
 use crate::svm::learned::Learned;
-use crate::svm::tasks::Tasks;
+use crate::svm::tasks::{Task, Tasks};
 use crate::training::{Options, Training, run_jobs};
 
 /// At the default tolerance, no finer grid takes more than this many kernel values × nodes a round.
@@ -30,7 +30,7 @@ const TYPICAL_BLOCK: usize = 1024;
 struct Fit<'a> {
     inputs: &'a Points,
     tasks: &'a dyn Tasks,
-    loss: Loss,
+    penalty: Penalty,
     options: &'a Options,
 }
 
@@ -38,20 +38,23 @@ pub(super) fn learn<'a>(
     space: &Arc<dyn Space>,
     training: &'a Training<rkbs_kernel::Point>,
     tasks: &'a dyn Tasks,
-    loss: Loss,
+    penalty: Penalty,
     options: &'a Options,
 ) -> Result<Learned<'a>> {
     let inputs = training.points();
-    let fit = Fit { inputs, tasks, loss, options };
+    let fit = Fit { inputs, tasks, penalty, options };
     let mut ladder = Ladder::new(space, inputs, tasks.sizes().len(), options.seed)?;
     let fitted = fit.refine(&mut ladder)?;
 
     let mut is_support = vec![false; inputs.len()];
-    fitted.iter().flat_map(|pair| &pair.support).for_each(|term| is_support[term.row] = true);
+    fitted
+        .iter()
+        .flat_map(|pair| &pair.support)
+        .for_each(|term| is_support[term.input as usize] = true);
     let support = training.rows.iter().zip(is_support).filter(|row| row.1).map(|row| *row.0);
     let support: Vec<usize> = support.collect();
     let mut warnings = Vec::from_iter(ladder.warning.take());
-    if 10 * support.len() >= 9 * inputs.len() {
+    if may_memorise(support.len(), inputs.len()) {
         warnings.extend(ladder.narrow_warning(inputs));
     }
     let solves = fitted.iter().map(|pair| pair.solve).collect();
@@ -81,7 +84,9 @@ impl Fit<'_> {
             let embedder = Embedder { nodes, inputs: self.inputs, watch };
             fitted.iter().try_fold(0.0, |most: f64, Fitted { support, squared_norm, size, .. }| {
                 let norm =
-                    nodes.norm(&embedder.embed(support.iter().map(|term| (term.row, term.value)))?);
+                    nodes.norm(&embedder.embed(
+                        support.iter().map(|term| (term.input as usize, term.coefficient)),
+                    )?);
                 Ok(most.max((norm * norm - squared_norm).abs() / (2.0 * size)))
             })
         };
@@ -105,7 +110,7 @@ impl Fit<'_> {
     }
 
     fn solve(&self, embedder: Embedder<'_>, task: &Task, start: Option<&Fitted>) -> Result<Fitted> {
-        descent::solve(embedder, task, self.loss, start, self.options.limits(task.rows.len()))
+        descent::solve(embedder, task, self.penalty, start, self.options.limits(task.rows.len()))
     }
 
     /// What the largest solve may hold.

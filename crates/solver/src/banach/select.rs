@@ -1,6 +1,6 @@
 //! Choosing the rows that a round may move, and the active set.
 
-use super::term::Term;
+use crate::loss::DualRow;
 
 /// The most rows in a block, whose matrix is the only one held.
 pub(super) const LARGEST_BLOCK: usize = 3072;
@@ -23,7 +23,7 @@ fn foremost(mut rows: Vec<(f64, usize)>, count: usize) -> impl Iterator<Item = u
 /// Up to `most_free` free rows, and the worst of the bounded rows that may rise and of those that
 /// may fall. How many of each, `intake` says from the number that violate optimality.
 fn choose(
-    terms: &[Term],
+    terms: &[DualRow],
     errors: &[f64],
     most_free: usize,
     intake: impl Fn(usize) -> usize,
@@ -47,11 +47,11 @@ fn choose(
 }
 
 /// The next block, from each row's error y − f(x) − offset.
-pub(super) fn block(terms: &[Term], errors: &[f64]) -> Vec<usize> {
+pub(super) fn block(terms: &[DualRow], errors: &[f64]) -> Vec<usize> {
     choose(terms, errors, LARGEST_BLOCK - 2 * INTAKE, |violators| (violators + 64).min(INTAKE))
 }
 
 /// The rows worth watching until the next look at all of them.
-pub(super) fn active_set(terms: &[Term], errors: &[f64]) -> Vec<usize> {
+pub(super) fn active_set(terms: &[DualRow], errors: &[f64]) -> Vec<usize> {
     choose(terms, errors, usize::MAX, |violators| (violators + 2 * INTAKE).min(5 * INTAKE))
 }

@@ -89,3 +89,15 @@ impl Stopping {
         None
     }
 }
+
+/// What a gap is measured against: the primal objective without any excess. A function that does
+/// reach a wild target has a large norm instead.
+pub(super) fn objective_size(primal: f64, squared_norm: f64) -> f64 {
+    primal.max(squared_norm / 2.0)
+}
+
+/// The gap over the objective's size. Where no function is needed, both are zero.
+pub(super) fn relative_gap(gap: f64, size: f64) -> f64 {
+    // Unlike `max`, this lets an overflow show.
+    if gap <= 0.0 { 0.0 } else { gap / size.max(gap) }
+}

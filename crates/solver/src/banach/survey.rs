@@ -7,14 +7,15 @@ use rkbs_kernel::simd::dot;
 use super::curvature::function_norm;
 use super::embedder::Embedder;
 use super::gap::Candidate;
-use super::term::{Term, best_offset, objective_size, relative_gap};
+use super::stopping::{objective_size, relative_gap};
+use crate::loss::{DualRow, best_offset};
 
 /// Until a wild target's coefficient is on its bound, the gap and the dual are both vast, and their
 /// difference must not come out too low.
 const GAP_ROUNDING: f64 = 1e-12;
 
 pub(super) struct Survey {
-    pub terms: Vec<Term>,
+    pub terms: Vec<DualRow>,
     /// The gradient's function, and its errors y − f(x) − offset.
     pub values: Vec<f64>,
     pub errors: Vec<f64>,
@@ -33,20 +34,20 @@ impl Survey {
     /// `functions` is the gradient.
     pub fn new(
         embedder: Embedder<'_>,
-        all: &[Term],
+        all: &[DualRow],
         positions: &[usize],
         v: &[f64],
         functions: [&[f64]; 2],
     ) -> Result<Self> {
-        let terms: Vec<Term> = positions.iter().map(|&position| all[position]).collect();
-        let rows: Vec<usize> = terms.iter().map(|term| term.row).collect();
+        let terms: Vec<DualRow> = positions.iter().map(|&position| all[position]).collect();
+        let rows: Vec<usize> = terms.iter().map(|term| term.input as usize).collect();
         let (nodes, coefficients) = (embedder.nodes, functions.concat());
         let both = match coefficients.iter().all(|&u| u == 0.0) {
             true => vec![0.0; 2 * rows.len()],
             false => embedder.evaluate(&rows, &coefficients)?,
         };
         let dual_norm = nodes.norm(v);
-        let total: f64 = all.iter().map(Term::gain).sum();
+        let total: f64 = all.iter().map(DualRow::gain).sum();
         let dual = dual_norm * dual_norm / 2.0 - total;
         let judge = |index: usize| {
             let values = Vec::from_iter(both[index..].iter().step_by(2).copied());
@@ -63,7 +64,7 @@ impl Survey {
         let (better, u, factor, gap) = if second.3 < first.3 { &second } else { &first };
         let (u, offset) = (u.iter().map(|u| factor * u).collect(), factor * better.offset);
         let (primal, gradient) = ((1.0 + GAP_ROUNDING) * gap - dual, first.0);
-        let error = |(term, value): (&Term, &f64)| term.target - value - gradient.offset;
+        let error = |(term, value): (&DualRow, &f64)| term.target - value - gradient.offset;
         let errors = terms.iter().zip(&gradient.values).map(error).collect();
         let mismatch = gradient.mismatch(1.0, dual_norm);
         Ok(Self {

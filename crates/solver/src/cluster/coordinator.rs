@@ -6,19 +6,20 @@ use std::sync::Arc;
 use rkbs_kernel::kernels::spread;
 use rkbs_kernel::{Batch, Phrase, Points, Result, Setting, SharedKernel, ensure, error, gram};
 
-use super::messages::{Loss, Offer, Orders, Plan, Tally, Term};
-use super::pair::{Offered, Pair};
+use super::messages::{Member, Offer, Orders, Setup, Tally};
+use super::pair::{Offered, PairFit};
 use super::shard::shared_kernel;
 use crate::class::pairs;
 use crate::control::Control;
+use crate::loss::Penalty;
 use crate::model::{Core, Functions};
-
 use crate::smo::cache_need;
 use crate::svm::fit::{Bound, may_memorise, no_support_warning};
+use crate::svm::formulation::Formulation;
 use crate::training::{Classes, Options, Training, narrow_kernel_warning, run_jobs};
 use crate::{
-    Basis, Class, Classifier, Examples, Expansion, Function, Method, Model, Observer, Regressor,
-    Report, Scaling, Targets,
+    Basis, Class, Classifier, Examples, Expansion, Function, Method, Model, Observer, Plan,
+    Regressor, Report, Scaling, Targets,
 };
 
 /// A round takes about this share of the rows. More would make the solve, which no other machine
@@ -29,7 +30,7 @@ const INTAKE: f64 = 1.0 / 24.0;
 const MOST_INTAKE: f64 = 32_768.0;
 
 /// What one pass over all shards has found.
-pub struct Survey<L> {
+pub struct Census<L> {
     /// Evenly spaced rows, from which the kernel takes any parameter that is left to the data.
     pub sample: Points,
     /// Features × the variance of all values.
@@ -44,59 +45,59 @@ pub struct Survey<L> {
 
 /// Leads one fit: it gives [`orders`](Self::orders) and [hears](Self::hear) the offers, in turn.
 pub struct Coordinator<L> {
-    plan: Plan,
+    setup: Setup,
     options: Options,
-    estimator: crate::Plan<L>,
+    estimator: Plan<L>,
     /// The sample, with what was noticed about it and the kernel.
     sample: Training<rkbs_kernel::Point>,
-    /// With a row for each label of the survey. A regression has none.
+    /// With a row for each label of the census. A regression has none.
     classes: Option<Classes<L>>,
     rows: usize,
-    pairs: Vec<Pair>,
+    pairs: Vec<PairFit>,
     /// Every row that has had a coefficient.
     points: BTreeMap<u64, Points>,
 }
 
 impl<L: Class> Coordinator<L> {
     /// Starts a fit whose rounds take at least `least_intake` rows.
-    pub fn new(estimator: &crate::Plan<L>, survey: Survey<L>, least_intake: usize) -> Result<Self> {
-        let (kernel, loss) = kernel_and_loss(estimator)?;
+    pub fn new(estimator: &Plan<L>, census: Census<L>, least_intake: usize) -> Result<Self> {
+        let (kernel, penalty) = kernel_and_penalty(estimator)?;
         let options = estimator.options();
         // Stretched to the spread of all rows, the sample gives the very gamma that they would.
-        let stretched = survey.sample.times((survey.spread / spread(&survey.sample)).sqrt())?;
+        let stretched = census.sample.times((census.spread / spread(&census.sample)).sqrt())?;
         let weights = vec![1.0; stretched.len()];
         let training = Training::new(Batch::from(stretched), weights, Scaling::None)?;
         let Bound { training: mut sample, kernel, .. } = Bound::new(&kernel, training)?;
         let kernel = kernel.spec().unwrap_or_default().parse()?;
-        let mut plan = Plan { kernel, loss, labels: Vec::new(), classes: 0 };
+        let mut setup = Setup { kernel, penalty, labels: Vec::new(), classes: 0 };
         let mut kept = None;
-        let mut counts = survey.counts.clone();
-        if loss.epsilon.is_none() {
+        let mut counts = census.counts.clone();
+        if !penalty.loss.is_regression() {
             let by_class = estimator.by_class();
-            let totals = &survey.totals;
-            let classes = Classes::new(totals.len(), &survey.labels, Some(totals), &by_class)?;
+            let totals = &census.totals;
+            let classes = Classes::new(totals.len(), &census.labels, Some(totals), &by_class)?;
             let factors = classes.weights.iter().zip(totals).map(|(new, old)| (new / old).max(0.0));
-            plan.labels = classes.of_row.iter().copied().zip(factors).collect();
-            plan.classes = classes.labels.len();
+            setup.labels = classes.of_row.iter().copied().zip(factors).collect();
+            setup.classes = classes.labels.len();
             let mut weights = classes.weights.iter();
             counts.retain(|_| weights.next().is_some_and(|&weight| weight > 0.0));
             sample.warnings.extend(classes.warnings.iter().cloned());
             kept = Some(classes);
         }
-        let sizes: Vec<usize> = match loss.epsilon {
-            None => pairs(plan.classes).map(|(a, b)| counts[a] + counts[b]).collect(),
-            Some(_) => counts.clone(),
+        let sizes: Vec<usize> = match penalty.loss.is_regression() {
+            false => pairs(setup.classes).map(|(a, b)| counts[a] + counts[b]).collect(),
+            true => counts.clone(),
         };
         let rows = counts.iter().sum();
         ensure!(rows > 0, Data, "all weights are zero");
         let least = least_intake as f64 / (sizes.len() as f64).sqrt();
         let pair = |&size: &usize| {
             let intake = (INTAKE * size as f64).min(MOST_INTAKE).max(least);
-            Pair::new(options.limits(size), intake / size as f64)
+            PairFit::new(options.limits(size), intake / size as f64)
         };
         let pairs = sizes.iter().map(pair).collect();
         Ok(Self {
-            plan,
+            setup,
             options,
             estimator: estimator.clone(),
             sample,
@@ -108,8 +109,8 @@ impl<L: Class> Coordinator<L> {
     }
 
     /// What the shards are made with.
-    pub fn plan(&self) -> &Plan {
-        &self.plan
+    pub fn setup(&self) -> &Setup {
+        &self.setup
     }
 
     /// The largest gap of any pair, as far as it is known.
@@ -134,7 +135,7 @@ impl<L: Class> Coordinator<L> {
         let control = Control { threads: 0, observer: Some(Arc::new(observer)) };
         let points = self.collect(offers.iter().flat_map(|offer| offer.points.rows()));
         let rows = Vec::from_iter(offers.iter().flat_map(|offer| offer.rows.iter().copied()));
-        let gram = gram::bind(&shared_kernel(&self.plan), &Batch::from(points.clone()));
+        let gram = gram::bind(&shared_kernel(&self.setup), &Batch::from(points.clone()));
         let size = |index: usize| offers.iter().map(|offer| offer.pairs[index].0.len()).sum();
         let sizes = Vec::from_iter((0..self.pairs.len()).map(size));
         let needs = cache_need(&*gram, sizes.iter().copied().max().unwrap_or(0));
@@ -144,7 +145,7 @@ impl<L: Class> Coordinator<L> {
             if !pair.is_finished {
                 let (terms, tally) = pooled(offers, index);
                 let offered = Offered { terms, tally, gram: &*gram, rows: &rows };
-                pair.hear(self.plan.loss, &offered, bytes, watch)?;
+                pair.hear(&offered, bytes, watch)?;
             }
             Ok(pair)
         });
@@ -167,7 +168,7 @@ impl<L: Class> Coordinator<L> {
             return Ok(self.estimator.reviewed(Regressor::new(core, None).into(), &examples, None));
         };
         let classify = |(&target, weight): (&f64, &f64)| {
-            let (class, factor) = self.plan.labels[target as usize];
+            let (class, factor) = self.setup.labels[target as usize];
             (class, weight * factor)
         };
         let (of_row, weights) = targets.iter().zip(weights).map(classify).unzip();
@@ -180,7 +181,7 @@ impl<L: Class> Coordinator<L> {
     fn core(&self, probes: &Batch) -> Core<rkbs_kernel::Point> {
         let support = self.pairs.iter().flat_map(|pair| pair.coefficients.keys().copied());
         let rows = Vec::from_iter(BTreeSet::from_iter(support));
-        let function = |pair: &Pair| {
+        let function = |pair: &PairFit| {
             let place = |row: &u64| rows.partition_point(|other| other < row) as u32;
             Function {
                 support: pair.coefficients.keys().map(place).collect(),
@@ -189,29 +190,25 @@ impl<L: Class> Coordinator<L> {
             }
         };
         let expansion = Expansion::new(
-            shared_kernel(&self.plan),
+            shared_kernel(&self.setup),
             &Batch::from(self.gather(&rows)),
             &Vec::from_iter(rows.iter().map(|&row| row as usize)),
             self.pairs.iter().map(function).collect(),
         );
         let solves = self.pairs.iter().map(|pair| pair.solve).collect();
         let mut warnings = self.sample.warnings.clone();
-        if rows.is_empty() && self.method() == Method::Svr {
+        if rows.is_empty() && self.estimator.method == Method::Svr {
             warnings.push(no_support_warning());
         }
         if may_memorise(rows.len(), self.rows) {
-            let gram = gram::bind(&shared_kernel(&self.plan), probes);
+            let gram = gram::bind(&shared_kernel(&self.setup), probes);
             warnings.extend(narrow_kernel_warning(&*gram, probes.len()));
         }
         let report = Report::new(solves, warnings);
         let features = self.sample.inputs.features();
-        let core = Core::plain(self.method(), features, Functions::Expansion(expansion));
+        let core = Core::plain(self.estimator.method, features, Functions::Expansion(expansion));
         let settings = Some(self.estimator.record(self.classes.as_ref()));
         Core { rows: self.rows, report, settings, ..core }
-    }
-
-    fn method(&self) -> Method {
-        if self.plan.loss.epsilon.is_some() { Method::Svr } else { Method::Svc }
     }
 
     fn gather(&self, rows: &[u64]) -> Points {
@@ -224,12 +221,12 @@ impl<L: Class> Coordinator<L> {
     }
 }
 
-fn kernel_and_loss<L: Class>(estimator: &crate::Plan<L>) -> Result<(SharedKernel, Loss)> {
+fn kernel_and_penalty<L: Class>(estimator: &Plan<L>) -> Result<(SharedKernel, Penalty)> {
     let refusal = |what: Phrase| error!(Parameter, ("a fit across machines cannot take ", what));
-    let (Basis::Kernel(kernel), Some(c)) = (&estimator.basis, estimator.c) else {
+    let Basis::Kernel(kernel) = &estimator.basis else {
         return Err(refusal("a space".into()));
     };
-    let epsilon = match estimator.method {
+    let penalty = match estimator.formulation() {
         _ if estimator.basis.properties().is_precomputed() => {
             return Err(refusal("a precomputed kernel".into()));
         }
@@ -238,23 +235,27 @@ fn kernel_and_loss<L: Class>(estimator: &crate::Plan<L>) -> Result<(SharedKernel
             return Err(refusal(Setting::Scaling.into()));
         }
         _ if estimator.hard_margin => return Err(refusal(Setting::HardMargin.into())),
-        Method::Svc => None,
-        Method::Svr => {
-            Some(estimator.epsilon.ok_or_else(|| refusal(("no ", Setting::Epsilon).into()))?)
+        // Their defaults would need all the targets.
+        _ if estimator.method == Method::Svr && estimator.c.and(estimator.epsilon).is_none() => {
+            return Err(refusal((("no ", Setting::C), " or ", Setting::Epsilon).into()));
         }
-        method => return Err(refusal(Setting::Method.to(method))),
+        Some(Formulation::Penalised(penalty)) => penalty,
+        _ => return Err(refusal(Setting::Method.to(estimator.method))),
     };
     estimator.validate()?;
-    Ok((kernel.clone(), Loss { c, epsilon }))
+    Ok((kernel.clone(), penalty))
 }
 
 /// One pair's terms of all offers, numbered as their points are when joined.
-fn pooled(offers: &[Offer], pair: usize) -> (Vec<Term>, Tally) {
+fn pooled(offers: &[Offer], pair: usize) -> (Vec<Member>, Tally) {
     let mut terms = Vec::new();
     let mut tally = Tally::EMPTY;
     let mut first = 0;
     for Offer { rows, pairs, .. } in offers {
-        terms.extend(pairs[pair].0.iter().map(|&term| Term { point: first + term.point, ..term }));
+        for mut term in pairs[pair].0.iter().copied() {
+            term.dual.input += first;
+            terms.push(term);
+        }
         tally = tally.merge(pairs[pair].1);
         first += rows.len() as u32;
     }

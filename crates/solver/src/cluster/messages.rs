@@ -4,72 +4,32 @@ use rkbs_kernel::Points;
 use rkbs_kernel::kernels::AnyKernel;
 use serde::{Deserialize, Serialize};
 
-use crate::smo::Variable;
+use crate::loss::{DualRow, Penalty};
 
 /// What a shard must know of the fit.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Plan {
+pub struct Setup {
     pub(super) kernel: AnyKernel,
-    pub(super) loss: Loss,
+    pub(super) penalty: Penalty,
     /// For each label, its class and the factor on its weights. A regression has none.
     pub(super) labels: Vec<(u32, f64)>,
     pub(super) classes: usize,
 }
 
-/// The dual problem of one row.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Loss {
-    pub c: f64,
-    /// `None` for a classifier.
-    pub epsilon: Option<f64>,
-}
-
 /// A row in one pair of classes, or in a regression.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Term {
-    /// Its place among the points of the shard or the message.
-    pub point: u32,
-    /// +1 or −1 for a class, or the value to regress on.
-    pub target: f64,
-    pub weight: f64,
-    pub coefficient: f64,
+pub(super) struct Member {
+    /// Its input is a point of the shard or the message.
+    pub dual: DualRow,
     /// The function's value at the row, without the offset.
     pub value: f64,
 }
 
-impl Loss {
-    /// The row's rising and falling variable. A classifier's row has only one of them.
-    pub fn variables(self, term: &Term) -> [Variable; 2] {
-        [1.0, -1.0].map(|sign| {
-            let has_room = self.epsilon.is_some() || sign == term.target;
-            let bound = if has_room { sign * self.c * term.weight } else { 0.0 };
-            Variable::up_to(bound, sign * self.epsilon.unwrap_or(0.0) - term.target)
-        })
-    }
-
-    /// The lowest and the highest offset at which the row's coefficient is optimal.
-    pub fn offsets(self, term: &Term) -> [f64; 2] {
-        let [rising, falling] = self.variables(term);
-        let at = |variable: Variable| -(term.value + variable.linear);
-        let lowest = match term.coefficient {
-            size if size >= rising.upper => f64::NEG_INFINITY,
-            size => at(if size < 0.0 { falling } else { rising }),
-        };
-        let highest = match term.coefficient {
-            size if size <= falling.lower => f64::INFINITY,
-            size => at(if size > 0.0 { rising } else { falling }),
-        };
-        [lowest, highest]
-    }
-
-    pub fn is_free(self, term: &Term) -> bool {
-        term.coefficient != 0.0 && term.coefficient.abs() < self.c * term.weight
-    }
-
-    /// The row's share of the dual objective.
-    pub fn objective(self, term: &Term) -> f64 {
-        let tube = self.epsilon.unwrap_or(0.0) * term.coefficient.abs();
-        term.coefficient * (term.value / 2.0 - term.target) + tube
+impl Member {
+    /// The lowest and the highest offset at which its coefficient is optimal.
+    pub fn offsets(&self) -> [f64; 2] {
+        let [rising, falling] = self.dual.violations(self.dual.target - self.value);
+        [rising, -falling]
     }
 }
 
@@ -106,13 +66,13 @@ pub struct Offer {
     pub(super) points: Points,
     /// Each point's row in the whole data.
     pub(super) rows: Vec<u64>,
-    pub(super) pairs: Vec<(Vec<Term>, Tally)>,
+    pub(super) pairs: Vec<(Vec<Member>, Tally)>,
 }
 
 /// What is known of the active rows, which after a check are all.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Tally {
-    /// The highest of the rows' lowest [offsets](Loss::offsets).
+    /// The highest of the rows' lowest [offsets](Member::offsets).
     pub floor: f64,
     /// The lowest of their highest.
     pub ceiling: f64,

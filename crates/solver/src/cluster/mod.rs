@@ -19,6 +19,6 @@ mod pair;
 mod part;
 mod shard;
 
-pub use coordinator::{Coordinator, Survey};
-pub use messages::{Offer, Orders, Plan};
+pub use coordinator::{Census, Coordinator};
+pub use messages::{Offer, Orders, Setup};
 pub use shard::Shard;

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use rkbs_kernel::Result;
 use rkbs_kernel::gram::Gram;
 
-use super::messages::{Change, Loss, Order, Tally, Term};
-use crate::smo::{Limits, Problem, Solver, Variable, Watch};
+use super::messages::{Change, Member, Order, Tally};
+use crate::loss::changes;
+use crate::smo::{Limits, Solver, Watch};
 use crate::{Solve, Status};
 
 /// While rows are withheld, a solve stops at this share of the gap: they will move it again.
@@ -15,14 +16,11 @@ const ROUGH: f64 = 0.02;
 /// A solve aims below the tolerance, so that the rounding of `f32` seldom fails the check.
 const AIM: f64 = 0.8;
 
-/// A coefficient this close to its bound, as a share of it, is off it by rounding.
-const ON_BOUND: f64 = 1e-13;
-
 /// A check comes at least this often, in case `f32` cannot resolve the tolerance.
 const MOST_UNCHECKED_ROUNDS: usize = 100;
 
 #[derive(Clone)]
-pub(super) struct Pair {
+pub(super) struct PairFit {
     pub limits: Limits,
     /// The share of its rows to take in a round.
     intake: f64,
@@ -42,14 +40,14 @@ pub(super) struct Pair {
 
 /// The offers of all shards for one pair. The terms' points are the sources of `gram`.
 pub(super) struct Offered<'a> {
-    pub terms: Vec<Term>,
+    pub terms: Vec<Member>,
     pub tally: Tally,
     pub gram: &'a dyn Gram,
     /// Each source's row in the whole data.
     pub rows: &'a [u64],
 }
 
-impl Pair {
+impl PairFit {
     pub fn new(limits: Limits, intake: f64) -> Self {
         Self {
             limits,
@@ -89,13 +87,7 @@ impl Pair {
     }
 
     /// Ends the fit if a check allows, or else solves for the offered rows.
-    pub fn hear(
-        &mut self,
-        loss: Loss,
-        offered: &Offered<'_>,
-        bytes: usize,
-        watch: Watch<'_>,
-    ) -> Result<()> {
+    pub fn hear(&mut self, offered: &Offered<'_>, bytes: usize, watch: Watch<'_>) -> Result<()> {
         let Limits { tolerance, steps } = self.limits;
         let tally = offered.tally;
         let has_steps = self.solve.iterations < steps;
@@ -111,7 +103,7 @@ impl Pair {
             };
             self.solve.objective = tally.objective;
             if let Some(status) = status {
-                self.finish(loss, offered, status);
+                self.finish(offered, status);
                 return Ok(());
             }
             self.checked.clone_from(&self.coefficients);
@@ -124,7 +116,7 @@ impl Pair {
             tolerance: (share * tally.gap()).max(AIM * AIM * tolerance),
             steps: steps - self.solve.iterations,
         };
-        self.solve_for(loss, offered, limits, bytes, watch)?;
+        self.solve_for(offered, limits, bytes, watch)?;
         let is_settled = tally.withheld == 0 || self.last.is_empty();
         self.unchecked_rounds =
             if is_settled { 0 } else { (self.unchecked_rounds + 1) % MOST_UNCHECKED_ROUNDS };
@@ -134,41 +126,19 @@ impl Pair {
     /// The variables are the changes, so the rows' values are the linear term and the start is zero.
     fn solve_for(
         &mut self,
-        loss: Loss,
         Offered { terms, gram, rows, .. }: &Offered<'_>,
         limits: Limits,
         bytes: usize,
         watch: Watch<'_>,
     ) -> Result<()> {
-        let change_of = |term: &Term, side: usize| {
-            let variable = loss.variables(term)[side];
-            let now = term.coefficient.clamp(variable.lower, variable.upper);
-            Variable {
-                linear: variable.linear + term.value,
-                lower: variable.lower - now,
-                upper: variable.upper - now,
-                ..variable
-            }
-        };
-        let variables = match loss.epsilon {
-            None => {
-                terms.iter().map(|term| change_of(term, usize::from(term.target < 0.0))).collect()
-            }
-            Some(_) => (0..2)
-                .flat_map(|side| terms.iter().map(move |term| change_of(term, side)))
-                .collect(),
-        };
-        let problem = Problem::new(variables);
-        let sources = Vec::from_iter(terms.iter().map(|term| term.point));
+        let problem = changes(terms.iter().map(|term| (term.dual, term.dual.target - term.value)));
+        let sources = Vec::from_iter(terms.iter().map(|term| term.dual.input));
         let mut solver = Solver::new(*gram, &sources, bytes)?;
         let solution = solver.solve(&problem, vec![0.0; problem.variables.len()], limits, watch)?;
         for (term, by) in terms.iter().zip(solution.weights).filter(|change| change.1 != 0.0) {
-            let row = rows[term.point as usize];
-            self.assign(
-                row,
-                term.coefficient,
-                snapped(term.coefficient + by, loss.c * term.weight),
-            );
+            let mut moved = term.dual;
+            moved.shift(by);
+            self.assign(rows[moved.input as usize], term.dual.coefficient, moved.coefficient);
             self.rounding += f64::EPSILON * by.abs() * solver.kernel_scale();
         }
         self.offset = solution.offsets[0];
@@ -186,9 +156,9 @@ impl Pair {
     }
 
     /// The offset is the mean of those that the free rows ask for, as in a fit on one machine.
-    fn finish(&mut self, loss: Loss, Offered { terms, tally, .. }: &Offered<'_>, status: Status) {
-        let free = terms.iter().filter(|term| loss.is_free(term));
-        let offsets = Vec::from_iter(free.map(|term| loss.offsets(term)[0]));
+    fn finish(&mut self, Offered { terms, tally, .. }: &Offered<'_>, status: Status) {
+        let free = terms.iter().filter(|term| term.dual.is_free());
+        let offsets = Vec::from_iter(free.map(|term| term.offsets()[0]));
         self.offset = match offsets.len() {
             0 => tally.floor.midpoint(tally.ceiling),
             count => offsets.iter().sum::<f64>() / count as f64,
@@ -196,9 +166,4 @@ impl Pair {
         self.solve = Solve { status, bounded: tally.bounded, ..self.solve };
         self.is_finished = true;
     }
-}
-
-fn snapped(coefficient: f64, bound: f64) -> f64 {
-    let is_on_bound = coefficient.abs() >= (1.0 - ON_BOUND) * bound;
-    if is_on_bound { bound.copysign(coefficient) } else { coefficient }
 }

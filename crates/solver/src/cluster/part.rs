@@ -8,7 +8,7 @@ use rkbs_kernel::{Batch, Result};
 use serde::{Deserialize, Serialize};
 
 use super::kernel_sum::KernelSum;
-use super::messages::{Loss, Order, Tally, Term};
+use super::messages::{Member, Order, Tally};
 use crate::smo::Watch;
 
 /// One row in this many shows whether a check should start in `f32`.
@@ -24,17 +24,19 @@ const REACH: f64 = 3.0;
 const MOST_NEAR: usize = 4;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Part {
+pub(super) struct PairRows {
     /// In the order of the shard's points.
-    terms: Vec<Term>,
+    terms: Vec<Member>,
     /// Each term's value at the last check, and a bound on its error if it came from `f32`.
     checked: Vec<(f64, f64)>,
     /// The terms whose values are up to date, in rising order.
     active: Vec<u32>,
 }
 
-impl Part {
-    pub fn new(terms: Vec<Term>) -> Self {
+impl PairRows {
+    pub fn new(terms: impl Iterator<Item = Member>) -> Self {
+        let mut terms = Vec::from_iter(terms);
+        terms.sort_by_key(|term| term.dual.input);
         Self { checked: vec![(0.0, 0.0); terms.len()], terms, active: Vec::new() }
     }
 
@@ -43,8 +45,8 @@ impl Part {
     }
 
     pub fn set_coefficient(&mut self, point: u32, coefficient: f64) {
-        if let Ok(place) = self.terms.binary_search_by_key(&point, |term| term.point) {
-            self.terms[place].coefficient = coefficient;
+        if let Ok(place) = self.terms.binary_search_by_key(&point, |term| term.dual.input) {
+            self.terms[place].dual.coefficient = coefficient;
         }
     }
 
@@ -52,7 +54,6 @@ impl Part {
     /// standard deviation of their movement, which counts as none in a check.
     pub fn update(
         &mut self,
-        loss: Loss,
         gram: &dyn Gram,
         points: &Batch,
         order: &Order,
@@ -61,7 +62,7 @@ impl Part {
         let change = KernelSum::new(gram, points, &order.changes, |change| change.by, watch);
         if order.is_check {
             let function = KernelSum::new(gram, points, &order.changes, |change| change.to, watch);
-            return self.check(loss, order.offset, &change, &function).map(|()| 0.0);
+            return self.check(order.offset, &change, &function).map(|()| 0.0);
         }
         let moves = change.at(&self.points_at(&self.active), true)?;
         let moves = Vec::from_iter(moves.into_iter().map(|(by, _)| by));
@@ -72,21 +73,20 @@ impl Part {
     }
 
     fn points_at(&self, places: &[u32]) -> Vec<u32> {
-        places.iter().map(|&at| self.terms[at as usize].point).collect()
+        places.iter().map(|&at| self.terms[at as usize].dual.input).collect()
     }
 
     /// Brings every row up to date: in `f64`, unless its error bound shows that it is idle.
     fn check(
         &mut self,
-        loss: Loss,
         offset: f64,
         change: &KernelSum<'_>,
         function: &KernelSum<'_>,
     ) -> Result<()> {
-        let is_doubtful = |term: &Term, (value, error): (f64, f64)| {
-            let [floor, ceiling] = loss.offsets(&Term { value, ..*term });
+        let is_doubtful = |term: &Member, (value, error): (f64, f64)| {
+            let [floor, ceiling] = Member { value, ..*term }.offsets();
             let is_idle = floor + error <= offset && offset <= ceiling - error;
-            error > 0.0 && !(term.coefficient == 0.0 && is_idle)
+            error > 0.0 && !(term.dual.coefficient == 0.0 && is_idle)
         };
         let plus = |old: (f64, f64), by: (f64, f64)| (old.0 + by.0, old.1 + by.1);
         self.active = (0..self.terms.len() as u32).collect();
@@ -114,27 +114,20 @@ impl Part {
     ///
     /// Where violators abound they are drawn at random. The worst are mostly noise, and a solve
     /// on them alone would swing the function, and many coefficients with it.
-    pub fn offer(
-        &mut self,
-        loss: Loss,
-        order: &Order,
-        moved: f64,
-        seed: u64,
-    ) -> (Vec<Term>, Tally) {
+    pub fn offer(&mut self, order: &Order, moved: f64, seed: u64) -> (Vec<Member>, Tally) {
         let mut tally = Tally::EMPTY;
         let mut offered = Vec::new();
         let mut others = Vec::new();
         for &at in &self.active {
             let term = &self.terms[at as usize];
-            let [floor, ceiling] = loss.offsets(term);
-            let is_free = loss.is_free(term);
-            let bounded = usize::from(!is_free && term.coefficient != 0.0);
-            let objective = loss.objective(term);
+            let [floor, ceiling] = term.offsets();
+            let bounded = usize::from(term.dual.is_bounded());
+            let objective = term.dual.coefficient * term.value / 2.0 - term.dual.gain();
             let error = if order.is_check { self.checked[at as usize].1 } else { 0.0 };
             let [highest, lowest] = [floor + error, ceiling - error];
             let own = Tally { floor: highest, ceiling: lowest, objective, bounded, withheld: 0 };
             tally = tally.merge(own);
-            match is_free {
+            match term.dual.is_free() {
                 true => offered.push(at),
                 false => others.push((at, [floor - order.offset, order.offset - ceiling])),
             }
@@ -147,7 +140,7 @@ impl Part {
         let count_above = |least| others.iter().filter(|row| violation(&row.1) > least).count();
         let quota = (order.intake * self.terms.len() as f64).ceil() as usize;
         let violators = count_above(0.0);
-        let support = self.terms.iter().filter(|term| term.coefficient != 0.0).count();
+        let support = self.terms.iter().filter(|term| term.dual.coefficient != 0.0).count();
         let staying = count_above(-REACH * moved).min(MOST_NEAR * (violators + support)).max(quota);
         let staying = bring_forward(&mut others, staying, violation);
         others.truncate(staying);

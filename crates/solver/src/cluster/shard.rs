@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rkbs_kernel::{Batch, Points, Result, SharedKernel, adapted, ensure, gram};
 use serde::{Deserialize, Serialize};
 
-use super::messages::{Loss, Offer, Orders, Plan, Tally, Term};
-use super::part::Part;
+use super::messages::{Member, Offer, Orders, Setup, Tally};
+use super::part::PairRows;
 use crate::Observer;
 use crate::class::pairs;
 use crate::control::Control;
@@ -15,17 +15,17 @@ use crate::control::Control;
 /// the old one as it was, so any round can be run again.
 #[derive(Serialize, Deserialize)]
 pub struct Shard {
-    plan: Plan,
+    setup: Setup,
     points: Points,
     first_row: u64,
     rounds: u64,
-    parts: Vec<Part>,
+    parts: Vec<PairRows>,
 }
 
 impl Shard {
     /// Takes for each row its target, or the position of its label in the survey, and its weight.
     pub fn new(
-        plan: Plan,
+        setup: Setup,
         points: Points,
         first_row: u64,
         targets: &[f64],
@@ -34,39 +34,38 @@ impl Shard {
         let is_whole = targets.len() == points.len() && weights.len() == points.len();
         ensure!(is_whole, Data, "a shard needs one target and one weight for each row");
         // The kernel has its parameters already, so this only checks that the points suit it.
-        adapted(&shared_kernel(&plan), &Batch::from(points.clone()))?;
-        let mut members = vec![Vec::new(); plan.classes.max(1)];
+        adapted(&shared_kernel(&setup), &Batch::from(points.clone()))?;
+        let mut members = vec![Vec::new(); setup.classes.max(1)];
         for ((&target, weight), point) in targets.iter().zip(weights).zip(0..) {
-            let (class, factor) = plan.labels.get(target as usize).copied().unwrap_or((0, 1.0));
-            let term =
-                Term { point, target, weight: weight * factor, coefficient: 0.0, value: 0.0 };
-            members[class as usize].extend((term.weight > 0.0).then_some(term));
+            let (class, factor) = setup.labels.get(target as usize).copied().unwrap_or((0, 1.0));
+            let weight = weight * factor;
+            members[class as usize].extend((weight > 0.0).then_some((point, target, weight)));
         }
-        let of_pair = |(first, second): (usize, usize)| {
-            let side = |class: usize, target| {
-                members[class].iter().map(move |&term| Term { target, ..term })
-            };
-            let mut terms = Vec::from_iter(side(first, -1.0).chain(side(second, 1.0)));
-            terms.sort_by_key(|term| term.point);
-            Part::new(terms)
+        // A class has its sign for a target.
+        let side = |class: usize, sign: Option<f64>| {
+            members[class].iter().map(move |&(point, target, weight)| Member {
+                dual: setup.penalty.row(point, sign.unwrap_or(target), weight),
+                value: 0.0,
+            })
         };
-        let parts = match plan.loss {
-            Loss { epsilon: None, .. } => pairs(plan.classes).map(of_pair).collect(),
-            Loss { epsilon: Some(_), .. } => members.into_iter().map(Part::new).collect(),
+        let of_pair = |(first, second)| side(first, Some(-1.0)).chain(side(second, Some(1.0)));
+        let parts = match setup.penalty.loss.is_regression() {
+            true => vec![PairRows::new(side(0, None))],
+            false => pairs(setup.classes).map(of_pair).map(PairRows::new).collect(),
         };
-        Ok(Self { plan, points, first_row, rounds: 0, parts })
+        Ok(Self { setup, points, first_row, rounds: 0, parts })
     }
 
     /// About the bytes that it holds.
     pub fn bytes(&self) -> usize {
-        let terms: usize = self.parts.iter().map(Part::len).sum();
-        size_of::<f64>() * (self.points.non_zeros() + 2 * terms) + size_of::<Term>() * terms
+        let terms: usize = self.parts.iter().map(PairRows::len).sum();
+        size_of::<f64>() * (self.points.non_zeros() + 2 * terms) + size_of::<Member>() * terms
     }
 
     /// Runs one round.
     pub fn advance(&self, orders: &Orders, observer: impl Observer) -> Result<(Self, Offer)> {
         let control = Control { threads: 0, observer: Some(Arc::new(observer)) };
-        let gram = gram::bind(&shared_kernel(&self.plan), &Batch::from(orders.points.clone()));
+        let gram = gram::bind(&shared_kernel(&self.setup), &Batch::from(orders.points.clone()));
         let points = Batch::from(self.points.clone());
         let watch = |_| control.report(0, 1, None);
         let own_rows = self.first_row..self.first_row + self.points.len() as u64;
@@ -74,7 +73,7 @@ impl Shard {
         let mut offers = Vec::new();
         for (part, order) in self.parts.iter().zip(&orders.pairs) {
             let Some(order) = order else {
-                parts.push(Part::default());
+                parts.push(PairRows::default());
                 offers.push((Vec::new(), Tally::EMPTY));
                 continue;
             };
@@ -85,13 +84,13 @@ impl Shard {
                     part.set_coefficient((row - self.first_row) as u32, change.to);
                 }
             }
-            let moved = part.update(self.plan.loss, &*gram, &points, order, &watch)?;
+            let moved = part.update(&*gram, &points, order, &watch)?;
             let seed = self.first_row.rotate_left(32) ^ self.rounds;
-            offers.push(part.offer(self.plan.loss, order, moved, seed));
+            offers.push(part.offer(order, moved, seed));
             parts.push(part);
         }
         let next = Self {
-            plan: self.plan.clone(),
+            setup: self.setup.clone(),
             points: self.points.clone(),
             first_row: self.first_row,
             rounds: self.rounds + 1,
@@ -101,12 +100,13 @@ impl Shard {
     }
 
     /// Adds the points of the offered terms, once each.
-    fn with_points(&self, mut pairs: Vec<(Vec<Term>, Tally)>) -> Offer {
-        let mut used = Vec::from_iter(pairs.iter().flat_map(|pair| &pair.0).map(|term| term.point));
+    fn with_points(&self, mut pairs: Vec<(Vec<Member>, Tally)>) -> Offer {
+        let mut used =
+            Vec::from_iter(pairs.iter().flat_map(|pair| &pair.0).map(|term| term.dual.input));
         used.sort_unstable();
         used.dedup();
         for term in pairs.iter_mut().flat_map(|pair| &mut pair.0) {
-            term.point = used.partition_point(|&point| point < term.point) as u32;
+            term.dual.input = used.partition_point(|&point| point < term.dual.input) as u32;
         }
         Offer {
             points: self.points.gather(used.iter().map(|&point| point as usize)),
@@ -116,6 +116,6 @@ impl Shard {
     }
 }
 
-pub(super) fn shared_kernel(plan: &Plan) -> SharedKernel {
-    Arc::new(plan.kernel.clone())
+pub(super) fn shared_kernel(setup: &Setup) -> SharedKernel {
+    Arc::new(setup.kernel.clone())
 }

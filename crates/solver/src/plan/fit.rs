@@ -107,7 +107,12 @@ impl<L: Class, T: Input> Plan<L, T> {
             return self.model(lesson, &training, Learned::directly(functions, Vec::new()));
         };
         let bound = Bound::new(kernel, training)?;
-        let starts = bound.starts(&self.warm_start, formulation, &examples.x, lesson.labels())?;
+        let starts = match &self.warm_start {
+            Some(earlier) => {
+                earlier.starts(self.method, &examples.x, &bound.training.rows, lesson.labels())?
+            }
+            None => Vec::new(),
+        };
         self.model(
             lesson,
             &bound.training,
@@ -128,7 +133,7 @@ impl<L: Class, T: Input> Plan<L, T> {
         let mut machine = Machine::new(space, training, &*lesson.tasks, options);
         let fit = |plan: &Self| {
             let learned = match plan.formulation() {
-                Some(formulation) => machine.learn(formulation, folds.as_deref())?,
+                Some(formulation) => machine.learn(formulation.penalty(), folds.as_deref())?,
                 None => {
                     let means = lesson.classes.as_ref().map_or_else(Vec::new, Classes::means);
                     banach::nearest_mean(space, training, &*lesson.tasks, means, options)?
@@ -194,7 +199,15 @@ impl<L: Class, T: Input> Plan<L, T> {
         let options = self.options();
         let factors = classes.map(|classes| &classes.factors[..]).unwrap_or_default();
         let is_weighted = factors.iter().any(|&factor| factor != 1.0);
+        let penalty = self.formulation().map(Formulation::penalty);
+        let hard_margin = matches!(self.formulation(), Some(Formulation::HardMargin));
         FitSettings {
+            c: penalty.map(|penalty| penalty.c).filter(|_| self.takes("c") && !hard_margin),
+            hard_margin,
+            nu: self.formulation().and_then(Formulation::nu),
+            epsilon: penalty
+                .and_then(|penalty| penalty.loss.epsilon())
+                .filter(|_| self.takes("epsilon")),
             class_weights: if is_weighted { factors.to_vec() } else { Vec::new() },
             balanced: self.balanced && self.class_weights.is_empty(),
             omits_classes: classes.is_some_and(|classes| classes.are_some_omitted),
@@ -203,7 +216,7 @@ impl<L: Class, T: Input> Plan<L, T> {
             max_iterations: self.max_iterations.filter(|_| self.takes("max_iterations")),
             seed: (self.basis.is_space() || self.probability).then_some(self.seed),
             scaling: options.scaling,
-            ..self.formulation().map(Formulation::settings).unwrap_or_default()
+            pipeline: Vec::new(),
         }
     }
 }

@@ -6,6 +6,7 @@ use rkbs_kernel::{Input, Point, Result};
 
 use super::basis::Basis;
 use crate::control::Control;
+use crate::loss::{Loss, Penalty};
 use crate::memory::default_cache_mb;
 use crate::svm::formulation::Formulation;
 use crate::training::{ClassWeights, Options};
@@ -107,11 +108,12 @@ impl<L: Class, T: Input> Plan<L, T> {
     /// The problem that an SVM solves. A Parzen rule has none.
     pub(crate) fn formulation(&self) -> Option<Formulation> {
         let (c, nu) = (self.c.unwrap_or(C), self.nu.unwrap_or(NU));
+        let penalised = |loss| Formulation::Penalised(Penalty { loss, c });
         Some(match self.method {
             Method::Svc if self.hard_margin && self.takes("hard_margin") => Formulation::HardMargin,
-            Method::Svc => Formulation::Svc { c },
+            Method::Svc => penalised(Loss::Hinge),
             Method::NuSvc => Formulation::NuSvc { nu },
-            Method::Svr => Formulation::Svr { c, epsilon: self.epsilon.unwrap_or(EPSILON) },
+            Method::Svr => penalised(Loss::Epsilon(self.epsilon.unwrap_or(EPSILON))),
             Method::NuSvr => Formulation::NuSvr { c, nu },
             Method::OneClass => Formulation::OneClass { nu: self.nu.unwrap_or(OUTLIERS) },
             Method::Parzen | Method::ParzenDensity => return None,

@@ -147,14 +147,14 @@ impl<'a, T: Input> Path<'a, T> {
         for formulation in &self.formulations {
             // Once no coefficient touches its bound, a larger C changes nothing.
             if let Some(Ok((_, last))) = steps.last()
-                && matches!(formulation, Formulation::Svc { .. } | Formulation::Svr { .. })
+                && matches!(formulation, Formulation::Penalised(_))
                 && (last.bounded, last.status) == (0, Status::Converged)
             {
                 steps.push(Ok((None, Solve { iterations: 0, ..*last })));
                 continue;
             }
             let limits = self.options.limits(task.rows.len());
-            match formulation.solve(&mut solver, &task, limits, watch) {
+            match formulation.solve(None, &mut solver, &task, limits, watch) {
                 Ok((function, solve)) => steps.push(Ok((Some(function), solve))),
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
                 Err(error) => {

@@ -14,6 +14,7 @@ mod inner;
 mod leader;
 mod problem;
 mod product;
+mod resume;
 mod select;
 mod state;
 mod tile;
@@ -22,6 +23,8 @@ use descent::{Descent, Stop};
 use engine::Engine;
 pub(crate) use engine::{cache_need, cache_share};
 pub(crate) use problem::{Limits, Problem, Solution, Variable, Watch};
+pub(crate) use product::add_product;
+pub(crate) use resume::resume;
 use rkbs_kernel::Result;
 use rkbs_kernel::gram::Gram;
 use state::State;
@@ -84,14 +87,26 @@ impl<'a> Solver<'a> {
         Self { is_coarse, ..self }
     }
 
-    /// The variables of the last solve, or none before the first.
-    pub fn coefficients(&self) -> &[f64] {
-        &self.state.beta
+    /// A [start](resume()) near the `earlier` coefficients, or else near the last solution, whose
+    /// gradients are then rescaled at no cost in kernel values.
+    pub fn start(
+        &mut self,
+        problem: &Problem,
+        earlier: Option<&[f64]>,
+        total: Option<f64>,
+    ) -> Vec<f64> {
+        let (start, factor) =
+            resume(&problem.variables, earlier.unwrap_or(&self.state.beta), total);
+        if earlier.is_none() {
+            self.state.rescale(factor);
+        }
+        start
     }
 
-    /// Multiplies the last solution by a positive factor, at no cost in kernel values.
-    pub fn rescale(&mut self, factor: f64) {
+    /// Multiplies the last solution by a positive factor, and gives its variables.
+    pub fn rescaled(&mut self, factor: f64) -> Vec<f64> {
         self.state.rescale(factor);
+        self.state.beta.clone()
     }
 
     /// The largest K(x, x) in size.

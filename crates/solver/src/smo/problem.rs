@@ -30,11 +30,6 @@ pub(crate) struct Variable {
 }
 
 impl Variable {
-    /// A variable of group 0 that runs from zero to `bound`, which may be negative.
-    pub fn up_to(bound: f64, linear: f64) -> Self {
-        Self { linear, lower: bound.min(0.0), upper: bound.max(0.0), group: 0 }
-    }
-
     /// The upper bound for a positive sign, else the lower.
     #[inline(always)]
     pub fn bound_towards(&self, sign: f64) -> f64 {
@@ -54,8 +49,15 @@ pub(crate) struct Problem {
 
 impl Problem {
     pub fn new(variables: Vec<Variable>) -> Self {
-        let groups = 1 + usize::from(variables.iter().any(|variable| variable.group == 1));
-        Self { variables, groups }
+        Self { variables, groups: 1 }
+    }
+
+    /// Puts the variables that run below zero in a group of their own.
+    pub fn by_sign(mut self) -> Self {
+        self.variables
+            .iter_mut()
+            .for_each(|variable| variable.group = u8::from(variable.lower < 0.0));
+        Self { groups: 2, ..self }
     }
 }
 

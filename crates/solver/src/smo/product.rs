@@ -23,7 +23,7 @@ pub(super) fn batch_size(targets: usize, cost: f64) -> usize {
 }
 
 /// Adds Σ coefficient × K(source, target) to the sums, packing a slice of the targets at a time.
-pub(super) fn add_product<F: Precision>(
+pub(crate) fn add_product<F: Precision>(
     gram: &dyn Gram,
     sources: &[u32],
     coefficients: &[f64],

@@ -9,6 +9,7 @@ use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::{Batch, Points, SharedKernel, adapted, gram};
 
 use super::*;
+use crate::loss::{Loss, Penalty, changes};
 
 /// Rows that are plain, far from the origin, mixed with outliers, near copies, sparse or binary.
 fn hostile(rng: &mut ChaCha8Rng, kind: usize, rows: usize, features: usize) -> Points {
@@ -46,7 +47,9 @@ fn accumulated_gradients_stay_within_their_bounds() {
         }
         let c = 10_f64.powf(rng.random_range(-1.0..4.0));
         let signs = (0..rows).map(|_| if rng.random() { 1.0 } else { -1.0 });
-        let problem = Problem::new(signs.map(|sign| Variable::up_to(sign * c, -sign)).collect());
+        let penalty = Penalty { loss: Loss::Hinge, c };
+        let duals = Vec::from_iter(signs.map(|sign| (penalty.row(0, sign, 1.0), sign)));
+        let problem = changes(duals.into_iter());
         let mut state = State::new(&*gram, &Vec::from_iter(0..rows as u32)).unwrap();
         let mut descent = Descent {
             grain: None,

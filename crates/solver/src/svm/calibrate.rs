@@ -4,8 +4,7 @@ use std::sync::Mutex;
 
 use rkbs_kernel::{Result, Setting};
 
-use super::formulation::Task;
-use super::tasks::Tasks;
+use super::tasks::{Task, Tasks};
 use crate::folds::Folds;
 use crate::probability::{Calibration, Scored};
 use crate::smo::Watch;
@@ -24,12 +23,12 @@ pub(crate) fn fold_numbers(classes: &[u32], seed: u64) -> Result<Vec<u32>> {
 }
 
 /// A task cut in two: rows to learn from, and rows to score.
-pub(crate) struct Fold {
+pub(crate) struct Split {
     pub learn: Task,
     pub held: Task,
 }
 
-impl Fold {
+impl Split {
     /// Holds out the rows whose number in `folds` is `fold`.
     pub fn new(task: &Task, folds: &[u32], fold: usize) -> Self {
         let is_held = |row: u32| folds[row as usize] as usize == fold;
@@ -37,7 +36,7 @@ impl Fold {
     }
 }
 
-type Score<'a> = dyn Fn(&Fold, usize, Watch<'_>) -> Result<Vec<f64>> + Sync + 'a;
+type Score<'a> = dyn Fn(&Split, usize, Watch<'_>) -> Result<Vec<f64>> + Sync + 'a;
 
 /// Learns from a fold's rows within a budget of bytes, and gives the values at those held out.
 pub(crate) struct FoldScorer<'a> {
@@ -49,7 +48,7 @@ pub(crate) struct FoldScorer<'a> {
 impl<'a> FoldScorer<'a> {
     pub fn new(
         needs: usize,
-        score: impl Fn(&Fold, usize, Watch<'_>) -> Result<Vec<f64>> + Sync + 'a,
+        score: impl Fn(&Split, usize, Watch<'_>) -> Result<Vec<f64>> + Sync + 'a,
     ) -> Self {
         Self { needs, score: Box::new(score) }
     }
@@ -77,7 +76,7 @@ impl Calibrator<'_> {
         let pending = Vec::from_iter(sizes.iter().map(|_| Mutex::new(Vec::new())));
         let jobs: Vec<usize> = sizes.iter().flat_map(|&size| [size; FOLDS]).collect();
         let job = |index: usize, bytes, watch: Watch<'_>| {
-            let mut fold = Fold::new(&pairs.task(index / FOLDS), &folds, index % FOLDS);
+            let mut fold = Split::new(&pairs.task(index / FOLDS), &folds, index % FOLDS);
             // A class of one row cannot be held out, so that row is scored by a fit that saw it.
             let lacks_class = !fold.learn.has_both_classes();
             if lacks_class {

@@ -2,18 +2,18 @@
 
 use rkbs_kernel::gram::{self, Gram};
 use rkbs_kernel::kernels::on_features;
-use rkbs_kernel::{Batch, Input, Result, Setting, SharedKernel, adapted, ensure};
+use rkbs_kernel::{Input, Result, Setting, SharedKernel, adapted, ensure};
 
 use super::calibrate::FoldScorer;
 use super::formulation::Formulation;
 use super::held_out::score_fold;
 use super::learned::Learned;
 use super::tasks::Tasks;
-use super::warm_start::{Start, WarmStart};
+use super::warm_start::Start;
 use crate::model::{Expansion, Function, Functions};
 use crate::smo::{Solver, Watch, cache_need, cache_share};
 use crate::training::{Options, Training, check_symmetric_kernel, narrow_kernel_warning, run_jobs};
-use crate::{Class, Scaling, Solve, Warning, WarningKind, packing};
+use crate::{Scaling, Solve, Warning, WarningKind, packing};
 
 /// Training data with a checked kernel bound to it.
 pub(crate) struct Bound<T: Input> {
@@ -94,24 +94,11 @@ impl<T: Input> Bound<T> {
             });
             let mut solver = Solver::new(&*self.gram, &task.rows, bytes)?.coarse(is_coarse);
             let limits = options.limits(task.rows.len());
-            let solved =
-                formulation.solve_from(earlier.as_deref(), &mut solver, &task, limits, watch);
+            let solved = formulation.solve(earlier.as_deref(), &mut solver, &task, limits, watch);
             solved.map_err(|error| tasks.blame(index, error))
         };
         let needs = cache_share(self.cache_need(tasks), options.cache_bytes(), sizes.len());
         run_jobs(&sizes, needs, options.cache_bytes(), &options.control, job)
-    }
-
-    /// Where each solve of a fit on `x` starts. Without a `warm_start` there are none.
-    pub fn starts<L: Class>(
-        &self,
-        warm_start: &Option<WarmStart<L, T>>,
-        formulation: Formulation,
-        x: &Batch<T>,
-        classes: &[L],
-    ) -> Result<Vec<Option<Start>>> {
-        let Some(earlier) = warm_start else { return Ok(Vec::new()) };
-        earlier.starts(formulation, x, &self.training.rows, classes)
     }
 
     /// Solves the tasks from any `starts`, and keeps their support vectors.
@@ -127,7 +114,7 @@ impl<T: Input> Bound<T> {
             self.solve(formulation, tasks, starts, options)?.into_iter().unzip();
         let expansion = Expansion::new(kernel.clone(), inputs, rows, functions);
         let warning = match expansion.support_count() {
-            0 if formulation.method().is_regression() => Some(no_support_warning()),
+            0 if formulation.penalty().loss.is_regression() => Some(no_support_warning()),
             count if may_memorise(count, inputs.len()) => {
                 narrow_kernel_warning(&**gram, inputs.len())
             }

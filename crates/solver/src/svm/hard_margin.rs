@@ -5,7 +5,6 @@
 
 use rkbs_kernel::{Result, ensure};
 
-use super::formulation::{Task, by_sign, fill};
 use crate::Status;
 use crate::smo::{Limits, Problem, Solution, Solver, Watch};
 
@@ -14,22 +13,18 @@ const TOUCHING: f64 = 1e-12;
 
 pub(super) fn solve(
     solver: &mut Solver<'_>,
-    task: &Task,
+    hulls: &Problem,
+    problem: &Problem,
     earlier: Option<&[f64]>,
     limits: Limits,
     watch: Watch<'_>,
 ) -> Result<Solution> {
-    let hulls = by_sign(task.signed(f64::INFINITY, 0.0));
-    let mut start = fill(&hulls, 1.0, earlier);
+    let mut start = solver.start(hulls, earlier, Some(1.0));
     let mut tolerance = solver.kernel_scale();
     let mut steps = 0;
     let squared_distance = loop {
-        let nearest = solver.solve(
-            &hulls,
-            start,
-            Limits { tolerance, steps: limits.steps - steps },
-            watch,
-        )?;
+        let nearest =
+            solver.solve(hulls, start, Limits { tolerance, steps: limits.steps - steps }, watch)?;
         steps += nearest.steps;
         let squared_distance = 2.0 * nearest.objective;
         // Each class lies within the gap of its hull's point, along the line between the two.
@@ -53,10 +48,8 @@ pub(super) fn solve(
         );
         (start, tolerance) = (nearest.weights, squared_distance / 8.0);
     };
-    solver.rescale(2.0 / squared_distance);
-    let (problem, start) =
-        (Problem::new(task.signed(f64::INFINITY, 1.0)), solver.coefficients().to_vec());
+    let start = solver.rescaled(2.0 / squared_distance);
     let solution =
-        solver.solve(&problem, start, Limits { steps: limits.steps - steps, ..limits }, watch)?;
+        solver.solve(problem, start, Limits { steps: limits.steps - steps, ..limits }, watch)?;
     Ok(Solution { steps: steps + solution.steps, ..solution })
 }

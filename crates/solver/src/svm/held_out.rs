@@ -1,31 +1,14 @@
 //! What an SVM says of rows that it did not learn from, which probabilities are built on.
 
 use rkbs_kernel::Result;
-use rkbs_kernel::gram::{Gram, Packed, Sums, Targets};
+use rkbs_kernel::gram::{Gram, Sums};
 
-use super::calibrate::{FOLDS, Fold, FoldScorer, fold_numbers};
-use super::formulation::{Formulation, Task};
-use crate::model::Function;
+use super::calibrate::{FOLDS, FoldScorer, Split, fold_numbers};
+use super::formulation::Formulation;
+use super::tasks::Task;
 use crate::probability::laplace_scale;
-use crate::smo::{Solver, Watch};
+use crate::smo::{Solver, Watch, add_product};
 use crate::training::{Options, run_jobs};
-
-/// A function's values at some training rows.
-fn values(
-    gram: &dyn Gram,
-    function: &Function,
-    rows: &[u32],
-    watch: Watch<'_>,
-) -> Result<Vec<f64>> {
-    const BLOCK: usize = 2048;
-    let mut values = vec![function.offset; rows.len()];
-    for (rows, values) in rows.chunks(BLOCK).zip(values.chunks_mut(BLOCK)) {
-        watch(None)?;
-        let packed = Packed::<f64>::new(gram, Targets::sources(rows));
-        packed.add_product(&function.support, &function.coefficients, &mut Sums::plain(values));
-    }
-    Ok(values)
-}
 
 /// Solves from scratch: a start from the full solution would keep, within the tolerance, a trace of
 /// the rows held out.
@@ -33,7 +16,7 @@ pub(crate) fn score_fold(
     gram: &dyn Gram,
     formulation: Formulation,
     options: &Options,
-    Fold { learn, held }: &Fold,
+    Split { learn, held }: &Split,
     bytes: usize,
     watch: Watch<'_>,
 ) -> Result<Vec<f64>> {
@@ -44,19 +27,22 @@ pub(crate) fn score_fold(
     };
     let mut solver = Solver::new(gram, &learn.rows, bytes)?;
     let limits = options.limits(learn.rows.len());
-    let (function, solve) = formulation.solve(&mut solver, learn, limits, watch)?;
+    let (function, solve) = formulation.solve(None, &mut solver, learn, limits, watch)?;
     // Without a margin, the size of the scores means nothing.
-    match formulation.lacks_margin(&solve) {
-        true => Ok(vec![0.0; held.rows.len()]),
-        false => values(gram, &function, &held.rows, watch),
+    if formulation.lacks_margin(&solve) {
+        return Ok(vec![0.0; held.rows.len()]);
     }
+    let mut values = vec![function.offset; held.rows.len()];
+    let sums = &mut Sums::plain(&mut values);
+    add_product::<f64>(gram, &function.support, &function.coefficients, &held.rows, sums, watch)?;
+    Ok(values)
 }
 
 /// The Laplace scale of a regression's cross-validated errors.
 pub(crate) fn noise_scale(task: &Task, scorer: &FoldScorer, options: &Options) -> Result<f64> {
     let folds = fold_numbers(&vec![0; task.rows.len()], options.seed)?;
     let job = |fold, bytes, watch: Watch<'_>| {
-        let fold = Fold::new(task, &folds, fold);
+        let fold = Split::new(task, &folds, fold);
         if fold.held.rows.is_empty() {
             return Ok(Vec::new());
         }

@@ -6,7 +6,6 @@ pub(crate) mod formulation;
 mod hard_margin;
 mod held_out;
 pub(crate) mod learned;
-mod resume;
 pub(crate) mod tasks;
 pub(crate) mod warm_start;
 

@@ -4,8 +4,46 @@ use std::fmt::Debug;
 
 use rkbs_kernel::{Error, ErrorKind};
 
-use super::formulation::Task;
 use crate::class::pairs;
+
+/// The data of one solve.
+pub(crate) struct Task {
+    /// Sources of the kernel.
+    pub rows: Vec<u32>,
+    /// +1 or −1 for a class, or the value to regress on.
+    pub targets: Vec<f64>,
+    pub weights: Vec<f64>,
+}
+
+impl Task {
+    /// The same task on the rows that `keep` accepts.
+    pub fn filter(&self, keep: impl Fn(u32) -> bool) -> Self {
+        let kept = |values: &[f64]| {
+            values.iter().zip(&self.rows).filter(|row| keep(*row.1)).map(|row| *row.0).collect()
+        };
+        let rows = self.rows.iter().copied().filter(|&row| keep(row)).collect();
+        Self { rows, targets: kept(&self.targets), weights: kept(&self.weights) }
+    }
+
+    pub fn has_both_classes(&self) -> bool {
+        self.targets.contains(&1.0) && self.targets.contains(&-1.0)
+    }
+
+    /// The largest nu that classes of these weights allow.
+    pub fn largest_nu(&self) -> f64 {
+        let mass_of = |sign: f64| -> f64 {
+            self.weights
+                .iter()
+                .zip(&self.targets)
+                .filter(|row| *row.1 == sign)
+                .map(|row| row.0)
+                .sum()
+        };
+        let above = mass_of(1.0);
+        let below = mass_of(-1.0);
+        2.0 * above.min(below) / (above + below)
+    }
+}
 
 /// The solves of one fit. Each is made when its turn comes, so that memory stays flat.
 pub(crate) trait Tasks: Sync {

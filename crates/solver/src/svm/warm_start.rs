@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use rkbs_kernel::{Batch, ErrorKind, Input, Point, Points, Result, Row, Setting, ensure, error};
 
-use super::formulation::Formulation;
 use crate::class::{pair_number, pairs};
 use crate::model::{Core, Functions};
-use crate::{Class, Function, Model};
+use crate::{Class, Function, Method, Model};
 
 /// A model to start from.
 #[derive(Clone)]
@@ -33,12 +32,11 @@ impl<L: Class, T: Input> WarmStart<L, T> {
     /// The start of each solve of a fit that has these `classes`, and the `kept` rows of `x`.
     pub(crate) fn starts(
         &self,
-        formulation: Formulation,
+        method: Method,
         x: &Batch<T>,
         kept: &[usize],
         classes: &[L],
     ) -> Result<Vec<Option<Start>>> {
-        let method = formulation.method();
         let earlier = self.core.method;
         ensure!(
             earlier.target_kind() == method.target_kind(),

@@ -13,13 +13,10 @@ use rkbs_kernel::space::{Space, SumSpace};
 use rkbs_kernel::{Points, Result, ensure};
 
 use super::weights::WeightSearch;
-use crate::banach::stopping::{Stopping, check_objective};
-use crate::banach::term::{
-    Loss, Term, best_offset, changes_problem, error_unit, largest_violation, objective_size,
-    relative_gap,
-};
-use crate::smo::{Limits, Solver, Watch, cache_need};
-use crate::svm::formulation::Task;
+use crate::banach::stopping::{Stopping, check_objective, objective_size, relative_gap};
+use crate::loss::{DualRow, Penalty, ROUNDING, best_offset, changes, largest_violation};
+use crate::smo::{Limits, Solver, Watch, cache_need, resume};
+use crate::svm::tasks::Task;
 use crate::training::{Options, run_jobs};
 use crate::{Function, Solve, Status};
 
@@ -44,8 +41,8 @@ const SUM_ROUNDINGS: f64 = 16.0;
 
 /// The coefficients of one task.
 #[derive(Default)]
-struct Expansion {
-    terms: Vec<Term>,
+struct TaskSums {
+    terms: Vec<DualRow>,
     /// For each row in turn, each part's K c.
     sums: Vec<f64>,
     /// A bound on the rounding in the function's values.
@@ -68,7 +65,7 @@ pub(super) struct SumDescent<'a> {
     pub weights: Vec<f64>,
     inputs: &'a Points,
     products: PartProducts,
-    expansions: Vec<Expansion>,
+    expansions: Vec<TaskSums>,
     options: &'a Options,
 }
 
@@ -111,13 +108,13 @@ impl<'a> SumDescent<'a> {
     pub fn solve(
         &mut self,
         tasks: &[Task],
-        loss: Loss,
+        penalty: Penalty,
         tolerance: f64,
     ) -> Result<Vec<(Function, Solve)>> {
-        self.begin(tasks, loss)?;
+        self.begin(tasks, penalty)?;
         let rows = tasks.iter().map(|task| task.rows.len()).max().unwrap_or(0);
         let limits = Limits { tolerance, ..self.options.limits(rows) };
-        let unit = error_unit(loss, tasks);
+        let unit = penalty.loss.error_unit(tasks);
         let mut stopping = Stopping::new(limits, rows);
         let mut search = WeightSearch::default();
         let mut round_tolerance = None;
@@ -129,8 +126,7 @@ impl<'a> SumDescent<'a> {
             let function_norm = self.space.squared_function_norm(&self.weights, &energies);
             let mismatch = (function_norm + squared_norm) / 2.0 - dot(&self.weights, &energies);
             let rows_gap: f64 = looks.iter().map(|look| look.gap).sum();
-            let dual =
-                squared_norm / 2.0 - self.expansions.iter().map(Expansion::gain).sum::<f64>();
+            let dual = squared_norm / 2.0 - self.expansions.iter().map(TaskSums::gain).sum::<f64>();
             let size = objective_size(mismatch + rows_gap - dual, squared_norm);
             let gap = relative_gap(mismatch + rows_gap, size);
             check_objective(gap.is_finite() && size.is_finite() && dual.is_finite())?;
@@ -157,28 +153,13 @@ impl<'a> SumDescent<'a> {
     }
 
     /// Carries the last solution over to these tasks and bounds.
-    fn begin(&mut self, tasks: &[Task], loss: Loss) -> Result<()> {
+    fn begin(&mut self, tasks: &[Task], penalty: Penalty) -> Result<()> {
+        self.expansions.resize_with(tasks.len(), TaskSums::default);
         let parts = self.weights.len();
-        self.expansions.resize_with(tasks.len(), Expansion::default);
-        // With more C, bounded coefficients grow in proportion, and free ones hardly at all.
-        let support =
-            || self.expansions.iter().flat_map(|e| &e.terms).filter(|term| term.value != 0.0);
-        let is_mostly_bounded =
-            2 * support().filter(|term| term.is_free()).count() < support().count();
         let products = &self.products;
         let watch: Watch<'_> = &|_| self.options.control.report(0, 1, None);
         self.expansions.par_iter_mut().zip(tasks).try_for_each(|(expansion, task)| {
-            let earlier = std::mem::replace(&mut expansion.terms, loss.terms(task));
-            if earlier.len() == expansion.terms.len() {
-                expansion.rescale(&earlier, is_mostly_bounded);
-                return Ok(());
-            }
-            expansion.sums = vec![0.0; task.rows.len() * parts];
-            let mut earlier = earlier.iter().peekable();
-            let value = |term: &Term| {
-                earlier.next_if(|old| old.row == term.row).map_or(0.0, |old| old.value)
-            };
-            let changes = Vec::from_iter(expansion.terms.iter().map(value).enumerate());
+            let changes = expansion.resume(task, penalty, parts);
             expansion.shift(&changes, products, watch)
         })
     }
@@ -191,7 +172,7 @@ impl<'a> SumDescent<'a> {
             self.expansions.iter().map(|expansion| expansion.terms.len()).collect();
         let needs = cache_need(&*gram, sizes.iter().copied().max().unwrap_or(0));
         // Each job takes only its own task, so no lock is ever waited for.
-        let expansions: Vec<Mutex<Option<&mut Expansion>>> =
+        let expansions: Vec<Mutex<Option<&mut TaskSums>>> =
             self.expansions.iter_mut().map(|e| Mutex::new(Some(e))).collect();
         let budget = cache_budget(self.options);
         run_jobs(&sizes, needs, budget, &self.options.control, |index, bytes, watch| {
@@ -214,9 +195,10 @@ impl<'a> SumDescent<'a> {
         gap: f64,
     ) -> Vec<(Function, Solve)> {
         let pairing = dot(&self.weights, &self.energies()).max(f64::MIN_POSITIVE);
-        let result = |(expansion, look): (&Expansion, &Look)| {
-            let terms = || expansion.terms.iter().filter(|term| term.value != 0.0);
-            let (support, coefficients) = terms().map(|term| (term.row as u32, term.value)).unzip();
+        let result = |(expansion, look): (&TaskSums, &Look)| {
+            let terms = || expansion.terms.iter().filter(|term| term.coefficient != 0.0);
+            let (support, coefficients) =
+                terms().map(|term| (term.input, term.coefficient)).unzip();
             let mut energies = vec![0.0; self.weights.len()];
             expansion.add_energies(&mut energies);
             // The tasks share one norm, of which each takes its part.
@@ -225,10 +207,10 @@ impl<'a> SumDescent<'a> {
                 status,
                 objective: share * squared_norm / 2.0
                     - expansion.gain()
-                    - expansion.terms.iter().map(Term::excess).sum::<f64>(),
+                    - expansion.terms.iter().map(DualRow::excess).sum::<f64>(),
                 gap,
                 iterations: expansion.steps,
-                bounded: terms().filter(|term| !term.is_free()).count(),
+                bounded: terms().filter(|term| term.is_bounded()).count(),
                 implied: None,
             };
             (Function { support, coefficients, offset: look.offset }, solve)
@@ -246,14 +228,17 @@ struct Round<'a> {
     watch: Watch<'a>,
 }
 
-impl Expansion {
+impl TaskSums {
     fn gain(&self) -> f64 {
-        self.terms.iter().map(Term::gain).sum()
+        self.terms.iter().map(DualRow::gain).sum()
     }
 
     fn add_energies(&self, energies: &mut [f64]) {
         for (term, sums) in self.terms.iter().zip(self.sums.chunks_exact(energies.len())) {
-            energies.iter_mut().zip(sums).for_each(|(energy, sum)| *energy += term.value * sum);
+            energies
+                .iter_mut()
+                .zip(sums)
+                .for_each(|(energy, sum)| *energy += term.coefficient * sum);
         }
     }
 
@@ -267,22 +252,32 @@ impl Expansion {
             .zip(values)
             .map(|(term, value)| term.target - value - offset)
             .collect();
-        let at_worst = |(term, error): (&Term, &f64)| {
+        let at_worst = |(term, error): (&DualRow, &f64)| {
             term.gap(error - self.rounding).max(term.gap(error + self.rounding))
         };
         Look { offset, gap: self.terms.iter().zip(&errors).map(at_worst).sum(), errors }
     }
 
-    /// Takes over coefficients for other bounds, scaled as the bounds are if they `follow` them or
-    /// would not fit.
-    fn rescale(&mut self, earlier: &[Term], follow: bool) {
-        let range = |terms: &[Term]| terms.first().map_or(1.0, |term| term.upper - term.lower);
-        let growth = range(&self.terms) / range(earlier);
-        let factor = if follow || growth < 1.0 { growth } else { 1.0 };
-        self.terms.iter_mut().zip(earlier).for_each(|(term, old)| term.shift(factor * old.value));
+    /// Moves to a task's rows and bounds, and gives the changes that are yet to be made for a start
+    /// near the last solution. The sums of the same rows are rescaled, at no cost in kernel values.
+    fn resume(&mut self, task: &Task, penalty: Penalty, parts: usize) -> Vec<(usize, f64)> {
+        let is_same = self.terms.len() == task.rows.len();
+        self.terms = penalty.fenced_rows(task, &self.terms);
+        let taken = self.terms.iter_mut().map(|term| std::mem::take(&mut term.coefficient));
+        let earlier = Vec::from_iter(taken);
+        let problem = changes(self.terms.iter().map(|&term| (term, 0.0)));
+        let (start, factor) = resume(&problem.variables, &earlier, None);
+        let factor = if is_same { factor } else { 0.0 };
+        self.terms.iter_mut().zip(earlier).for_each(|(term, old)| term.shift(factor * old));
+        self.sums.resize(task.rows.len() * parts, 0.0);
         self.sums.iter_mut().for_each(|sum| *sum *= factor);
-        self.rounding *= factor;
-        self.steps = 0;
+        (self.rounding, self.steps) = (factor * self.rounding, 0);
+        let change = |(at, term): (usize, &DualRow)| {
+            let wanted: f64 = start[at..].iter().step_by(task.rows.len()).sum();
+            let change = wanted - term.coefficient;
+            (change.abs() > ROUNDING * wanted.abs()).then_some((at, change))
+        };
+        self.terms.iter().enumerate().filter_map(change).collect()
     }
 
     /// Solves for the rows that violate optimality or nearly do. Gives their positions and changes.
@@ -293,7 +288,8 @@ impl Expansion {
         round: &Round<'_>,
     ) -> Result<Vec<(usize, f64)>> {
         let Look { errors, .. } = self.look(weights);
-        let violation = largest_violation(&self.terms, &errors);
+        let with_error = |at: usize| (self.terms[at], errors[at]);
+        let violation = largest_violation((0..errors.len()).map(with_error));
         if violation <= round.limits.tolerance {
             return Ok(Vec::new());
         }
@@ -302,11 +298,8 @@ impl Expansion {
         let is_active =
             |&at: &usize| self.terms[at].violations(errors[at]).iter().any(|&side| side > -reach);
         let active: Vec<usize> = (0..self.terms.len()).filter(is_active).collect();
-        let terms: Vec<Term> = active.iter().map(|&at| self.terms[at]).collect();
-        let errors: Vec<f64> = active.iter().map(|&at| errors[at]).collect();
-        let rows: Vec<u32> = terms.iter().map(|term| term.row as u32).collect();
-
-        let problem = changes_problem(&terms, &errors);
+        let rows: Vec<u32> = active.iter().map(|&at| self.terms[at].input).collect();
+        let problem = changes(active.iter().copied().map(with_error));
         let limits =
             Limits { steps: round.limits.steps.saturating_sub(self.steps), ..round.limits };
         let mut solver = Solver::new(round.gram, &rows, round.bytes)?.unchecked(round.is_rough);
@@ -329,12 +322,12 @@ impl Expansion {
         let mut coefficients = Vec::new();
         for &(at, change) in changes.iter().filter(|change| change.1 != 0.0) {
             let term = &mut self.terms[at];
-            let old = term.value;
+            let old = term.coefficient;
             term.shift(change);
-            sources.push(term.row as u32);
-            coefficients.push(term.value - old);
+            sources.push(term.input);
+            coefficients.push(term.coefficient - old);
         }
-        let rows: Vec<u32> = self.terms.iter().map(|term| term.row as u32).collect();
+        let rows: Vec<u32> = self.terms.iter().map(|term| term.input).collect();
         add_in_batches(products, &sources, &coefficients, &rows, &mut self.sums, watch)
     }
 }

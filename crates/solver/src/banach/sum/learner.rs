@@ -8,14 +8,14 @@ use rkbs_kernel::{Point, Points, Result, ensure};
 use super::descent::{SumDescent, add_in_batches, cache_budget, check_size};
 use super::sample::{Sample, is_sampled};
 use super::table::{Table, most_parts};
-use crate::banach::term::Loss;
+use crate::loss::Penalty;
 use crate::model::{Expansion, Functions, LearnedSum, PartName};
 use crate::smo::cache_need;
 use crate::svm::calibrate::{FOLDS, FoldScorer};
-use crate::svm::formulation::{Formulation, Task};
+use crate::svm::formulation::Formulation;
 use crate::svm::learned::Learned;
 use crate::svm::score_fold;
-use crate::svm::tasks::Tasks;
+use crate::svm::tasks::{Task, Tasks};
 use crate::training::{Options, Training, check_symmetric_kernel};
 use crate::{Function, WarningKind};
 
@@ -108,13 +108,13 @@ impl<'a> SumLearner<'a> {
     }
 
     /// `folds` gives each row's fold, if probabilities are wanted.
-    pub fn learn(&mut self, loss: Loss, folds: Option<&'a [u32]>) -> Result<Learned<'a>> {
+    pub fn learn(&mut self, penalty: Penalty, folds: Option<&'a [u32]>) -> Result<Learned<'a>> {
         let Training { inputs, rows, .. } = self.training;
         if !std::mem::replace(&mut self.is_started, true) {
-            start(&mut self.descent, &self.tasks, loss, 1.0, inputs.len())?;
+            start(&mut self.descent, &self.tasks, penalty, 1.0, inputs.len())?;
         }
         let (functions, solves) =
-            self.descent.solve(&self.tasks, loss, self.options.tolerance)?.into_iter().unzip();
+            self.descent.solve(&self.tasks, penalty, self.options.tolerance)?.into_iter().unzip();
         let SumDescent { space, weights, .. } = &self.descent;
         let shares = space.shares(weights, &self.descent.energies());
         let mut expansion = Expansion::new(space.kernel_with(weights), inputs, rows, functions);
@@ -123,22 +123,18 @@ impl<'a> SumLearner<'a> {
         let folds = folds.unwrap_or_default();
         let count = if folds.is_empty() { 0 } else { FOLDS };
         let grams = (0..count)
-            .map(|fold| self.fold_kernel(loss, &|row| folds[row as usize] as usize != fold));
+            .map(|fold| self.fold_kernel(penalty, &|row| folds[row as usize] as usize != fold));
         let grams = grams.collect::<Result<Vec<_>>>()?;
         let largest = self.tasks.iter().map(|task| task.rows.len()).max().unwrap_or(0);
         let scorer_bytes = grams
             .first()
             .map_or(0, |gram| cache_need(&**gram, largest))
             .min(cache_budget(self.options));
-        let formulation = match loss {
-            Loss { c, epsilon: Some(epsilon) } => Formulation::Svr { c, epsilon },
-            Loss { c, epsilon: None } => Formulation::Svc { c },
-        };
-        let unit = crate::banach::term::error_unit(loss, &self.tasks);
+        let unit = penalty.loss.error_unit(&self.tasks);
         let options = Options { tolerance: START_GAP * unit, ..self.options.clone() };
         let scorer = FoldScorer::new(scorer_bytes, move |fold, bytes, watch| {
             let gram = &grams[folds[fold.held.rows[0] as usize] as usize];
-            score_fold(&**gram, formulation, &options, fold, bytes, watch)
+            score_fold(&**gram, Formulation::Penalised(penalty), &options, fold, bytes, watch)
         });
         Ok(Learned {
             functions: Functions::Expansion(expansion),
@@ -150,15 +146,16 @@ impl<'a> SumLearner<'a> {
 
     /// The kernel that a fit on some rows learns. The model's own has seen the rest, and would make
     /// their scores look better than they are.
-    fn fold_kernel(&self, loss: Loss, keep: &dyn Fn(u32) -> bool) -> Result<Box<dyn Gram>> {
+    fn fold_kernel(&self, penalty: Penalty, keep: &dyn Fn(u32) -> bool) -> Result<Box<dyn Gram>> {
         let Self { space, training, tasks, options, .. } = self;
-        let (sum, _) = settled(*space, training, tasks, loss.epsilon.is_some(), options, keep)?;
+        let (sum, _) =
+            settled(*space, training, tasks, penalty.loss.is_regression(), options, keep)?;
         let share = LARGEST_COLD_START as f64 / training.inputs.len() as f64;
         let tasks = Vec::from_iter(
             tasks.iter().map(|task| task.filter(|row| keep(row) && is_sampled(row, share))),
         );
         let mut descent = SumDescent::new(sum, training.points(), options)?;
-        descent.solve(&tasks, loss, START_GAP)?;
+        descent.solve(&tasks, penalty, START_GAP)?;
         Ok(gram::bind(&descent.space.kernel_with(&descent.weights), &training.inputs))
     }
 }
@@ -167,7 +164,7 @@ impl<'a> SumLearner<'a> {
 fn start(
     descent: &mut SumDescent<'_>,
     tasks: &[Task],
-    loss: Loss,
+    penalty: Penalty,
     share: f64,
     rows: usize,
 ) -> Result<()> {
@@ -175,10 +172,10 @@ fn start(
         return Ok(());
     }
     let share = share / 4.0;
-    start(descent, tasks, loss, share, rows)?;
+    start(descent, tasks, penalty, share, rows)?;
     let sampled =
         Vec::from_iter(tasks.iter().map(|task| task.filter(|row| is_sampled(row, share))));
-    descent.solve(&sampled, loss, START_GAP).map(drop)
+    descent.solve(&sampled, penalty, START_GAP).map(drop)
 }
 
 /// The sum in which class means lie furthest apart, and the weights of its kernel.

@@ -2,7 +2,7 @@
 
 use rkbs_kernel::Points;
 
-use crate::svm::formulation::Task;
+use crate::svm::tasks::Task;
 
 /// Whether a row is among the given share of all. Smaller shares lie within larger ones, and sorted
 /// rows are sampled evenly.

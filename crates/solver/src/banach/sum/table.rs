@@ -13,11 +13,12 @@ use rkbs_kernel::{LinearMap, Points, Result, SharedKernel};
 
 use super::sample::Sample;
 use super::slopes::{Distance, Slopes, rounded_map};
-use crate::banach::term::{Loss, error_unit};
 use crate::encode::{Encoder, Encoding};
+use crate::loss::{Loss, Penalty};
 use crate::model::PartName;
 use crate::smo::{Limits, Solver, cache_need};
-use crate::svm::formulation::{Formulation, Task};
+use crate::svm::formulation::Formulation;
+use crate::svm::tasks::Task;
 use crate::training::{Options, run_jobs};
 
 /// The widths of each family are a factor of 4 apart, so that they share one exponential.
@@ -200,14 +201,14 @@ impl Table<'_> {
     /// Fits an SVM roughly, and takes the slopes of its functions.
     fn pilot_slopes(&self, view: &View, c: f64) -> Result<Slopes> {
         let Sample { tasks, .. } = self.sample;
-        let epsilon = self.is_regression.then_some(0.0);
-        let unit = error_unit(Loss { c, epsilon }, tasks);
+        let loss = |unit: f64| match self.is_regression {
+            true => Loss::Epsilon(PILOT_EPSILON * unit),
+            false => Loss::Hinge,
+        };
+        let unit = loss(1.0).error_unit(tasks);
         let weights = || tasks.iter().flat_map(|task| &task.weights);
         let c = c * unit * weights().count() as f64 / weights().sum::<f64>();
-        let formulation = match self.is_regression {
-            true => Formulation::Svr { c, epsilon: PILOT_EPSILON * unit },
-            false => Formulation::Svc { c },
-        };
+        let formulation = Formulation::Penalised(Penalty { loss: loss(unit), c });
         let gram = gram::bind(&view.kernel(PILOT_WIDTH), &view.points.clone().into());
         gram.single_rounding();
         let sizes: Vec<usize> = tasks.iter().map(|task| task.rows.len()).collect();
@@ -222,7 +223,7 @@ impl Table<'_> {
                 };
                 let mut solver = Solver::new(&*gram, &task.rows, bytes)?.unchecked(true);
                 let (mut function, _) =
-                    formulation.solve(&mut solver, task, limits, &|_| watch(None))?;
+                    formulation.solve(None, &mut solver, task, limits, &|_| watch(None))?;
                 // Only the directions matter, and `f32` must hold them.
                 function.coefficients.iter_mut().for_each(|coefficient| *coefficient /= c);
                 // Each row is a probe of a few of its pairs of classes at most.
