@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use rkbs::data::{Label, Labels};
 use rkbs::kernel::AnyKernel;
-use rkbs::plot::{Axis, Field, Figure, Lines, Regions, Series, View};
+use rkbs::plot::{self, Axis, Field, Figure, Lines, Regions, Series, View};
 use rkbs::results::Description;
 use rkbs::{Classifier, Method, Model, Point, Points, Regressor, Result};
 use rkbs_kernel::{ensure, error};
@@ -13,8 +13,6 @@ use rkbs_kernel::{ensure, error};
 use super::spectrum;
 use crate::console::rounded;
 use crate::options::PictureOptions;
-
-const MOST_DOTS: usize = 2000;
 
 /// A model, and the plane in which to show it.
 pub struct Picture<'a> {
@@ -89,15 +87,11 @@ impl<'a> Picture<'a> {
             Some(labels) => (labels.to_vec(), "Decision regions"),
             None => (classifier.predict(x)?, "Decision regions and predicted labels"),
         };
-        let regions = Regions::new(x, &labels).view(self.view.clone()).title(title);
-        let mut regions = regions.subtitle(self.subtitle()).predict(|x| classifier.predict(x));
+        let mut regions = plot::classifier(classifier, x, &labels).view(self.view.clone());
         if matches!(classifier.method(), Method::Svc | Method::NuSvc) {
             regions = regions.support(&self.support_among(x)?);
-            if classifier.classes().len() == 2 {
-                regions = regions.margins(|x| classifier.scores(x));
-            }
         }
-        figure.panel(regions)
+        figure.panel(regions.title(title).subtitle(self.subtitle()))
     }
 
     fn values(
@@ -116,13 +110,9 @@ impl<'a> Picture<'a> {
         let span = [f64::min, f64::max].map(|pick| targets.iter().copied().fold(f64::NAN, pick));
         let [across, up] =
             ["observed", "predicted"].map(|kind| Axis::new(format!("{kind} {name}")));
-        let rows = Vec::from_iter((0..x.len()).step_by(x.len().div_ceil(MOST_DOTS)));
-        let observed = Vec::from_iter(rows.iter().map(|&row| targets[row]));
-        let predicted = regressor.predict(&x.select(&rows)?)?;
         let agreement = Lines::new(across, up)
             .title("Predicted against observed")
-            .subtitle(format!("{} of {} rows", rows.len(), x.len()))
-            .series(Series::new("rows", &observed, &predicted).dots())
+            .series(Series::new("rows", &targets, &regressor.predict(x)?).dots())
             .series(Series::new("no error", &span, &span).dashed());
         figure.panel(field.targets(x, &targets))?.panel(agreement)
     }

@@ -16,8 +16,10 @@ const LISTED_FEATURES: usize = 20;
 /// Adds a panel with the weight of each node, summed over the pairs of classes.
 pub fn spectrum(figure: Figure, model: &Model<Label>, options: &PictureOptions) -> Result<Figure> {
     let learned = model.node_expansion().and_then(|learned| learned.space().zip(Some(learned)));
-    let (space, learned) = learned
-        .ok_or_else(|| error!(Parameter, "only a model trained with --space on nodes has a spectrum; `rkbs explain` shows the parts of a sum"))?;
+    let (space, learned) = learned.ok_or_else(|| {
+        let hint = "rkbs explain shows the parts of a sum";
+        error!(Parameter, "only a model trained with --space on nodes has a spectrum").hint(hint)
+    })?;
     let (nodes, mut weights) = (learned.locations()?, vec![0.0; learned.nodes().len()]);
     for pair in (0..).map_while(|pair| learned.spectrum(pair)) {
         weights.iter_mut().zip(pair).for_each(|(sum, weight)| *sum += weight);

@@ -1,12 +1,12 @@
 //! Seeded two-class data sets for experiments.
 
-mod shape;
+mod pattern;
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rkbs_kernel::{Points, Result, check, ensure, error};
 
-use shape::Shape;
+use pattern::Pattern;
 
 /// A recipe for a seeded data set with the labels −1 and +1.
 ///
@@ -23,7 +23,7 @@ use shape::Shape;
 #[must_use]
 pub struct Generator {
     name: &'static str,
-    shape: Shape,
+    shape: Pattern,
     rows: usize,
     seed: u64,
     noise: f64,
@@ -40,47 +40,47 @@ impl Generator {
     /// The most values, rows times columns, that one set may have.
     pub const MAX_VALUES: usize = 500_000_000;
 
-    fn new(name: &'static str, shape: Shape, noise: f64) -> Self {
+    fn new(name: &'static str, shape: Pattern, noise: f64) -> Self {
         let (noise_spread, misplaced) = (None, None);
         Self { name, shape, rows: 1000, seed: 0, noise, noise_columns: 0, noise_spread, misplaced }
     }
 
     /// Two circles of radii 1 and 2, with radial noise 0.1. The inner one is labelled +1.
     pub fn circles() -> Self {
-        Self::new("circles", Shape::Rings { radii: vec![1.0, 2.0] }, 0.1)
+        Self::new("circles", Pattern::Rings { radii: vec![1.0, 2.0] }, 0.1)
     }
 
     /// Rings of radii 1.5, 3, 4.5 and 6, with radial noise 0.33. Labels alternate from +1.
     pub fn rings() -> Self {
-        Self::new("rings", Shape::Rings { radii: vec![1.5, 3.0, 4.5, 6.0] }, 0.33)
+        Self::new("rings", Pattern::Rings { radii: vec![1.5, 3.0, 4.5, 6.0] }, 0.33)
     }
 
     /// Points (a, b) uniform on [−5, 5]², labelled by the sign of
     /// sin(1.3a + cos b) + cos(1.1b − 0.4a) + 0.03a plus noise of 0.35.
     pub fn erratic() -> Self {
-        Self::new("erratic", Shape::Erratic, 0.35)
+        Self::new("erratic", Pattern::Erratic, 0.35)
     }
 
     /// Uniform points on a board of 8 × 8 unit squares about the origin. Noise, none by default,
     /// moves the points after they are labelled.
     pub fn checkerboard() -> Self {
-        Self::new("checkerboard", Shape::Checkerboard { cells: 8, extent: None }, 0.0)
+        Self::new("checkerboard", Pattern::Checkerboard { cells: 8, extent: None }, 0.0)
     }
 
     /// Two interlocking half circles of radius 1, with noise 0.15.
     pub fn moons() -> Self {
-        Self::new("moons", Shape::Moons, 0.15)
+        Self::new("moons", Pattern::Moons, 0.15)
     }
 
     /// Two spiral arms of two turns each, one unit apart, with noise 0.15.
     pub fn spirals() -> Self {
-        Self::new("spirals", Shape::Spirals, 0.15)
+        Self::new("spirals", Pattern::Spirals, 0.15)
     }
 
     /// One column: the standard normal law (−1) against its density times 1 + 0.45 sin 6x (+1).
     /// Noise, none by default, blurs the ripple.
     pub fn rippled() -> Self {
-        Self::new("rippled", Shape::Rippled, 0.0)
+        Self::new("rippled", Pattern::Rippled, 0.0)
     }
 
     /// The generator with one of the [`NAMES`](Self::NAMES).
@@ -132,7 +132,7 @@ impl Generator {
     /// The radii of circles or rings, which share the points equally.
     pub fn radii(mut self, new: &[f64]) -> Self {
         match &mut self.shape {
-            Shape::Rings { radii } => *radii = new.to_vec(),
+            Pattern::Rings { radii } => *radii = new.to_vec(),
             _ => self.misplaced = Some("radii"),
         }
         self
@@ -141,7 +141,7 @@ impl Generator {
     /// The number of squares along each side of a checkerboard.
     pub fn cells(mut self, count: usize) -> Self {
         match &mut self.shape {
-            Shape::Checkerboard { cells, .. } => *cells = count,
+            Pattern::Checkerboard { cells, .. } => *cells = count,
             _ => self.misplaced = Some("cells"),
         }
         self
@@ -150,7 +150,7 @@ impl Generator {
     /// Stretches a checkerboard over [−`half_side`, `half_side`]². The default gives unit squares.
     pub fn extent(mut self, half_side: f64) -> Self {
         match &mut self.shape {
-            Shape::Checkerboard { extent, .. } => *extent = Some(half_side),
+            Pattern::Checkerboard { extent, .. } => *extent = Some(half_side),
             _ => self.misplaced = Some("extent"),
         }
         self

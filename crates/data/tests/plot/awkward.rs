@@ -71,7 +71,11 @@ fn degenerate_values_give_a_picture_or_name_the_limit() -> Result<()> {
         let (u, v, y) = (draw(&pool, rows), draw(&pool, rows), Vec::from_iter(0..rows));
         let score = |p: &rkbs_kernel::Point| if p.get(0) > x.row(0).get(0) { u[0] } else { v[0] };
         let axis = || if seed % 2 == 0 { Axis::new("a") } else { Axis::new("a").log() };
-        let regions = Regions::new(&x, &y).view(View::new().standardise(seed % 2 == 0));
+        let regions = Regions::new(&x, &y).view(if seed % 2 == 0 {
+            View::new()
+        } else {
+            View::new().divisors([])
+        });
         let outcomes = [
             survives(
                 regions.predict(each(|p| usize::from(p.get(0) > 0.0))).margins(each(score)),
@@ -84,7 +88,7 @@ fn degenerate_values_give_a_picture_or_name_the_limit() -> Result<()> {
             survives(
                 Lines::new(axis(), axis())
                     .series(Series::new("s", &u, &v).band(&u, &v))
-                    .rug("r", &v),
+                    .level("r", v[0]),
                 png,
             ),
             survives(Dots::new(axis()).dot("a", u[0], v[0]).reference("r", v[0]), false),
@@ -190,4 +194,39 @@ fn the_extension_picks_the_format_and_a_failure_spoils_nothing() -> Result<()> {
     assert!(figure.save(path("absent/a.svg")).unwrap_err().to_string().contains("absent"));
     assert_eq!(std::fs::read_dir(folder.path())?.count(), 2);
     Ok(())
+}
+
+#[test]
+fn a_line_that_turns_back_stays_in_its_place() -> Result<()> {
+    let x = Vec::from_iter((0..400).map(f64::from));
+    let y = Vec::from_iter(x.iter().map(|x| x % 2.0));
+    let chart = Lines::new(Axis::new("x"), Axis::new("y").include(-1.0).include(2.0));
+    let png = Figure::new().panel(chart.series(Series::new("", &x, &y)))?.to_png()?;
+    let mut reader = png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    let line = reader.next_frame(&mut pixels).unwrap().line_size;
+    let is_blue = |row: &&[u8]| row.chunks(3).any(|pixel| pixel == [0, 114, 178]);
+    // The line covers one of the 3.3 units of an axis that is 800 pixels long.
+    assert!(pixels.chunks(line).filter(is_blue).count().abs_diff(242) < 6);
+    Ok(())
+}
+
+#[test]
+fn every_range_has_round_ticks() {
+    let (linear, log) = (|| Axis::new("x"), || Axis::new("x").log());
+    for (axis, x, ticks) in [
+        (linear(), [-1.0, 1.0], "-1 -0.5 0 0.5 1"),
+        (linear(), [0.0, 4e-30], "1e-30 2e-30 3e-30"),
+        (linear(), [1e6, 1e6 + 4.0], "1000001 1000002 1000003"),
+        (log(), [2.0, 8.0], "2 3 4 5 6 7 8"),
+        (log(), [1.25, 16.0], "2 5 10"),
+        (log(), [1e-300, 1e300], "1e-200 1e-100 1 1e100 1e200"),
+    ] {
+        let words = words(&svg(Lines::new(axis, Axis::new("y")).series(Series::new(
+            "",
+            &x,
+            &x.map(|_| 7.0),
+        ))));
+        assert!(words.contains(ticks), "{words}");
+    }
 }

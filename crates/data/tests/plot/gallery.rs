@@ -132,7 +132,7 @@ fn heat_map_and_weights() -> Result<()> {
     scores[19] = f64::NAN;
     let map =
         HeatMap::new("accuracy", &scores).columns("gamma", &gammas).rows("C", &costs).best(12);
-    let mut figure = Figure::new().columns(2).panel(map)?;
+    let mut figure = Figure::new().panel(map)?;
     for generator in [Generator::erratic(), Generator::rippled().rows(200)] {
         let (nodes, _) = generator.generate()?;
         let peak = |p: Point| {

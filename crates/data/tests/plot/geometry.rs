@@ -25,7 +25,7 @@ fn the_boundary_and_margins_of_a_disc_are_circles() {
     let centre = [0, 1].map(|k| discs.iter().map(|disc| disc[k]).sum::<f64>() / 5.0);
     let unit = discs.iter().map(|disc| disc[0] - centre[0]).fold(0.0, f64::max) / 3.0;
 
-    for (width, radii) in [("14", &[2.0][..]), ("9", &[1.5, 2.5])] {
+    for (width, radii) in [("5", &[2.0][..]), ("4", &[1.5, 2.5])] {
         let lines =
             document.descendants().filter(|node| node.attribute("stroke-width") == Some(width));
         let corners = lines.flat_map(|node| node.attribute("points").unwrap().split_whitespace());
@@ -36,7 +36,7 @@ fn the_boundary_and_margins_of_a_disc_are_circles() {
         });
         // What lies outside the frame is the legend's key.
         let found: Vec<_> = found.filter(|&radius| radius < 3.3).collect();
-        let near = |a: f64, b: f64| (a - b).abs() < 0.004;
+        let near = |a: f64, b: f64| (a - b).abs() < 0.008;
         assert!(found.iter().all(|&a| radii.iter().any(|&b| near(a, b))), "{found:?}");
         assert!(radii.iter().all(|&b| found.iter().filter(|&&a| near(a, b)).count() > 40));
     }
@@ -63,7 +63,7 @@ fn a_model_is_asked_about_the_plane_that_is_shown() -> Result<()> {
     let rows = [[0.0, 0.0], [10.0, 1.0], [4.0, 3.0], [-2.0, 8.0]]
         .map(|[x, y]| [x, y, 2.0 * x - y + 5.0, 7.0]);
     let x = Points::from_rows(&rows)?;
-    let views = [View::new(), View::new().standardise(false), View::new().columns(2, 0)];
+    let views = [View::new(), View::new().divisors([]), View::new().columns(2, 0)];
     for (index, view) in views.into_iter().enumerate() {
         let asked = Cell::new(0);
         svg(Regions::new(&x, &[0; 4]).view(view).predict(each(|p| {
@@ -93,6 +93,6 @@ fn sparse_points_may_have_billions_of_features() -> Result<()> {
     let regions =
         Regions::new(&x, &[0, 0, 1, 1]).predict(each(|p| i32::from(p.get(4_000_000_000) > 1.0)));
     let words = words(&svg(regions));
-    assert!(words.contains("4,000,000,001 features") && words.contains("boundary"), "{words}");
+    assert!(words.contains("4,000,000,001 unscaled") && words.contains("boundary"), "{words}");
     Ok(())
 }

@@ -20,7 +20,11 @@ fn svg(plot: impl Plot) -> String {
 fn words(svg: &str) -> String {
     let document = roxmltree::Document::parse(svg).unwrap();
     let texts = document.descendants().filter(|node| node.has_tag_name("text"));
-    texts.map(|node| node.text().unwrap().trim()).collect::<Vec<_>>().join(" ")
+    texts
+        .map(|node| node.text().unwrap().trim())
+        .filter(|text| !text.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// The features and labels of a shipped file.

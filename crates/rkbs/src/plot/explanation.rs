@@ -35,15 +35,12 @@ pub fn explanation(found: &Explanation) -> Result<Figure> {
                 figure.panel(chart.title(name))?
             }
             ColumnValues::Levels(levels) => {
-                let mut chart = Dots::new(axis.clone()).full_height().title(name);
+                let mut chart = Dots::new(axis.clone()).title(name);
                 for (class, means) in curves {
                     chart = chart.group(class);
                     for (level, &mean) in levels.iter().zip(means) {
-                        chart = chart.dot(
-                            if level.is_empty() { "(missing)" } else { level },
-                            mean,
-                            0.0,
-                        );
+                        let level = if level.is_empty() { "(missing)" } else { level };
+                        chart = chart.dot(level, mean, 0.0);
                     }
                 }
                 figure.panel(chart)?
@@ -56,7 +53,6 @@ pub fn explanation(found: &Explanation) -> Result<Figure> {
 fn shares(parts: &[PartShare]) -> Dots {
     let shown = &parts[..parts.len().min(MOST_RANKED)];
     let chart = Dots::new(Axis::new("share of the norm").include(0.0))
-        .full_height()
         .title("Which parts the model uses")
         .subtitle(format!("{} of {} parts", shown.len(), parts.len()));
     shown.iter().fold(chart, |chart, part| chart.dot(&part.name, part.share, 0.0))
@@ -72,7 +68,7 @@ fn ranking(found: &Explanation) -> Dots {
     if found.columns.len() > MOST_RANKED {
         subtitle += &format!("; the first {MOST_RANKED} of {} columns", found.columns.len());
     }
-    let chart = Dots::new(axis).full_height().title("Which columns matter").subtitle(subtitle);
+    let chart = Dots::new(axis).title("Which columns matter").subtitle(subtitle);
     let ranked = found.columns.iter().take(MOST_RANKED);
     ranked.fold(chart, |chart, column| chart.dot(&column.name, column.importance, column.spread))
 }

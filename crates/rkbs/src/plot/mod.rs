@@ -19,7 +19,7 @@
 //! | Limit | Past it |
 //! |---|---|
 //! | 2,000 points in a panel (fewer above 2,000 features), 4,000 in a line | Thinned, and the picture says so |
-//! | 70 entries in a legend | The rest are counted |
+//! | 70 classes in a legend | The rest are counted |
 //! | 24 panels, 1,000 classes, 70 series or samples, 200 dots, 100 × 100 cells | Refused |
 //! | Coordinates of 10¹⁰⁰, or 2,000,000 features in use among the drawn points | Refused |
 //!
@@ -46,12 +46,9 @@ pub fn classifier<'a, L: Class + Display>(
     x: &'a Points,
     y: &'a [L],
 ) -> Regions<'a, L> {
-    let encoder = model.scaler().encoder();
-    let mut regions = Regions::new(x, y);
     // Rows that cannot be encoded stay raw, and are refused when they are drawn.
-    if let Ok(features) = encoder.transform(x) {
-        regions = regions.at(features);
-    }
+    let features = model.scaler().encoder().transform(x);
+    let mut regions = Regions::new(features.as_ref().unwrap_or(x), y);
     let model = match Model::from(model.clone()).of_encoded().into_owned() {
         Model::Classifier(model) => Rc::new(model),
         _ => unreachable!("encoding keeps the kind of a model"),

@@ -7,12 +7,10 @@ use rkbs_kernel::ensure;
 use super::Searched;
 use super::{axis_name, settings};
 
-const MOST_VALUES: usize = 100;
-
 /// Refuses, before the search, a parameter with too many values to draw.
 pub fn check(name: &str, values: &[f64]) -> Result<()> {
-    let fits = values.len() <= MOST_VALUES;
-    ensure!(fits, Limit, "--plot shows at most {MOST_VALUES} values of {name}");
+    let most = HeatMap::MAX_SIDE;
+    ensure!(values.len() <= most, Limit, "--plot shows at most {most} values of {name}");
     Ok(())
 }
 

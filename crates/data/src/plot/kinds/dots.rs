@@ -2,11 +2,11 @@
 
 use rkbs_kernel::{Result, ensure};
 
-use super::lines::LEVEL;
-use crate::plot::canvas::{Canvas, GREY, Marker, Pen, Text};
-use crate::plot::frame::number::to_step;
-use crate::plot::frame::{Frame, GRID, Heading, Key, SQUARE, Tick, heading_setters};
-use crate::plot::{Axis, Plot};
+use crate::plot::axis::{Axis, Ruler, SIDE};
+use crate::plot::figure::Plot;
+use crate::plot::pen::{GREY, GUIDE, MARKER_RADIUS, Pen, colour};
+use crate::plot::sketch::Sketch;
+use crate::plot::text::{PLAIN, number};
 
 const MAX_DOTS: usize = 200;
 
@@ -16,13 +16,13 @@ const MAX_DOTS: usize = 200;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Dots {
-    heading: Heading,
+    title: String,
+    subtitle: String,
     axis: Axis,
     group: String,
     dots: Vec<Dot>,
     error_name: String,
     reference: Option<(String, f64)>,
-    least_height: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -36,19 +36,20 @@ struct Dot {
 impl Dots {
     /// An empty chart along the given axis.
     pub fn new(axis: Axis) -> Self {
-        let (heading, error_name) = (Heading::new(&axis.label), "± spread".into());
-        Self {
-            heading,
-            axis,
-            group: String::new(),
-            dots: Vec::new(),
-            error_name,
-            reference: None,
-            least_height: 0.0,
-        }
+        let (subtitle, group, dots, reference) = Default::default();
+        let (title, error_name) = (axis.label.clone(), "± spread".into());
+        Self { title, subtitle, axis, group, dots, error_name, reference }
     }
 
-    heading_setters!();
+    /// The title of the panel.
+    pub fn title(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
+    /// A smaller line under the title, such as the settings or the accuracy.
+    pub fn subtitle(self, subtitle: impl Into<String>) -> Self {
+        Self { subtitle: subtitle.into(), ..self }
+    }
 
     /// Puts the dots that follow in the named group.
     pub fn group(self, group: impl Into<String>) -> Self {
@@ -72,12 +73,6 @@ impl Dots {
         Self { reference: Some((name.into(), value)), ..self }
     }
 
-    /// Spreads a few rows to the height of a line chart, to stand beside one.
-    #[doc(hidden)]
-    pub fn full_height(self) -> Self {
-        Self { least_height: SQUARE[1], ..self }
-    }
-
     /// The values of a field in the order in which they first appear.
     fn distinct(&self, field: fn(&Dot) -> &String) -> Vec<&String> {
         let is_first = |&(at, dot): &(usize, &Dot)| {
@@ -89,80 +84,55 @@ impl Dots {
 
 impl Dot {
     fn figures(&self) -> String {
-        if !self.value.is_finite() {
-            return "no value".into();
+        match self.error {
+            _ if !self.value.is_finite() => "no value".into(),
+            0.0 => number(self.value, 3),
+            error => format!("{} ± {}", number(self.value, 4), number(error, 2)),
         }
-        // Three significant digits, or as many more as the error's first digit needs.
-        let largest = self.value.abs().max(self.error);
-        if self.error == 0.0 {
-            return to_step(self.value, largest / 100.0, largest);
-        }
-        let step = self.error.clamp(largest / 1e5, largest / 100.0);
-        format!("{} ± {}", to_step(self.value, step, largest), to_step(self.error, step, largest))
     }
 }
 
 impl Plot for Dots {
-    fn draw(self) -> Result<Canvas> {
-        const DOT_HEIGHT: f64 = 15.0;
-        const ROW_SPACE: f64 = 14.0;
+    fn into_sketch(self) -> Result<Sketch> {
         ensure!(!self.dots.is_empty(), Parameter, "a dot chart needs a dot");
         ensure!(self.dots.len() <= MAX_DOTS, Limit, "a dot chart shows at most {MAX_DOTS} dots");
-        let ends = self
-            .dots
-            .iter()
-            .flat_map(|dot| [dot.value - dot.error, dot.value, dot.value + dot.error]);
-        let scale =
-            self.axis.scale(ends.chain(self.reference.iter().map(|reference| reference.1)))?;
-        let (names, groups) = (self.distinct(|dot| &dot.name), self.distinct(|dot| &dot.group));
-        let dots_height = DOT_HEIGHT * self.dots.len() as f64;
-        let row_space = ROW_SPACE.max((self.least_height - dots_height) / names.len() as f64);
-        let (width, height) = (SQUARE[0], dots_height + row_space * names.len() as f64);
-        let (mut frame, ticks) = (Frame::new([width, height]), scale.ticks(width));
-        frame.grid([&ticks, &[]]);
-        for (index, group) in groups.iter().enumerate() {
-            let name = if group.is_empty() { &self.axis.label } else { group };
-            frame.legend.push((Key::Marker(Marker::nth(index)), name.clone()));
+        let bar = |dot: &Dot| [dot.value - dot.error, dot.value + dot.error];
+        let values = self.dots.iter().flat_map(|dot| bar(dot).into_iter().chain([dot.value]));
+        let across = self.axis.over(values.chain(self.reference.iter().map(|line| line.1)))?;
+
+        // Each dot takes a line, counted downwards, and one stays empty between two names.
+        let (mut placed, mut rows, mut lines) = (Vec::new(), Vec::new(), 0.0);
+        for name in self.distinct(|dot| &dot.name) {
+            let first = lines + 1.0;
+            for dot in self.dots.iter().filter(|dot| dot.name == *name) {
+                lines += 1.0;
+                placed.push((lines, dot));
+            }
+            rows.push(((first + lines) / 2.0, name.clone()));
+            lines += 1.0;
+        }
+        let up = Ruler::named("", [lines, 0.0], rows.into_iter());
+        let figures = placed.iter().map(|&(y, dot)| (y, dot.figures()));
+        let mut panel = Sketch::new(&self.title, &self.subtitle, [across, up]);
+        panel.side = Some((Ruler::named("", [lines, 0.0], figures), Vec::new()));
+        panel.chart_height = SIDE.max(PLAIN.0 * lines as i32);
+
+        for (index, group) in self.distinct(|dot| &dot.group).into_iter().enumerate() {
+            let is_drawn = |dot: &Dot| dot.group == *group && self.axis.shows(dot.value);
+            for &(y, dot) in placed.iter().filter(|it| is_drawn(it.1)) {
+                panel.add(Pen::Line(colour(index), 5), bar(dot).map(|x| [x, y]));
+                panel.add(Pen::marker(index, MARKER_RADIUS), [[dot.value, y]]);
+            }
+            panel.key(Pen::marker(index, MARKER_RADIUS), group);
         }
         if self.dots.iter().any(|dot| dot.error > 0.0) {
-            let colour = if groups.len() == 1 { Marker::nth(0).colour } else { GREY };
-            frame.legend.push((Key::Line(Pen::solid(colour, 1.3), None), self.error_name.clone()));
+            panel.key(Pen::Line(GREY, 5), &self.error_name);
         }
-        if let Some((name, value)) = self.reference.as_ref().filter(|line| self.axis.shows(line.1))
-        {
-            frame.stroke(&[0.0, 1.0].map(|y| [scale.share(*value), y]), LEVEL);
-            frame.legend.push((Key::Line(LEVEL, None), name.clone()));
+        if let Some((name, value)) = self.reference.filter(|line| self.axis.shows(line.1)) {
+            panel.add(GUIDE, [[value, 0.0], [value, lines]]);
+            panel.key(GUIDE, &name);
         }
-
-        let (mut rows, mut top) = (Vec::<Tick>::new(), 0.0);
-        for name in names {
-            frame.canvas.stroke(&[[0.0, top], [width, top]], GRID);
-            let mut y = top + (row_space - DOT_HEIGHT) / 2.0;
-            for dot in self.dots.iter().filter(|dot| dot.name == *name) {
-                y += DOT_HEIGHT;
-                frame.canvas.text(Text::new(&dot.figures(), 10.5, GREY).left(), [width + 8.0, y]);
-                if !self.axis.shows(dot.value) {
-                    continue;
-                }
-                let marker =
-                    Marker::nth(groups.iter().take_while(|&&group| *group != dot.group).count());
-                let [low, x, high] =
-                    [-dot.error, 0.0, dot.error].map(|by| width * scale.share(dot.value + by));
-                if dot.error > 0.0 {
-                    let pen = Pen::solid(marker.colour, 1.3);
-                    frame.canvas.stroke(&[[low, y], [high, y]], pen);
-                    [low, high]
-                        .into_iter()
-                        .for_each(|x| frame.canvas.stroke(&[[x, y - 3.0], [x, y + 3.0]], pen));
-                }
-                frame.canvas.edged_marker([x, y], 4.0, marker);
-            }
-            let bottom = y + (row_space + DOT_HEIGHT) / 2.0;
-            rows.push((1.0 - (top + bottom) / 2.0 / height, name.clone()));
-            top = bottom;
-        }
-        frame.axes([&ticks, &rows], [&self.axis.label, ""]);
-        frame.note_left_out(self.dots.iter().filter(|dot| !self.axis.shows(dot.value)).count());
-        Ok(frame.finish(&self.heading))
+        panel.note_left_out(self.dots.iter().filter(|dot| !self.axis.shows(dot.value)).count());
+        Ok(panel)
     }
 }

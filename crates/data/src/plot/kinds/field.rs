@@ -1,30 +1,36 @@
 //! A function over the plane, under the points that it came from.
 
+use plotters::style::{RGBColor, WHITE};
 use rkbs_kernel::{Points, Result, ensure, error};
 
-use super::{Lines, Series};
-use crate::plot::canvas::{
-    Canvas, FAINT, INK, Marker, Pen, WHITE, diverging, rectangle, sequential,
+use super::lines::Lines;
+use super::series::Series;
+use crate::plot::axis::{Axis, Ruler, extent};
+use crate::plot::figure::Plot;
+use crate::plot::pen::{
+    DISTINCT_MARKERS, FAINT, INK, MARKER_RADIUS, Pen, colour, sequential, tint,
 };
-use crate::plot::frame::{Frame, Heading, Key, SQUARE, Scale, heading_setters};
-use crate::plot::plane::{Function, Outline, Plane, View, cloud};
-use crate::plot::{Axis, Plot};
+use crate::plot::plane::{Plane, Plotted, View, cloud, contour};
+use crate::plot::sketch::Sketch;
 
-const ZERO: Pen = Pen::solid(INK, 1.2);
+/// The shades of a surface. The count is even, so that zero lies between two of them.
+const BANDS: u8 = 20;
+const CURVE_STEPS: u16 = 800;
 
 /// The filled contours of a function, with points on top: a regression surface, or the function
 /// that separates two samples. With one feature it is a curve.
 #[must_use]
 pub struct Field<'a> {
-    heading: Heading,
+    title: String,
+    subtitle: String,
     label: String,
-    function: Function<'a, f64>,
+    function: Plotted<'a, f64>,
     view: View,
     signed: bool,
-    groups: Vec<Group<'a>>,
+    samples: Vec<Scatter<'a>>,
 }
 
-struct Group<'a> {
+struct Scatter<'a> {
     name: String,
     points: &'a Points,
     targets: Option<&'a [f64]>,
@@ -38,17 +44,19 @@ impl<'a> Field<'a> {
         function: impl Fn(&Points) -> Result<Vec<f64>> + 'a,
     ) -> Self {
         let (label, function) = (label.into(), Box::new(function));
-        Self {
-            heading: Heading::new(&label),
-            label,
-            function,
-            view: View::new(),
-            signed: false,
-            groups: Vec::new(),
-        }
+        let (subtitle, view, signed, samples) = Default::default();
+        Self { title: label.clone(), subtitle, label, function, view, signed, samples }
     }
 
-    heading_setters!();
+    /// The title of the panel.
+    pub fn title(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
+    /// A smaller line under the title, such as the settings or the accuracy.
+    pub fn subtitle(self, subtitle: impl Into<String>) -> Self {
+        Self { subtitle: subtitle.into(), ..self }
+    }
 
     /// Chooses the plane, and names the features.
     pub fn view(self, view: View) -> Self {
@@ -63,134 +71,130 @@ impl<'a> Field<'a> {
 
     /// Adds points with a marker of their own.
     pub fn sample(mut self, name: impl Into<String>, points: &'a Points) -> Self {
-        self.groups.push(Group { name: name.into(), points, targets: None });
+        self.samples.push(Scatter { name: name.into(), points, targets: None });
         self
     }
 
     /// Adds points coloured by observed values, on the function's own scale.
     pub fn targets(mut self, points: &'a Points, values: &'a [f64]) -> Self {
-        self.groups.push(Group { name: "observed".into(), points, targets: Some(values) });
+        self.samples.push(Scatter { name: "observed".into(), points, targets: Some(values) });
         self
     }
 
-    /// The group and row of each point to draw. Groups take turns, so that none hides another.
+    /// The sample and row of each point to draw. Samples take turns, so that none hides another.
     fn thin(&self) -> Result<Vec<(usize, usize)>> {
-        let (groups, most) = (self.groups.len(), Marker::DISTINCT);
-        ensure!(groups > 0, Parameter, "a field needs a sample or targets to set its window");
-        ensure!(groups <= most, Limit, "a field shows at most {most} samples");
+        let (samples, most) = (self.samples.len(), DISTINCT_MARKERS);
+        ensure!(samples > 0, Parameter, "a field needs a sample or targets to set its window");
+        ensure!(samples <= most, Limit, "a field shows at most {most} samples");
         let mut turns = Vec::new();
-        for (index, Group { points, targets, .. }) in self.groups.iter().enumerate() {
+        for (index, Scatter { points, targets, .. }) in self.samples.iter().enumerate() {
             cloud::check_count(points, targets.map_or(points.len(), <[f64]>::len), "targets")?;
-            let rows = cloud::thin(points.len(), cloud::most_points(points) / groups);
+            let rows = cloud::thin(points.len(), cloud::most_points(points) / samples);
             turns.extend(rows.into_iter().enumerate().map(|(turn, row)| (turn, index, row)));
         }
         turns.sort_unstable();
-        Ok(turns.into_iter().map(|(_, group, row)| (group, row)).collect())
+        Ok(turns.into_iter().map(|(_, sample, row)| (sample, row)).collect())
     }
 
-    fn curve(&self, plane: &Plane, drawn: &[(usize, usize)]) -> Result<Frame> {
-        let shares: Vec<_> = (0..=800).map(|step| [f64::from(step) / 800.0, 0.5]).collect();
-        let x: Vec<_> = shares.iter().map(|share| plane.scales[0].value(share[0])).collect();
-        let curve = Series::new(&self.label, &x, &plane.evaluate(&self.function, &shares)?);
+    fn curve(&self, plane: &Plane, drawn: &[(usize, usize)]) -> Result<Sketch> {
+        let stride = (plane.side - 1) as f64 / f64::from(CURVE_STEPS);
+        let spots = Vec::from_iter((0..=CURVE_STEPS).map(|step| [f64::from(step) * stride, 0.0]));
+        let x = Vec::from_iter(spots.iter().map(|&spot| plane.place(spot)[0]));
+        let y = plane.evaluate(&self.function, &spots)?;
+        let [low, high] = extent(y.iter().copied())?;
         let mut lines = Lines::new(Axis::new(self.view.name(0)), Axis::new(&self.label));
-        for (index, Group { name, points, targets }) in self.groups.iter().enumerate() {
+        for (index, Scatter { name, points, targets }) in self.samples.iter().enumerate() {
+            // Points with no targets lie in a lane under the curve.
+            let lane = low - (high - low) * (index + 1) as f64 / f64::from(BANDS);
             let rows = drawn.iter().filter(|entry| entry.0 == index).map(|entry| entry.1);
-            let x: Vec<_> = rows.clone().map(|row| points.row(row).get(0)).collect();
-            lines = match targets {
-                Some(y) => lines.series(
-                    Series::new(name, &x, &rows.map(|row| y[row]).collect::<Vec<_>>()).dots(),
-                ),
-                None => lines.rug(name, &x),
-            };
+            let (x, y): (Vec<_>, Vec<_>) =
+                rows.map(|row| (points.row(row).get(0), targets.map_or(lane, |y| y[row]))).unzip();
+            lines = lines.series(Series::new(name, &x, &y).dots());
         }
         if self.signed {
             lines = lines.level("zero", 0.0);
         }
-        lines.series(curve.in_ink()).frame()
+        let lines = lines.series(Series::new(&self.label, &x, &y));
+        lines.title(&self.title).subtitle(&self.subtitle).into_sketch()
     }
 
-    fn surface(&self, plane: &Plane, drawn: &[(usize, usize)]) -> Result<Frame> {
-        let (grid, mut frame) = (plane.grid(), Frame::new(SQUARE));
-        let values = plane.evaluate(&self.function, &grid.places())?;
-        let target = |&(group, row): &(usize, usize)| Some(self.groups[group].targets?[row]);
+    fn surface(&self, plane: &Plane, drawn: &[(usize, usize)]) -> Result<Sketch> {
+        let values = plane.survey(&self.function)?;
+        let target = |&(sample, row): &(usize, usize)| Some(self.samples[sample].targets?[row]);
         let all = values.iter().copied().chain(drawn.iter().filter_map(target));
         let mirrored = all.flat_map(|value| [value, if self.signed { -value } else { value }]);
-        let (scale, steps) = Scale::spanning(mirrored)?.in_steps(28.0);
-        let colour = if self.signed { diverging } else { sequential };
-        let shade = |band: usize| match band {
-            0 => FAINT,
-            _ => colour((band as f64 - 0.5) / steps as f64),
-        };
+        let ruler = Ruler::round(&self.label, extent(mirrored)?, false);
+        let shade = if self.signed { diverging } else { sequential };
+        let mut panel = plane.panel(&self.title, &self.subtitle, true);
 
         // Contours never cross, so painting from the largest inwards leaves every band showing.
         let mut layers = Vec::new();
-        for step in 0..steps {
-            let level =
-                if step == 0 { f64::NEG_INFINITY } else { scale.value(step as f64 / steps as f64) };
-            for outline in grid.above(&values, level) {
-                let band = step + usize::from(outline.area >= 0.0);
-                layers.push((outline.area.signum() * band as f64, band, outline));
+        for step in 0..BANDS {
+            let level = ruler.value(f64::from(step) / f64::from(BANDS));
+            let level = if step == 0 { contour::ANY_VALUE } else { level };
+            for outline in contour::above(values.iter().copied(), level)? {
+                // A hole shows the band below, and among equal holes the lowest comes last.
+                let band = if outline.area < 0.0 { -f64::from(step) } else { f64::from(step + 1) };
+                layers.push((band, outline));
             }
         }
-        layers.sort_by(|a, b| b.2.area.abs().total_cmp(&a.2.area.abs()).then(a.0.total_cmp(&b.0)));
-        frame.fill(&rectangle([0.0; 2], [1.0; 2]), FAINT);
-        layers.iter().for_each(|(_, band, outline)| frame.fill(&outline.corners, shade(*band)));
+        layers.sort_by(|a, b| b.1.area.abs().total_cmp(&a.1.area.abs()).then(a.0.total_cmp(&b.0)));
+        let [[left, right], [bottom, top]] = plane.rulers.each_ref().map(|ruler| ruler.ends);
+        panel.add(Pen::fill(FAINT), [[left, bottom], [right, bottom], [right, top], [left, top]]);
+        for (band, outline) in layers {
+            let share = (band.abs() - 0.5) / f64::from(BANDS);
+            let fill = Pen::fill(if band == 0.0 { FAINT } else { shade(share) });
+            panel.add(fill, outline.corners.iter().map(|&at| plane.place(at)));
+        }
 
         let radius = cloud::marker_radius(drawn.len());
-        for (point, share) in drawn.iter().zip(plane.shares()) {
-            let at = frame.spot(share);
-            match target(point) {
-                Some(value) => {
-                    frame.canvas.disc(at, radius + 1.6, WHITE);
-                    frame.canvas.disc(at, radius + 0.9, INK);
-                    let fill = if value.is_finite() { colour(scale.share(value)) } else { FAINT };
-                    frame.canvas.disc(at, radius + 0.3, fill);
-                }
-                None => frame.canvas.edged_marker(at, radius, Marker::nth(point.0)),
+        for (point, &at) in drawn.iter().zip(&plane.projection.places) {
+            let (shape, fill, edge) = match target(point) {
+                Some(value) if value.is_finite() => (0, shade(ruler.share(value)), WHITE),
+                Some(_) => (0, FAINT, INK),
+                None => (point.0, colour(point.0), WHITE),
+            };
+            panel.add(Pen::Marker(shape, edge, radius + 3), [at]);
+            panel.add(Pen::Marker(shape, fill, radius), [at]);
+        }
+        for (index, Scatter { name, targets, .. }) in self.samples.iter().enumerate() {
+            match targets {
+                Some(_) => panel.key(Pen::Ring(radius), "observed, on the same colour scale"),
+                None => panel.key(Pen::marker(index, MARKER_RADIUS), name),
             }
         }
-        frame.legend.extend(self.groups.iter().enumerate().map(
-            |(index, group)| match group.targets {
-                Some(_) => (
-                    Key::Ring(Pen::solid(INK, 0.7)),
-                    format!("{}, on the same colour scale", group.name),
-                ),
-                None => (Key::Marker(Marker::nth(index)), group.name.clone()),
-            },
-        ));
         if self.signed {
-            let zero = grid.above(&values, 0.0);
-            zero.iter()
-                .flat_map(Outline::inner_stretches)
-                .for_each(|line| frame.stroke(line, ZERO));
-            frame.legend.push((Key::Line(ZERO, None), "zero".into()));
+            let zero = contour::above(values.iter().copied(), 0.0)?;
+            plane.stroke(&mut panel, &zero, Pen::Line(INK, 5), "zero");
         }
         if values.iter().any(|value| !value.is_finite()) {
-            frame.legend.push((Key::Patch(FAINT), "no finite value".into()));
+            panel.key(Pen::fill(FAINT), "no finite value");
         }
-        plane.annotate(&mut frame, true);
-        frame.colour_bar(scale, &self.label, steps, colour);
-        Ok(frame)
+        panel.colour_bar(ruler, shade);
+        Ok(panel)
     }
 }
 
+/// From the second sample's colour at 0, through white, to the first sample's at 1.
+fn diverging(share: f64) -> RGBColor {
+    tint(colour(usize::from(share < 0.5)), 1.6 * (share - 0.5).abs())
+}
+
 impl Plot for Field<'_> {
-    fn draw(self) -> Result<Canvas> {
+    fn into_sketch(self) -> Result<Sketch> {
         let drawn = self.thin()?;
-        let sets = || self.groups.iter().map(|group| group.points);
+        let sets = || self.samples.iter().map(|sample| sample.points);
         let features = sets().map(Points::features).max().unwrap_or(0);
         if let Some(odd) = sets().find(|set| !set.is_sparse() && set.features() != features) {
             let odd = odd.features();
             return Err(error!(Data, "one sample has {odd} features, and another {features}"));
         }
-        let rows = drawn.iter().map(|&(group, row)| self.groups[group].points.row(row));
-        let plane = Plane::new(
-            &Points::collect(rows, features, sets().any(Points::is_sparse)),
-            &self.view,
-        )?;
-        let mut frame =
+        let rows = drawn.iter().map(|&(sample, row)| self.samples[sample].points.row(row));
+        let points = Points::collect(rows, features, sets().any(Points::is_sparse));
+        let plane = Plane::new(&points, &self.view)?;
+        let mut panel =
             if features == 1 { self.curve(&plane, &drawn)? } else { self.surface(&plane, &drawn)? };
-        frame.note_thinning(drawn.len(), sets().map(Points::len).sum());
-        Ok(frame.finish(&self.heading))
+        panel.note_thinning(drawn.len(), sets().map(Points::len).sum());
+        Ok(panel)
     }
 }

@@ -1,19 +1,20 @@
 //! A score over a grid of two parameters.
 
+use plotters::style::WHITE;
 use rkbs_kernel::{Result, ensure};
 
-use crate::plot::Plot;
-use crate::plot::canvas::{Canvas, FAINT, INK, Marker, Pen, Text, WHITE, rectangle, sequential};
-use crate::plot::frame::number::{number, to_step};
-use crate::plot::frame::{Frame, Heading, Key, Scale, Tick, WIDE, heading_setters, tick_text};
-
-const MAX_SIDE: usize = 100;
+use crate::plot::axis::{Ruler, SIDE, extent};
+use crate::plot::figure::Plot;
+use crate::plot::pen::{FAINT, INK, Pen, colour, sequential};
+use crate::plot::sketch::Sketch;
+use crate::plot::text::{PLAIN, SMALL, number};
 
 /// A table of coloured cells, with their values in figures where those fit.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct HeatMap {
-    heading: Heading,
+    title: String,
+    subtitle: String,
     label: String,
     values: Vec<f64>,
     sides: [(String, Vec<f64>); 2],
@@ -21,20 +22,25 @@ pub struct HeatMap {
 }
 
 impl HeatMap {
+    /// The most rows, and the most columns.
+    pub const MAX_SIDE: usize = 100;
+
     /// The values row after row, starting with the bottom one, and what they are called. A value
     /// that is not finite is drawn grey.
     pub fn new(label: impl Into<String>, values: &[f64]) -> Self {
-        let label = label.into();
-        Self {
-            heading: Heading::new(&label),
-            label,
-            values: values.to_vec(),
-            sides: Default::default(),
-            best: None,
-        }
+        let (label, (subtitle, sides, best)) = (label.into(), Default::default());
+        Self { title: label.clone(), subtitle, label, values: values.to_vec(), sides, best }
     }
 
-    heading_setters!();
+    /// The title of the panel.
+    pub fn title(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
+    /// A smaller line under the title, such as the settings or the accuracy.
+    pub fn subtitle(self, subtitle: impl Into<String>) -> Self {
+        Self { subtitle: subtitle.into(), ..self }
+    }
 
     /// The parameter that changes along a row, with its value in each column.
     pub fn columns(mut self, name: impl Into<String>, values: &[f64]) -> Self {
@@ -53,95 +59,55 @@ impl HeatMap {
         Self { best: Some(position), ..self }
     }
 
-    /// As many of a side's values as have room.
-    fn ticks(&self, side: usize) -> Vec<Tick> {
-        let names: Vec<_> = self.sides[side].1.iter().map(|&value| number(value, 4)).collect();
-        let widest = names.iter().map(|name| tick_text(name).width()).fold(0.0, f64::max);
-        let (count, needed) = (names.len() as f64, if side == 0 { widest + 8.0 } else { 15.0 });
-        let spaced =
-            names.into_iter().enumerate().step_by((needed * count / WIDE[side]) as usize + 1);
-        spaced.map(|(at, name)| ((at as f64 + 0.5) / count, name)).collect()
+    fn ruler(&self, side: usize) -> Ruler {
+        let (name, values) = &self.sides[side];
+        let names = Vec::from_iter(values.iter().map(|&value| number(value, 4)));
+        let widest = names.iter().filter(|_| side == 0).map(|name| PLAIN.width(name)).max();
+        Ruler::lanes(name, names, widest.unwrap_or(PLAIN.0) + PLAIN.0 / 2)
     }
 }
 
 impl Plot for HeatMap {
-    fn draw(self) -> Result<Canvas> {
+    fn into_sketch(self) -> Result<Sketch> {
         let [columns, rows] = [0, 1].map(|side| self.sides[side].1.len().max(1));
-        let count = self.values.len();
-        ensure!(
-            columns.max(rows) <= MAX_SIDE,
-            Limit,
-            "a heat map has at most {MAX_SIDE} rows and columns"
-        );
-        ensure!(
-            count == rows * columns,
-            Data,
-            "{count} values do not fill {rows} rows of {columns} columns"
-        );
-        let scale = Scale::spanning(self.values.iter().copied())?;
-        let mut frame = Frame::new(WIDE);
-        let place = |cell: usize, within: f64| {
-            [
-                ((cell % columns) as f64 + within) / columns as f64,
-                ((cell / columns) as f64 + within) / rows as f64,
-            ]
+        let (count, most) = (self.values.len(), Self::MAX_SIDE);
+        ensure!(columns.max(rows) <= most, Limit, "a heat map has at most {most} rows and columns");
+        let is_full = count == rows * columns;
+        ensure!(is_full, Data, "{count} values do not fill {rows} rows of {columns} columns");
+        let ruler = Ruler::round(&self.label, extent(self.values.iter().copied())?, false);
+        let mut panel = Sketch::new(&self.title, &self.subtitle, [self.ruler(0), self.ruler(1)]);
+        let outline = |cell: usize, size: f64| {
+            let [x, y] = [cell % columns, cell / columns].map(|at| at as f64);
+            [[x, y], [x + size, y], [x + size, y + size], [x, y + size], [x, y]]
         };
-        let largest = scale.low.abs().max(scale.high.abs());
-        let figures = |value: f64| {
-            to_step(
-                value,
-                (scale.span() / 100.0).min(largest / 100.0).max(largest / 5000.0),
-                largest,
-            )
-        };
-        let mut texts = Vec::new();
+        let digits = if ruler.share(0.0).abs() > 20.0 { 4 } else { 3 };
         for (cell, &value) in self.values.iter().enumerate() {
-            let share = scale.share(value);
+            let share = ruler.share(value);
+            let fill = if value.is_finite() { sequential(share) } else { FAINT };
             // Reaching under the next cells leaves no seams.
-            let far = place(cell, 1.2).map(|share| share.min(1.0));
-            frame.fill(
-                &rectangle(place(cell, 0.0), far),
-                if value.is_finite() { sequential(share) } else { FAINT },
-            );
-            if value.is_finite() {
-                texts.push((
-                    Text::new(&figures(value), 10.5, if share < 0.55 { WHITE } else { INK }),
-                    cell,
-                ));
-            }
+            panel.add(Pen::fill(fill), outline(cell, 1.2));
+            let ink = if share < 0.55 { WHITE } else { INK };
+            let text = (outline(cell, 0.5)[2], number(value, digits), ink);
+            panel.texts.extend(value.is_finite().then_some(text));
         }
-        let fits = |text: &Text| text.width() + 6.0 < WIDE[0] / columns as f64 && rows <= 25;
-        if texts.iter().all(|(text, _)| fits(text)) {
-            texts
-                .into_iter()
-                .for_each(|(text, cell)| frame.canvas.text(text, frame.spot(place(cell, 0.5))));
+        let widest = panel.texts.iter().map(|text| SMALL.width(&text.1)).max().unwrap_or(0);
+        if (widest * columns as i32).max(PLAIN.0 * rows as i32) > SIDE * 9 / 10 {
+            panel.texts.clear();
         }
-        frame.axes([&self.ticks(0), &self.ticks(1)], [&self.sides[0].0, &self.sides[1].0]);
         if let Some(best) = self.best {
-            ensure!(
-                best < count,
-                Parameter,
-                "the best cell, {best}, is not among the {count} values"
-            );
-            let (outline, pen) = (
-                rectangle(place(best, 0.0), place(best, 1.0)),
-                Pen::solid(Marker::nth(1).colour, 2.4),
-            );
-            frame.stroke(&outline, Pen::solid(WHITE, 4.6));
-            frame.stroke(&outline, pen);
+            ensure!(best < count, Parameter, "the best cell, {best}, is not among {count} values");
+            let pen = Pen::Line(colour(1), 10);
+            panel.add(pen, outline(best, 1.0));
             let sides = self.sides.iter().zip([best % columns, best / columns]);
-            let settings = sides.filter_map(|((name, values), at)| {
+            let settings = String::from_iter(sides.filter_map(|((name, values), at)| {
                 Some(format!(", {name} = {}", number(*values.get(at)?, 4)))
-            });
-            frame.legend.push((
-                Key::Box(pen),
-                format!("best: {}{}", number(self.values[best], 4), settings.collect::<String>()),
-            ));
+            }));
+            panel.key(pen, &format!("best: {}{settings}", number(self.values[best], 4)));
         }
         if self.values.iter().any(|value| !value.is_finite()) {
-            frame.legend.push((Key::Patch(FAINT), "no value".into()));
+            panel.key(Pen::fill(FAINT), "no value");
         }
-        frame.colour_bar(scale, &self.label, 100, sequential);
-        Ok(frame.finish(&self.heading))
+        panel.colour_bar(ruler, sequential);
+        Ok(panel)
     }
 }

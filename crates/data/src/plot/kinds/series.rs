@@ -3,13 +3,12 @@
 use plotters::style::Color;
 use rkbs_kernel::{Result, ensure};
 
-use crate::plot::Axis;
-use crate::plot::canvas::{INK, Marker, Pen};
-use crate::plot::frame::{Frame, Key, Scale};
+use crate::plot::pen::{MARKER_RADIUS, Pen, colour};
 use crate::plot::plane::cloud;
+use crate::plot::sketch::Sketch;
 
 const MAX_CORNERS: usize = 4000;
-/// A line with more points is a curve, and gets only enough markers to tell it from others.
+/// A line with more points is a curve, and gets no markers.
 const FEW_POINTS: usize = 30;
 
 /// One line of [`Lines`](super::Lines). A value that is not finite leaves a gap.
@@ -18,19 +17,18 @@ const FEW_POINTS: usize = 30;
 pub struct Series {
     name: String,
     pub(super) x: Vec<f64>,
-    y: Vec<f64>,
+    pub(super) y: Vec<f64>,
     band: Option<[Vec<f64>; 2]>,
-    pub(super) colour: Option<usize>,
+    colour: Option<usize>,
     dashed: bool,
     joined: bool,
-    ink: bool,
 }
 
 impl Series {
     /// A line through the points (`x[i]`, `y[i]`). An empty name keeps it out of the legend.
     pub fn new(name: impl Into<String>, x: &[f64], y: &[f64]) -> Self {
         let (name, x, y) = (name.into(), x.to_vec(), y.to_vec());
-        Self { name, x, y, band: None, colour: None, dashed: false, joined: true, ink: false }
+        Self { name, x, y, band: None, colour: None, dashed: false, joined: true }
     }
 
     /// Shades between a low and a high value at each point.
@@ -53,11 +51,6 @@ impl Series {
         Self { colour: Some(position), ..self }
     }
 
-    /// A plain black line.
-    pub(super) fn in_ink(self) -> Self {
-        Self { ink: true, ..self }
-    }
-
     pub(super) fn check(&self) -> Result<()> {
         for values in self.band.iter().flatten().chain([&self.y]) {
             let (name, got, wanted) = (&self.name, values.len(), self.x.len());
@@ -71,16 +64,15 @@ impl Series {
     }
 
     /// The points to draw. A long line keeps the extremes of each stretch, and so its peaks.
-    pub(super) fn thinned(&self) -> Vec<usize> {
+    fn thinned(&self) -> Vec<usize> {
         let count = self.x.len();
         if !self.joined {
             return cloud::thin(count, cloud::MAX_POINTS);
         } else if count <= MAX_CORNERS {
             return (0..count).collect();
         }
-        let (stretch, order) = (count.div_ceil(MAX_CORNERS / 2 - 1), |a: &usize, b: &usize| {
-            self.y[*a].total_cmp(&self.y[*b])
-        });
+        let stretch = count.div_ceil(MAX_CORNERS / 2 - 1);
+        let order = |a: &usize, b: &usize| self.y[*a].total_cmp(&self.y[*b]);
         let stretches = (0..count).step_by(stretch).map(|start| start..count.min(start + stretch));
         let extremes = stretches.flat_map(|rows| [rows.clone().min_by(order), rows.max_by(order)]);
         let mut rows: Vec<_> = extremes.flatten().chain([0, count - 1]).collect();
@@ -89,65 +81,35 @@ impl Series {
         rows
     }
 
-    pub(super) fn shown(&self, row: usize, [across, up]: &[Axis; 2]) -> bool {
-        across.shows(self.x[row]) && up.shows(self.y[row])
-    }
-
-    pub(super) fn draw_band(&self, frame: &mut Frame, chart: &Chart, marker: Marker) {
-        let Some([low, high]) = &self.band else { return };
-        let sound =
-            |row: usize| self.shown(row, chart.axes) && !low[row].is_nan() && !high[row].is_nan();
-        for run in self.thinned().split(|&row| !sound(row)) {
-            let lower = run.iter().map(|&row| chart.share(self.x[row], low[row]));
-            let upper = run.iter().rev().map(|&row| chart.share(self.x[row], high[row]));
-            frame.fill(&lower.chain(upper).collect::<Vec<_>>(), marker.colour.mix(0.18));
+    /// Draws the series as the one at this position, and says how many of its points that took.
+    pub(super) fn draw(
+        &self,
+        panel: &mut Sketch,
+        position: usize,
+        is_shown: impl Fn(usize) -> bool,
+    ) -> usize {
+        let (index, rows) = (self.colour.unwrap_or(position), self.thinned());
+        if let Some([low, high]) = &self.band {
+            for run in rows.split(|&row| !is_shown(row) || low[row].is_nan() || high[row].is_nan())
+            {
+                let lower = run.iter().map(|&row| [self.x[row], low[row]]);
+                let upper = run.iter().rev().map(|&row| [self.x[row], high[row]]);
+                panel.add(Pen::Fill(colour(index).mix(0.18)), lower.chain(upper));
+            }
         }
-    }
-
-    pub(super) fn draw(&self, frame: &mut Frame, chart: &Chart, marker: Marker, position: usize) {
-        let marker = if self.ink { marker.coloured(INK) } else { marker };
-        let pen = Pen {
-            colour: marker.colour,
-            width: if self.dashed { 1.4 } else { 1.8 },
-            dashed: self.dashed,
+        let pen = match (self.joined, self.dashed) {
+            (false, _) => Pen::marker(index, cloud::marker_radius(rows.len())),
+            (true, false) => Pen::Line(colour(index), 7),
+            (true, true) => Pen::Dashes(colour(index), 5),
         };
-        let rows = self.thinned();
-        let marked = !self.dashed && !self.ink && (rows.len() <= FEW_POINTS || chart.series > 1);
-        let spacing = if rows.len() <= FEW_POINTS { 1 } else { rows.len() / 8 };
-        let phase = spacing * (2 * position + 1) / (2 * chart.series);
-        let radius = if self.joined { 3.4 } else { cloud::marker_radius(rows.len()) };
-        for run in rows.split(|&row| !self.shown(row, chart.axes)) {
-            let line: Vec<_> =
-                run.iter().map(|&row| chart.share(self.x[row], self.y[row])).collect();
-            if self.joined {
-                frame.stroke(&line, pen);
-            }
-            for (at, &share) in line.iter().enumerate() {
-                if !self.joined || line.len() == 1 || (marked && at % spacing == phase) {
-                    frame.canvas.edged_marker(frame.spot(share), radius, marker);
-                }
+        for run in rows.split(|&row| !is_shown(row)) {
+            let points = run.iter().map(|&row| [self.x[row], self.y[row]]);
+            panel.add(pen, points.clone());
+            if self.joined && (run.len() == 1 || (!self.dashed && rows.len() <= FEW_POINTS)) {
+                panel.add(Pen::marker(index, MARKER_RADIUS), points);
             }
         }
-        if !self.name.is_empty() {
-            let key = if self.joined {
-                Key::Line(pen, marked.then_some(marker))
-            } else {
-                Key::Marker(marker)
-            };
-            frame.legend.push((key, self.name.clone()));
-        }
-    }
-}
-
-/// What the series of one chart share.
-pub(super) struct Chart<'a> {
-    pub axes: &'a [Axis; 2],
-    pub scales: [Scale; 2],
-    pub series: usize,
-}
-
-impl Chart<'_> {
-    fn share(&self, x: f64, y: f64) -> [f64; 2] {
-        [self.scales[0].share(x), self.scales[1].share(y)]
+        panel.key(pen, &self.name);
+        rows.len()
     }
 }

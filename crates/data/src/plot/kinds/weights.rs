@@ -2,17 +2,19 @@
 
 use rkbs_kernel::{Points, Result, error};
 
-use crate::plot::Plot;
-use crate::plot::canvas::{Canvas, INK, Marker, Pen, sequential};
-use crate::plot::frame::{Frame, Heading, Key, SQUARE, Scale, heading_setters};
+use crate::plot::axis::{Axis, Ruler, extent};
+use crate::plot::figure::Plot;
+use crate::plot::pen::{Pen, sequential};
 use crate::plot::plane::{Plane, View, cloud};
+use crate::plot::sketch::Sketch;
 
 /// A scatter plot in which heavier points are larger and darker, such as the frequencies that a
 /// Banach SVM has learned. With one feature the weight is also the height.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Weights<'a> {
-    heading: Heading,
+    title: String,
+    subtitle: String,
     label: String,
     points: &'a Points,
     weights: &'a [f64],
@@ -22,11 +24,19 @@ pub struct Weights<'a> {
 impl<'a> Weights<'a> {
     /// What the weights are called, the points, and one weight from zero up for each.
     pub fn new(label: impl Into<String>, points: &'a Points, weights: &'a [f64]) -> Self {
-        let label = label.into();
-        Self { heading: Heading::new(&label), label, points, weights, view: View::new() }
+        let (label, (subtitle, view)) = (label.into(), Default::default());
+        Self { title: label.clone(), subtitle, label, points, weights, view }
     }
 
-    heading_setters!();
+    /// The title of the panel.
+    pub fn title(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
+    /// A smaller line under the title, such as the settings or the accuracy.
+    pub fn subtitle(self, subtitle: impl Into<String>) -> Self {
+        Self { subtitle: subtitle.into(), ..self }
+    }
 
     /// Chooses the plane, and names the features.
     pub fn view(self, view: View) -> Self {
@@ -35,57 +45,33 @@ impl<'a> Weights<'a> {
 }
 
 impl Plot for Weights<'_> {
-    fn draw(self) -> Result<Canvas> {
+    fn into_sketch(self) -> Result<Sketch> {
         let Self { weights, points, .. } = self;
         cloud::check_count(points, weights.len(), "weights")?;
-        if let Some(row) = weights.iter().position(|weight| !(0.0..f64::INFINITY).contains(weight))
-        {
-            return Err(error!(
-                Data,
-                "weight {row} is {}; it must be finite and not negative", weights[row]
-            ));
+        let mut numbered = weights.iter().enumerate();
+        if let Some((row, odd)) = numbered.find(|it| !(0.0..f64::INFINITY).contains(it.1)) {
+            return Err(error!(Data, "weight {row} is {odd}, but must be finite and not negative"));
         }
         let mut rows = cloud::thin(weights.len(), weights.len());
         rows.sort_by(|&a, &b| weights[a].total_cmp(&weights[b]));
         let rows = &rows[rows.len().saturating_sub(cloud::most_points(points))..];
-        let plane = Plane::new(&points.select(rows)?, &self.view)?;
-        let heaviest = weights.iter().copied().fold(0.0, f64::max);
-        let scale = Scale::spanning([0.0, if heaviest > 0.0 { heaviest } else { 1.0 }])?;
-        let colour = |share: f64| sequential(0.92 * (1.0 - share));
+        let mut plane = Plane::new(&points.select(rows)?, &self.view)?;
+        let [_, heaviest] = extent(weights.iter().copied().chain([0.0]))?;
+        let ruler = Ruler::round(&self.label, [0.0, heaviest], false);
+        if points.features() == 1 {
+            plane.rulers[1] = Axis::new(&self.label).over(ruler.ends.into_iter())?;
+            rows.iter().zip(&mut plane.projection.places).for_each(|(&i, at)| at[1] = weights[i]);
+        }
 
-        let (mut frame, mut ticks, stems) =
-            (Frame::new(SQUARE), plane.ticks(), points.features() == 1);
-        if stems {
-            ticks[1] = scale.padded().ticks(SQUARE[1]);
+        let mut panel = plane.panel(&self.title, &self.subtitle, false);
+        let shade = |share: f64| sequential(0.92 * (1.0 - share));
+        for (&row, &at) in rows.iter().zip(&plane.projection.places) {
+            let share = ruler.share(weights[row]);
+            panel.add(Pen::Marker(0, shade(share), 5 + (22.0 * share.sqrt()) as u32), [at]);
         }
-        frame.grid([&ticks[0], &ticks[1]]);
-        for (&row, mut at) in rows.iter().zip(plane.shares()) {
-            let share = scale.share(weights[row]);
-            if stems {
-                at[1] = scale.padded().share(weights[row]);
-                frame.stroke(
-                    &[[at[0], scale.padded().share(0.0)], at],
-                    Pen::solid(colour(share), 0.7),
-                );
-            }
-            let radius = 1.2 + if stems { 2.5 } else { 6.0 } * share.sqrt();
-            frame.canvas.edged_marker(
-                frame.spot(at),
-                radius,
-                Marker::nth(0).coloured(colour(share)),
-            );
-        }
-        if stems {
-            frame.axes([&ticks[0], &ticks[1]], [&self.view.name(0), &self.label]);
-        } else {
-            plane.annotate(&mut frame, false);
-            frame.colour_bar(scale, &self.label, 100, colour);
-        }
-        frame
-            .legend
-            .push((Key::Ring(Pen::solid(INK, 0.7)), format!("size grows with {}", self.label)));
-        frame.note_thinning(rows.len(), weights.len());
-        frame.notes.extend((rows.len() < weights.len()).then(|| "They are the heaviest.".into()));
-        Ok(frame.finish(&self.heading))
+        panel.colour_bar(ruler, shade);
+        panel.note_thinning(rows.len(), weights.len());
+        panel.notes.extend((rows.len() < weights.len()).then(|| "They are the heaviest.".into()));
+        Ok(panel)
     }
 }

@@ -1,13 +1,12 @@
 //! Which points are drawn, and in which class.
 
 use std::collections::BTreeSet;
-use std::fmt::Display;
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rkbs_kernel::{Points, Result, ensure};
 
-use crate::plot::canvas::Marker;
+use crate::plot::pen::{DISTINCT_MARKERS, MARKER_RADIUS};
 
 pub const MAX_POINTS: usize = 2000;
 const MAX_CLASSES: usize = 1000;
@@ -16,7 +15,7 @@ const MAX_CLASSES: usize = 1000;
 pub fn most_points(points: &Points) -> usize {
     const MAX_VALUES: usize = 4_000_000;
     let length = points.non_zeros() / points.len().max(1);
-    (MAX_VALUES / length.max(1)).clamp(Marker::DISTINCT, MAX_POINTS)
+    (MAX_VALUES / length.max(1)).clamp(DISTINCT_MARKERS, MAX_POINTS)
 }
 
 /// At most `most` of the rows, the same every time. Their order is random, so that no class of a
@@ -30,11 +29,15 @@ pub fn thin_classes<L: Ord>(points: &Points, labels: &[L]) -> Result<Vec<usize>>
     check_count(points, labels.len(), "labels")?;
     let mut rows = thin(labels.len(), most_points(points));
     let mut shown: BTreeSet<&L> = rows.iter().map(|&row| &labels[row]).collect();
-    for (row, label) in labels.iter().enumerate() {
-        rows.extend(shown.insert(label).then_some(row));
-        check_classes(shown.len())?;
-    }
-    Ok(rows)
+    rows.extend((0..labels.len()).filter(|&row| shown.insert(&labels[row])));
+    classes(shown.into_iter()).map(|_| rows)
+}
+
+/// The distinct labels, in order.
+pub fn classes<'a, L: Ord>(labels: impl Iterator<Item = &'a L>) -> Result<Vec<&'a L>> {
+    let classes = Vec::from_iter(BTreeSet::from_iter(labels));
+    ensure!(classes.len() <= MAX_CLASSES, Limit, "a plot shows at most {MAX_CLASSES} classes");
+    Ok(classes)
 }
 
 pub fn check_count(points: &Points, count: usize, what: &str) -> Result<()> {
@@ -42,38 +45,7 @@ pub fn check_count(points: &Points, count: usize, what: &str) -> Result<()> {
     Ok(())
 }
 
-fn check_classes(count: usize) -> Result<()> {
-    ensure!(count <= MAX_CLASSES, Limit, "a plot shows at most {MAX_CLASSES} classes");
-    Ok(())
-}
-
-/// The distinct labels, in order.
-pub struct Classes<'a, L>(Vec<&'a L>);
-
-impl<'a, L: Ord + Display> Classes<'a, L> {
-    pub fn new(labels: impl Iterator<Item = &'a L>) -> Result<Self> {
-        let mut labels: Vec<_> = labels.collect();
-        labels.sort();
-        labels.dedup();
-        check_classes(labels.len())?;
-        Ok(Self(labels))
-    }
-
-    pub fn index(&self, label: &L) -> usize {
-        self.0.partition_point(|&other| other < label)
-    }
-
-    /// The labels as text, with a true minus sign before a negative number.
-    pub fn names(&self) -> Vec<String> {
-        let typeset = |name: String| match name.parse::<f64>() {
-            Ok(_) => name.replace('-', "−"),
-            Err(_) => name,
-        };
-        self.0.iter().map(ToString::to_string).map(typeset).collect()
-    }
-}
-
 /// Markers shrink as they grow many.
-pub fn marker_radius(points: usize) -> f64 {
-    (12.0 / (points as f64).powf(0.25)).clamp(1.9, 3.4)
+pub fn marker_radius(points: usize) -> u32 {
+    ((50.0 / (points as f64).powf(0.25)) as u32).clamp(8, MARKER_RADIUS)
 }

@@ -5,7 +5,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 /// A row's non-zero values, each with its column.
-pub type Entries = Vec<(usize, f64)>;
+pub type NonZeros = Vec<(usize, f64)>;
 
 /// Spare directions make the first two settle faster.
 const BLOCK: usize = 6;
@@ -13,7 +13,7 @@ const MAX_ROUNDS: usize = 60;
 
 /// Two orthonormal directions with their variances, by subspace iteration. Centring is implicit, so
 /// sparse rows stay sparse. There must be two columns or more, and values of moderate size.
-pub fn leading(rows: &[Entries], mean: &[f64]) -> [(Vec<f64>, f64); 2] {
+pub fn leading(rows: &[NonZeros], mean: &[f64]) -> [(Vec<f64>, f64); 2] {
     let (mean, block) = (DVector::from_column_slice(mean), BLOCK.min(mean.len()));
     let covariance_times = |basis: &DMatrix<f64>| {
         let mut image = DMatrix::zeros(mean.len(), block);
@@ -65,7 +65,7 @@ mod tests {
             });
             let mean = x.row_mean();
             let svd = DMatrix::from_fn(rows, columns, |i, j| x[(i, j)] - mean[j]).svd(false, true);
-            let entries: Vec<Entries> =
+            let entries: Vec<NonZeros> =
                 x.row_iter().map(|row| row.iter().copied().enumerate().collect()).collect();
             for (k, (direction, variance)) in
                 leading(&entries, mean.as_slice()).into_iter().enumerate()

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use rkbs_kernel::{Points, Result, ensure};
 
-use super::components::{self, Entries};
-use crate::plot::frame::{check_magnitude, number::count};
+use super::components::{self, NonZeros};
+use crate::plot::axis::check_magnitude;
+use crate::plot::text::count;
 
 const MAX_USED_FEATURES: usize = 2_000_000;
 
@@ -18,21 +19,7 @@ const MAX_USED_FEATURES: usize = 2_000_000;
 pub struct View {
     names: Vec<String>,
     columns: Option<[usize; 2]>,
-    units: Option<Units>,
-}
-
-/// What features are divided by before components are found.
-#[derive(Clone, Debug)]
-enum Units {
-    Deviations,
-    /// Any feature that is not listed stays as it is.
-    Given(BTreeMap<usize, f64>),
-}
-
-impl Units {
-    fn new(standardise: bool) -> Self {
-        if standardise { Self::Deviations } else { Self::Given(BTreeMap::new()) }
-    }
+    divisors: Option<BTreeMap<usize, f64>>,
 }
 
 impl View {
@@ -51,16 +38,10 @@ impl View {
         Self { columns: Some([across, up]), ..self }
     }
 
-    /// Whether features get unit variance before components are found. By default they do, unless
-    /// most values are zero.
-    pub fn standardise(self, standardise: bool) -> Self {
-        Self { units: Some(Units::new(standardise)), ..self }
-    }
-
-    /// Finds components after dividing these features by these numbers, as a model does.
-    #[doc(hidden)]
+    /// Finds components after dividing these features by these numbers, as a model does. Without
+    /// it features get unit variance, unless most values are zero.
     pub fn divisors(self, divisors: impl IntoIterator<Item = (usize, f64)>) -> Self {
-        Self { units: Some(Units::Given(divisors.into_iter().collect())), ..self }
+        Self { divisors: Some(divisors.into_iter().collect()), ..self }
     }
 
     pub(in crate::plot) fn name(&self, feature: usize) -> String {
@@ -73,11 +54,7 @@ impl View {
         ensure!(features > 0, Data, "the points have no features to plot");
         if let Some([across, up]) = self.columns {
             let last = across.max(up);
-            ensure!(
-                last < features,
-                Parameter,
-                "cannot plot feature {last}, counted from 0, of {features}"
-            );
+            ensure!(last < features, Parameter, "there is no feature {last}, counted from 0");
             ensure!(across != up, Parameter, "cannot plot {:?} against itself", self.name(up));
         }
         // Only the features in use take room, however many there are.
@@ -87,67 +64,55 @@ impl View {
         used.extend(chosen);
         used.sort_unstable();
         used.dedup();
-        ensure!(
-            used.len() <= MAX_USED_FEATURES,
-            Limit,
-            "{} features in use are past the limit of {MAX_USED_FEATURES} for a plot",
-            used.len()
-        );
+        let most = MAX_USED_FEATURES;
+        ensure!(used.len() <= most, Limit, "a plot takes at most {most} features in use");
         let column = |feature: usize| used.partition_point(|&other| other < feature);
         let rows =
             points.rows().map(|row| row.entries().map(|(at, value)| (column(at), value)).collect());
-        let rows: Vec<Entries> = rows.collect();
+        let rows: Vec<NonZeros> = rows.collect();
         rows.iter().flatten().try_for_each(|entry| check_magnitude(entry.1))?;
         let mut origin = vec![0.0; used.len()];
         rows.iter().flatten().for_each(|&(at, value)| origin[at] += value);
         origin.iter_mut().for_each(|sum| *sum /= rows.len() as f64);
 
         if features > 2 && self.columns.is_none() {
-            let usual = Units::new(points.is_mostly_filled());
-            return Ok(principal(
-                rows,
-                origin,
-                used,
-                features,
-                self.units.as_ref().unwrap_or(&usual),
-            ));
+            let unscaled = (!points.is_mostly_filled()).then(BTreeMap::new);
+            let divisors = self.divisors.as_ref().or(unscaled.as_ref());
+            return Ok(principal(rows, origin, used, features, divisors));
         }
         let mut directions = [(); 2].map(|()| vec![0.0; used.len()]);
         for (direction, feature) in directions.iter_mut().zip(chosen).take(features) {
             (direction[column(feature)], origin[column(feature)]) = (1.0, 0.0);
         }
-        let note =
-            (features > 2).then(|| format!("Two of {} features are shown.", count(features)));
-        Ok(Projection {
-            places: points.rows().map(|row| chosen.map(|feature| row.get(feature))).collect(),
-            labels: chosen.map(|feature| self.name(feature)),
-            model_note: note.as_ref().map(|_| "The model sees the others at their means."),
-            used,
-            origin,
-            directions,
-            note,
-        })
+        let mut notes = Vec::new();
+        if features > 2 {
+            notes.push(format!("Two of {} features are shown.", count(features)));
+            notes.push("The model sees the others at their means.".into());
+        }
+        let places = points.rows().map(|row| chosen.map(|feature| row.get(feature))).collect();
+        let labels = chosen.map(|feature| self.name(feature));
+        Ok(Projection { used, origin, directions, places, labels, notes })
     }
 }
 
 /// The plane `origin + a·directions[0] + b·directions[1]`, over the features in use.
-pub(super) struct Projection {
+pub struct Projection {
     pub used: Vec<usize>,
     pub origin: Vec<f64>,
     pub directions: [Vec<f64>; 2],
     /// Each point's (a, b).
     pub places: Vec<[f64; 2]>,
     pub labels: [String; 2],
-    pub note: Option<String>,
-    pub model_note: Option<&'static str>,
+    /// What to say of the points, and then of a model.
+    pub notes: Vec<String>,
 }
 
 fn principal(
-    mut rows: Vec<Entries>,
+    mut rows: Vec<NonZeros>,
     origin: Vec<f64>,
     used: Vec<usize>,
     features: usize,
-    scaling: &Units,
+    divisors: Option<&BTreeMap<usize, f64>>,
 ) -> Projection {
     let total = rows.len() as f64;
     let (mut squares, mut zeros) = (vec![0.0; used.len()], vec![total; used.len()]);
@@ -158,10 +123,7 @@ fn principal(
     let spread = |at: usize| ((squares[at] + zeros[at] * origin[at].powi(2)) / total).sqrt();
     // What varies by no more than the rounding of its mean is constant.
     let varies = |at: usize| spread(at) > 1e-12 * origin[at].abs();
-    let divisor = |at: usize| match scaling {
-        Units::Deviations => spread(at),
-        Units::Given(divisors) => divisors.get(&used[at]).copied().unwrap_or(1.0),
-    };
+    let divisor = |at| divisors.map_or(spread(at), |given| *given.get(&used[at]).unwrap_or(&1.0));
     // The components are found with the widest spread as 1, so that nothing overflows.
     let spreads = (0..used.len()).filter(|&at| varies(at)).map(|at| spread(at) / divisor(at));
     let length = spreads.reduce(f64::max).unwrap_or(1.0);
@@ -175,15 +137,15 @@ fn principal(
 
     let found = components::leading(&rows, &mean);
     let centres = [0, 1].map(|k| mean.iter().zip(&found[k].0).map(|(a, b)| a * b).sum::<f64>());
-    let score = |row: &Entries, k: usize| {
+    let score = |row: &NonZeros, k: usize| {
         let along = row.iter().map(|&(at, value)| value * found[k].0[at]).sum::<f64>() - centres[k];
         // A component with no variance would magnify rounding errors to the size of the plot.
         if found[k].1 > 1e-14 * variance { length * along } else { 0.0 }
     };
-    let scaled = match scaling {
-        Units::Deviations => " standardised",
-        Units::Given(divisors) if divisors.is_empty() => " unscaled",
-        Units::Given(_) => " scaled",
+    let scaled = match divisors {
+        None => "standardised",
+        Some(given) if given.is_empty() => "unscaled",
+        Some(_) => "scaled",
     };
     Projection {
         places: rows.iter().map(|row| [score(row, 0), score(row, 1)]).collect(),
@@ -193,8 +155,10 @@ fn principal(
             let percent = 100.0 * found[k].1 / variance.max(f64::MIN_POSITIVE);
             format!("principal component {} ({percent:.1}% of variance)", k + 1)
         }),
-        note: Some(format!("Points are projected from {}{scaled} features.", count(features))),
-        model_note: Some("The model is shown on the plane itself, and may differ at the points."),
+        notes: vec![
+            format!("Points are projected from {} {scaled} features.", count(features)),
+            "The model is shown on the plane, and may differ at the points.".into(),
+        ],
         used,
         origin,
     }

@@ -13,7 +13,7 @@ const RIPPLE_DEPTH: f64 = 0.45;
 const SPIRAL_RADII: [f64; 2] = [0.5, 4.5];
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Shape {
+pub(super) enum Pattern {
     Rings { radii: Vec<f64> },
     Erratic,
     Checkerboard { cells: usize, extent: Option<f64> },
@@ -22,7 +22,7 @@ pub(super) enum Shape {
     Rippled,
 }
 
-impl Shape {
+impl Pattern {
     pub fn columns(&self) -> usize {
         if *self == Self::Rippled { 1 } else { 2 }
     }
