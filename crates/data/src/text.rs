@@ -17,11 +17,6 @@ pub(crate) fn canonical(text: &str) -> String {
     text.nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }).collect()
 }
 
-/// What texts have in common that differ only in letter case, letter width or a final full stop.
-pub(crate) fn likeness(text: &str) -> String {
-    text.trim_end_matches('.').nfkc().collect::<String>().to_lowercase()
-}
-
 /// The finite number that the text spells.
 #[inline]
 pub(crate) fn finite(text: &str) -> Option<f64> {

@@ -1,7 +1,10 @@
 //! Users' text: what counts as a gap, and how any is made harmless.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt::Display;
+
+use unicode_normalization::UnicodeNormalization;
 
 /// The most characters of a SPEC or a name that a message shows.
 const LONGEST_MENTION: usize = 100;
@@ -58,6 +61,18 @@ pub fn as_number(name: &str) -> Option<f64> {
     let flag = ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(name));
     let number = || name.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
     flag.map(|flag| flag as f64).or_else(number)
+}
+
+/// What texts have in common that differ only in letter case, letter width or a final full stop.
+pub fn likeness(text: &str) -> String {
+    text.trim_end_matches('.').nfkc().collect::<String>().to_lowercase()
+}
+
+/// The places of the first two texts that have one [`likeness`].
+pub fn lookalikes(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Option<[usize; 2]> {
+    let mut seen = HashMap::new();
+    let mut texts = texts.into_iter().enumerate();
+    texts.find_map(|(at, text)| Some([seen.insert(likeness(text.as_ref()), at)?, at]))
 }
 
 fn escaped(text: &str, needs_escape: fn(char) -> bool) -> Cow<'_, str> {

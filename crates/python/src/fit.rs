@@ -8,7 +8,7 @@ use rkbs_solver::{Basis, Examples, Method, Plan, TargetKind, Targets, WarmStart}
 
 use crate::job::run;
 use crate::label::Label;
-use crate::model::PyModel;
+use crate::model::{PyModel, warn};
 use crate::points::{Owned, PyPoints};
 use crate::space::PySpace;
 
@@ -110,15 +110,18 @@ pub fn fit(
         start.classes = names.iter().map(|name| Label::among(&rows.labels, name)).collect();
         start
     });
-    let model = run(py, move |stop| {
+    let (model, notes) = run(py, move |stop| {
         let estimator = settings.estimator(&rows.labels)?.observed_by(stop);
         let estimator = Plan { warm_start, ..estimator };
-        let model = estimator.fit(&rows.examples(estimator.method)?)?;
+        let examples = rows.examples(estimator.method)?;
+        let model = estimator.fit(&examples)?;
+        let notes = estimator.notes(&examples, model.schema());
         Ok(match settings.own_space.and_then(|own| own.matrix_rows) {
-            Some(rows) => model.into_precomputed(rows),
-            None => model,
+            Some(rows) => (model.into_precomputed(rows), notes),
+            None => (model, notes),
         })
     })?;
+    warn(py, &notes)?;
     Ok(model.into())
 }
 

@@ -6,6 +6,7 @@ use numpy::{Element, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rkbs_kernel::{Kernel, Points, Result, error};
+use rkbs_solver::notes::Novelties;
 use rkbs_solver::{
     Classifier, Encoder, Expansion, Function, Model, NodeExpansion, Scaling, Warning, WarningKind,
 };
@@ -35,6 +36,14 @@ pub fn messages(warnings: &[Warning]) -> Vec<(bool, String)> {
     warnings.iter().map(|warning| (is_unfinished(warning), spelled(warning))).collect()
 }
 
+/// Raises each as a warning of Python.
+pub fn warn(py: Python<'_>, warnings: &[Warning]) -> PyResult<()> {
+    if !warnings.is_empty() {
+        py.import("rkbs._report")?.call_method1("warn_all", (messages(warnings),))?;
+    }
+    Ok(())
+}
+
 fn classifier(model: &Model<Label>) -> Result<&Classifier<Label>> {
     match model {
         Model::Classifier(classifier) => Ok(classifier),
@@ -49,7 +58,13 @@ impl PyModel {
         answer: impl Fn(&Model<Label>, &Points) -> Result<Vec<V>> + Send + 'static,
     ) -> PyResult<Array<'py, V>> {
         let (model, points) = (self.0.clone(), x.get().0.clone());
-        let all = run(x.py(), move |stop| stop.map_batches(&points, |x| answer(&model, x)))?;
+        let (all, notes) = run(x.py(), move |stop| {
+            let all = stop.map_batches(&points, |x| answer(&model, x))?;
+            let mut novelties = Novelties::default();
+            novelties.add(&model, &points);
+            Ok((all, novelties.notes(&model)))
+        })?;
+        warn(x.py(), &notes)?;
         Ok(PyArray1::from_vec(x.py(), all))
     }
 

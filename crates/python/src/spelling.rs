@@ -19,6 +19,7 @@ fn parameter(setting: Setting, value: Option<&str>) -> String {
         (Setting::Folds, _) => "cv",
         (Setting::Grid, _) => "param_grid",
         (Setting::HardMargin, _) => "an infinite C",
+        (Setting::Label, _) => "y",
         (Setting::MaxIterations, _) => "max_iter",
         (Setting::Metric, _) => "scoring",
         (Setting::Probability, _) => "probability=True",

@@ -12,6 +12,7 @@ mod folds;
 mod loss;
 mod memory;
 mod model;
+pub mod notes;
 mod packing;
 mod parzen;
 mod plan;

@@ -48,15 +48,12 @@ impl Train {
         }
 
         let examples = set.examples(plan.method)?;
+        plan.notes(&examples, &set.schema).iter().for_each(console::tell);
         let plan = plan.resolve(&examples);
         let bar = ProgressBar::new("training").towards(plan.tolerance.unwrap_or_default());
         let model = plan.observed_by(bar.observer()).fit(&examples)?;
         let (model, seconds) = (model.with_schema(set.schema.clone())?, bar.finish());
 
-        if fit.choice.space.as_ref().is_some_and(|space| space.needs_exponent()) {
-            console::note("without p, the space is the Hilbert one of p = 2");
-            console::hint("try p=1.5 in its SPEC");
-        }
         let mut summary = model::describe(&model);
         set.report(summary.fact("fit_seconds", seconds));
         let quality = fit.end(&fitting, &model, &mut summary)?.unwrap_or_default();

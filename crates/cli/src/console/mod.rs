@@ -15,9 +15,10 @@ use rkbs_kernel::{Diagnostic, Warning};
 
 pub use output::{Output, Paths};
 pub use progress::ProgressBar;
+pub use rkbs_solver::notes::number;
 pub use spelling::{flag, spell_with, spelled};
 pub use summary::Summary;
-pub use text::{column, name, number, rounded, table};
+pub use text::{name, rounded, table};
 
 /// Prints one line on stderr. If that is closed, there is nobody left to tell.
 fn print(kind: &str, message: impl Display) {

@@ -95,10 +95,11 @@ impl Summary {
         self.field(key, section.json)
     }
 
-    /// Tells the warnings on stderr now, and lists them in the JSON object.
+    /// Tells the warnings and notes on stderr now, and lists the warnings in the JSON object.
     pub fn warnings(&mut self, warnings: &[Warning]) -> &mut Self {
         warnings.iter().for_each(super::tell);
-        self.field("warnings", Vec::from_iter(warnings.iter().map(super::spelled)))
+        let doubts = warnings.iter().filter(|warning| !warning.kind().is_note());
+        self.field("warnings", Vec::from_iter(doubts.map(super::spelled)))
     }
 
     /// Prints on stdout, or on stderr if one of the run's outputs goes to stdout.

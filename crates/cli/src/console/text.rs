@@ -2,32 +2,14 @@
 
 use std::path::Path;
 
-use rkbs::Schema;
 use rkbs_kernel::text::printable;
+use rkbs_solver::notes::number;
 use unicode_width::UnicodeWidthStr;
 
 /// What to call an input in a picture.
 pub fn name(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     if path == "-" { "standard input".into() } else { name.into() }
-}
-
-/// What to call a feature's column in a message: its name, or else its position in the file.
-pub fn column(schema: &Schema, feature: usize) -> String {
-    let position = schema.positions.as_ref().and_then(|places| places.features.get(feature));
-    match schema.feature_names.as_ref().and_then(|names| names.get(feature)) {
-        Some(name) => format!("{name:?}"),
-        None => position.unwrap_or(&feature).saturating_add(1).to_string(),
-    }
-}
-
-/// A number rounded to six significant digits.
-pub fn number(value: f64) -> String {
-    let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
-    match rounded == 0.0 || (1e-4..1e9).contains(&rounded.abs()) {
-        true => (rounded + 0.0).to_string(),
-        false => format!("{rounded:e}"),
-    }
 }
 
 /// A SPEC with its parameters rounded, for a caption or a table.

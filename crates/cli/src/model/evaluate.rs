@@ -8,9 +8,9 @@ use rkbs::data::{Label, Reader};
 use rkbs::results::{Quality, Scorer};
 use rkbs::{Model, Result};
 use rkbs_kernel::error;
+use rkbs_solver::notes::Novelties;
 
 use super::answers::{Oracle, Question};
-use super::novelties::Novelties;
 use super::predictions::{Destination, Predictions};
 use crate::console::{self, Summary};
 use crate::options::{DataOptions, Scoring, source};
@@ -54,7 +54,7 @@ pub fn evaluate(
         }
     }
     chunks.warnings().iter().for_each(console::tell);
-    novelties.tell(model);
+    novelties.notes(model).iter().for_each(console::tell);
     predictions.into_iter().for_each(Predictions::finish);
     let quality = scorer.finish(scoring.given.clone(), scoring.of_training.clone())?;
     quality.warnings.iter().for_each(console::tell);

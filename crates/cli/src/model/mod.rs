@@ -3,7 +3,7 @@
 mod answers;
 mod curves;
 mod evaluate;
-mod novelties;
+
 mod picture;
 mod predictions;
 mod spectrum;
@@ -58,7 +58,7 @@ pub fn read_whole<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Res
 
 /// What the model is and how its fit went. Its warnings go to stderr.
 pub fn describe(model: &Model<Label>) -> Summary {
-    let (description, mut summary) = (Description::new(model), Summary::default());
-    summary.add(&description).warnings(&description.warnings);
+    let mut summary = Summary::default();
+    summary.add(&Description::new(model)).warnings(model.report().warnings());
     summary
 }

@@ -38,20 +38,21 @@ impl TrainingSet {
     /// The rows, with their labels read as this method needs them.
     pub fn examples(&self, method: Method) -> Result<Examples<Label>> {
         let targets = match method.target_kind() {
-            TargetKind::Classes => Targets::Classes(self.class_labels()?),
+            TargetKind::Classes => Targets::Classes(self.data.class_labels()?),
             TargetKind::Values => Targets::Values(self.data.targets()?),
             TargetKind::None => Targets::None,
         };
         Examples::new(self.points.clone().into(), targets, self.data.weights())
     }
 
-    /// Like [`Self::examples`], with labels to judge even a one-class model by.
+    /// Like [`Self::examples`], with labels to judge even a one-class model by. It tells their notes.
     pub fn judged_examples(
         &self,
         method: Method,
         outliers: &OutlierOptions,
     ) -> Result<Examples<Label>> {
         let (examples, given) = (self.examples(method)?, outliers.given(method)?);
+        examples.notes(&self.schema).iter().for_each(console::tell);
         let Some(labels) = self.data.labels().filter(|_| method == Method::OneClass) else {
             return Ok(examples);
         };

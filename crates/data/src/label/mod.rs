@@ -11,7 +11,7 @@ pub use column::Labels;
 use rkbs_kernel::text::one_line;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::text::{canonical, finite, likeness};
+use crate::text::{canonical, finite};
 
 /// A class label that keeps its spelling. Cloning is cheap.
 ///
@@ -87,12 +87,6 @@ impl Label {
     /// The value, if the label is a finite number.
     pub fn number(&self) -> Option<f64> {
         finite(self.as_str()).filter(|_| !matches!(self.0.0, Key::Exact(_)))
-    }
-
-    /// What it has in common with labels that are probably misspellings of it.
-    #[doc(hidden)]
-    pub fn likeness(&self) -> String {
-        likeness(self.as_str())
     }
 
     /// Sorts labels as numbers if all are numbers, else all as text.

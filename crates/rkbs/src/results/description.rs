@@ -1,11 +1,9 @@
 //! The facts about a model.
 
-use std::collections::HashMap;
-
 use rkbs_data::Label;
 use serde::Serialize;
 
-use crate::{BasisSpec, Method, Model, Scaling, Status, Warning, WarningKind};
+use crate::{BasisSpec, Method, Model, Scaling, Status};
 
 /// What a model is and how its fit went, as `rkbs info` prints it. What does not apply is null.
 #[derive(Clone, Debug, Serialize)]
@@ -27,9 +25,6 @@ pub struct Description {
     objective: Option<f64>,
     gap: Option<f64>,
     iterations: Option<u64>,
-    /// Doubts about the fit and the classes.
-    #[serde(skip)]
-    pub warnings: Vec<Warning>,
 }
 
 impl Description {
@@ -41,8 +36,7 @@ impl Description {
             _ => (None, None),
         };
         classes.iter_mut().for_each(|classes| Label::sort(classes));
-        let mut warnings = model.report().warnings().to_vec();
-        warnings.extend(classes.as_deref().and_then(lookalikes));
+
         let solved = Some(model.report()).filter(|report| !report.solves().is_empty());
         Self {
             method: model.method(),
@@ -61,7 +55,6 @@ impl Description {
             objective: solved.map(|report| report.objective()),
             gap: solved.map(|report| report.gap()),
             iterations: solved.map(|report| report.iterations()),
-            warnings,
         }
     }
 }
@@ -72,14 +65,4 @@ fn basis(model: &Model<Label>) -> Option<BasisSpec> {
         (_, Some(learned)) => BasisSpec::Space(learned.space()?.to_string()),
         _ => BasisSpec::Kernel(model.expansion()?.kernel()?.to_string()),
     })
-}
-
-/// Notes two labels that differ only in letter case or a final full stop.
-fn lookalikes(classes: &[Label]) -> Option<Warning> {
-    let mut seen = HashMap::new();
-    let (first, second) =
-        classes.iter().find_map(|it| Some((seen.insert(it.likeness(), it)?, it)))?;
-    let note =
-        Warning::new(WarningKind::Assumption, format!("{first:?} and {second:?} are two classes"));
-    Some(note.hint("if they are one, spell them alike"))
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rkbs_data::{Label, Labels};
 use rkbs_kernel::Setting;
+use rkbs_kernel::text::likeness;
 use serde::Serialize;
 
 use super::ordinary;
@@ -235,7 +236,9 @@ fn unknown_labels(all: &Confusion<Label>, known: &[Label], unknown: &[Label]) ->
         "{rows} of {total} rows count as wrong because the model lacks their label, such as {example:?}"
     );
     let warning = Warning::new(WarningKind::Classes, message);
-    let alike = |label: &Label| known.iter().find(|class| class.likeness() == label.likeness());
+    let alike = |label: &Label| {
+        known.iter().find(|class| likeness(class.as_str()) == likeness(label.as_str()))
+    };
     Some(match unknown.iter().find_map(|label| Some((label, alike(label)?))) {
         Some((label, class)) => {
             warning.hint(format!("{label:?} nearly matches its class {class:?}, so spell them alike"))

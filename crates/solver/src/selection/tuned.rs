@@ -56,7 +56,7 @@ impl<L, T: Input> Searched<L, T> {
     }
 
     /// Each parameter whose score still improves at an end of its range, and whether that is the top.
-    pub fn open_ends(&self) -> Vec<(&str, bool)> {
+    pub(crate) fn open_ends(&self) -> Vec<(&str, bool)> {
         /// With fewer values, an end wins too often to mean anything.
         const LEAST_VALUES: usize = 4;
         let best = self.best();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rkbs_kernel::{Batch, Result, Samples};
+use rkbs_kernel::{Batch, Result, Samples, Warning};
 
 use super::metrics::Metric;
 use super::scores::Scores;
@@ -195,6 +195,11 @@ impl<E: Estimator, M> Tuned<E, M> {
     /// The parameters that were searched, each with its values.
     pub fn grid(&self) -> &[(String, Vec<f64>)] {
         &self.searched.grid
+    }
+
+    /// Failed and unfinished candidates, doubts about the best, and where a wider grid may do better.
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.searched.warnings(&[])
     }
 
     /// The folds that were used.

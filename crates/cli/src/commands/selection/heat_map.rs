@@ -4,8 +4,11 @@ use rkbs::Result;
 use rkbs::plot::{Figure, HeatMap};
 use rkbs_kernel::ensure;
 
+use rkbs_solver::notes::parameters;
+
 use super::Searched;
-use super::{axis_name, settings};
+
+use super::axis_name;
 
 /// Refuses, before the search, a parameter with too many values to draw.
 pub fn check(name: &str, values: &[f64]) -> Result<()> {
@@ -36,7 +39,7 @@ pub fn draw(searched: &Searched, data: &str) -> Result<Figure> {
     let mut subtitle = format!("Mean {metric} of {folds} folds");
     if !held.is_empty() {
         let others = Vec::from_iter(held.iter().map(|&axis| best.parameters()[axis].clone()));
-        subtitle += &format!(", at {}", settings(&others));
+        subtitle += &format!(", at {}", parameters(&others));
     }
     let mut map = HeatMap::new(metric, &Vec::from_iter(cells.iter().map(|cell| cell.1)));
     for (side, (name, values)) in shown.iter().map(|&axis| &grid[axis]).enumerate() {

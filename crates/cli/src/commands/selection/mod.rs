@@ -9,15 +9,7 @@ pub use compare::Compare;
 use rkbs::selection::Metric;
 pub use tune::Tune;
 
-use crate::console::number;
-
 type Searched = rkbs_solver::selection::Searched<rkbs::data::Label>;
-
-/// Such as `C=10, gamma=0.5`.
-fn settings(parameters: &[(String, f64)]) -> String {
-    let shown = parameters.iter().map(|(name, value)| format!("{name}={}", number(*value)));
-    Vec::from_iter(shown).join(", ")
-}
 
 /// What a picture calls a metric.
 fn axis_name(metric: Metric) -> String {

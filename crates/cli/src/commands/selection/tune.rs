@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use rkbs::selection::Candidate;
-use rkbs::{Result, Status, WarningKind};
-use rkbs_kernel::{Error, Warning, ensure, error};
+use rkbs::Result;
+use rkbs_kernel::{ensure, error};
 use rkbs_solver::selection::{Search, SearchReport};
 
 use super::folding::FoldOptions;
-use super::{Searched, file_name, heat_map, settings};
+use super::{file_name, heat_map};
 use crate::commands::fitting::FitOptions;
 use crate::console::{self, ProgressBar, Summary};
 use crate::model;
@@ -82,9 +81,6 @@ impl Tune {
         let mut searched =
             Search::new(plan.observed_by(bar.observer()), validation, grid).run(&examples, true)?;
         let seconds = bar.finish();
-        if searched.prefers_no_scaling {
-            console::note("the features are not scaled, since the folds scored better that way");
-        }
 
         let model = searched.model.take().expect("the search refits");
         let model = model.with_schema(fitting.set.schema.clone())?;
@@ -92,8 +88,8 @@ impl Tune {
             (SearchReport::new(&searched, console::flag), Summary::default());
         fitting.set.report(summary.add(&report).fact("seconds", seconds));
         summary.list(report.ranking().iter().take(LISTED), &["fold_scores", "predict_seconds"]);
-        summary.warnings(&doubts(&searched, model.report().warnings()));
-        note_edges(&searched);
+        summary.warnings(&searched.warnings(model.report().warnings()));
+
         summary.section("model", "The best model, on all rows", model::describe(&model));
         if let Some(quality) = fit.end(&fitting, &model, &mut summary)? {
             summary.field("test_score", quality.score(metric));
@@ -102,36 +98,5 @@ impl Tune {
             picture.draw(&heat_map::draw(&searched, &file_name(&fit.data))?)?;
         }
         summary.print(fit.running.json, &fitting.paths)
-    }
-}
-
-/// Failed and unfinished candidates, and what the best one's folds warn of that its refit does not.
-fn doubts(searched: &Searched, of_refit: &[Warning]) -> Vec<Warning> {
-    let all = &searched.candidates;
-    let count = |outcome: &str, cause: &dyn Fn(&Candidate) -> Option<Error>| {
-        let mut causes = all.iter().filter_map(|candidate| Some((candidate, cause(candidate)?)));
-        let (first, cause) = causes.next()?;
-        let (count, first) = (causes.count() + 1, settings(first.parameters()));
-        let outcome = format!("{count} of {} candidates {outcome}, such as {first}", all.len());
-        Some(cause.causing(WarningKind::Candidates, outcome))
-    };
-    let failed = count("failed", &|candidate| candidate.scores().error().cloned());
-    let unfinished = count("did not converge", &|candidate| {
-        let status = candidate.scores().status();
-        (status != Status::Converged)
-            .then(|| error!(Limit, "{status}, so their scores are of unfinished fits"))
-    });
-    let is_new =
-        |kind| kind != WarningKind::NotConverged && of_refit.iter().all(|w| w.kind() != kind);
-    let of_best = all[searched.best].scores().warnings().iter().filter(|w| is_new(w.kind()));
-    failed.into_iter().chain(unfinished).chain(of_best.cloned()).collect()
-}
-
-/// Says where the score still improves at the end of a parameter's range.
-fn note_edges(searched: &Searched) {
-    for (name, is_top) in searched.open_ends() {
-        let end = if is_top { "largest" } else { "smallest" };
-        console::note(format_args!("the best {name} is the {end} that was tried"));
-        console::hint("a wider --grid may do better");
     }
 }

@@ -1,14 +1,13 @@
 //! What to tell the user about the columns that a table was found to have.
 
-use std::collections::HashMap;
-
+use rkbs_kernel::text::lookalikes;
 use rkbs_kernel::{Points, Setting};
 
 use super::columns::Columns;
 use super::layout::{Layout, all_differ, is_label_name};
 use super::number::is_numeric;
 use crate::read::notes::Notes;
-use crate::text::{counted, is_digits, likeness, listed, quoted};
+use crate::text::{counted, is_digits, listed, quoted};
 
 /// Fewer rows may count up by chance.
 const LEAST_COUNTED_ROWS: usize = 10;
@@ -58,7 +57,9 @@ pub(super) fn remark(layout: &Layout, columns: &Columns, points: &Points, notes:
     let mut with_gaps = Vec::new();
     for (feature, &column) in columns.features.iter().enumerate() {
         if let Some(levels) = points.levels(feature) {
-            if let Some([first, second]) = lookalikes(levels) {
+            if let Some([first, second]) =
+                lookalikes(levels).map(|pair| pair.map(|at| quoted(&levels[at])))
+            {
                 notes.warn(
                     format!(
                         "in column {}, {first} and {second} are two levels",
@@ -96,13 +97,6 @@ pub(super) fn remark(layout: &Layout, columns: &Columns, points: &Points, notes:
             listed(with_gaps.into_iter())
         ));
     }
-}
-
-fn lookalikes(levels: &[String]) -> Option<[String; 2]> {
-    let mut seen = HashMap::new();
-    levels
-        .iter()
-        .find_map(|level| Some([quoted(seen.insert(likeness(level), level)?), quoted(level)]))
 }
 
 /// Whether a feature rises through whole numbers, and nearly always by one.

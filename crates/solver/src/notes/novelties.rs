@@ -2,19 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use rkbs::data::Label;
-use rkbs::{Model, Points};
-use rkbs_kernel::Cell;
-use rkbs_solver::Encoding;
+use rkbs_kernel::{Cell, Points, Warning, WarningKind};
 
-use crate::console;
+use super::words::{self, number};
+use crate::{Class, Encoding, Model};
 
 /// For each column with unknown levels or unforeseen gaps, their count and the first of them.
 #[derive(Default)]
-pub(super) struct Novelties(BTreeMap<usize, (usize, String)>);
+pub struct Novelties(BTreeMap<usize, (usize, String)>);
 
 impl Novelties {
-    pub fn add(&mut self, model: &Model<Label>, points: &Points) {
+    /// Counts those of some more rows.
+    pub fn add(&mut self, model: &Model<impl Class>, points: &Points) {
         let encoder = model.scaler().encoder();
         for column in (0..encoder.columns().len()).filter(|_| points.is_raw()) {
             let cells = encoder.unseen(points, column);
@@ -28,12 +27,13 @@ impl Novelties {
         }
     }
 
-    pub fn tell(&self, model: &Model<Label>) {
-        for (&column, (count, example)) in &self.0 {
+    /// One note for each such column.
+    pub fn notes(&self, model: &Model<impl Class>) -> Vec<Warning> {
+        let note = |(&column, (count, example)): (&usize, &(usize, String))| {
             let example = if example.is_empty() { "a gap".into() } else { format!("{example:?}") };
             let what = match model.scaler().encoder().columns()[column] {
                 Encoding::Number { median, .. } => {
-                    format!("a gap, filled with the training median {}", console::number(median))
+                    format!("a gap, filled with the training median {}", number(median))
                 }
                 Encoding::Category { pooled: true, .. } => {
                     format!("a level that was rare or unseen in training, such as {example}")
@@ -43,8 +43,9 @@ impl Novelties {
                 }
             };
             let rows = if *count == 1 { "row has" } else { "rows have" };
-            let column = console::column(model.schema(), column);
-            console::note(format_args!("in column {column}, {count} {rows} {what}"));
-        }
+            let column = words::column(model.schema(), column);
+            Warning::new(WarningKind::Unseen, format!("in column {column}, {count} {rows} {what}"))
+        };
+        self.0.iter().map(note).collect()
     }
 }
