@@ -2,9 +2,10 @@
 //! matrix product of the same shape.
 
 use rkbs::kernel::AnyKernel;
-use rkbs::{Kernel, Points, Result, Samples};
+use rkbs::{Points, Result, Samples};
 use rkbs_benches::{fastest, normal};
-use rkbs_kernel::gram::{Packed, Precision, Sums, Targets};
+use rkbs_kernel::SharedKernel;
+use rkbs_kernel::gram::{Packed, Precision, Sums, Targets, bind};
 
 const ROWS: usize = 1536;
 const ROUNDS: usize = 8;
@@ -21,8 +22,7 @@ const KERNELS: [&str; 8] = [
 ];
 
 fn product_seconds<F: Precision>(spec: &str, points: &Points) -> Result<f64> {
-    let gram =
-        spec.parse::<AnyKernel>()?.tuned(&points.batch()).expect("built-in kernels are tuned");
+    let gram = bind(&SharedKernel::new(spec.parse::<AnyKernel>()?), &points.batch());
     let (rows, coefficients) = (Vec::from_iter(0..ROWS as u32), vec![1.0; ROWS]);
     let packed = Packed::<F>::new(&*gram, Targets::sources(&rows));
     let (mut values, mut absolute) = (vec![0.0; ROWS], vec![0.0; ROWS]);

@@ -8,7 +8,7 @@ pub mod conformance;
 pub mod diagnostic;
 pub mod file;
 pub mod gram;
-mod kernel;
+mod input;
 pub mod kernels;
 mod linear_map;
 mod points;
@@ -17,16 +17,17 @@ mod schema;
 pub mod simd;
 pub mod space;
 pub mod spec;
-
 pub mod text;
+mod tree;
 
 pub use conformance::check_kernel;
 pub use diagnostic::{
     Diagnostic, Error, ErrorKind, Phrase, Result, Setting, Warning, WarningKind, standardise,
 };
-pub use kernel::{Composition, Definiteness, Input, Kernel, SharedKernel, adapted};
+pub use input::{Input, InputMap};
 pub use linear_map::{LinearMap, MapEntry};
 pub use points::{Batch, Cell, Column, Levels, Point, Points, Row, Samples, SparseBuilder};
-pub use properties::{Domain, Properties, Scale, ScaleKind, Width};
+pub use properties::{Definiteness, Domain, Properties, Scale, ScaleKind, Width};
 pub use schema::{Positions, Schema};
 pub use spec::Spec;
+pub use tree::{Kernel, Named, SharedKernel, adapted};

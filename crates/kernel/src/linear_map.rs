@@ -4,6 +4,7 @@ use crate::{Points, Result, Row, SparseBuilder, ensure};
 
 /// Up to this many outputs, images are dense even if the points are sparse.
 const FEW_OUTPUTS: usize = 32;
+const MOST_OUTPUTS: usize = 1 << 20;
 
 /// One entry of a map's matrix.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,8 +77,19 @@ impl LinearMap {
 
     pub(crate) fn validate(&self) -> Result<()> {
         ensure!(!self.entries.is_empty(), Parameter, "a kernel needs at least one column");
-        let weights = self.entries.iter().map(|entry| entry.weight);
-        weights.into_iter().try_for_each(|weight| crate::check::finite("a map's weight", weight))
+        Self::check_outputs(self.outputs)?;
+        self.entries
+            .iter()
+            .try_for_each(|entry| crate::check::finite("a map's weight", entry.weight))
+    }
+
+    pub(crate) fn check_outputs(outputs: usize) -> Result<()> {
+        ensure!(
+            outputs <= MOST_OUTPUTS,
+            Limit,
+            "a kernel's columns are past the limit of {MOST_OUTPUTS}"
+        );
+        Ok(())
     }
 
     /// Calls `add(output, term)` for each term of a row's image.

@@ -1,7 +1,20 @@
 //! What estimators and fronts may ask of a kernel, so that none has to test its name.
 
 use crate::gram::Shape;
-use crate::{Composition, Input, Kernel};
+
+/// What a kernel claims of its matrices. [`check_kernel`](crate::check_kernel) tests the claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Definiteness {
+    /// Symmetric, with no negative eigenvalue. An SVM then finds the optimum.
+    PositiveDefinite,
+    /// No claim. An SVM tests symmetry and definiteness on a sample of its training data.
+    Unknown,
+    /// Symmetric, with a negative eigenvalue for some inputs. An SVM finds a stationary point.
+    Indefinite,
+    /// K(a, b) and K(b, a) differ. An SVM refuses it.
+    Asymmetric,
+}
 
 /// The facts about a kernel that decide how it is fitted, tuned and stored.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,26 +90,6 @@ pub enum Width {
     Absent,
     /// It is left to rkbs.
     Open,
-    /// The user gave it, in the units of the data.
+    /// The user gave it in the units of the data, or it may be inside the user's own code.
     Given,
-}
-
-impl Width {
-    /// That of a kernel. A linear map's weights count as widths.
-    pub fn of<T: Input>(kernel: &dyn Kernel<T>) -> Self {
-        match kernel.composition() {
-            Composition::Single => match kernel.known_properties().scale {
-                None => Self::Absent,
-                Some(Scale { value: None, .. }) => Self::Open,
-                Some(_) => Self::Given,
-            },
-            Composition::Sum { parts, .. } | Composition::Product { parts, .. } => {
-                parts.iter().map(|part| Self::of(&**part)).max().unwrap_or(Self::Absent)
-            }
-            Composition::Symmetrised(kernel) => Self::of(&**kernel),
-            Composition::Mapped { map, kernel } => {
-                map.chosen().map_or(Self::Given, |_| Self::of(&**kernel))
-            }
-        }
-    }
 }

@@ -5,21 +5,23 @@ use std::str::FromStr;
 
 use crate::{Error, Result, ensure, error};
 
-/// A name with numeric parameters, from which a reader takes the ones it knows.
+/// The most bytes of one name with its parameters.
+const MAX_LENGTH: usize = 10_000;
+
+/// Keys that give one parameter in two ways.
+const ALTERNATIVES: [[&str; 2]; 2] = [["gamma", "sigma"], ["p", "q"]];
+
+/// A name with numeric parameters.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Spec {
     name: String,
     parameters: Vec<(String, f64)>,
-    known: Vec<&'static str>,
 }
 
 impl Spec {
-    /// The most bytes that a SPEC may have.
-    pub const MAX_LENGTH: usize = 10_000;
-
     /// A bare name.
     pub fn new(name: &str) -> Self {
-        Self { name: name.into(), parameters: Vec::new(), known: Vec::new() }
+        Self { name: name.into(), parameters: Vec::new() }
     }
 
     /// The same, with `key` set to the value or, given `None`, left out.
@@ -44,51 +46,44 @@ impl Spec {
         self.parameters.iter().find(|parameter| parameter.0 == key).map(|parameter| parameter.1)
     }
 
-    /// The value of `key`, if given. [`Self::finish`] then accepts that key.
-    pub fn take(&mut self, key: &'static str) -> Option<f64> {
-        self.known.push(key);
-        self.get(key)
+    /// Sets each parameter of `start` in turn. Only the `known` keys are allowed.
+    pub(crate) fn fill<V>(
+        &self,
+        start: V,
+        known: &[&str],
+        set: impl Fn(V, &str, f64) -> Result<V>,
+    ) -> Result<V> {
+        let name = &self.name;
+        if let Some((key, _)) = self.parameters.iter().find(|(key, _)| !known.contains(&&**key)) {
+            return Err(unknown_key(name, key, known));
+        }
+        for [one, other] in ALTERNATIVES {
+            let has_both = self.get(one).and(self.get(other)).is_some();
+            ensure!(!has_both, Parameter, "{name} takes {one} or {other}, not both");
+        }
+        self.parameters.iter().try_fold(start, |whole, (key, value)| set(whole, key, *value))
     }
+}
 
-    /// Like [`Self::take`], for a whole number.
-    pub fn take_count(&mut self, key: &'static str) -> Result<Option<u32>> {
-        let Some(value) = self.take(key) else { return Ok(None) };
-        let count = value as u32;
-        ensure!(
-            f64::from(count) == value,
-            Parameter,
-            "{key} must be a whole number, but is {value:?}"
-        );
-        Ok(Some(count))
-    }
+pub(crate) fn unknown_key(name: &str, key: &str, known: &[&str]) -> Error {
+    let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+    let hint = if matches!(key, "p" | "q") { ". An exponent belongs to a space" } else { "" };
+    error!(Parameter, "{name} has no parameter {key:?}", hint = format!("it takes {known}{hint}"))
+}
 
-    /// Refuses a parameter that nobody took.
-    pub fn finish(&self) -> Result<()> {
-        let mut keys = self.parameters.iter().map(|parameter| parameter.0.as_str());
-        let Some(key) = keys.find(|key| !self.known.contains(key)) else { return Ok(()) };
-        let known = if self.known.is_empty() { "none".into() } else { self.known.join(", ") };
-        let hint = if matches!(key, "p" | "q") { ". An exponent belongs to a space" } else { "" };
-        Err(error!(
-            Parameter,
-            "{} has no parameter {key:?}",
-            self.name,
-            hint = format!("it takes {known}{hint}")
-        ))
-    }
-
-    /// Refuses text past [`Self::MAX_LENGTH`].
-    pub fn check_length(text: &str) -> Result<()> {
-        let (length, most) = (text.len(), Self::MAX_LENGTH);
-        ensure!(length <= most, Limit, "a SPEC of {length} bytes is past the limit of {most}");
-        Ok(())
-    }
+/// The value of a key that counts something.
+pub(crate) fn whole(key: &str, value: f64) -> Result<u32> {
+    let count = value as u32;
+    ensure!(f64::from(count) == value, Parameter, "{key} must be a whole number, but is {value:?}");
+    Ok(count)
 }
 
 impl FromStr for Spec {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::check_length(text)?;
+        let (length, most) = (text.len(), MAX_LENGTH);
+        ensure!(length <= most, Limit, "a SPEC of {length} bytes is past the limit of {most}");
         let (name, list) = text.split_once(':').unwrap_or((text, ""));
         let mut spec = Self::new(&name.trim().to_lowercase());
         let is_word = spec.name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');

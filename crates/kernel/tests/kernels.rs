@@ -5,9 +5,11 @@ use std::f64::consts::PI;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rkbs_kernel::gram::{self, Packed, PartProducts, Targets};
-use rkbs_kernel::kernels::{AnyKernel, FeatureMap, RadialSinc, Rbf, Scaled, Sum};
+use rkbs_kernel::kernels::{
+    AnyKernel, FeatureMap, Mapped, Product, RadialSinc, Rbf, Scaled, Sum, Symmetrised,
+};
 use rkbs_kernel::{
-    Definiteness, Kernel, Point, Points, Samples, SharedKernel, adapted, check_kernel,
+    Definiteness, Kernel, Point, Points, Samples, SharedKernel, Width, adapted, check_kernel,
 };
 
 fn parse(spec: &str) -> AnyKernel {
@@ -67,15 +69,50 @@ fn values_match_their_formulas_and_claims_hold() {
 #[test]
 fn an_open_scale_comes_from_the_data() {
     let data = Points::from_rows(&[[0.0, 4.0], [4.0, 0.0]]).unwrap().batch();
-    let fitted = |spec| {
-        adapted(&(std::sync::Arc::new(parse(spec)) as SharedKernel), &data).unwrap().spec().unwrap()
-    };
+    let fitted = |spec| adapted(&SharedKernel::new(parse(spec)), &data).unwrap().spec().unwrap();
     assert_eq!(fitted("rbf"), "rbf:gamma=0.125");
     assert_eq!(
         fitted("rbf:sigma=3 + 2*poly"),
         "rbf:sigma=3 + 2 * poly:degree=3,gamma=0.125,coef0=0"
     );
     assert_eq!(parse("rbf:sigma=3").with_parameter("gamma", 2.0).unwrap(), parse("rbf:gamma=2"));
+}
+
+#[test]
+fn a_spec_prints_with_the_brackets_that_it_needs() {
+    for spec in [
+        "(rbf + linear) + 2 * (3 * chi2) * (sinc + intersection) * laplacian:sigma=2",
+        "symmetrised(mgf:width=1,p=1.5) + twinpeak:width=2,q=4,features=3",
+        "columns(2 * matern:nu=2.5,sigma=1; 1-3, 7) * mapped(sigmoid:gamma=2,coef0=-1; 1:0.5, 2:2)",
+    ] {
+        assert_eq!(parse(spec).to_string(), spec);
+    }
+    assert_eq!(parse("((1 * rbf)) + (2 * linear)").to_string(), "rbf + 2 * linear");
+}
+
+#[test]
+fn a_width_in_any_node_is_given() {
+    let width = |spec| SharedKernel::new(parse(spec)).width();
+    for spec in ["mgf:width=1", "rbf + twinpeak:width=2", "columns(2 * mgf-gaussian:width=3; 1)"] {
+        assert_eq!(width(spec), Width::Given, "{spec}");
+    }
+    assert_eq!([width("mgf"), width("symmetrised(mgf * rbf)")], [Width::Absent, Width::Open]);
+}
+
+#[test]
+fn your_own_kernel_mixes_with_built_in_ones() {
+    let points = cloud(30, 3).batch();
+    let mixed = |dot: SharedKernel| {
+        let product = Product::new(Mapped::columns(dot.clone(), [0, 2]), Rbf::default());
+        adapted(&SharedKernel::new(Sum::new(product, Symmetrised::new(dot))), &points).unwrap()
+    };
+    let own = mixed(SharedKernel::new(|a: &Point, b: &Point| a.dot(b)));
+    let built_in = mixed(SharedKernel::new(parse("linear")));
+    assert_eq!((own.spec(), own.width()), (None, Width::Given));
+    let items = points.items();
+    for (own, built_in) in own.block(&items, &items).iter().zip(built_in.block(&items, &items)) {
+        assert!((own - built_in).abs() < 1e-12);
+    }
 }
 
 #[test]
@@ -111,7 +148,7 @@ fn a_bad_spec_names_its_fault() {
 #[test]
 fn new_kernels_take_their_scale_from_all_pairs_and_check_their_data() {
     let fitted = |spec, rows: &[[f64; 2]]| {
-        let kernel: SharedKernel = std::sync::Arc::new(parse(spec));
+        let kernel = SharedKernel::new(parse(spec));
         adapted(&kernel, &Points::from_rows(rows).unwrap().batch()).map(|k| k.spec().unwrap())
     };
     let rows = [[0.0, 4.0], [4.0, 0.0], [1.0, 1.0]];
@@ -151,7 +188,7 @@ fn a_sum_equals_its_terms_within_its_bound() {
     let rows = Vec::from_iter(0..150);
     for parts in [&PARTS[..], &PARTS[..10], &PARTS[..7]] {
         let terms = parts.iter().zip(1..).map(|(part, factor)| format!("{factor} * ({part})"));
-        let kernel: SharedKernel = std::sync::Arc::new(parse(&Vec::from_iter(terms).join(" + ")));
+        let kernel = SharedKernel::new(parse(&Vec::from_iter(terms).join(" + ")));
         let gram = gram::bind(&kernel, &points.batch());
         for queries in [&points, &far] {
             let batch = queries.batch();
@@ -184,8 +221,8 @@ fn a_sum_equals_its_terms_within_its_bound() {
 #[test]
 fn each_part_has_its_own_sums() {
     let points = cloud(300, 3);
-    let kernels: Vec<SharedKernel> = PARTS.map(|part| std::sync::Arc::new(parse(part)) as _).into();
-    let products = PartProducts::new(&kernels, &points).unwrap();
+    let kernels: Vec<SharedKernel> = PARTS.map(|part| SharedKernel::new(parse(part))).into();
+    let products = PartProducts::new(&kernels, &points);
     let items = Vec::from_iter(points.iter());
     for (sources, targets) in [(20..90, 0..300), (5..8, 6..9)] {
         let (sources, targets) = (Vec::from_iter(sources), Vec::from_iter(targets));

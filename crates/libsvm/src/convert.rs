@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::text::brief;
-use rkbs_kernel::{Result, Spec, ensure, error};
+use rkbs_kernel::{Result, SharedKernel, Spec, ensure, error};
 use rkbs_solver::{Class, Conventions, Method, Model, Scaling};
 
 use super::{Content, KERNELS, LibsvmModel, METHODS};
@@ -102,10 +102,14 @@ impl LibsvmModel {
 
 fn kernel_spec(kernel: &AnyKernel) -> Result<Spec> {
     let is_known = |spec: &Spec| KERNELS.iter().any(|known| known.1 == spec.name());
-    let spec = kernel.simple_spec().filter(is_known).ok_or_else(|| {
-        let names = KERNELS.map(|known| known.1).join(", ");
-        error!(Model, "its kernel is {}, and LIBSVM has only {names}", brief(kernel))
-    })?;
+    let spec = SharedKernel::new(kernel.clone())
+        .named()
+        .map(|named| named.spec())
+        .filter(is_known)
+        .ok_or_else(|| {
+            let names = KERNELS.map(|known| known.1).join(", ");
+            error!(Model, "its kernel is {}, and LIBSVM has only {names}", brief(kernel))
+        })?;
     // A kernel whose gamma was never set is evaluated with gamma = 1.
     let gamma = spec.get("gamma").or(spec.get("sigma").map(|sigma| 0.5 / (sigma * sigma)));
     Ok(spec.with("sigma", None).with("gamma", gamma.unwrap_or(1.0)))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rkbs_kernel::kernels::AnyKernel;
-use rkbs_kernel::{Error, Kernel, Points, Result, Schema, Spec, ensure, error};
+use rkbs_kernel::{Error, Points, Result, Schema, Spec, ensure, error};
 use rkbs_solver::{Calibration, Function, Imported, MAX_CLASSES, Marks, Method, TargetKind, pairs};
 
 use super::text::{finite, is_unended, lines, shown, whole};
@@ -180,7 +180,7 @@ impl Body {
 
     /// A model on these vectors that has no functions yet.
     fn imported(&self, method: Method, kernel: AnyKernel) -> Result<Imported<i32>> {
-        let is_precomputed = kernel.known_properties().is_precomputed();
+        let is_precomputed = kernel.is_precomputed();
         let mut schema = Schema::default();
         schema.zero_based = self.zero_based || is_precomputed;
         Ok(Imported {
@@ -215,7 +215,7 @@ fn parse(content: &[u8]) -> Result<LibsvmModel> {
         METHODS.iter().find(|known| known.0 == word).ok_or_else(|| unknown(word))
     })?;
     let spec = header.kernel()?;
-    let kernel: AnyKernel = spec.to_string().parse()?;
+    let kernel = spec.kernel()?;
     let classes: usize = header.one("nr_class", whole)?;
     let is_classifier = method.target_kind() == TargetKind::Classes;
     let allowed = if is_classifier { 1..=MAX_CLASSES } else { 2..=2 };

@@ -45,7 +45,7 @@ impl PyEmbedding {
         seed: u64,
     ) -> PyResult<Self> {
         run(py, move |_| {
-            let space: AnySpace = space.parse()?;
+            let space = *space.parse::<AnySpace>()?.on_nodes()?;
             ensure!(
                 !space.needs_scale(),
                 Parameter,

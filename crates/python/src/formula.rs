@@ -4,32 +4,34 @@ use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rkbs_kernel::space::{DualFunction, Feature};
-use rkbs_kernel::{Composition, Kernel, Result, SharedKernel, Spec, error};
+use rkbs_kernel::{InputMap, Result, SharedKernel, error};
 use serde_json::{Map, Value, json};
 
 use crate::points::Parts;
 
 /// A built-in kernel's `form`, and what that form needs.
-pub fn kernel_formula(kernel: &dyn Kernel) -> Result<Value> {
-    let of = |kernel: &SharedKernel| kernel_formula(&**kernel);
-    let of_all = |parts: &[SharedKernel]| parts.iter().map(of).collect::<Result<Vec<_>>>();
-    Ok(match kernel.composition() {
-        Composition::Single => {
-            let spec = kernel.spec().ok_or_else(|| error!(Model, "the kernel is a custom one"))?;
-            let spec: Spec = spec.parse()?;
+pub fn kernel_formula(kernel: &SharedKernel) -> Result<Value> {
+    let of_all =
+        |parts: &[SharedKernel]| parts.iter().map(kernel_formula).collect::<Result<Vec<_>>>();
+    Ok(match kernel {
+        SharedKernel::Named(named) => {
+            let spec = named.spec();
             let parameters =
                 spec.parameters().iter().map(|(key, value)| (key.clone(), json!(value)));
             json!({"form": "named", "name": spec.name(), "parameters": Map::from_iter(parameters)})
         }
-        Composition::Sum { factor, parts } => {
-            json!({"form": "sum", "factor": factor, "parts": of_all(parts)?})
-        }
-        Composition::Product { factor, parts } => {
+        SharedKernel::Sum(parts) => json!({"form": "sum", "factor": 1.0, "parts": of_all(parts)?}),
+        SharedKernel::Product { factor, parts } => {
             json!({"form": "product", "factor": factor, "parts": of_all(parts)?})
         }
-        Composition::Symmetrised(kernel) => json!({"form": "symmetrised", "parts": [of(kernel)?]}),
-        Composition::Mapped { map, kernel } => {
-            json!({"form": "mapped", "outputs": map.outputs(), "parts": [of(kernel)?]})
+        SharedKernel::Symmetrised(kernel) => {
+            json!({"form": "symmetrised", "parts": [kernel_formula(kernel)?]})
+        }
+        SharedKernel::Mapped { map: InputMap::Linear(map), kernel } => {
+            json!({"form": "mapped", "outputs": map.outputs(), "parts": [kernel_formula(kernel)?]})
+        }
+        SharedKernel::Own(_) | SharedKernel::Mapped { map: InputMap::Own(_), .. } => {
+            return Err(error!(Model, "the kernel is a custom one"));
         }
     })
 }

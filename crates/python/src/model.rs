@@ -5,7 +5,7 @@ use std::sync::Arc;
 use numpy::{Element, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use rkbs_kernel::{Kernel, Points, Result, error};
+use rkbs_kernel::{Points, Result, SharedKernel, error};
 use rkbs_solver::notes::Novelties;
 use rkbs_solver::{
     Classifier, Encoder, Expansion, Function, Model, NodeExpansion, Scaling, Warning, WarningKind,
@@ -82,7 +82,7 @@ impl PyModel {
     #[staticmethod]
     fn from_json(py: Python<'_>, json: String, own: Option<PySpace>) -> PyResult<Self> {
         let space = own.map(|own| own.space);
-        run(py, move |_| Model::from_json_in(json.as_bytes(), space.as_deref())).map(Self::from)
+        run(py, move |_| Model::from_json_in(json.as_bytes(), space.as_ref())).map(Self::from)
     }
 
     fn to_json(&self, py: Python<'_>) -> PyResult<String> {
@@ -165,7 +165,7 @@ impl PyModel {
 
     fn is_precomputed(&self) -> bool {
         let kernel = self.0.expansion().and_then(Expansion::kernel);
-        kernel.is_some_and(|kernel| kernel.known_properties().is_precomputed())
+        kernel.is_some_and(|kernel| kernel.is_precomputed())
     }
 
     fn has_probabilities(&self) -> bool {
@@ -276,7 +276,10 @@ impl PyModel {
     fn kernel_formula(&self) -> PyResult<String> {
         let kernel =
             self.expansion()?.kernel().ok_or_else(|| error!(Model, "the kernel is a custom one"));
-        Ok(kernel.and_then(|kernel| kernel_formula(&kernel)).map_err(raise)?.to_string())
+        Ok(kernel
+            .and_then(|kernel| kernel_formula(&SharedKernel::new(kernel)))
+            .map_err(raise)?
+            .to_string())
     }
 
     /// The support vectors, and for each function the numbers of some and their coefficients.

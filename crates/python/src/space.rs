@@ -1,9 +1,7 @@
 //! Spaces of the user's own. Python has called their functions already, so no thread needs the GIL.
 
-use std::sync::Arc;
-
 use pyo3::prelude::*;
-use rkbs_kernel::space::{CustomSpace, Exponent, Feature, Nodes, Space, SumSpace};
+use rkbs_kernel::space::{CustomSpace, Exponent, Feature, Nodes, SharedSpace, SumSpace};
 use rkbs_kernel::{Point, Points, Result};
 
 use crate::job::raise;
@@ -12,7 +10,7 @@ use crate::points::{Owned, PyPoints};
 #[pyclass(frozen, from_py_object, name = "Space", module = "rkbs._core")]
 #[derive(Clone)]
 pub struct PySpace {
-    pub space: Arc<dyn Space>,
+    pub space: SharedSpace,
     /// For a sum, the number of rows in each of its kernel matrices.
     pub matrix_rows: Option<usize>,
 }
@@ -23,7 +21,7 @@ impl PySpace {
     #[staticmethod]
     fn on_nodes(weights: Owned<f64>, is_complex: bool, p: f64) -> PyResult<Self> {
         let space = on_nodes(weights.0, is_complex, p).map_err(raise)?;
-        Ok(Self { space: Arc::new(space), matrix_rows: None })
+        Ok(Self { space: space.into(), matrix_rows: None })
     }
 
     /// Its points are serial numbers, counted from 1, of the rows of square matrices.
@@ -36,7 +34,7 @@ impl PySpace {
             sum = sum.part(factor, move |a: &Point, b: &Point| matrix.row(place(a)).get(place(b)));
         }
         let matrix_rows = matrices.first().map(|matrix| matrix.get().0.len());
-        Ok(Self { space: Arc::new(sum), matrix_rows })
+        Ok(Self { space: sum.into(), matrix_rows })
     }
 }
 

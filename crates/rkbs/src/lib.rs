@@ -55,7 +55,7 @@ pub mod kernel {
 pub mod space {
     pub use rkbs_kernel::space::{
         AnySpace, CustomSpace, Discretisation, DualFunction, Embedding, Estimate, Exponent,
-        Feature, NodeRequest, Nodes, Region, Space, SumSpace,
+        Feature, IntoSpace, NamedSpace, NodeRequest, Nodes, Region, Space, SumSpace,
     };
 }
 

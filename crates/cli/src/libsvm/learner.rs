@@ -109,7 +109,7 @@ impl Learner {
             }
             _ => spec,
         };
-        spec.to_string().parse()
+        spec.kernel()
     }
 
     /// The estimator that the flags describe, for this data.

@@ -26,7 +26,7 @@ pub struct Picture<'a> {
 
 /// Refuses a kernel whose rows are not points in a space.
 pub fn check_drawable(kernel: &AnyKernel) -> Result<()> {
-    let is_precomputed = rkbs::Kernel::known_properties(kernel).is_precomputed();
+    let is_precomputed = kernel.is_precomputed();
     ensure!(!is_precomputed, Parameter, "a precomputed kernel has no space of points to plot");
     Ok(())
 }

@@ -4,7 +4,7 @@ use super::interface::{Factored, Filler, Gram, Panel, Rounding, Targets};
 use crate::{Batch, Input, Result};
 
 /// `factor` times the product of the parts.
-pub(crate) struct Product {
+pub(super) struct Product {
     pub factor: f64,
     pub parts: Vec<Box<dyn Gram>>,
 }
@@ -45,7 +45,7 @@ impl Gram for Product {
 }
 
 /// A kernel on the images of inputs under a feature map.
-pub(crate) struct OnImages<T> {
+pub(super) struct OnImages<T> {
     pub inner: Box<dyn Gram>,
     pub images: Box<Images<T>>,
 }

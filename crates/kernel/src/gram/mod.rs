@@ -9,6 +9,7 @@
 
 mod adapters;
 mod binary;
+mod bind;
 mod blend;
 mod dense;
 mod interface;
@@ -16,6 +17,7 @@ mod lattice;
 mod layout;
 mod metric;
 mod packed;
+mod parts;
 mod pointwise;
 mod profile;
 mod shape;
@@ -23,14 +25,13 @@ mod sparse;
 mod sums;
 mod vectors;
 
-pub(crate) use adapters::{OnImages, Product};
-pub(crate) use blend::bind_sum;
-pub use blend::{COLUMN_REACH, PartProducts};
+pub use bind::bind;
+pub(crate) use bind::tuned;
+pub use blend::COLUMN_REACH;
 pub use interface::{Factored, GROUP, Gram, Panel, Rounding, Targets, is_worth_threads, padded};
 pub use metric::Metric;
 pub use packed::{Packed, block, block_times};
-pub use pointwise::bind;
-pub(crate) use pointwise::{Lookup, bind_mapped};
+pub use parts::PartProducts;
 pub use profile::Profile;
 pub use shape::Shape;
 pub use sums::{Precision, Sums, add_rows, add_runs};

@@ -1,39 +1,10 @@
 //! Kernels that are evaluated one value at a time.
 
-use std::sync::Arc;
-
-use super::adapters::OnImages;
 use super::interface::{Filler, Gram, Panel, Targets, padded};
-use super::shape::Shape;
-use crate::{Batch, Input, LinearMap, Points, Result, SharedKernel, ensure};
+use crate::{Batch, Input, Points, Result, SharedKernel, ensure};
 
-/// Binds any kernel to its sources.
-pub fn bind<T: Input>(kernel: &SharedKernel<T>, sources: &Batch<T>) -> Box<dyn Gram> {
-    kernel.tuned(sources).unwrap_or_else(|| Box::new(Pointwise::new(kernel, sources)))
-}
-
-/// Binds a kernel that takes the images of points under a map.
-pub(crate) fn bind_mapped(
-    kernel: &SharedKernel,
-    map: &Arc<LinearMap>,
-    sources: &Points,
-) -> Result<Box<dyn Gram>> {
-    Ok(after_map(map, bind(kernel, &map.apply(sources)?.into())))
-}
-
-/// The same for the linear kernel.
-pub(super) fn bind_dot_products(map: &Arc<LinearMap>, sources: &Points) -> Result<Box<dyn Gram>> {
-    Ok(after_map(map, Shape::LINEAR.layout(&map.apply(sources)?, crate::simd::level())))
-}
-
-fn after_map(map: &Arc<LinearMap>, inner: Box<dyn Gram>) -> Box<dyn Gram> {
-    let map = map.clone();
-    let images = move |queries: &Batch| queries.map_points(|points| map.apply(points));
-    Box::new(OnImages { inner, images: Box::new(images) })
-}
-
-/// A user's kernel, reached through its `block` method.
-struct Pointwise<T: Input> {
+/// A kernel that is reached through its `block` method, as the user's own are.
+pub(super) struct Pointwise<T: Input> {
     kernel: SharedKernel<T>,
     sources: Vec<T>,
 }
@@ -80,7 +51,7 @@ impl<T: Input> Gram for Pointwise<T> {
 }
 
 /// A precomputed kernel: each target holds its values, at the sources' serial numbers.
-pub(crate) struct Lookup {
+pub(super) struct Lookup {
     points: Points,
     serials: Vec<usize>,
     /// Whether K(a, b) and K(b, a) are averaged. A query has only one of them.

@@ -1,34 +1,22 @@
-//! The built-in kernels, one family to a file.
+//! The built-in kernels as the types that users name. Each stands for a tree.
 
 mod any;
 mod banach;
+mod built_in;
 mod combined;
+mod distance;
 mod dot;
-mod encoded;
-mod expression;
-mod feature_map;
 mod histogram;
-mod manhattan;
 mod mapped;
-mod matern;
-mod parse;
 mod precomputed;
-mod rbf;
-mod shaped;
-mod sinc;
 
 pub use any::AnyKernel;
 pub use banach::{Mgf, Twinpeak};
-pub(crate) use combined::weighted_sum;
-pub use combined::{Product, Scaled, Sum, Symmetrised, scaled};
+pub use combined::{Product, Scaled, Sum, Symmetrised};
+pub use distance::{Laplacian, Manhattan, Matern, RadialSinc, Rbf, Sinc};
 pub use dot::{Linear, Polynomial, Sigmoid};
-pub use encoded::on_features;
-pub use feature_map::FeatureMap;
 pub use histogram::{Chi2, Intersection};
-pub use manhattan::Manhattan;
-pub use mapped::Mapped;
-pub use matern::{Laplacian, Matern};
+pub use mapped::{FeatureMap, Mapped};
 pub use precomputed::Precomputed;
-pub use rbf::Rbf;
-pub use shaped::{sampled_metrics, spread};
-pub use sinc::{RadialSinc, Sinc};
+
+pub use crate::tree::scales::{sampled_metrics, spread};

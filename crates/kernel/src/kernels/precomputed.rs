@@ -1,7 +1,8 @@
 //! Kernel values that the user computed.
 
-use crate::gram::{Gram, Lookup};
-use crate::{Batch, Domain, Kernel, Point, Points, Properties, Result, Row, SharedKernel, ensure};
+use super::built_in::{built_in, leaf};
+use crate::tree::Formula;
+use crate::{Points, Result, ensure};
 
 /// Reads kernel values from the rows themselves.
 ///
@@ -33,42 +34,4 @@ impl Precomputed {
     }
 }
 
-impl Kernel for Precomputed {
-    fn eval(&self, a: &Point, b: &Point) -> f64 {
-        b.get(a.get(0) as usize)
-    }
-
-    fn spec(&self) -> Option<String> {
-        Some("precomputed".into())
-    }
-
-    fn known_properties(&self) -> Properties {
-        Properties { domain: Domain::KernelValues, ..Properties::UNKNOWN }
-    }
-
-    fn adapt(&self, training: &Batch) -> Result<Option<SharedKernel>> {
-        let Some(points) = training.points() else { return Ok(None) };
-        let columns = points.features().saturating_sub(1);
-        for (index, row) in points.rows().enumerate() {
-            let serial = row.get(0);
-            ensure!(
-                serial.fract() == 0.0 && (1.0..=columns as f64).contains(&serial),
-                Data,
-                "row {index} of the precomputed kernel has the serial number {serial:?}, not \
-                 one from 1 to {columns}",
-                hint = "the matrix must be square, with each row's number as feature 0"
-            );
-        }
-        Ok(None)
-    }
-
-    fn trim(&self, support: Batch) -> Batch {
-        let Some(points) = support.points() else { return support };
-        let serials: Vec<f64> = points.rows().map(|row| row.get(0)).collect();
-        Points::collect(serials.chunks(1).map(Row::dense), 1, false).into()
-    }
-
-    fn tuned(&self, sources: &Batch) -> Option<Box<dyn Gram>> {
-        Some(Box::new(Lookup::new(sources.points()?, false)))
-    }
-}
+built_in!(Precomputed, |_| leaf(Formula::Precomputed, None));

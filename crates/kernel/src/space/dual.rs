@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Discretisation, Region, Space};
+use super::{Discretisation, OnNodes, Region};
 use crate::{Error, Points, Result, ensure};
 
 /// One or more functions f(x) = Re ∫ u(t) b(x, t) dμ(t) on the same nodes.
@@ -72,7 +72,7 @@ impl DualFunction {
     }
 
     /// Hands a custom feature back after loading.
-    pub fn with_feature_of(self, space: &(impl Space + ?Sized)) -> Result<Self> {
+    pub fn with_feature_of(self, space: &(impl OnNodes + ?Sized)) -> Result<Self> {
         Ok(Self { space: self.space.with_feature_of(space)?, ..self })
     }
 

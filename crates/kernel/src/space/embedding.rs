@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Discretisation, DualFunction, Estimate, Region, Space};
+use super::{Discretisation, DualFunction, Estimate, OnNodes, Region};
 use crate::{Error, Points, Result, ensure};
 
 /// The embedding v(t) = Σ c_i b(x_i, t) of points x_i with weights c_i.
@@ -151,7 +151,7 @@ impl Embedding {
     }
 
     /// Hands a custom feature back after loading.
-    pub fn with_feature_of(self, space: &(impl Space + ?Sized)) -> Result<Self> {
+    pub fn with_feature_of(self, space: &(impl OnNodes + ?Sized)) -> Result<Self> {
         Ok(Self { space: self.space.with_feature_of(space)?, ..self })
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, ensure};
+use crate::{Error, Result, Spec, ensure};
 
 /// The exponents of a space: functions are normed in L^p and embeddings in L^q, where
 /// 1/p + 1/q = 1. Each lies between 1.01 and 101.
@@ -21,6 +21,12 @@ struct Stored {
 impl Exponent {
     /// p = q = 2, which makes a Hilbert space.
     pub const HILBERT: Self = Self { q: 2.0 };
+
+    /// p = 3/2, the default of the twinpeak kernel.
+    pub(crate) const TWINPEAK: Self = Self { q: 3.0 };
+
+    /// p = 1.2, the default of the table space.
+    pub(super) const TABLE: Self = Self { q: 6.0 };
 
     /// The pair with the given `p`.
     pub fn from_p(p: f64) -> Result<Self> {
@@ -45,9 +51,20 @@ impl Exponent {
     }
 
     /// q / 2, if q is an even number.
-    #[doc(hidden)]
     pub fn half_of_even(self) -> Option<usize> {
         (self.q % 2.0 == 0.0).then_some(self.q as usize / 2)
+    }
+
+    /// The pair that the key `p` or `q` of a SPEC gives.
+    pub(crate) fn by_key(key: &str, value: f64) -> Result<Self> {
+        if key == "p" { Self::from_p(value) } else { Self::from_q(value) }
+    }
+
+    /// Adds whichever of `p` and `q` is the shorter to write and reads back exactly.
+    pub(crate) fn write(self, spec: Spec) -> Spec {
+        let (p, q) = (self.p(), self.q());
+        let by_p = Self::from_p(p) == Ok(self) && format!("{p:?}").len() <= format!("{q:?}").len();
+        if by_p && q != 2.0 { spec.with("p", p) } else { spec.with("q", q) }
     }
 }
 

@@ -1,13 +1,12 @@
 //! Banach spaces whose nodes are whole Hilbert spaces.
 
 use std::fmt;
-use std::sync::Arc;
 
-use super::{Exponent, Feature, NodeRequest, Nodes, Space};
+use super::Exponent;
 use crate::gram::Profile;
-use crate::kernels::weighted_sum;
+use crate::tree::print;
 use crate::{
-    Batch, Definiteness, Error, Kernel, Point, Result, SharedKernel, adapted, check, ensure, error,
+    Batch, Definiteness, Kernel, Point, Result, SharedKernel, Spec, adapted, check, ensure,
 };
 
 /// The functions f = Σ μ f_m, with each f_m in the Hilbert space of one positive definite kernel,
@@ -18,44 +17,68 @@ use crate::{
 /// `sum(0.5 * rbf + 0.5 * manhattan):p=1.2`.
 #[derive(Clone)]
 pub struct SumSpace {
-    exponent: Exponent,
-    factors: Vec<f64>,
-    kernels: Vec<SharedKernel>,
-}
-
-/// Where the parts of a sum come from.
-#[derive(Clone)]
-pub enum Parts {
-    /// They were given.
-    Given(SumSpace),
-    /// They are to be learned from the training rows.
-    Table,
+    /// It is 2 while a SPEC leaves it open.
+    pub(super) exponent: Option<Exponent>,
+    pub(super) factors: Vec<f64>,
+    pub(super) kernels: Vec<SharedKernel>,
 }
 
 impl SumSpace {
-    /// The most parts that a sum may have.
-    #[doc(hidden)]
-    pub const MAX_PARTS: usize = 2000;
-
     /// A sum that has no parts yet.
     pub fn new(exponent: Exponent) -> Self {
-        Self { exponent, factors: Vec::new(), kernels: Vec::new() }
+        Self { exponent: Some(exponent), factors: Vec::new(), kernels: Vec::new() }
     }
 
     /// Adds a kernel with its factor μ.
-    pub fn part(self, factor: f64, kernel: impl Kernel) -> Self {
-        self.shared_part(factor, Arc::new(kernel))
+    pub fn part(mut self, factor: f64, kernel: impl Kernel) -> Self {
+        self.factors.push(factor);
+        self.kernels.push(SharedKernel::new(kernel));
+        self
+    }
+
+    /// The exponents p and q.
+    pub fn exponent(&self) -> Exponent {
+        self.exponent.unwrap_or(Exponent::HILBERT)
+    }
+
+    /// Whether a part is known to tell all distributions apart.
+    pub fn is_injective(&self) -> bool {
+        let mut shapes = self.kernels.iter().filter_map(|kernel| kernel.known_properties().shape);
+        shapes.any(|shape| matches!(shape.profile, Profile::Decay | Profile::Matern { .. }))
+    }
+
+    /// The reproducing kernel: the dual function of the point `x`, at `y`.
+    pub fn kernel(&self, x: &Point, y: &Point) -> Result<f64> {
+        self.validate()?;
+        let energies: Vec<f64> = self.kernels.iter().map(|kernel| kernel.eval(x, x)).collect();
+        Ok(self.kernel_with(&self.dual_weights(&energies)).eval(x, y))
+    }
+
+    pub(super) fn spec(&self) -> Option<String> {
+        let terms: Option<Vec<_>> =
+            self.factors.iter().zip(&self.kernels).map(print::term).collect();
+        let name = format!("sum({})", terms?.join(" + "));
+        Some(self.exponent().write(Spec::new(&name)).to_string())
     }
 }
 
 /// The inner crates' access. A part's *energy* is s² = cᵀK c, for coefficients c on some points.
 #[doc(hidden)]
 impl SumSpace {
-    /// Like [`part`](Self::part).
-    pub fn shared_part(mut self, factor: f64, kernel: SharedKernel) -> Self {
-        self.factors.push(factor);
-        self.kernels.push(kernel);
-        self
+    /// The same sum of changed kernels.
+    pub fn with_kernels(
+        &self,
+        change: impl Fn(&SharedKernel) -> Result<SharedKernel>,
+    ) -> Result<Self> {
+        Ok(Self {
+            kernels: self.kernels.iter().map(change).collect::<Result<_>>()?,
+            ..self.clone()
+        })
+    }
+
+    /// Σ μ K: the kernel of the space at p = 2.
+    pub fn hilbert_kernel(&self) -> SharedKernel {
+        self.kernel_with(&self.factors)
     }
 
     /// The factor μ of each part.
@@ -70,12 +93,10 @@ impl SumSpace {
 
     /// Refuses what no data could suit.
     pub fn validate(&self) -> Result<()> {
-        check_exponent(self.exponent)?;
-        let (count, most) = (self.kernels.len(), Self::MAX_PARTS);
-        ensure!(count > 0, Parameter, "a sum needs at least one part");
-        ensure!(count <= most, Limit, "a sum of {count} parts is past the limit of {most}");
+        check_exponent(self.exponent())?;
+        ensure!(!self.kernels.is_empty(), Parameter, "a sum needs at least one part");
         self.factors.iter().try_for_each(|&factor| check::positive("a part's factor", factor))?;
-        self.kernel_with(&self.factors).validate()
+        SharedKernel::validate_parts(&self.kernels).and(self.hilbert_kernel().validate())
     }
 
     /// The space, checked, with the scales that its kernels take from the training data.
@@ -99,12 +120,13 @@ impl SumSpace {
     /// Σ weight × K, over the parts of positive weight.
     pub fn kernel_with(&self, weights: &[f64]) -> SharedKernel {
         let parts = weights.iter().copied().zip(self.kernels.iter().cloned());
-        weighted_sum(parts.filter(|part| part.0 > 0.0))
+        let parts = parts.filter(|part| part.0 > 0.0).map(|(weight, kernel)| kernel.times(weight));
+        SharedKernel::sum(parts.collect())
     }
 
     /// N² = (Σ μ s^q)^(2/q): the squared norm of an embedding whose parts have these energies.
     pub fn squared_norm(&self, energies: &[f64]) -> f64 {
-        power_mean(&self.factors, energies, self.exponent.q() / 2.0)
+        power_mean(&self.factors, energies, self.exponent().q() / 2.0)
     }
 
     /// μ (s / N)^(q−2): the weights of the kernel whose expansion is the embedding's dual function.
@@ -114,7 +136,7 @@ impl SumSpace {
         if total <= 0.0 {
             return self.dual_weights(&vec![1.0; energies.len()]);
         }
-        let power = self.exponent.q() / 2.0 - 1.0;
+        let power = self.exponent().q() / 2.0 - 1.0;
         let weight =
             |(factor, energy): (&f64, &f64)| factor * (energy.max(0.0) / total).powf(power);
         self.factors.iter().zip(energies).map(weight).collect()
@@ -122,14 +144,15 @@ impl SumSpace {
 
     /// The squared norm, as a sum of its parts, of the function Σ weight × K c.
     pub fn squared_function_norm(&self, weights: &[f64], energies: &[f64]) -> f64 {
-        power_mean(&self.factors, &self.part_squares(weights, energies), self.exponent.p() / 2.0)
+        power_mean(&self.factors, &self.part_squares(weights, energies), self.exponent().p() / 2.0)
     }
 
     /// Each part's share μ ‖f_m‖^p / ‖f‖^p in that function. All are zero if the function is.
     pub fn shares(&self, weights: &[f64], energies: &[f64]) -> Vec<f64> {
         let total = self.squared_function_norm(weights, energies).max(f64::MIN_POSITIVE);
-        let share =
-            |(factor, square): (&f64, f64)| factor * (square / total).powf(self.exponent.p() / 2.0);
+        let share = |(factor, square): (&f64, f64)| {
+            factor * (square / total).powf(self.exponent().p() / 2.0)
+        };
         self.factors.iter().zip(self.part_squares(weights, energies)).map(share).collect()
     }
 
@@ -155,47 +178,8 @@ pub(super) fn check_exponent(exponent: Exponent) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn has_no_nodes() -> Error {
-    error!(
-        Parameter,
-        "a sum of kernels has no nodes to embed a sample on",
-        hint = "use a space such as rbf for that"
-    )
-}
-
-impl Space for SumSpace {
-    fn exponent(&self) -> Exponent {
-        self.exponent
-    }
-
-    /// A sum has none. This one only fills the place.
-    fn feature(&self) -> Feature {
-        Feature::COORDINATE
-    }
-
-    /// Fails, since a sum has none.
-    fn nodes(&self, _request: &NodeRequest) -> Result<Nodes> {
-        Err(has_no_nodes())
-    }
-
-    fn is_injective(&self, _features: usize) -> bool {
-        let mut shapes = self.kernels.iter().filter_map(|kernel| kernel.known_properties().shape);
-        shapes.any(|shape| matches!(shape.profile, Profile::Decay | Profile::Matern { .. }))
-    }
-
-    fn kernel(&self, x: &Point, y: &Point) -> Result<f64> {
-        self.validate()?;
-        let energies: Vec<f64> = self.kernels.iter().map(|kernel| kernel.eval(x, x)).collect();
-        Ok(self.kernel_with(&self.dual_weights(&energies)).eval(x, y))
-    }
-
-    fn sum_parts(&self) -> Option<Parts> {
-        Some(Parts::Given(self.clone()))
-    }
-}
-
 impl fmt::Debug for SumSpace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "SumSpace({} parts, p = {})", self.kernels.len(), self.exponent.p())
+        write!(f, "SumSpace({} parts, p = {})", self.kernels.len(), self.exponent().p())
     }
 }

@@ -4,7 +4,7 @@ use rkbs_solver::estimators::kinds::{
     ByKernel, InSpace, Labels, Nu, Outliers, Penalised, Rule, Svm, Values, rule,
 };
 
-use crate::space::Space;
+use crate::space::IntoSpace;
 use crate::{Builder, Class, Kernel, Observer, Point, Scaling};
 
 /// A setting that is handed on to the wrapped builder.
@@ -56,7 +56,7 @@ impl<R: Rule, Y, L: Class> Params<R, ByKernel, Y, L> {
 
 impl<R: Rule, Y, L: Class> Params<R, InSpace, Y, L> {
     /// An estimator in the given space, with default settings.
-    pub fn new(space: impl Space + 'static) -> Self {
+    pub fn new(space: impl IntoSpace) -> Self {
         Self(Builder::<R, InSpace, Y, L, Point>::new(space))
     }
 }

@@ -1,7 +1,5 @@
 //! The dual's Hessian on a block of rows. It is a kernel matrix, so the SMO solver takes it as one.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 use rkbs_kernel::gram::{self, Factored, Gram, Packed, Panel, Targets, padded};
 use rkbs_kernel::kernels::Linear;
@@ -149,7 +147,7 @@ fn linear_products(embedder: Embedder<'_>, bends: &[Bend], rows: &[usize]) -> Re
         }
         stretched.end_row();
     }
-    let linear: SharedKernel = Arc::new(Linear);
+    let linear = SharedKernel::new(Linear);
     let gram = gram::bind(&linear, &stretched.finish(inputs.features())?.into());
     let all = Vec::from_iter(0..rows.len() as u32);
     Ok(Packed::<f64>::new(&*gram, Targets::sources(&all)).block(&all))

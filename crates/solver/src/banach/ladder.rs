@@ -1,9 +1,7 @@
 //! The nodes of one fit, and their refinement.
 
-use std::sync::Arc;
-
 use rkbs_kernel::conformance::evenly_spaced;
-use rkbs_kernel::space::{Discretisation, Feature, NodeRequest, Space};
+use rkbs_kernel::space::{Discretisation, Feature, NodeRequest, NodeSpace, Space};
 use rkbs_kernel::{ErrorKind, Point, Points, Result, SharedKernel, ensure, gram};
 
 use crate::training::narrow_kernel_warning;
@@ -20,7 +18,7 @@ const MOST_LEVELS: u32 = 16;
 
 /// A space with its scale settled, on the nodes of one level after another.
 pub(super) struct Ladder {
-    pub space: Arc<dyn Space>,
+    pub space: NodeSpace,
     pub nodes: Discretisation,
     /// Set if the refinement had to stop before the result settled.
     pub warning: Option<Warning>,
@@ -29,16 +27,13 @@ pub(super) struct Ladder {
 }
 
 impl Ladder {
-    pub fn new(space: &Arc<dyn Space>, inputs: &Points, pairs: usize, seed: u64) -> Result<Self> {
-        let space: Arc<dyn Space> = match space.as_builtin() {
-            Some(built_in) => Arc::new(built_in.scaled_to(inputs)),
-            None => space.clone(),
-        };
+    pub fn new(space: &NodeSpace, inputs: &Points, pairs: usize, seed: u64) -> Result<Self> {
+        let space = space.scaled_to(inputs);
         let request = NodeRequest::for_data(inputs)?
             .with_seed(seed)
             .with_error_estimate(false)
             .with_grid_limit(LARGEST_FIRST_GRID);
-        let nodes = Discretisation::new(&space, &request)?;
+        let nodes = Discretisation::new(&*space, &request)?;
         check_size(pairs, &nodes)?;
         Ok(Self { space, nodes, warning: None, request, pairs })
     }
@@ -47,9 +42,9 @@ impl Ladder {
     pub fn narrow_warning(&self, inputs: &Points) -> Option<Warning> {
         // The kernel of a space is evaluated pointwise, and on every feature.
         let is_cheap = inputs.features() <= 256 && *self.nodes.feature() == Feature::FOURIER;
-        let space = self.space.as_builtin().filter(|_| is_cheap)?.clone();
-        let kernel: SharedKernel =
-            Arc::new(move |a: &Point, b: &Point| space.kernel(a, b).unwrap_or(0.0));
+        let space = *self.space.named().filter(|_| is_cheap)?;
+        let kernel =
+            SharedKernel::new(move |a: &Point, b: &Point| space.kernel(a, b).unwrap_or(0.0));
         let some = inputs.gather(evenly_spaced(inputs.len(), 2000).into_iter());
         let len = some.len();
         narrow_kernel_warning(&*gram::bind(&kernel, &some.into()), len)
@@ -67,7 +62,7 @@ impl Ladder {
             return Ok(false);
         }
         let request = self.request.clone().with_level(self.request.level() + 1);
-        let doubt = match Discretisation::new(&self.space, &request) {
+        let doubt = match Discretisation::new(&*self.space, &request) {
             Err(error) if error.kind() == ErrorKind::Limit => "are past the limit".into(),
             Err(error) => return Err(error),
             Ok(finer) => {

@@ -1,8 +1,6 @@
 //! The SVM of a space on nodes, which are refined until its objective settles.
 
-use std::sync::Arc;
-
-use rkbs_kernel::space::{Discretisation, Space};
+use rkbs_kernel::space::{Discretisation, NodeSpace};
 use rkbs_kernel::{Points, Result};
 
 use super::descent::{self, Fitted};
@@ -35,7 +33,7 @@ struct Fit<'a> {
 }
 
 pub(super) fn learn<'a>(
-    space: &Arc<dyn Space>,
+    space: &NodeSpace,
     training: &'a Training<rkbs_kernel::Point>,
     tasks: &'a dyn Tasks,
     penalty: Penalty,
@@ -59,7 +57,7 @@ pub(super) fn learn<'a>(
     }
     let solves = fitted.iter().map(|pair| pair.solve).collect();
     let functions = fitted.into_iter().map(|pair| (pair.u, pair.offset));
-    let mut expansion = NodeExpansion::new(&ladder.space, &ladder.nodes, functions, inputs)?;
+    let mut expansion = NodeExpansion::new(ladder.space.named(), &ladder.nodes, functions, inputs)?;
     expansion.support_rows = Some(support);
 
     let scorer = FoldScorer::new(fit.bytes(), move |fold, _, watch| {

@@ -1,12 +1,11 @@
 //! The nearest class mean in a Banach space.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use rkbs_kernel::conformance::evenly_spaced;
 use rkbs_kernel::simd::dot;
-use rkbs_kernel::space::{AnySpace, Discretisation, Embedding, Space};
+use rkbs_kernel::space::{AnySpace, Discretisation, Embedding, NodeSpace, SharedSpace};
 use rkbs_kernel::{Point, Points, Result, ensure};
 
 use super::embedder::Embedder;
@@ -61,7 +60,12 @@ pub fn parzen_of_embeddings<L: Class>(
     let features = nodes.input_features();
     let functions = rules.into_iter().map(|rule| (rule.u, rule.offset));
     let no_inputs = Points::from_vec(Vec::new(), features)?;
-    let functions = Functions::Nodes(NodeExpansion::new(space, nodes, functions, &no_inputs)?);
+    let functions = Functions::Nodes(NodeExpansion::new(
+        Some(space.on_nodes()?),
+        nodes,
+        functions,
+        &no_inputs,
+    )?);
     let report = Report::new(Vec::new(), Vec::from_iter(warning));
     let core = Core { rows, report, ..Core::plain(Method::Parzen, features, functions) };
     Ok(Classifier::new(core, classes.keys().cloned().collect()))
@@ -69,13 +73,13 @@ pub fn parzen_of_embeddings<L: Class>(
 
 /// The rule between the `means` of the classes, each a sum over the training inputs.
 pub(crate) fn nearest_mean(
-    space: &Arc<dyn Space>,
+    space: &SharedSpace,
     training: &Training<Point>,
     tasks: &dyn Tasks,
     means: Vec<Function>,
     options: &Options,
 ) -> Result<Learned<'static>> {
-    if space.sum_parts().is_none() {
+    if let SharedSpace::Nodes(space) = space {
         return on_nodes(space, training.points(), &means, options);
     }
     // With the weights that the means call for, this is the rule of one kernel.
@@ -89,7 +93,7 @@ pub(crate) fn nearest_mean(
 }
 
 fn on_nodes(
-    space: &Arc<dyn Space>,
+    space: &NodeSpace,
     inputs: &Points,
     means: &[Function],
     options: &Options,
@@ -109,7 +113,7 @@ fn on_nodes(
     }
     let any_same = rules.iter().any(|rule| rule.distance == 0.0);
     let functions = rules.into_iter().map(|rule| (rule.u, rule.offset));
-    let expansion = NodeExpansion::new(&ladder.space, &ladder.nodes, functions, inputs)?;
+    let expansion = NodeExpansion::new(ladder.space.named(), &ladder.nodes, functions, inputs)?;
     let mut warnings = Vec::from_iter(ladder.narrow_warning(inputs));
     warnings.extend(ladder.warning.into_iter().chain(any_same.then(same_means_warning)));
     control.report(1, 1, None)?;

@@ -68,7 +68,9 @@ impl<L: Class> Coordinator<L> {
         let weights = vec![1.0; stretched.len()];
         let training = Training::new(Batch::from(stretched), weights, Scaling::None)?;
         let Bound { training: mut sample, kernel, .. } = Bound::new(&kernel, training)?;
-        let kernel = kernel.spec().unwrap_or_default().parse()?;
+        let kernel = kernel
+            .built_in()
+            .ok_or_else(|| error!(Parameter, "a custom kernel cannot be sent to other machines"))?;
         let mut setup = Setup { kernel, penalty, labels: Vec::new(), classes: 0 };
         let mut kept = None;
         let mut counts = census.counts.clone();

@@ -117,5 +117,5 @@ impl Shard {
 }
 
 pub(super) fn shared_kernel(setup: &Setup) -> SharedKernel {
-    Arc::new(setup.kernel.clone())
+    SharedKernel::new(setup.kernel.clone())
 }

@@ -1,10 +1,9 @@
 //! The settings of every estimator.
 
 use std::marker::PhantomData;
-use std::sync::Arc;
 
-use rkbs_kernel::space::Space;
-use rkbs_kernel::{Input, Kernel, Point};
+use rkbs_kernel::space::IntoSpace;
+use rkbs_kernel::{Input, Kernel, Point, SharedKernel};
 
 use super::kinds::{ByKernel, InSpace, Labels, Nu, Penalised, Rule, Svm, Values, rule};
 use crate::{Basis, Class, Observer, Plan, Scaling};
@@ -20,14 +19,14 @@ pub struct Builder<R, W, Y, L, T: Input>(pub(super) Plan<L, T>, PhantomData<fn()
 impl<R: Rule, Y, L: Class, T: Input> Builder<R, ByKernel, Y, L, T> {
     /// An estimator with the given kernel and default settings.
     pub fn new(kernel: impl Kernel<T>) -> Self {
-        Self::of(Plan::new(R::METHOD, Basis::Kernel(Arc::new(kernel))))
+        Self::of(Plan::new(R::METHOD, Basis::Kernel(SharedKernel::new(kernel))))
     }
 }
 
 impl<R: Rule, Y, L: Class> Builder<R, InSpace, Y, L, Point> {
     /// An estimator in the given space, with default settings.
-    pub fn new(space: impl Space + 'static) -> Self {
-        Self::of(Plan::new(R::METHOD, Basis::Space(Arc::new(space))))
+    pub fn new(space: impl IntoSpace) -> Self {
+        Self::of(Plan::new(R::METHOD, Basis::Space(space.into())))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use rkbs_kernel::kernels::Precomputed;
-use rkbs_kernel::{Batch, Input, Kernel, Points, Result, Schema, ensure};
+use rkbs_kernel::{Batch, Input, Points, Result, Schema, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{Expansion, FitSettings, Functions, Method, TargetKind};
@@ -109,8 +109,7 @@ impl<T: Input> Core<T> {
             "there are {stored} functions where {functions} are needed"
         );
         let kernel = self.functions.expansion().and_then(Expansion::kernel);
-        let is_precomputed =
-            kernel.is_some_and(|kernel| kernel.known_properties().is_precomputed());
+        let is_precomputed = kernel.is_some_and(|kernel| kernel.is_precomputed());
         ensure!(is_precomputed || !self.plain_matrix, Model, "its kernel takes no matrix");
         self.set_schema(self.schema.clone())?;
         self.scaler.validate(self.features)?;

@@ -1,15 +1,12 @@
 //! Functions that are sums of kernel values.
 
-use std::any::Any;
 use std::sync::Arc;
 
 use once_cell::race::OnceBox;
 use rkbs_kernel::conformance::evenly_spaced;
 use rkbs_kernel::gram::{self, Gram, Targets};
 use rkbs_kernel::kernels::{AnyKernel, Precomputed};
-use rkbs_kernel::{
-    Batch, Input, Kernel, Point, Points, Properties, Result, SharedKernel, ensure, error,
-};
+use rkbs_kernel::{Batch, Input, Point, Points, Result, SharedKernel, ensure, error};
 use serde::{Deserialize, Serialize};
 
 use super::functions::{Decide, Reduce};
@@ -126,7 +123,11 @@ impl<T: Input> Expansion<T> {
 
     /// The kernel with all its parameters filled in, if it is a built-in one.
     pub fn kernel(&self) -> Option<AnyKernel> {
-        self.spec.as_ref()?.parse().ok()
+        match &self.kernel {
+            Some(kernel) => kernel.built_in(),
+            // A model that is being loaded has only its SPEC.
+            None => self.spec.as_ref()?.parse().ok(),
+        }
     }
 
     /// The number of support vectors.
@@ -142,11 +143,6 @@ impl<T: Input> Expansion<T> {
     /// The functions. Pairs of classes run (0, 1), (0, 2), …, (1, 2), …, positive for the later class.
     pub fn functions(&self) -> &[Function] {
         &self.functions
-    }
-
-    /// Also before the kernel is attached.
-    fn properties(&self) -> Properties {
-        self.kernel().map_or(Properties::UNKNOWN, |kernel| kernel.known_properties())
     }
 
     pub(crate) fn shared_kernel(&self) -> &SharedKernel<T> {
@@ -208,7 +204,8 @@ impl<T: Input> Expansion<T> {
     pub(crate) fn validate(&self, features: usize) -> Result<()> {
         let (count, rows) = (self.support.len(), self.rows.len());
         ensure!(rows == count, Model, "there are {rows} training rows for {count} support vectors");
-        let (width, is_precomputed) = (self.support.features(), self.properties().is_precomputed());
+        let (width, is_precomputed) =
+            (self.support.features(), self.kernel().is_some_and(|kernel| kernel.is_precomputed()));
         let needed = if is_precomputed { 1 } else { features };
         ensure!(
             width == needed,
@@ -235,8 +232,7 @@ impl<T: Input> Expansion<T> {
     pub(crate) fn attach(&mut self, handed_back: Option<SharedKernel<T>>) -> Result<()> {
         let kernel = match (&self.spec, handed_back) {
             (Some(spec), _) => {
-                let kernel: SharedKernel = Arc::new(spec.parse::<AnyKernel>()?);
-                let kernel = (&kernel as &dyn Any).downcast_ref::<SharedKernel<T>>().cloned();
+                let kernel = SharedKernel::new(spec.parse::<AnyKernel>()?).for_inputs();
                 kernel.ok_or_else(|| {
                     error!(Model, "kernel {spec:?} takes points, not this type of input")
                 })?
@@ -272,15 +268,15 @@ impl Expansion {
 
     /// For support vectors that are serial numbers, takes the kernel's values from the queries.
     pub(super) fn make_precomputed(&mut self) {
-        self.spec = Precomputed.spec();
-        self.kernel = Some(Arc::new(Precomputed));
+        let kernel = SharedKernel::new(Precomputed);
+        (self.spec, self.kernel) = (kernel.spec(), Some(kernel));
         self.fingerprint.clear();
         self.prepared = Arc::default();
     }
 
     /// For the linear kernel, one row w per function, such that f(x) = offset + ⟨w, scaled x⟩.
     pub fn linear_weights(&self) -> Option<Points> {
-        if !self.properties().is_linear() {
+        if !self.shared_kernel().known_properties().is_linear() {
             return None;
         }
         let (points, mut weights) = (self.support_vectors(), rkbs_kernel::SparseBuilder::default());

@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 use std::path::Path;
-use std::sync::Arc;
 
 use rkbs_kernel::file::write_atomically;
-use rkbs_kernel::space::Space;
-use rkbs_kernel::{Error, Input, Kernel, Result, error};
+use rkbs_kernel::space::{IntoSpace, SharedSpace};
+use rkbs_kernel::{Error, Input, Kernel, Result, SharedKernel, error};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -64,7 +63,7 @@ macro_rules! file_methods {
         where
             T: DeserializeOwned, $($generic: DeserializeOwned)?
         {
-            let handed_back = HandedBack { kernel: Some(Arc::new(kernel)), space: None };
+            let handed_back = HandedBack { kernel: Some(SharedKernel::new(kernel)), space: None };
             from_file(path.as_ref(), |json| Self::from_model(read::<$label, T>(json, handed_back)?))
         }
 
@@ -100,16 +99,16 @@ fn wrong_kind<L: Class, T: Input>(model: &Model<L, T>, wanted: &str) -> Error {
 impl<L: Class + DeserializeOwned> Classifier<L> {
     /// Reads a model file that was trained in this space with a feature or kernels of your own, and
     /// checks that it was. The nodes and weights come from the file.
-    pub fn load_with_space(path: impl AsRef<Path>, space: impl Space) -> Result<Self> {
-        let handed_back = HandedBack { kernel: None, space: Some(&space) };
+    pub fn load_with_space(path: impl AsRef<Path>, space: impl IntoSpace) -> Result<Self> {
+        let handed_back = HandedBack { kernel: None, space: Some(&space.into()) };
         from_file(path.as_ref(), |json| Self::from_model(read(json, handed_back)?))
     }
 }
 
 impl Regressor {
     /// Like [`Classifier::load_with_space`].
-    pub fn load_with_space(path: impl AsRef<Path>, space: impl Space) -> Result<Self> {
-        let handed_back = HandedBack { kernel: None, space: Some(&space) };
+    pub fn load_with_space(path: impl AsRef<Path>, space: impl IntoSpace) -> Result<Self> {
+        let handed_back = HandedBack { kernel: None, space: Some(&space.into()) };
         from_file(path.as_ref(), |json| Self::from_model(read(json, handed_back)?))
     }
 }
@@ -172,7 +171,7 @@ impl<L: Class, T: Input> Model<L, T> {
 impl<L: Class + DeserializeOwned> Model<L> {
     /// Like [`from_json`](Self::from_json), with any space of the user's own handed back.
     #[doc(hidden)]
-    pub fn from_json_in(json: &[u8], space: Option<&dyn Space>) -> Result<Self> {
+    pub fn from_json_in(json: &[u8], space: Option<&SharedSpace>) -> Result<Self> {
         read(json, HandedBack { kernel: None, space })
     }
 }

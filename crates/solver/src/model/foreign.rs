@@ -1,9 +1,7 @@
 //! What the file formats of other programs need: models from their parts, and classes in any order.
 
-use std::sync::Arc;
-
 use rkbs_kernel::kernels::AnyKernel;
-use rkbs_kernel::{Points, Result, Samples, Schema};
+use rkbs_kernel::{Points, Result, Samples, Schema, SharedKernel};
 
 use super::{
     Classifier, Core, Detector, Expansion, FitSettings, Function, Functions, Method, Model,
@@ -32,8 +30,12 @@ impl<L: Class> Imported<L> {
     /// The model, unless the parts are inconsistent.
     pub fn into_model(self) -> Result<Model<L>> {
         let rows = Vec::from_iter(0..self.vectors.len());
-        let expansion =
-            Expansion::new(Arc::new(self.kernel), &self.vectors.batch(), &rows, self.functions);
+        let expansion = Expansion::new(
+            SharedKernel::new(self.kernel),
+            &self.vectors.batch(),
+            &rows,
+            self.functions,
+        );
         let core = Core::plain(self.method, self.features, Functions::Expansion(expansion));
         let core = Core { schema: self.schema, ..core };
         let mut model: Model<L> = match self.method.target_kind() {

@@ -1,8 +1,6 @@
 //! The real-valued functions that a model's answers come from.
 
-use std::any::Any;
-
-use rkbs_kernel::space::Space;
+use rkbs_kernel::space::SharedSpace;
 use rkbs_kernel::{Batch, Input, Result, SharedKernel, error};
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +25,7 @@ pub(crate) enum Functions<T: Input> {
 /// What a model file cannot hold, and its caller has supplied.
 pub(crate) struct HandedBack<'a, T: Input> {
     pub kernel: Option<SharedKernel<T>>,
-    pub space: Option<&'a dyn Space>,
+    pub space: Option<&'a SharedSpace>,
 }
 
 impl<T: Input> Functions<T> {
@@ -120,8 +118,7 @@ impl<T: Input> Functions<T> {
             | Self::Means(Means { expansion, .. })
             | Self::Densities(Densities { expansion }) => {
                 let of_sum = expansion.sum.as_ref().zip(handed_back.space);
-                let of_sum = of_sum.and_then(|(sum, space)| sum.kernel_in(space));
-                let of_sum = (&of_sum as &dyn Any).downcast_ref().cloned().flatten();
+                let of_sum = of_sum.and_then(|(sum, space)| sum.kernel_in(space)?.for_inputs());
                 expansion.attach(handed_back.kernel.or(of_sum))
             }
             Self::Nodes(nodes) => nodes.attach(handed_back.space),

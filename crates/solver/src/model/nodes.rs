@@ -2,7 +2,9 @@
 
 use rayon::prelude::*;
 use rkbs_kernel::conformance::evenly_spaced;
-use rkbs_kernel::space::{AnySpace, Discretisation, DualFunction, Feature, Nodes, Space};
+use rkbs_kernel::space::{
+    Discretisation, DualFunction, Feature, NamedSpace, Nodes, SharedSpace, Space,
+};
 use rkbs_kernel::{Points, Result, ensure, error};
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +20,7 @@ const BLOCK_VALUES: usize = 1 << 22;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NodeExpansion {
-    space: Option<AnySpace>,
+    space: Option<NamedSpace>,
     /// For a custom feature, a few inputs and the functions' values there, which tell whether the
     /// space handed back is the same.
     fingerprint: Option<(Points, Vec<f64>)>,
@@ -31,7 +33,7 @@ pub struct NodeExpansion {
 impl NodeExpansion {
     /// Takes the coefficients and the offset of each function, and the inputs that they came from.
     pub(crate) fn new(
-        space: &dyn Space,
+        space: Option<&NamedSpace>,
         nodes: &Discretisation,
         functions: impl Iterator<Item = (Vec<f64>, f64)>,
         inputs: &Points,
@@ -50,12 +52,12 @@ impl NodeExpansion {
             let probes = inputs.gather(evenly_spaced(inputs.len(), 4).into_iter());
             fingerprint = Some((probes.clone(), function.evaluate(&probes)?));
         }
-        let space = space.as_builtin().cloned();
+        let space = space.copied();
         Ok(Self { space, fingerprint, support_rows: None, offsets, function })
     }
 
     /// The space with all its parameters filled in, if it is a built-in one.
-    pub fn space(&self) -> Option<&AnySpace> {
+    pub fn space(&self) -> Option<&NamedSpace> {
         self.space.as_ref()
     }
 
@@ -141,17 +143,17 @@ impl NodeExpansion {
         Ok(())
     }
 
-    pub(crate) fn attach(&mut self, handed_back: Option<&dyn Space>) -> Result<()> {
+    pub(crate) fn attach(&mut self, handed_back: Option<&SharedSpace>) -> Result<()> {
         if !self.function.discretisation().needs_feature() {
             return Ok(());
         }
-        let space = handed_back.ok_or_else(|| {
-            error!(
+        let Some(SharedSpace::Nodes(space)) = handed_back else {
+            return Err(error!(
                 Model,
                 "the model was trained in a custom space, which must be handed back to load it"
-            )
-        })?;
-        self.function = self.function.clone().with_feature_of(space)?;
+            ));
+        };
+        self.function = self.function.clone().with_feature_of(&**space)?;
         let Some((probes, values)) = &self.fingerprint else {
             return Err(error!(Model, "the model lacks the fingerprint of its custom feature"));
         };

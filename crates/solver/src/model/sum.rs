@@ -1,7 +1,7 @@
 //! What a fit in a sum of kernels found out about its parts.
 
 use rkbs_kernel::SharedKernel;
-use rkbs_kernel::space::{AnySpace, Parts, Space};
+use rkbs_kernel::space::{AnySpace, SharedSpace};
 use serde::{Deserialize, Serialize};
 
 /// The parts of a model that was learned in a sum of kernels, such as the table space.
@@ -39,7 +39,7 @@ impl PartName {
 
 impl LearnedSum {
     pub(crate) fn new(
-        space: &dyn Space,
+        space: &SharedSpace,
         names: &[PartName],
         weights: &[f64],
         shares: &[f64],
@@ -51,7 +51,7 @@ impl LearnedSum {
             share,
         };
         let parts = names.iter().zip(weights).zip(shares).map(part).collect();
-        Self { space: space.as_builtin().cloned(), parts }
+        Self { space: space.built_in(), parts }
     }
 
     /// The space as it was asked for, if it is a built-in one.
@@ -65,8 +65,8 @@ impl LearnedSum {
     }
 
     /// The model's kernel, from a sum of the user's own that was handed back.
-    pub(super) fn kernel_in(&self, space: &dyn Space) -> Option<SharedKernel> {
-        let Parts::Given(sum) = space.sum_parts()? else { return None };
+    pub(super) fn kernel_in(&self, space: &SharedSpace) -> Option<SharedKernel> {
+        let SharedSpace::Sum(sum) = space else { return None };
         Some(sum.kernel_with(&Vec::from_iter(self.parts.iter().map(LearnedPart::weight))))
     }
 }

@@ -16,7 +16,7 @@ impl<L: Class, T: Input> Plan<L, T> {
     pub fn notes(&self, examples: &Examples<L, T>, schema: &Schema) -> Vec<Warning> {
         let mut notes = examples.notes(schema);
         if let Basis::Space(space) = &self.basis
-            && space.as_builtin().is_some_and(|space| space.needs_exponent())
+            && space.needs_exponent()
         {
             let message = "without p, the space is the Hilbert one of p = 2";
             notes

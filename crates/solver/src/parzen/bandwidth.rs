@@ -1,8 +1,6 @@
 //! The width of a density estimate, where none is given.
 
-use rkbs_kernel::{Batch, Input, Result, Scale, ScaleKind, SharedKernel, adapted};
-
-use crate::training::kernel_with;
+use rkbs_kernel::{Batch, Input, Result, Scale, ScaleKind, SharedKernel};
 
 /// Wider data is taken to lie near this many dimensions. With all of them the rule would leave each
 /// row to its nearest neighbour, and every kernel value would underflow.
@@ -13,9 +11,9 @@ pub(super) fn with_scotts_rule<T: Input>(
     kernel: &SharedKernel<T>,
     x: &Batch<T>,
 ) -> Result<SharedKernel<T>> {
-    let is_open = kernel.known_properties().scale.is_some_and(|scale| scale.value.is_none());
-    let filled = adapted(kernel, x)?.known_properties().scale.filter(|_| is_open);
-    let Some(Scale { name, kind, value: Some(usual) }) = filled else { return Ok(kernel.clone()) };
+    let Some(Scale { name, kind, value: Some(usual) }) = kernel.open_scale(x)? else {
+        return Ok(kernel.clone());
+    };
     let dimensions = x.features().clamp(1, MOST_DIMENSIONS) as f64;
     // The square of the usual length is half the sum of the features' variances.
     let squared_ratio = 2.0 / dimensions * (x.len() as f64).powf(-2.0 / (dimensions + 4.0));
@@ -25,5 +23,5 @@ pub(super) fn with_scotts_rule<T: Input>(
         ScaleKind::Gamma | ScaleKind::SumFactor => usual / squared_ratio,
         ScaleKind::DotFactor => usual,
     };
-    kernel_with(kernel, name, value)
+    kernel.with_parameter(name, value)
 }

@@ -1,14 +1,11 @@
 //! What a model is built on.
 
 use std::fmt;
-use std::sync::Arc;
 
 use rkbs_kernel::conformance::evenly_spaced;
 use rkbs_kernel::kernels::AnyKernel;
-use rkbs_kernel::space::{AnySpace, Parts, Space};
-use rkbs_kernel::{Batch, Input, Point, Properties, Result, SharedKernel, Width, adapted, error};
-
-use crate::training::kernel_with;
+use rkbs_kernel::space::{AnySpace, NodeSpace, SharedSpace, Space};
+use rkbs_kernel::{Batch, Input, Point, Properties, Result, SharedKernel, Width, adapted};
 
 /// The inputs that show the size of a kernel's values.
 const SAMPLED_INPUTS: usize = 200;
@@ -19,7 +16,7 @@ pub enum Basis<T: Input = Point> {
     /// Kernel values, in the Hilbert way.
     Kernel(SharedKernel<T>),
     /// The norm of a Banach space, whose inputs must be points.
-    Space(Arc<dyn Space>),
+    Space(SharedSpace),
 }
 
 impl<T: Input> Basis<T> {
@@ -32,66 +29,50 @@ impl<T: Input> Basis<T> {
     pub fn properties(&self) -> Properties {
         match self {
             Self::Kernel(kernel) => kernel.known_properties(),
-            Self::Space(space) => match space.sum_parts() {
-                Some(Parts::Given(sum)) => sum.kernel_with(sum.factors()).known_properties(),
-                Some(Parts::Table) | None => Properties::UNKNOWN,
-            },
+            Self::Space(space) => space.known_properties(),
         }
     }
 
     pub(crate) fn is_table_space(&self) -> bool {
-        matches!(self, Self::Space(space) if matches!(space.sum_parts(), Some(Parts::Table)))
+        matches!(self, Self::Space(SharedSpace::Table(_)))
     }
 
-    /// The user's own code is taken to have its widths inside it.
     pub(crate) fn width(&self) -> Width {
         match self {
-            Self::Kernel(kernel) => kernel.spec().map_or(Width::Given, |_| Width::of(&**kernel)),
-            Self::Space(space) => space.as_builtin().map_or(Width::Given, AnySpace::width),
+            Self::Kernel(kernel) => kernel.width(),
+            Self::Space(space) => space.width(),
         }
     }
 
     pub(super) fn validate(&self) -> Result<()> {
         match self {
             Self::Kernel(kernel) => kernel.validate(),
-            Self::Space(space) => match space.sum_parts() {
-                Some(Parts::Given(sum)) => sum.validate(),
-                Some(Parts::Table) | None => Ok(()),
-            },
+            Self::Space(space) => space.validate(),
         }
     }
 
     pub(super) fn with_parameter(&self, key: &str, value: f64) -> Result<Self> {
-        let custom = || {
-            error!(
-                Parameter,
-                "{key:?} is no parameter of the method, and a custom space has no named ones"
-            )
-        };
-        Ok(match self {
-            Self::Kernel(kernel) => Self::Kernel(kernel_with(kernel, key, value)?),
-            Self::Space(space) => Self::Space(Arc::new(
-                space.as_builtin().ok_or_else(custom)?.with_parameter(key, value)?,
-            )),
-        })
+        match self {
+            Self::Kernel(kernel) => {
+                kernel.with_parameter(key.trim_start_matches("kernel."), value).map(Self::Kernel)
+            }
+            Self::Space(space) => space.with_parameter(key, value).map(Self::Space),
+        }
     }
 
     /// The power of ten that is to this basis what C = 1 is to a kernel with K(x, x) = 1.
     pub(crate) fn unit_penalty(&self, scaled: &Batch<T>) -> Result<f64> {
         let size = match (self, scaled.points()) {
             (Self::Kernel(kernel), _) => mean_diagonal(kernel, scaled)?,
-            (Self::Space(space), Some(points)) => match (space.sum_parts(), space.as_builtin()) {
-                (Some(Parts::Given(sum)), _) => {
-                    mean_diagonal(&sum.kernel_with(sum.factors()), &points.clone().into())?
-                }
-                // Twinpeak's kernel shrinks fifteenfold with each feature.
-                (None, Some(built_in)) => {
-                    let origin = Point::from_slice(&vec![0.0; points.features().clamp(1, 3)])?;
-                    built_in.kernel(&origin, &origin)?
-                }
-                _ => 1.0,
-            },
-            (Self::Space(_), None) => 1.0,
+            (Self::Space(SharedSpace::Sum(sum)), Some(points)) => {
+                mean_diagonal(&sum.hilbert_kernel(), &points.clone().into())?
+            }
+            // Twinpeak's kernel shrinks fifteenfold with each feature.
+            (Self::Space(SharedSpace::Nodes(NodeSpace::Named(space))), Some(points)) => {
+                let origin = Point::from_slice(&vec![0.0; points.features().clamp(1, 3)])?;
+                space.kernel(&origin, &origin)?
+            }
+            (Self::Space(_), _) => 1.0,
         };
         Ok(if size.is_normal() { 10_f64.powf(-size.log10().round()) } else { 1.0 })
     }
@@ -106,13 +87,13 @@ fn mean_diagonal<T: Input>(kernel: &SharedKernel<T>, x: &Batch<T>) -> Result<f64
 
 impl From<AnyKernel> for Basis {
     fn from(kernel: AnyKernel) -> Self {
-        Self::Kernel(Arc::new(kernel))
+        Self::Kernel(SharedKernel::new(kernel))
     }
 }
 
 impl From<AnySpace> for Basis {
     fn from(space: AnySpace) -> Self {
-        Self::Space(Arc::new(space))
+        Self::Space(space.into())
     }
 }
 
@@ -120,7 +101,7 @@ impl<T: Input> fmt::Display for Basis<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let spec = match self {
             Self::Kernel(kernel) => kernel.spec(),
-            Self::Space(space) => space.as_builtin().map(AnySpace::to_string),
+            Self::Space(space) => space.spec(),
         };
         f.pad(spec.as_deref().unwrap_or("custom"))
     }

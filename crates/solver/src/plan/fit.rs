@@ -1,9 +1,8 @@
 //! From a plan and its examples to a model: the one path of every fit.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
-use rkbs_kernel::space::Space;
+use rkbs_kernel::space::SharedSpace;
 use rkbs_kernel::{Batch, Input, Result, Setting, SharedKernel, adapted, error, gram};
 
 use super::basis::Basis;
@@ -122,7 +121,7 @@ impl<L: Class, T: Input> Plan<L, T> {
 
     fn fit_in_space(
         plans: &[Self],
-        space: &Arc<dyn Space>,
+        space: &SharedSpace,
         lesson: &Lesson<L, T>,
         options: &Options,
     ) -> Result<Vec<Result<Model<L, T>>>> {

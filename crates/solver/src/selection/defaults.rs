@@ -1,7 +1,7 @@
 //! The values to search when the user names none.
 
-use rkbs_kernel::space::Space;
-use rkbs_kernel::{Batch, Input, Points, Result, Scale, ScaleKind, SharedKernel, adapted};
+use rkbs_kernel::space::SharedSpace;
+use rkbs_kernel::{Batch, Input, Points, Result, Scale, ScaleKind, SharedKernel};
 
 use super::grid::{Grid, rounded};
 use crate::plan::Lesson;
@@ -65,7 +65,7 @@ pub(super) fn grid<L: Class, T: Input>(
         }
         Basis::Space(space) => (
             with_space_parameters(grid, space, scaled.points()),
-            &SPACE_EPSILONS[usize::from(space.sum_parts().is_some())..],
+            &SPACE_EPSILONS[usize::from(!matches!(space, SharedSpace::Nodes(_)))..],
         ),
     };
     Ok(match (plan.method, unit) {
@@ -87,9 +87,9 @@ fn with_kernel_scale<T: Input>(
     x: &Batch<T>,
     lengths: &[f64; 6],
 ) -> Result<Grid> {
-    let is_open = kernel.known_properties().scale.is_some_and(|scale| scale.value.is_none());
-    let filled = adapted(kernel, x)?.known_properties().scale.filter(|_| is_open);
-    let Some(Scale { name, kind, value: Some(unit) }) = filled else { return Ok(grid) };
+    let Some(Scale { name, kind, value: Some(unit) }) = kernel.open_scale(x)? else {
+        return Ok(grid);
+    };
     let factors = match kind {
         ScaleKind::Length => &lengths[..],
         // A sum over features varies less between pairs than a distance, so wider kernels suit it.
@@ -108,11 +108,12 @@ fn with_kernel_scale<T: Input>(
 }
 
 /// Adds a built-in space's scale and p, where they were left open.
-fn with_space_parameters(mut grid: Grid, space: &dyn Space, points: Option<&Points>) -> Grid {
-    let Some((space, points)) = space.as_builtin().zip(points) else { return grid };
-    if let Some(unit) = space.open_scale(points) {
+fn with_space_parameters(mut grid: Grid, space: &SharedSpace, points: Option<&Points>) -> Grid {
+    if let (SharedSpace::Nodes(space), Some(points)) = (space, points)
+        && let Some((named, unit)) = space.named().zip(space.open_scale(points))
+    {
         // Short lengths take many nodes.
-        grid = grid.with(space.scale_name(), multiples(unit, &LENGTHS[1..5]));
+        grid = grid.with(named.scale_name(), multiples(unit, &LENGTHS[1..5]));
     }
     if space.needs_exponent() { grid.with("p", [2.0, 1.5, 1.2]) } else { grid }
 }

@@ -1,7 +1,5 @@
 //! The error bounds of gradients that many `f32` updates have built up.
 
-use std::sync::Arc;
-
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -39,7 +37,7 @@ fn accumulated_gradients_stay_within_their_bounds() {
             if case == 108 { (6000, 5) } else { (150, *[2, 9, 200].choose(rng).unwrap()) };
         let points = hostile(rng, case % 6, rows, features);
         let inputs = Batch::from(points);
-        let kernel: SharedKernel = Arc::new(specs[case / 6 % 6].parse::<AnyKernel>().unwrap());
+        let kernel = SharedKernel::new(specs[case / 6 % 6].parse::<AnyKernel>().unwrap());
         let kernel = adapted(&kernel, &inputs).unwrap();
         let gram = gram::bind(&kernel, &inputs);
         if gram.single_rounding().is_none() {

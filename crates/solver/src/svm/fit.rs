@@ -1,7 +1,6 @@
 //! From training data to a kernel's functions, for every formulation.
 
 use rkbs_kernel::gram::{self, Gram};
-use rkbs_kernel::kernels::on_features;
 use rkbs_kernel::{Input, Result, Setting, SharedKernel, adapted, ensure};
 
 use super::calibrate::FoldScorer;
@@ -64,7 +63,7 @@ impl<T: Input> Bound<T> {
         let kernel = match encoder.is_identity() {
             true => adapted(kernel, &training.inputs)?,
             false => {
-                adapted(&on_features(kernel, &|at| encoder.features_of(at))?, &training.inputs)?
+                adapted(&kernel.on_features(&|at| encoder.features_of(at))?, &training.inputs)?
             }
         };
         let gram = gram::bind(&kernel, &training.inputs);

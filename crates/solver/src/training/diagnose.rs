@@ -1,15 +1,10 @@
 //! Noticing data and kernels that will disappoint.
 
-use std::sync::Arc;
-
 use rkbs_kernel::conformance::{
     ASYMMETRY_REMEDY, KernelSample, Symmetry, evenly_spaced, precomputed_symmetry,
 };
 use rkbs_kernel::gram::{Gram, Packed, Targets, bind};
-use rkbs_kernel::kernels::Symmetrised;
-use rkbs_kernel::{
-    Batch, Composition, Definiteness, Input, Points, Result, SharedKernel, error, standardise,
-};
+use rkbs_kernel::{Batch, Definiteness, Input, Points, Result, SharedKernel, error, standardise};
 
 use crate::scale::columns;
 use crate::{Warning, WarningKind};
@@ -77,15 +72,14 @@ pub(crate) fn check_symmetric_kernel<T: Input>(
         }
         _ => {
             let mut values = sample(&**gram)?;
-            let is_plain_matrix = kernel.known_properties().is_precomputed()
-                && matches!(kernel.composition(), Composition::Single);
+            let is_plain_matrix =
+                kernel.known_properties().is_precomputed() && kernel.named().is_some();
             let symmetry = match inputs.points() {
                 Some(matrix) if is_plain_matrix => precomputed_symmetry(matrix)?,
                 _ => values.symmetry()?,
             };
             if symmetry == Symmetry::Rounded {
-                let averaged: SharedKernel<T> = Arc::new(Symmetrised::shared(kernel.clone()));
-                *gram = bind(&averaged, inputs);
+                *gram = bind(&kernel.clone().symmetrised(), inputs);
                 values = sample(&**gram)?;
                 let message = "the kernel is asymmetric as if by rounding, so the fit averaged \
                     K(a, b) and K(b, a)";

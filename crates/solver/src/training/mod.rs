@@ -2,7 +2,6 @@
 
 mod classes;
 mod diagnose;
-mod kernels;
 mod options;
 mod parallel;
 
@@ -10,7 +9,6 @@ use std::any::Any;
 
 pub(crate) use classes::{ClassWeights, Classes};
 pub(crate) use diagnose::{check_symmetric_kernel, narrow_kernel_warning, uneven_spread_warning};
-pub(crate) use kernels::{for_inputs, kernel_with};
 pub(crate) use options::Options;
 pub(crate) use parallel::run_jobs;
 use rkbs_kernel::{Batch, Input, Point, Points, Result, ensure};

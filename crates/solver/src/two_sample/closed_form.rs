@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rkbs_kernel::space::{Estimate, Space};
+use rkbs_kernel::space::{Estimate, NodeSpace};
 use rkbs_kernel::{Input, Result, ensure, error};
 
 use super::form::{self, Form, Tick};
@@ -14,7 +14,7 @@ const MAX_VALUES: f64 = (1 << 26) as f64;
 
 /// The order within each half of a tuple does not matter, so the halves are listed as multisets.
 pub(super) struct ClosedForm<'a> {
-    space: &'a dyn Space,
+    space: &'a NodeSpace,
     half: usize,
     features: usize,
     scaled: Vec<f64>,
@@ -32,7 +32,7 @@ pub(super) fn cost<T: Input>(half: usize, pair: &Pair<T>, labellings: usize) -> 
 }
 
 impl<'a> ClosedForm<'a> {
-    pub fn new<T: Input>(space: &'a dyn Space, pair: &Pair<T>, labellings: usize) -> Result<Self> {
+    pub fn new<T: Input>(space: &'a NodeSpace, pair: &Pair<T>, labellings: usize) -> Result<Self> {
         let (q, rows, features) = (space.exponent().q(), pair.len(), pair.features());
         let half = space.exponent().half_of_even().ok_or_else(|| {
             error!(
@@ -55,7 +55,7 @@ impl<'a> ClosedForm<'a> {
         for (out, row) in scaled.chunks_mut(features).zip(a.rows().chain(b.rows())) {
             row.write_dense(out);
         }
-        if space.as_builtin().is_some_and(|space| space.is_shift_invariant()) {
+        if space.named().is_some_and(|space| space.is_shift_invariant()) {
             let origin = scaled[..features].to_vec();
             scaled
                 .iter_mut()

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use rkbs_kernel::space::{Region, Space};
-use rkbs_kernel::{ErrorKind, Input, Kernel, Point, Result, Samples, check};
+use rkbs_kernel::space::{IntoSpace, NodeSpace, Region, SharedSpace};
+use rkbs_kernel::{ErrorKind, Input, Kernel, Point, Result, Samples, SharedKernel, check};
 
 use super::closed_form::{self, ClosedForm};
 use super::form::Tick;
@@ -11,7 +11,7 @@ use super::measurement::{Algorithm, Measurement};
 use super::mmd::KernelForm;
 use super::pair::Pair;
 use super::quadrature::{DEFAULT_TOLERANCE, Level, Quadrature};
-use super::sum::BoundSum;
+use super::sum::{BoundSum, table_needs_labels};
 use super::witness::Witness;
 use crate::control::Control;
 use crate::{Basis, Observer};
@@ -33,8 +33,8 @@ pub struct Distance<T: Input = Point> {
 
 impl Distance {
     /// The distance in the given space.
-    pub fn new(space: impl Space + 'static) -> Self {
-        Self::of(Basis::Space(Arc::new(space)))
+    pub fn new(space: impl IntoSpace) -> Self {
+        Self::of(Basis::Space(space.into()))
     }
 }
 
@@ -85,10 +85,13 @@ impl<T: Input> Distance<T> {
             Basis::Kernel(kernel) => {
                 KernelForm::new(&kernel, &pair, settings.seed)?.measure(&pair, &tick)
             }
-            Basis::Space(space) => match BoundSum::new(&*space, &pair, settings.seed)? {
-                Some(sum) => Ok(sum.measure(&tick)?.0),
-                None => Ok(settings.measure(&[&*space], &pair, &tick)?[0]),
-            },
+            Basis::Space(SharedSpace::Nodes(space)) => {
+                Ok(settings.measure(&[&space], &pair, &tick)?[0])
+            }
+            Basis::Space(SharedSpace::Sum(sum)) => {
+                Ok(BoundSum::new(&sum, &pair, settings.seed)?.measure(&tick)?.0)
+            }
+            Basis::Space(SharedSpace::Table(_)) => Err(table_needs_labels()),
         }
     }
 
@@ -119,7 +122,7 @@ impl Mmd {
     /// The distance for a positive definite kernel. It is exact, and needs no nodes.
     #[expect(clippy::new_ret_no_self, reason = "an MMD is one kind of distance")]
     pub fn new<T: Input>(kernel: impl Kernel<T>) -> Distance<T> {
-        Distance::of(Basis::Kernel(Arc::new(kernel)))
+        Distance::of(Basis::Kernel(SharedKernel::new(kernel)))
     }
 }
 
@@ -136,25 +139,27 @@ impl Settings {
     /// Checks the settings, and gives a space whose scale is open the median distance.
     pub fn resolve<T: Input>(&self, basis: &Basis<T>, pair: &Pair<T>) -> Result<Basis<T>> {
         self.tolerance.map_or(Ok(()), |tolerance| check::positive("the tolerance", tolerance))?;
-        let Basis::Space(space) = basis else { return Ok(basis.clone()) };
-        let Some(open) = space.as_builtin().filter(|space| space.needs_scale()) else {
-            return Ok(basis.clone());
-        };
-        Ok(Basis::Space(Arc::new(open.clone().with_scale(pair.median_distance(self.seed)?)?)))
+        match basis {
+            Basis::Space(SharedSpace::Nodes(NodeSpace::Named(open))) if open.needs_scale() => {
+                let median = pair.median_distance(self.seed)?;
+                Ok(Basis::Space(open.with_parameter(open.scale_name(), median)?.into()))
+            }
+            _ => Ok(basis.clone()),
+        }
     }
 
     /// The distance in each of some spaces that can share the nodes of the last.
     pub fn measure<T: Input>(
         &self,
-        spaces: &[&dyn Space],
+        spaces: &[&NodeSpace],
         pair: &Pair<T>,
         tick: Tick,
     ) -> Result<Vec<Measurement>> {
-        let exact = |&space: &&dyn Space| {
+        let exact = |&space: &&NodeSpace| {
             Ok(Measurement::new(ClosedForm::new(space, pair, 1)?.distance(pair, tick)?, None))
         };
-        let accurate = |space: &&dyn Space, most_cost: f64| -> Result<Option<Measurement>> {
-            let fixed = space.as_builtin().and_then(|space| space.fixed_nodes()).is_some();
+        let accurate = |space: &&NodeSpace, most_cost: f64| -> Result<Option<Measurement>> {
+            let fixed = space.named().and_then(|space| space.fixed_nodes()).is_some();
             let affordable = |half| closed_form::cost(half, pair, 1) <= most_cost;
             if self.algorithm != Algorithm::Auto
                 || fixed
@@ -208,16 +213,19 @@ impl Settings {
     ) -> Result<Witness<T>> {
         match basis {
             Basis::Kernel(kernel) => KernelForm::new(kernel, pair, self.seed)?.witness(pair, tick),
-            Basis::Space(space) => match BoundSum::new(&**space, pair, self.seed)? {
-                Some(sum) => sum.witness(pair, tick),
-                None => self.integrate(&[&**space], pair, true, tick)?.witness(),
-            },
+            Basis::Space(SharedSpace::Nodes(space)) => {
+                self.integrate(&[space], pair, true, tick)?.witness()
+            }
+            Basis::Space(SharedSpace::Sum(sum)) => {
+                BoundSum::new(sum, pair, self.seed)?.witness(pair, tick)
+            }
+            Basis::Space(SharedSpace::Table(_)) => Err(table_needs_labels()),
         }
     }
 
     fn integrate<T: Input>(
         &self,
-        spaces: &[&dyn Space],
+        spaces: &[&NodeSpace],
         pair: &Pair<T>,
         with_function: bool,
         tick: Tick,
@@ -234,7 +242,7 @@ impl Settings {
         }
         let exponents: &Vec<_> = &spaces.iter().map(|space| space.exponent()).collect();
         let (space, samples, tolerance) =
-            (spaces[spaces.len() - 1], pair.points()?, self.tolerance);
+            (&**spaces[spaces.len() - 1], pair.points()?, self.tolerance);
         Quadrature { space, exponents, samples, request, tolerance, with_function }.run(tick)
     }
 }

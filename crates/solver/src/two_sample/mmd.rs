@@ -10,7 +10,6 @@ use rkbs_kernel::{
 use super::form::{self, Form, Tick, Values};
 use super::pair::Pair;
 use super::{Measurement, Witness};
-use crate::training::kernel_with;
 
 /// The kernel matrix of both samples together.
 pub(super) struct KernelForm<T: Input> {
@@ -123,5 +122,5 @@ pub(super) fn with_median_scale<T: Input>(
         Some(Scale { kind: ScaleKind::Gamma, value: None, .. }) => "sigma",
         _ => return Ok(kernel.clone()),
     };
-    kernel_with(kernel, key, pair.median_distance(seed)?)
+    kernel.with_parameter(key, pair.median_distance(seed)?)
 }

@@ -1,7 +1,7 @@
 //! Distances in a sum of kernels: the q-norm of its parts' MMDs.
 
-use rkbs_kernel::space::{Estimate, Parts, Space, SumSpace};
-use rkbs_kernel::{Input, Point, Result, error};
+use rkbs_kernel::space::{Estimate, SumSpace};
+use rkbs_kernel::{Error, Input, Point, Result, error};
 use serde::Serialize;
 
 use super::form::Tick;
@@ -10,7 +10,6 @@ use super::pair::Pair;
 use super::ranks::Statistics;
 use super::relabel::Labellings;
 use super::{Measurement, Witness, permuted};
-use crate::training::for_inputs;
 
 /// One kernel of a sum, and how much of the distance it sees.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -31,32 +30,25 @@ pub(super) struct BoundSum {
     pair: Pair<Point>,
 }
 
+pub(super) fn table_needs_labels() -> Error {
+    error!(
+        Parameter,
+        "the table space learns from labels, which two samples lack",
+        hint = "give a sum(...) of kernels, or no space"
+    )
+}
+
 impl BoundSum {
-    /// `None` if the space is no sum.
-    pub fn new<T: Input>(space: &dyn Space, pair: &Pair<T>, seed: u64) -> Result<Option<Self>> {
-        let given = match space.sum_parts() {
-            None => return Ok(None),
-            Some(Parts::Given(given)) => given,
-            Some(Parts::Table) => {
-                return Err(error!(
-                    Parameter,
-                    "the table space learns from labels, which two samples lack",
-                    hint = "give a sum(...) of kernels, or no space"
-                ));
-            }
-        };
+    pub fn new<T: Input>(given: &SumSpace, pair: &Pair<T>, seed: u64) -> Result<Self> {
         given.validate()?;
         let [a, b] = pair.points()?;
         let pair = Pair::new(a, b)?;
-        let mut space = SumSpace::new(given.exponent());
-        for (&factor, kernel) in given.factors().iter().zip(given.kernels()) {
-            space = space.shared_part(factor, with_median_scale(kernel, &pair, seed)?);
-        }
-        Ok(Some(Self { space: space.adapted(&pair.pooled())?, pair }))
+        let space = given.with_kernels(|kernel| with_median_scale(kernel, &pair, seed))?;
+        Ok(Self { space: space.adapted(&pair.pooled())?, pair })
     }
 
     pub fn spec(&self) -> Option<String> {
-        let terms = self.space.kernel_with(self.space.factors()).spec()?;
+        let terms = self.space.hilbert_kernel().spec()?;
         Some(format!("sum({terms}):p={}", self.space.exponent().p()))
     }
 
@@ -111,7 +103,7 @@ impl BoundSum {
     pub fn witness<T: Input>(&self, pair: &Pair<T>, tick: Tick) -> Result<Witness<T>> {
         let energies =
             Vec::from_iter(self.measure(tick)?.1.iter().map(|part| part.distance.powi(2)));
-        let kernel = for_inputs(self.space.kernel_with(&self.space.dual_weights(&energies)));
+        let kernel = self.space.kernel_with(&self.space.dual_weights(&energies)).for_inputs();
         KernelForm::new(&kernel.expect("the samples are points"), pair, 0)?.witness(pair, tick)
     }
 }

@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
-use rkbs_kernel::space::{AnySpace, Discretisation, Exponent, Feature, Space};
-use rkbs_kernel::{Batch, Domain, ErrorKind, Input, Kernel, Point, Result, Samples, Width, ensure};
+use rkbs_kernel::space::{
+    AnySpace, Discretisation, Exponent, Feature, IntoSpace, NodeSpace, SharedSpace, Space,
+};
+use rkbs_kernel::{
+    Batch, Domain, ErrorKind, Input, Kernel, Point, Result, Samples, SharedKernel, Width, ensure,
+};
 
 use super::closed_form::ClosedForm;
 use super::distance::Settings;
@@ -12,7 +16,7 @@ use super::mmd::KernelForm;
 use super::pair::Pair;
 use super::ranks::{self, Statistics};
 use super::relabel::Labellings;
-use super::sum::BoundSum;
+use super::sum::{BoundSum, table_needs_labels};
 use super::{Algorithm, Measurement, Part, Summand, TwoSampleResult, columns, permuted};
 use crate::control::Control;
 use crate::training::uneven_spread_warning;
@@ -48,7 +52,7 @@ pub struct TwoSampleTest<T: Input = Point> {
 
 impl TwoSampleTest {
     /// The test on the distance in one space.
-    pub fn new(space: impl Space + 'static) -> Self {
+    pub fn new(space: impl IntoSpace) -> Self {
         Self::combined().space(space)
     }
 
@@ -67,8 +71,8 @@ impl TwoSampleTest {
     }
 
     /// Adds a space to those tried.
-    pub fn space(mut self, space: impl Space + 'static) -> Self {
-        self.bases.push(Basis::Space(Arc::new(space)));
+    pub fn space(mut self, space: impl IntoSpace) -> Self {
+        self.bases.push(Basis::Space(space.into()));
         self
     }
 
@@ -100,7 +104,7 @@ impl<T: Input> TwoSampleTest<T> {
 
     /// Adds a positive definite kernel to those tried.
     pub fn kernel(mut self, kernel: impl Kernel<T>) -> Self {
-        self.bases.push(Basis::Kernel(Arc::new(kernel)));
+        self.bases.push(Basis::Kernel(SharedKernel::new(kernel)));
         self
     }
 
@@ -210,7 +214,7 @@ impl<T: Input> TwoSampleTest<T> {
             for width in DEFAULT_WIDTHS {
                 for q in DEFAULT_EXPONENTS {
                     let space = AnySpace::rbf(Exponent::from_q(q)?).with_scale(width * median)?;
-                    bases.push(Basis::Space(Arc::new(space)));
+                    bases.push(Basis::Space(space.into()));
                 }
             }
         }
@@ -243,7 +247,10 @@ impl<T: Input> TwoSampleTest<T> {
                 basis: spec,
                 measurement,
                 p_value: statistics.p_value(),
-                injective: space_of(&basis).map(|space| space.is_injective(pair.features())),
+                injective: match &basis {
+                    Basis::Space(space) => Some(space.is_injective(pair.features())),
+                    Basis::Kernel(_) => None,
+                },
                 summands,
                 scaler: scaler.clone(),
                 witness: Arc::new(move || settings.witness(&basis, &pair, &|_| Ok(()))),
@@ -256,24 +263,25 @@ impl<T: Input> TwoSampleTest<T> {
     /// Tests one kernel, one sum, or spaces that can share the nodes of the last.
     fn test_group(&self, group: &[&Basis<T>], pair: &Pair<T>, tick: Tick) -> Result<Vec<Finding>> {
         let (labellings, seed, idle) = (self.labellings(pair), self.settings.seed, |_| tick(0.0));
-        if let Basis::Kernel(kernel) = group[0] {
-            let form = KernelForm::new(kernel, pair, seed)?;
-            let measurement = form.measure(pair, &idle)?;
-            let statistics = permuted::of_form(&form, labellings, tick)?;
-            let spec = BasisSpec::from(&Basis::Kernel(form.kernel));
-            return Ok(vec![Finding(spec, measurement, Vec::new(), statistics)]);
+        match group[0] {
+            Basis::Kernel(kernel) => {
+                let form = KernelForm::new(kernel, pair, seed)?;
+                let measurement = form.measure(pair, &idle)?;
+                let statistics = permuted::of_form(&form, labellings, tick)?;
+                let spec = BasisSpec::from(&Basis::Kernel(form.kernel));
+                return Ok(vec![Finding(spec, measurement, Vec::new(), statistics)]);
+            }
+            Basis::Space(SharedSpace::Sum(sum)) => {
+                let sum = BoundSum::new(sum, pair, seed)?;
+                let (measurement, summands) = sum.measure(&idle)?;
+                let statistics = sum.statistics(labellings, tick)?;
+                let spec = BasisSpec::Space(sum.spec().unwrap_or_else(|| "custom".into()));
+                return Ok(vec![Finding(spec, measurement, summands, statistics)]);
+            }
+            Basis::Space(SharedSpace::Table(_)) => return Err(table_needs_labels()),
+            Basis::Space(SharedSpace::Nodes(_)) => {}
         }
         let spaces = Vec::from_iter(group.iter().copied().filter_map(space_of));
-        if let Some(sum) = BoundSum::new(spaces[0], pair, seed)? {
-            let (measurement, summands) = sum.measure(&idle)?;
-            let spec = BasisSpec::Space(sum.spec().unwrap_or_else(|| "custom".into()));
-            return Ok(vec![Finding(
-                spec,
-                measurement,
-                summands,
-                sum.statistics(labellings, tick)?,
-            )]);
-        }
         let measured = group.iter().copied().zip(self.settings.measure(&spaces, pair, &idle)?);
         let finding = |((basis, measurement), statistics)| {
             Finding(BasisSpec::from(basis), measurement, Vec::new(), statistics)
@@ -283,7 +291,7 @@ impl<T: Input> TwoSampleTest<T> {
 
     fn permute_spaces(
         &self,
-        spaces: &[&dyn Space],
+        spaces: &[&NodeSpace],
         pair: &Pair<T>,
         tick: Tick,
     ) -> Result<Vec<Statistics>> {
@@ -300,7 +308,8 @@ impl<T: Input> TwoSampleTest<T> {
             .request(self.settings.seed)?
             .with_error_estimate(false)
             .with_grid_limit(GRID_LIMIT);
-        match (self.settings.algorithm, Discretisation::new(spaces[spaces.len() - 1], &request)) {
+        match (self.settings.algorithm, Discretisation::new(&**spaces[spaces.len() - 1], &request))
+        {
             (Algorithm::ClosedForm, _) => exact(),
             (Algorithm::Auto, Err(refusal)) if refusal.kind() == ErrorKind::Limit => exact(),
             (_, nodes) => {
@@ -326,20 +335,17 @@ impl<T: Input> TwoSampleTest<T> {
     }
 }
 
-fn space_of<T: Input>(basis: &Basis<T>) -> Option<&dyn Space> {
-    match basis {
-        Basis::Space(space) => Some(&**space),
-        Basis::Kernel(_) => None,
-    }
+fn space_of<T: Input>(basis: &Basis<T>) -> Option<&NodeSpace> {
+    if let Basis::Space(SharedSpace::Nodes(space)) = basis { Some(space) } else { None }
 }
 
 /// Groups the Fourier spaces that differ in the exponent alone, by rising q, because their
 /// embeddings are the same. Any other space or kernel stands alone.
 fn groups<T: Input>(bases: &[Basis<T>]) -> Vec<Vec<usize>> {
     let key = |at: usize| {
-        let space = space_of(&bases[at])?.as_builtin()?;
+        let space = space_of(&bases[at])?.named()?;
         let is_fourier = space.feature() == Feature::FOURIER;
-        is_fourier.then(|| space.clone().with_exponent(Exponent::HILBERT))
+        space.with_parameter("q", 2.0).ok().filter(|_| is_fourier)
     };
     let mut groups: Vec<Vec<usize>> = Vec::new();
     for at in 0..bases.len() {

@@ -16,7 +16,7 @@ const SPECS: [&str; 6] = [
     "linear:p=1.2",
 ];
 
-fn nodes_for(space: &impl Space, points: &Points) -> Discretisation {
+fn nodes_for(space: &impl OnNodes, points: &Points) -> Discretisation {
     Discretisation::new(space, &NodeRequest::for_data(points).unwrap()).unwrap()
 }
 

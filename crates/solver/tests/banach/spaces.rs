@@ -30,7 +30,7 @@ fn kernels_match_the_reference() {
 }
 
 /// A built-in space that hides its closed forms.
-struct ByNodes(AnySpace);
+struct ByNodes(NamedSpace);
 
 impl Space for ByNodes {
     fn exponent(&self) -> Exponent {
@@ -63,7 +63,7 @@ fn every_closed_kernel_equals_its_integral() {
         ("linear:p=1.2", 1e-12),
     ] {
         let closed = space(spec).kernel(&x, &y).unwrap();
-        let integral = ByNodes(space(spec)).kernel(&x, &y).unwrap();
+        let integral = ByNodes(*space(spec).on_nodes().unwrap()).kernel(&x, &y).unwrap();
         assert_near(integral, closed, tolerance * closed.abs().max(1.0), spec);
     }
 }

@@ -1,7 +1,7 @@
 //! Sums of kernels, the table space, and regression in every space.
 
 use rkbs_kernel::kernels::{AnyKernel, Linear, Rbf};
-use rkbs_kernel::space::{CustomSpace, Exponent, Feature, Nodes, Space, SumSpace};
+use rkbs_kernel::space::{CustomSpace, Exponent, Feature, Nodes, SharedSpace, SumSpace};
 use rkbs_kernel::{Kernel, Point, Points};
 use rkbs_solver::{
     BanachParzen, BanachSvc, BanachSvr, Classifier, Function, LearnedSum, Model, Parzen, Regressor,
@@ -46,13 +46,13 @@ fn every_space_matches_a_cone_solver() {
     let nodes = Nodes::with_equal_weights(Points::from_rows(&data.nodes).unwrap()).unwrap();
     for case in &data.cases {
         let name = format!("{case:?}");
-        let space: Box<dyn Space> = match case.space.starts_with("rbf") {
-            true => Box::new(CustomSpace::new(
+        let space = match case.space.starts_with("rbf") {
+            true => SharedSpace::from(CustomSpace::new(
                 Feature::FOURIER,
                 nodes.clone(),
                 Exponent::from_p(case.p).unwrap(),
             )),
-            false => Box::new(space(&format!("{}:p={}", case.space, case.p))),
+            false => SharedSpace::from(space(&format!("{}:p={}", case.space, case.p))),
         };
         let (values, model): (_, Model<i32>) = match case.epsilon {
             Some(epsilon) => {

@@ -199,10 +199,10 @@ fn a_kernel_that_would_not_load_again_is_refused_before_the_fit() {
     assert_eq!(Classifier::<usize>::from_json(&saved).unwrap().to_json().unwrap(), saved);
     assert_refused(sum_of(2400), "past the limit of 2000");
     let matrix = rkbs_kernel::Points::from_vec(vec![0.123456789; 3 * 120_000], 3).unwrap();
-    assert_refused(
-        Svc::new(Mapped::linear(Linear, &matrix)).fit(&x, &y),
-        "past the limit of 4000000",
-    );
+    let saved = Svc::new(Mapped::linear(Linear, &matrix)).fit(&x, &y).unwrap().to_json().unwrap();
+    assert_eq!(Classifier::<usize>::from_json(&saved).unwrap().to_json().unwrap(), saved);
+    let too_many = Mapped::columns(Linear, std::iter::repeat_n(0, 1_048_577));
+    assert_refused(Svc::new(too_many).fit(&x, &y), "past the limit of 1048576");
 
     let deepest = format!("{}linear{}", "(".repeat(32), " + linear)".repeat(32)) + " + linear";
     let deepest: AnyKernel = deepest.parse().unwrap();

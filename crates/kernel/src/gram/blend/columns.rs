@@ -2,7 +2,7 @@
 //!
 //! exp(−|a − b|) = min(eᵃ, eᵇ) × min(e⁻ᵃ, e⁻ᵇ), so a pair of rows takes no exponential.
 
-use super::terms::Column;
+use super::terms::ColumnTerm;
 use crate::gram::interface::{GROUP, Gram, Panel, Rounding, Targets, padded};
 use crate::simd::{
     Aligned, Float, Simd, SimdBase, SimdFloat, Vector, dispatch, level, load, splat,
@@ -15,9 +15,9 @@ const ROWS: usize = 6;
 /// Roundings of a term beside those of its sum: two exponentials, a product and a coefficient.
 const TERM_ROUNDINGS: usize = 4;
 
-impl Column {
+impl ColumnTerm {
     /// eᵃ and e⁻ᵃ. Far from the sources they are infinite and zero, and the minima still right.
-    pub(super) fn exponentials(&self, row: Row<'_>) -> [f64; 2] {
+    pub fn exponentials(&self, row: Row<'_>) -> [f64; 2] {
         let rising = (self.rate * (row.get(self.feature) - self.centre)).exp();
         [rising, rising.recip()]
     }
@@ -28,8 +28,8 @@ impl Column {
     }
 }
 
-pub(super) struct ColumnSum {
-    columns: Vec<Column>,
+pub struct ColumnSum {
+    columns: Vec<ColumnTerm>,
     /// For each source, the weighted exponentials of each column.
     double: Vec<[f64; 2]>,
     single: Vec<[f32; 2]>,
@@ -43,7 +43,7 @@ struct ColumnPanel<'a, F> {
 }
 
 impl ColumnSum {
-    pub fn new(columns: Vec<Column>, points: &Points) -> Self {
+    pub fn new(columns: Vec<ColumnTerm>, points: &Points) -> Self {
         let of_row = |row| columns.iter().map(move |column| column.weighted(row));
         let double: Vec<[f64; 2]> = points.rows().flat_map(of_row).collect();
         let single = double.iter().map(|pair| pair.map(f32::of)).collect();

@@ -4,10 +4,10 @@
 //! chosen columns merge into one.
 
 mod columns;
-mod parts;
 mod sum;
 mod terms;
 
-pub use parts::PartProducts;
-pub(crate) use sum::bind_sum;
+pub(super) use columns::ColumnSum;
+pub(super) use sum::{Blend, Polynomial, least_root, squared};
 pub use terms::COLUMN_REACH;
+pub(super) use terms::{ColumnTerm, Place, Terms};

@@ -1,55 +1,17 @@
 //! A weighted sum of kernels, as one.
 
-use std::any::Any;
-use std::sync::Arc;
-
-use super::columns::ColumnSum;
-use super::terms::{Family, Place, Terms};
+use crate::Result;
 use crate::gram::interface::{Gram, Panel, Rounding, Targets};
-use crate::gram::pointwise::bind_dot_products;
 use crate::gram::vectors::USEFUL_ERROR;
 use crate::simd::{Float, Simd, SimdBase, SimdFloat, Vector, dispatch, level, load, splat};
-use crate::{Batch, Input, LinearMap, Result, SharedKernel};
 
 /// Σ weights\[k\] × K^(2^k).
-struct Polynomial {
-    gram: Box<dyn Gram>,
-    weights: Vec<f64>,
+pub struct Polynomial {
+    pub gram: Box<dyn Gram>,
+    pub weights: Vec<f64>,
 }
 
-struct Blend(Vec<Polynomial>);
-
-/// Binds `factor` times the sum of the kernels.
-pub(crate) fn bind_sum<T: Input>(
-    kernels: &Vec<SharedKernel<T>>,
-    factor: f64,
-    sources: &Batch<T>,
-) -> Result<Box<dyn Gram>> {
-    let on_points = (kernels as &dyn Any).downcast_ref::<Vec<SharedKernel>>();
-    let Terms { families, columns, dots } = match on_points.zip(sources.points()) {
-        Some((kernels, points)) => Terms::of_points(kernels, factor, points)?,
-        None => Terms::apart(kernels, factor, sources),
-    };
-    let total = |places: &Vec<Place>| places.iter().map(|place| place.weight).sum();
-    let weighed =
-        |Family { gram, powers }| Polynomial { gram, weights: powers.iter().map(total).collect() };
-    let mut all: Vec<Polynomial> = families.into_iter().map(weighed).collect();
-    if let Some(points) = sources.points().filter(|_| !columns.is_empty()) {
-        all.push(Polynomial {
-            gram: Box::new(ColumnSum::new(columns, points)),
-            weights: vec![1.0],
-        });
-    }
-    if let Some(points) = sources.points().filter(|_| !dots.is_empty()) {
-        let outputs = dots.iter().flat_map(|(map, place)| {
-            let stretch = move |(feature, weight)| (feature, weight * place.weight.sqrt());
-            map.outputs().into_iter().map(move |terms| terms.into_iter().map(stretch))
-        });
-        let gram = bind_dot_products(&Arc::new(LinearMap::new(outputs)), points)?;
-        all.push(Polynomial { gram, weights: vec![1.0] });
-    }
-    Ok(Box::new(Blend(all)))
-}
+pub struct Blend(pub Vec<Polynomial>);
 
 impl Blend {
     /// The errors of the sum, from those of each kernel in it.
@@ -141,13 +103,13 @@ impl<F: Float> Panel<F> for BlendPanel<'_, F> {
 
 /// The square, kept clear of the slow denormal numbers.
 #[inline(always)]
-pub(super) fn squared<F: Float, S: Simd>(value: Vector<F, S>, floor: Vector<F, S>) -> Vector<F, S> {
+pub fn squared<F: Float, S: Simd>(value: Vector<F, S>, floor: Vector<F, S>) -> Vector<F, S> {
     value.max(floor) * value.max(floor)
 }
 
 /// The `floor` of [`squared`].
 #[inline(always)]
-pub(super) fn least_root<F: Float, S: Simd>(simd: S) -> Vector<F, S> {
+pub fn least_root<F: Float, S: Simd>(simd: S) -> Vector<F, S> {
     splat::<F, S>(simd, (F::LOWEST_EXPONENT / 2.0).exp2())
 }
 

@@ -19,12 +19,22 @@ pub use product::{Rows, add_dots};
 use super::feature::Form;
 use super::nodes::Reach;
 use super::region::check_features;
-use super::{Exponent, Feature, NodeRequest, Nodes, Region, Space};
+use super::{Exponent, Feature, NodeRequest, Nodes, Region};
 use crate::simd::Aligned;
 use crate::{Result, check, ensure, standardise};
 
 /// Beyond this many times the scale, rounding decides the phase of a Fourier feature.
 const MAX_PHASE: f64 = 1e13;
+
+/// What can be put on nodes: any [`Space`](super::Space), and an [`AnySpace`](super::AnySpace) that
+/// is no sum.
+pub trait OnNodes {
+    /// Its feature, exponent and scale.
+    fn definition(&self) -> Result<(Feature, Exponent, f64)>;
+
+    /// Its nodes.
+    fn nodes_for(&self, request: &NodeRequest) -> Result<Nodes>;
+}
 
 /// A space on fixed nodes, which is all that embeddings and dual functions need.
 ///
@@ -52,14 +62,13 @@ struct Stored {
 
 impl Discretisation {
     /// Asks the space for nodes.
-    pub fn new(space: &(impl Space + ?Sized), request: &NodeRequest) -> Result<Self> {
-        let (features, scale) = (request.features(), space.scale());
+    pub fn new(space: &(impl OnNodes + ?Sized), request: &NodeRequest) -> Result<Self> {
+        let (features, (feature, exponent, scale)) = (request.features(), space.definition()?);
         check_features(features)?;
         let region =
             request.region().map(|region| region.widened(features, |_| 0.0)).transpose()?;
-        let nodes = space.nodes(request)?;
+        let nodes = space.nodes_for(request)?;
         let nodes = if request.wants_error_estimate() { nodes } else { nodes.unchecked() };
-        let (feature, exponent) = (space.feature(), space.exponent());
         Self::checked(Stored { feature, exponent, scale, features, region, nodes })
     }
 
@@ -137,11 +146,10 @@ impl Discretisation {
     }
 
     /// Hands a custom feature back after loading.
-    pub fn with_feature_of(&self, space: &(impl Space + ?Sized)) -> Result<Self> {
-        let (feature, stored) = (space.feature(), &self.0.stored);
+    pub fn with_feature_of(&self, space: &(impl OnNodes + ?Sized)) -> Result<Self> {
+        let ((feature, exponent, scale), stored) = (space.definition()?, &self.0.stored);
         ensure!(
-            (&feature, space.exponent(), space.scale())
-                == (&stored.feature, stored.exponent, stored.scale),
+            (&feature, exponent, scale) == (&stored.feature, stored.exponent, stored.scale),
             Parameter,
             "the space differs in its kind of feature, exponent or scale from the one that was saved"
         );

@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use rkbs_kernel::gram::{self, Gram, PartProducts};
 use rkbs_kernel::simd::{Float, dot};
-use rkbs_kernel::space::{Space, SumSpace};
+use rkbs_kernel::space::SumSpace;
 use rkbs_kernel::{Points, Result, ensure};
 
 use super::weights::WeightSearch;
@@ -91,7 +91,7 @@ pub(super) fn check_size(parts: usize, sizes: &[usize]) -> Result<()> {
 impl<'a> SumDescent<'a> {
     /// Takes a space whose kernels have been adapted.
     pub fn new(space: SumSpace, inputs: &'a Points, options: &'a Options) -> Result<Self> {
-        let products = PartProducts::new(space.kernels(), inputs)?;
+        let products = PartProducts::new(space.kernels(), inputs);
         let weights = space.dual_weights(&vec![1.0; space.factors().len()]);
         Ok(Self { space, weights, inputs, products, expansions: Vec::new(), options })
     }

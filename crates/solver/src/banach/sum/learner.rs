@@ -1,9 +1,8 @@
 //! From training rows to a model in a sum of kernels.
 
 use rkbs_kernel::gram::{self, Gram, PartProducts};
-use rkbs_kernel::kernels::on_features;
-use rkbs_kernel::space::{Parts, Space, SumSpace};
-use rkbs_kernel::{Point, Points, Result, ensure};
+use rkbs_kernel::space::{SharedSpace, SumSpace};
+use rkbs_kernel::{Point, Points, Result, SharedKernel, ensure};
 
 use super::descent::{SumDescent, add_in_batches, cache_budget, check_size};
 use super::sample::{Sample, is_sampled};
@@ -27,7 +26,7 @@ const START_GAP: f64 = 0.02;
 
 /// Fits one set of tasks, for one C after another.
 pub(in crate::banach) struct SumLearner<'a> {
-    space: &'a dyn Space,
+    space: &'a SharedSpace,
     training: &'a Training<Point>,
     tasks: Vec<Task>,
     options: &'a Options,
@@ -44,7 +43,7 @@ pub(in crate::banach) fn solve_bytes(rows: usize) -> usize {
 
 /// The parts of a sum, with their scales and names, for those training rows that `keep` accepts.
 fn settled(
-    space: &dyn Space,
+    space: &SharedSpace,
     training: &Training<Point>,
     tasks: &[Task],
     is_regression: bool,
@@ -52,23 +51,19 @@ fn settled(
     keep: &dyn Fn(u32) -> bool,
 ) -> Result<(SumSpace, Vec<PartName>)> {
     let encoder = training.scaler.encoder();
-    let Some(Parts::Given(given)) = space.sum_parts() else {
+    let SharedSpace::Sum(given) = space else {
         let inputs = training.points();
         let share = PILOT_ROWS as f64 / inputs.len() as f64;
         let sample = &Sample::new(inputs, tasks, |row| keep(row) && is_sampled(row, share));
         return Table { inputs, encoder, sample, is_regression, options }.choose(space.exponent());
     };
-    let mut sum = SumSpace::new(space.exponent());
-    let mut names = Vec::new();
-    for (index, (&factor, kernel)) in given.factors().iter().zip(given.kernels()).enumerate() {
-        sum = sum.shared_part(factor, on_features(kernel, &|column| encoder.features_of(column))?);
-        names.push(PartName::new(
-            kernel.spec().unwrap_or_else(|| format!("part {}", index + 1)),
-            Vec::new(),
-        ));
-    }
+    let name = |(kernel, number): (&SharedKernel, usize)| {
+        PartName::new(kernel.spec().unwrap_or_else(|| format!("part {number}")), Vec::new())
+    };
+    let names = Vec::from_iter(given.kernels().iter().zip(1..).map(name));
+    let sum = given.with_kernels(|kernel| kernel.on_features(&|at| encoder.features_of(at)))?;
     let sum = sum.adapted(&training.inputs)?;
-    for (kernel, name) in sum.kernels().iter().zip(&names).filter(|part| part.0.spec().is_none()) {
+    for (kernel, name) in sum.kernels().iter().zip(&names).filter(|part| !part.0.is_built_in()) {
         let mut gram = gram::bind(kernel, &training.inputs);
         let doubts = check_symmetric_kernel(kernel, &training.inputs, &mut gram)?;
         ensure!(
@@ -90,14 +85,14 @@ fn all_tasks(tasks: &dyn Tasks) -> Vec<Task> {
 
 impl<'a> SumLearner<'a> {
     pub fn new(
-        space: &'a dyn Space,
+        space: &'a SharedSpace,
         training: &'a Training<Point>,
         tasks: &dyn Tasks,
         is_regression: bool,
         options: &'a Options,
     ) -> Result<Self> {
-        let parts = match space.sum_parts() {
-            Some(Parts::Given(given)) => given.kernels().len(),
+        let parts = match space {
+            SharedSpace::Sum(given) => given.kernels().len(),
             _ => most_parts(training.points().features()),
         };
         check_size(parts, &tasks.sizes())?;
@@ -149,7 +144,7 @@ impl<'a> SumLearner<'a> {
     fn fold_kernel(&self, penalty: Penalty, keep: &dyn Fn(u32) -> bool) -> Result<Box<dyn Gram>> {
         let Self { space, training, tasks, options, .. } = self;
         let (sum, _) =
-            settled(*space, training, tasks, penalty.loss.is_regression(), options, keep)?;
+            settled(space, training, tasks, penalty.loss.is_regression(), options, keep)?;
         let share = LARGEST_COLD_START as f64 / training.inputs.len() as f64;
         let tasks = Vec::from_iter(
             tasks.iter().map(|task| task.filter(|row| keep(row) && is_sampled(row, share))),
@@ -180,17 +175,16 @@ fn start(
 
 /// The sum in which class means lie furthest apart, and the weights of its kernel.
 pub(in crate::banach) fn mean_weights(
-    space: &dyn Space,
+    space: &SharedSpace,
     training: &Training<Point>,
     tasks: &dyn Tasks,
     means: &[Function],
     options: &Options,
-) -> Result<(rkbs_kernel::SharedKernel, LearnedSum)> {
-    let tasks =
-        if matches!(space.sum_parts(), Some(Parts::Table)) { all_tasks(tasks) } else { Vec::new() };
+) -> Result<(SharedKernel, LearnedSum)> {
+    let tasks = if matches!(space, SharedSpace::Table(_)) { all_tasks(tasks) } else { Vec::new() };
     let (sum, names) = settled(space, training, &tasks, false, options, &|_| true)?;
     let inputs: &Points = training.points();
-    let products = PartProducts::new(sum.kernels(), inputs)?;
+    let products = PartProducts::new(sum.kernels(), inputs);
     let parts = names.len();
     // Over all pairs, Σ ‖a − b‖² = classes × Σ ‖a‖² − ‖Σ a‖².
     let mut energies = vec![0.0; parts];

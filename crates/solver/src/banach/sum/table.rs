@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rkbs_kernel::gram::{self, COLUMN_REACH, Metric};
-use rkbs_kernel::kernels::{Linear, Manhattan, Mapped, Rbf, sampled_metrics, scaled};
+use rkbs_kernel::kernels::{Linear, Manhattan, Rbf, sampled_metrics};
 use rkbs_kernel::space::{Exponent, SumSpace};
 use rkbs_kernel::{LinearMap, Points, Result, SharedKernel};
 
@@ -97,17 +97,14 @@ impl View {
     fn kernel(&self, width: f64) -> SharedKernel {
         match self.distance {
             Distance::SquaredEuclidean => {
-                Arc::new(Rbf::with_gamma(short(self.mean.recip()) / width))
+                SharedKernel::new(Rbf::with_gamma(short(self.mean.recip()) / width))
             }
-            Distance::Manhattan => Arc::new(Manhattan::with_sigma(self.mean * width)),
+            Distance::Manhattan => SharedKernel::new(Manhattan::with_sigma(self.mean * width)),
         }
     }
 
     fn part(&self, name: PartName, width: f64) -> Part {
-        let kernel = match &self.map {
-            Some(map) => Arc::new(Mapped::with_map(self.kernel(width), map.clone())),
-            None => self.kernel(width),
-        };
+        let kernel = self.map.iter().cloned().fold(self.kernel(width), SharedKernel::after);
         let falls = self.distances.iter().map(|distance| -(-distance / width).exp_m1());
         Part { name, kernel, variation: falls.sum::<f64>() / self.distances.len().max(1) as f64 }
     }
@@ -171,7 +168,7 @@ impl Table<'_> {
             let factor = total / parts.len() as f64;
             for Part { name, kernel, variation } in parts {
                 let unit = short(variation.max(LEAST_VARIATION).recip());
-                space = space.shared_part(factor, scaled(unit, kernel));
+                space = space.part(factor, kernel.times(unit));
                 names.push(name);
             }
         }
@@ -273,7 +270,7 @@ impl Table<'_> {
             let distances =
                 sampled_metrics(Metric::SquaredDistance, &map.apply(&self.sample.points)?);
             let variation = distances.iter().sum::<f64>() / (2 * distances.len().max(1)) as f64;
-            let kernel = Arc::new(Mapped::with_map(Arc::new(Linear), Arc::new(map)));
+            let kernel = SharedKernel::new(Linear).after(Arc::new(map));
             parts.push(Part {
                 name: name(if is_category { "levels" } else { "gaps" }),
                 kernel,

@@ -5,7 +5,7 @@
 //! acceleration extrapolates from the last few rounds, and falls back on that step when it misleads.
 
 use rkbs_kernel::simd::dot;
-use rkbs_kernel::space::{Space, SumSpace};
+use rkbs_kernel::space::SumSpace;
 
 /// The rounds that an extrapolation draws on.
 const MEMORY: usize = 5;

@@ -2,13 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::sum::{least_root, squared};
-use super::terms::{Column, Family, Place, Terms};
-use crate::gram::interface::{GROUP, Targets, padded};
-use crate::gram::pointwise::bind_dot_products;
-use crate::gram::sums::{Precision, Sums};
+use super::bind::bind;
+use super::blend::{ColumnTerm, Place, Terms, least_root, squared};
+use super::interface::{GROUP, Gram, Targets, padded};
+use super::sums::{Precision, Sums};
 use crate::simd::{Aligned, Simd, dispatch, level, transform};
-use crate::{Points, Result, SharedKernel};
+use crate::{Batch, Points, SharedKernel};
 
 /// The targets that one thread takes at a time.
 const TARGETS: usize = 128;
@@ -16,8 +15,14 @@ const TARGETS: usize = 128;
 /// Kernels bound to the same sources.
 pub struct PartProducts {
     parts: usize,
-    families: Vec<Family>,
+    families: Vec<BoundPowers>,
     scans: Vec<Scan>,
+}
+
+/// A bound kernel, and the terms of each of its powers.
+struct BoundPowers {
+    gram: Box<dyn Gram>,
+    powers: Vec<Vec<Place>>,
 }
 
 /// A one-column term. In order of value, its sums are two running totals.
@@ -31,14 +36,14 @@ struct Scan {
 
 impl PartProducts {
     /// Binds the kernels.
-    pub fn new(kernels: &[SharedKernel], sources: &Points) -> Result<Self> {
-        let Terms { mut families, columns, dots } = Terms::of_points(kernels, 1.0, sources)?;
-        for (map, place) in dots {
-            let gram = bind_dot_products(&map, sources)?;
-            families.push(Family { gram, powers: vec![vec![place]] });
-        }
-        let scans = columns.par_iter().map(|column| Scan::new(column, sources)).collect();
-        Ok(Self { parts: kernels.len(), families, scans })
+    pub fn new(kernels: &[SharedKernel], sources: &Points) -> Self {
+        let (terms, batch) = (Terms::new(kernels, 1.0, sources), Batch::from(sources.clone()));
+        let scans = terms.columns.par_iter().map(|column| Scan::new(column, sources)).collect();
+        let families = terms.apart().map(|family| BoundPowers {
+            gram: bind(&family.kernel, &batch),
+            powers: family.powers,
+        });
+        Self { parts: kernels.len(), families: families.collect(), scans }
     }
 
     /// Roughly the cycles that one source takes with one target.
@@ -51,7 +56,7 @@ impl PartProducts {
     pub fn add(&self, sources: &[u32], coefficients: &[f64], targets: &[u32], sums: &mut [f64]) {
         let parts = self.parts;
         let combine =
-            |family: &Family| Some(family.gram.factored()?.combine(sources, coefficients));
+            |family: &BoundPowers| Some(family.gram.factored()?.combine(sources, coefficients));
         let combined: Vec<Option<Vec<f64>>> = self.families.iter().map(combine).collect();
         let scanned: Vec<Vec<f64>> =
             self.scans.par_iter().map(|scan| scan.sums(sources, coefficients, targets)).collect();
@@ -83,7 +88,7 @@ impl PartProducts {
 
 /// Adds the sums of each power of a family's kernel.
 fn add_powers(
-    family: &Family,
+    family: &BoundPowers,
     sources: &[u32],
     coefficients: &[f64],
     targets: &[u32],
@@ -120,7 +125,7 @@ fn square_all<S: Simd>(simd: S, values: &mut [f64]) {
 }
 
 impl Scan {
-    fn new(column: &Column, sources: &Points) -> Self {
+    fn new(column: &ColumnTerm, sources: &Points) -> Self {
         let own: Vec<[f64; 2]> = sources.rows().map(|row| column.exponentials(row)).collect();
         let mut exponentials = own.clone();
         exponentials.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
