@@ -48,10 +48,15 @@ def test_the_column_that_differs_is_named(table):
     b = a.sample(frac=1, random_state=0)[["late", "plan", "age", "spend"]]
     b["plan"] = b.plan.replace({"plus": "gold"})
     found = rkbs.two_sample_test(a, b, kernel="rbf", scale="standard", permutations=99)
-    assert found.columns[0] == rkbs.TwoSampleColumn(name="plan", p_value=0.01)
+    assert (found.columns[0].name, found.columns[0].p_value) == ("plan", 0.01)
     assert [column.p_value for column in found.columns[1:]] == [1, 1, 1]
     assert found.witness(b).mean() == pytest.approx(-found.distance / 2)
     assert pickle.loads(pickle.dumps(found)) == found
+
+
+def test_a_tolerance_is_only_for_spaces(curve):
+    with pytest.raises(ValueError, match="tol"):
+        rkbs.two_sample_test(curve[0], curve[0], kernel="rbf", tol=0.1)
 
 
 def test_a_function_tests_like_its_spec(curve):

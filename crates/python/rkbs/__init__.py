@@ -7,7 +7,7 @@ The estimators follow scikit-learn's conventions, and five of them stand in for 
 from . import _core
 from ._banach import BanachSVC, BanachSVR
 from ._embedding import Embedding, Estimate
-from ._explain import Explanation, Importance, explain
+from ._explain import Explanation, explain
 from ._files import load, save
 from ._own_spaces import CustomSpace, SumSpace
 from ._parzen import ParzenClassifier
@@ -16,7 +16,7 @@ from ._search import GridSearch
 from ._svc import SVC, NuSVC
 from ._svr import SVR, NuSVR, OneClassSVM
 from ._threads import get_threads, set_threads
-from ._two_sample import TwoSampleColumn, TwoSamplePart, TwoSampleResult, two_sample_test
+from ._two_sample import TwoSampleResult, two_sample_test
 
 __version__: str = _core.VERSION
 
@@ -31,15 +31,12 @@ __all__ = [
     "Explanation",
     "FitWarning",
     "GridSearch",
-    "Importance",
     "NuSVC",
     "NuSVR",
     "OneClassSVM",
     "ParzenClassifier",
     "Report",
     "SumSpace",
-    "TwoSampleColumn",
-    "TwoSamplePart",
     "TwoSampleResult",
     "explain",
     "get_threads",

@@ -1,8 +1,5 @@
 """Which columns matter to a model."""
 
-import json
-from collections.abc import Hashable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,61 +11,30 @@ from . import _core
 from ._arrays import Floats, Matrix
 from ._classifier import Classifier
 from ._estimator import Estimator
+from ._results import Result
 from ._settings import RandomState, seed_of, text, whole
 
 
-@dataclass(frozen=True, kw_only=True)
-class Importance:
-    """How much one column matters.
-
-    Attributes
-    ----------
-    name : str or int
-        The column's name if the estimator was fitted with names, and otherwise its position.
-    importance, spread : float
-        How much worse the metric is with the column shuffled, and the standard deviation of that.
-    values : tuple
-        For a leading column, the numbers or levels that it was set to. The level "" is a gap.
-    means : tuple of tuples
-        For each of the explanation's `outputs`, the mean answer at each of those values.
-    """
-
-    name: Hashable
-    importance: float
-    spread: float
-    values: tuple[float, ...] | tuple[str, ...] = ()
-    means: tuple[tuple[float, ...], ...] = ()
-
-
-@dataclass(frozen=True, kw_only=True)
-class Explanation:
+class Explanation(Result):
     """What `explain` found.
 
     Attributes
     ----------
-    columns : tuple of Importance
-        The most important first.
-    metric : str
-        What the importances are measured in.
-    score : float
-        The metric with no column shuffled.
+    columns : list
+        The most important first. Each has a `name`, or else its position, and an `importance` with
+        its `spread`. A leading one also has the `values` that it was set to, where the level "" is
+        a gap, and for each of the `outputs` the `means` of the answers at those values.
+    metric, score : str, float
+        What the importances are measured in, and its value with no column shuffled.
     rows : int
         How many rows were drawn.
     quantity : str
         What the means are of: "prediction", "score", "probability" or "share predicted".
     outputs : tuple
         The class of each row of means: of two classes the last, and without classes None.
-    parts : tuple
-        In a sum of kernels, each part's name and its share of the norm, the largest first.
+    parts : list
+        In a sum of kernels, each part's `name` and `share` of the norm, the largest first.
     """
-
-    columns: tuple[Importance, ...]
-    metric: str
-    score: float
-    rows: int
-    quantity: str
-    outputs: tuple[Any, ...]
-    parts: tuple[tuple[str, float], ...]
 
 
 def _positions(classifier: Classifier, y: ArrayLike) -> Floats:
@@ -76,17 +42,6 @@ def _positions(classifier: Classifier, y: ArrayLike) -> Floats:
     known = dict(zip(classifier.classes_.tolist(), classifier._model.classes(), strict=True))
     foreign = max(known.values()) + 1
     return np.array([known.get(it, foreign) for it in column_or_1d(y).tolist()], dtype=np.float64)
-
-
-def _importance(found: dict[str, Any], names: Any) -> Importance:
-    effect = found["effect"] or {"values": (), "means": ()}
-    return Importance(
-        name=found["column"] if names is None else str(names[found["column"]]),
-        importance=found["importance"],
-        spread=found["spread"],
-        values=tuple(effect["values"]),
-        means=tuple(map(tuple, effect["means"])),
-    )
 
 
 def explain(
@@ -132,12 +87,12 @@ def explain(
         "effects": whole("effects", effects),
         "seed": seed_of(random_state),
     }
-    found = json.loads(_core.explain(estimator._model, estimator._query_points(X), truth, given))
-    names = getattr(estimator, "feature_names_in_", None)
-    parts = zip(getattr(estimator, "parts_", ()), getattr(estimator, "shares_", ()), strict=True)
-    return Explanation(
-        parts=tuple(sorted(parts, key=lambda part: -part[1])),
-        columns=tuple(_importance(column, names) for column in found["columns"]),
-        outputs=tuple(outputs[1:] if len(outputs) == 2 else outputs),
-        **{name: found[name] for name in ("metric", "score", "rows", "quantity")},
+    found = Explanation._from_json(
+        _core.explain(estimator._model, estimator._query_points(X), truth, given)
     )
+    names = getattr(estimator, "feature_names_in_", None)
+    for it in found.columns:
+        it.name = it.column if names is None else str(names[it.column])
+        it.values, it.means = (it.effect.values, it.effect.means) if it.effect else ([], [])
+    found.outputs = tuple(outputs[1:] if len(outputs) == 2 else outputs)
+    return found

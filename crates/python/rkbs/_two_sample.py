@@ -1,115 +1,53 @@
 """The two-sample test."""
 
 import json
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
 from scipy import sparse
 
 from . import _core
 from ._arrays import Floats, Matrix, check_sample, to_points
 from ._columns import column_names, in_order
-from ._kernel import Kernel, KernelFunction, count_rows
-from ._report import warn_all
+from ._kernel import Kernel, KernelFunction, count_rows, kernel_matrix
+from ._results import Result
 from ._settings import RandomState, number, require, seed_of, text, whole
 from ._tables import check_table, table_points
-from ._witness import FunctionWitness, pooled_matrix
 
 Witness: TypeAlias = Callable[[Any], Floats]
 
 
-@dataclass(frozen=True, kw_only=True)
-class TwoSampleColumn:
-    """One column, tested alone.
-
-    Attributes
-    ----------
-    name : str or int
-        Its name in a data frame, or else its position.
-    p_value : float
-        It allows for the number of columns.
-    """
-
-    name: Hashable
-    p_value: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class TwoSamplePart:
-    """One kernel or space of a test.
-
-    Attributes
-    ----------
-    kernel, space : str or None
-        One of them is the SPEC, with its scale filled in.
-    distance : float
-        Between the mean embeddings. It is the biased estimate, and is not squared.
-    error : float
-        The absolute error of computing that distance.
-    p_value : float
-        The p-value that this part would have alone.
-    nodes : int or None
-        How many nodes the distance was computed on, unless it is exact.
-    unbiased_square : float or None
-        For a kernel, the unbiased estimate of the squared distance.
-    injective : bool or None
-        For a space, whether it can tell any two distributions apart.
-    summands : tuple
-        For a sum, each kernel's SPEC, distance and share of the whole.
-    """
-
-    kernel: str | None
-    space: str | None
-    distance: float
-    error: float
-    p_value: float
-    nodes: int | None
-    unbiased_square: float | None
-    injective: bool | None
-    summands: tuple[tuple[str, float, float], ...] = ()
-
-
-@dataclass(frozen=True, kw_only=True)
-class TwoSampleResult:
+class TwoSampleResult(Result):
     """What a two-sample test found.
 
     Attributes
     ----------
-    p_value : float
-        It allows for all parts having been tried, and is never zero.
-    reject : bool
-        Whether the p-value is at most alpha.
-    distance, error : float
-        Those of the most significant part.
-    most_significant : TwoSamplePart
-        The part with the smallest p-value.
-    parts : tuple of TwoSamplePart
-        The kernels, then the spaces.
-    columns : tuple of TwoSampleColumn
-        The most significant first. There are none where the kernel is a function.
+    p_value, reject : float, bool
+        The p-value, which allows for all parts having been tried, and whether it is at most alpha.
+    parts : list
+        The kernels, then the spaces. Each has its SPEC as `kernel` or `space`, the biased
+        `distance` and the `error` of computing it, and the `p_value` that it would have alone.
+        Where they apply, it has `nodes`, `unbiased_square`, `injective` and a sum's `summands`.
+    most_significant, distance, error
+        The part with the smallest p-value, and its figures.
+    columns : list
+        Each one's `name`, or else its position, and a `p_value` that allows for their number; the
+        most significant first. There are none where the kernel is a function.
     """
 
-    p_value: float
-    reject: bool
-    distance: float
-    error: float
-    most_significant: TwoSamplePart
-    parts: tuple[TwoSamplePart, ...]
-    columns: tuple[TwoSampleColumn, ...] = ()
+    # A slot is neither pickled nor compared.
+    __slots__ = ("_witness",)
+    _witness: Witness
 
     def witness(self, X: Matrix) -> Floats:
         """At each row, the function by which the most significant part separates the samples.
 
         It is positive where the first sample is the denser.
         """
-        if "_witness" not in vars(self):
+        if not hasattr(self, "_witness"):
             raise ValueError("a copy of a result has no witness, which needs the samples")
-        witness: Witness = vars(self)["_witness"]
-        return witness(X)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_witness"}
+        return self._witness(X)
 
 
 def _listed(given: Any) -> list[Any]:
@@ -129,14 +67,26 @@ def _points(sample: Matrix, name: str) -> tuple[_core.Points, int]:
     return (to_points if sparse.issparse(matrix) else table_points)(matrix), matrix.shape[1]
 
 
-def _part(found: dict[str, Any]) -> TwoSamplePart:
-    summands = tuple((it["kernel"], it["distance"], it["share"]) for it in found.pop("summands"))
-    return TwoSamplePart(**{"kernel": None, "space": None, **found}, summands=summands)
+def _pooled_matrix(kernel: KernelFunction, a: Any, b: Any) -> Floats:
+    blocks = [[kernel_matrix(kernel, left, right) for right in (a, b)] for left in (a, b)]
+    return np.block(blocks).astype(np.float64, copy=False).ravel()
+
+
+def _function_witness(kernel: KernelFunction, a: Any, b: Any, distance: float) -> Witness:
+    """The difference of two mean kernel values, shifted and scaled as the library's witness is."""
+
+    def difference(X: Any) -> Floats:
+        first, second = (kernel_matrix(kernel, X, sample).mean(axis=1) for sample in (a, b))
+        return np.asarray(first - second, dtype=np.float64)
+
+    if distance == 0:
+        return lambda X: np.zeros(count_rows(X))
+    return lambda X: (difference(X) - float(difference(a).mean())) / distance + distance / 2
 
 
 def _test(
     a: Any, b: Any, functions: list[KernelFunction], given: dict[str, Any]
-) -> tuple[tuple[str, int, list[Any]], Witness]:
+) -> tuple[tuple[str, int], Witness]:
     names = column_names(a)
     b = in_order(names, b)
     if not functions:
@@ -147,9 +97,11 @@ def _test(
         return outcome, lambda X: witness.scores(_points(in_order(names, X), "X")[0])
     if given["kernels"] or given["spaces"] or given["scale"] not in (None, "none"):
         raise ValueError("a kernel that is a function cannot be combined with a SPEC or a scale")
-    matrices = [pooled_matrix(kernel, a, b).ravel() for kernel in functions]
+    matrices = [_pooled_matrix(kernel, a, b) for kernel in functions]
     outcome = _core.test_on_matrices(matrices, (count_rows(a), count_rows(b)), given)
-    return outcome, FunctionWitness(functions[outcome[1]], a, b, json.loads(outcome[0])["distance"])
+    return outcome, _function_witness(
+        functions[outcome[1]], a, b, json.loads(outcome[0])["distance"]
+    )
 
 
 def two_sample_test(
@@ -189,19 +141,12 @@ def two_sample_test(
         "tolerance": None if tol is None else number("tol", tol),
         "seed": seed_of(random_state),
     }
-    (printed, best, doubts), witness = _test(a, b, [it for it in kernels if callable(it)], given)
-    warn_all(doubts)
-    found = json.loads(printed)
-    names = column_names(a) or range(found["features"])
-    parts = tuple(map(_part, found["parts"]))
-    result = TwoSampleResult(
-        **{name: found[name] for name in ("p_value", "reject", "distance", "error")},
-        most_significant=parts[best],
-        parts=parts,
-        columns=tuple(
-            TwoSampleColumn(name=names[it["column"]], p_value=it["p_value"])
-            for it in found["columns"]
-        ),
-    )
-    vars(result)["_witness"] = witness
-    return result
+    (printed, best), witness = _test(a, b, [it for it in kernels if callable(it)], given)
+    found = TwoSampleResult._from_json(printed)
+    names = column_names(a) or range(found.features)
+    for column in found.columns:
+        column.name = names[column.column]
+    for it in (found, *found.parts):
+        it.kernel, it.space = vars(it).get("kernel"), vars(it).get("space")
+    found.most_significant, found._witness = found.parts[best], witness
+    return found

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::job::run;
 use crate::label::Label;
-use crate::model::PyModel;
+use crate::model::{PyModel, warn};
 use crate::points::{Owned, PyPoints};
 
 /// The arguments of `rkbs.explain`, checked for their types.
@@ -30,7 +30,7 @@ pub fn explain(
     given: ExplainArguments,
 ) -> PyResult<String> {
     let (py, model, x) = (model.py(), model.get().0.clone(), x.get().0.clone());
-    run(py, move |stop| {
+    let found = run(py, move |stop| {
         let explainer = Explainer::new().repeats(given.repeats).effects(given.effects);
         let explainer = given.rows.into_iter().fold(explainer, Explainer::rows);
         let metric = given.metric.map(|name| name.parse()).transpose()?;
@@ -46,6 +46,8 @@ pub fn explain(
             (Model::Regressor(_), Some(truth)) => Targets::Values(truth.0),
             _ => Targets::None,
         };
-        Ok(json!(explainer.seed(given.seed).observer(stop).model(&model, &x, truth)?).to_string())
-    })
+        explainer.seed(given.seed).observer(stop).model(&model, &x, truth)
+    })?;
+    warn(py, &found.warnings)?;
+    Ok(json!(found).to_string())
 }

@@ -12,7 +12,7 @@ use rkbs_solver::two_sample::{Part, TwoSampleResult, TwoSampleTest, Witness};
 use serde_json::json;
 
 use crate::job::run;
-use crate::model::messages;
+use crate::model::warn;
 use crate::points::{Array, Owned, PyPoints};
 
 /// The arguments of `rkbs.two_sample_test`, checked for their types.
@@ -28,13 +28,11 @@ pub struct TestArguments {
     seed: u64,
 }
 
-/// The result as JSON, the position of its most significant part, and its warnings.
-#[derive(IntoPyObject)]
-pub struct TestOutcome(String, usize, Vec<(bool, String)>);
-
-fn outcome<T: Input>(found: &TwoSampleResult<T>) -> TestOutcome {
+/// Raises the result's warnings. Gives it as JSON, and the position of its most significant part.
+fn outcome<T: Input>(py: Python<'_>, found: &TwoSampleResult<T>) -> PyResult<(String, usize)> {
+    warn(py, found.warnings())?;
     let others = found.parts().iter().take_while(|&it| !std::ptr::eq(it, found.most_significant()));
-    TestOutcome(json!(found).to_string(), others.count(), messages(found.warnings()))
+    Ok((json!(found).to_string(), others.count()))
 }
 
 /// The function that separates the samples, which is computed when it is first asked.
@@ -58,9 +56,9 @@ impl PyWitness {
 pub fn two_sample_test(
     samples: [Bound<'_, PyPoints>; 2],
     given: TestArguments,
-) -> PyResult<(TestOutcome, PyWitness)> {
+) -> PyResult<((String, usize), PyWitness)> {
     let [a, b] = samples.each_ref().map(|sample| sample.get().0.clone());
-    run(samples[0].py(), move |stop| {
+    let found = run(samples[0].py(), move |stop| {
         let test = TwoSampleTest::combined().permutations(given.permutations).alpha(given.alpha);
         let test = given.tolerance.into_iter().fold(test, TwoSampleTest::tolerance);
         let scaling = given.scale.map(|scale| scale.parse()).transpose()?;
@@ -71,10 +69,10 @@ pub fn two_sample_test(
         for space in given.spaces {
             test = test.space(space.parse::<AnySpace>()?);
         }
-        let found = test.observer(stop).run(&a, &b)?;
-        let witness = PyWitness(Arc::new((found.most_significant().clone(), OnceBox::new())));
-        Ok((outcome(&found), witness))
-    })
+        test.observer(stop).run(&a, &b)
+    })?;
+    let witness = PyWitness(Arc::new((found.most_significant().clone(), OnceBox::new())));
+    Ok((outcome(samples[0].py(), &found)?, witness))
 }
 
 /// Tests on kernel matrices of both samples together, each laid out row after row.
@@ -84,8 +82,8 @@ pub fn test_on_matrices(
     matrices: Vec<Owned<f64>>,
     sizes: [usize; 2],
     given: TestArguments,
-) -> PyResult<TestOutcome> {
-    run(py, move |stop| {
+) -> PyResult<(String, usize)> {
+    let found = run(py, move |stop| {
         let rows = Vec::from_iter(0..sizes[0] + sizes[1]);
         let width = rows.len();
         let mut kernels = (matrices.into_iter())
@@ -94,6 +92,7 @@ pub fn test_on_matrices(
         let test = kernels.fold(TwoSampleTest::with_kernel(first), TwoSampleTest::kernel);
         let test = test.permutations(given.permutations).alpha(given.alpha).seed(given.seed);
         let (a, b) = rows.split_at(sizes[0]);
-        Ok(outcome(&test.observer(stop).run(a, b)?))
-    })
+        test.observer(stop).run(a, b)
+    })?;
+    outcome(py, &found)
 }

@@ -66,10 +66,7 @@ impl Explain {
             let title = format!("{} on {}", console::name(&self.model), console::name(&self.data));
             plot.draw(&rkbs::plot::explanation(&found)?.title(title))?;
         }
-        if found.columns.len() < data.points().features() {
-            let count = found.columns.len();
-            console::note(format_args!("only the {count} columns most often in use were shuffled"));
-        }
+        found.warnings.iter().for_each(console::tell);
         let mut summary = Summary::default();
         let change = if found.metric.is_loss() { "rise" } else { "fall" };
         let against = if found.is_labelled { "the labels" } else { "the model's own answers" };

@@ -50,7 +50,7 @@ impl Train {
         let examples = set.examples(plan.method)?;
         plan.notes(&examples, &set.schema).iter().for_each(console::tell);
         let plan = plan.resolve(&examples);
-        let bar = ProgressBar::new("training").towards(plan.tolerance.unwrap_or_default());
+        let bar = ProgressBar::new("training").towards(plan.tolerance);
         let model = plan.observed_by(bar.observer()).fit(&examples)?;
         let (model, seconds) = (model.with_schema(set.schema.clone())?, bar.finish());
 

@@ -31,8 +31,8 @@ impl ProgressBar {
     }
 
     /// Fills the bar of a job in one part as its gap falls towards this tolerance.
-    pub fn towards(mut self, tolerance: f64) -> Self {
-        self.tolerance = Some(tolerance);
+    pub fn towards(mut self, tolerance: Option<f64>) -> Self {
+        self.tolerance = tolerance;
         self
     }
 

@@ -23,36 +23,27 @@ const MEGABYTES_IN_A_MEBIBYTE: f64 = 1.048576;
 
 /// The flags that shape a model. Each is checked only where it is used.
 pub struct Learner {
-    pub method: Method,
+    /// It lacks its kernel and class weights, and C may be infinite.
+    pub plan: Plan<i32>,
     kernel: &'static str,
     degree: f64,
     gamma: f64,
     coef0: f64,
-    pub c: f64,
-    nu: f64,
-    epsilon: f64,
-    cache_mib: f64,
-    pub tolerance: f64,
-    pub probability: bool,
     pub class_weights: BTreeMap<i32, f64>,
 }
 
 impl Default for Learner {
     fn default() -> Self {
-        Self {
-            method: Method::Svc,
-            kernel: "rbf",
-            degree: 3.0,
-            gamma: 0.0,
-            coef0: 0.0,
-            c: 1.0,
-            nu: 0.5,
-            epsilon: 0.1,
-            cache_mib: 100.0,
-            tolerance: 1e-3,
-            probability: false,
-            class_weights: BTreeMap::new(),
-        }
+        let plan = Plan {
+            c: Some(1.0),
+            nu: Some(0.5),
+            epsilon: Some(0.1),
+            cache_mb: Some(100.0 * MEGABYTES_IN_A_MEBIBYTE),
+            tolerance: Some(1e-3),
+            scaling: Some(rkbs::Scaling::None),
+            ..Plan::new(Method::Svc, AnyKernel::default().into())
+        };
+        Self { plan, kernel: "rbf", degree: 3.0, gamma: 0.0, coef0: 0.0, class_weights: [].into() }
     }
 }
 
@@ -60,17 +51,17 @@ impl Learner {
     /// Takes a flag's value.
     pub fn set(&mut self, flag: &str, arguments: &mut Arguments) -> Result<()> {
         match flag {
-            "-s" => self.method = METHODS[arguments.whole(0..=4)?],
+            "-s" => self.plan.method = METHODS[arguments.whole(0..=4)?],
             "-t" => self.kernel = KERNELS[arguments.whole(0..=4)?],
             "-d" => self.degree = arguments.number()?,
             "-g" => self.gamma = arguments.number()?,
             "-r" => self.coef0 = arguments.number()?,
-            "-c" => self.c = arguments.number_that("a number", |c| !c.is_nan())?,
-            "-n" => self.nu = arguments.number()?,
-            "-p" => self.epsilon = arguments.number()?,
-            "-m" => self.cache_mib = arguments.positive()?,
-            "-e" => self.tolerance = arguments.positive()?,
-            "-b" => self.probability = arguments.switch()?,
+            "-c" => self.plan.c = Some(arguments.number_that("a number", |c| !c.is_nan())?),
+            "-n" => self.plan.nu = Some(arguments.number()?),
+            "-p" => self.plan.epsilon = Some(arguments.number()?),
+            "-m" => self.plan.cache_mb = Some(arguments.positive()? * MEGABYTES_IN_A_MEBIBYTE),
+            "-e" => self.plan.tolerance = Some(arguments.positive()?),
+            "-b" => self.plan.probability = arguments.switch()?,
             "-h" => drop(arguments.switch()?),
             _ => {
                 let label = flag.strip_prefix("-w").ok_or_else(|| arguments.unknown())?;
@@ -87,7 +78,7 @@ impl Learner {
     }
 
     pub fn is_classifier(&self) -> bool {
-        self.method.target_kind() == TargetKind::Classes
+        self.plan.method.target_kind() == TargetKind::Classes
     }
 
     /// The kernel for this data, where a gamma of zero stands for 1 / the largest index.
@@ -114,25 +105,20 @@ impl Learner {
 
     /// The estimator that the flags describe, for this data.
     pub fn estimator(&self, data: &Data) -> Result<Plan<i32>> {
-        let is_unbounded = self.c == f64::INFINITY;
-        let class_weights = self.class_weights.clone().into_iter();
-        Ok(Plan {
-            c: Some(if is_unbounded && self.method != Method::NuSvr { VAST_C } else { self.c }),
-            hard_margin: is_unbounded,
-            nu: Some(self.nu),
-            epsilon: Some(self.epsilon),
-            class_weights: class_weights.filter(|_| self.method == Method::Svc).collect(),
-            probability: self.probability,
-            scaling: Some(rkbs::Scaling::None),
-            tolerance: Some(self.tolerance),
-            cache_mb: Some(self.cache_mib * MEGABYTES_IN_A_MEBIBYTE),
-            ..Plan::new(self.method, self.kernel(data)?.into())
-        })
+        let mut plan = Plan { basis: self.kernel(data)?.into(), ..self.plan.clone() };
+        plan.hard_margin = plan.c == Some(f64::INFINITY);
+        if plan.hard_margin && plan.method != Method::NuSvr {
+            plan.c = Some(VAST_C);
+        }
+        if plan.method == Method::Svc {
+            plan.class_weights.extend(self.class_weights.clone());
+        }
+        Ok(plan)
     }
 
     /// The rows of the data. A classifier cuts their labels to whole numbers.
     pub fn examples(&self, data: &Data) -> Result<Examples<i32>> {
-        let targets = match self.method.target_kind() {
+        let targets = match self.plan.method.target_kind() {
             TargetKind::Classes => {
                 Targets::Classes(data.labels.iter().map(|&label| label as i32).collect())
             }

@@ -60,12 +60,12 @@ fn train(mut arguments: Arguments) -> Result<()> {
     if learner.is_classifier() {
         check_classes(&data.labels)?;
     }
-    if learner.method != Method::Svc && !learner.class_weights.is_empty() {
+    if learner.plan.method != Method::Svc && !learner.class_weights.is_empty() {
         console::warn("-w has no effect, because only C-SVC (-s 0) weights its classes");
     }
     let is_quiet = is_quiet || paths.uses_stdout();
     // Of a fold, only a classifier's predictions depend on its probabilities.
-    learner.probability &= folds.is_none() || learner.is_classifier();
+    learner.plan.probability &= folds.is_none() || learner.is_classifier();
     let run = Run { learner, data, is_quiet };
     match output {
         Some(output) => run.train(&output),
@@ -105,7 +105,7 @@ struct Run {
 
 impl Run {
     fn train(&self, output: &Output) -> Result<()> {
-        let bar = ProgressBar::new("training").towards(self.learner.tolerance);
+        let bar = ProgressBar::new("training").towards(self.learner.plan.tolerance);
         let examples = self.learner.examples(&self.data)?;
         let model = fit(&self.estimator(&bar)?, &examples, &self.data.schema)?;
         drop(bar);
@@ -143,7 +143,7 @@ impl Run {
         })?;
         drop(bar);
         self.warn(outcomes.iter().flat_map(|(_, _, warnings)| warnings));
-        let mut tally = Tally::new(self.learner.method);
+        let mut tally = Tally::new(self.learner.plan.method);
         for (fold, (predicted, log, _)) in outcomes.iter().enumerate() {
             say(log)?;
             tally.add(&labels_of(folds.held_out(fold)), predicted)?;
@@ -204,7 +204,7 @@ impl Run {
 
     /// For each solve, C × its rows, if they all have one C.
     fn capacities(&self, labels: &[i32], y: &[f64]) -> Vec<Option<f64>> {
-        let Learner { c, class_weights, .. } = &self.learner;
+        let (c, class_weights) = (self.learner.plan.c.unwrap_or(1.0), &self.learner.class_weights);
         if labels.is_empty() {
             return vec![Some(c * y.len() as f64)];
         }

@@ -52,6 +52,7 @@ fn the_summary_counts_what_was_confused() {
     assert_eq!(result["confusion"], json!([[2, 1, 0], [0, 1, 0], [0, 1, 0]]));
     let b = json!({ "label": "b", "rows": 1, "precision": 1.0 / 3.0, "recall": 1.0 });
     assert_eq!(result["per_class"][1], b);
+    assert_eq!(result.get("log_loss"), None);
     assert_has(&folder.ok("predict m t").err, &["1 of 5 rows", "\"c\""]);
     assert_eq!(folder.json("predict m t --no-label").get("accuracy"), None);
 }

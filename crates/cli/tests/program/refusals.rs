@@ -30,7 +30,7 @@ fn an_option_that_would_be_ignored_is_refused() {
     folder.refuses("train d --space rbf --hard-margin", &["--hard-margin", "--space"]);
     folder.refuses("train d -C 1 --hard-margin", &["-C", "--hard-margin"]);
     folder.refuses("train d --axes 1,2", &["--plot"]);
-    folder.refuses("two-sample d d --kernel rbf --tol 0.1", &["--tol", "--kernel"]);
+    folder.refuses("two-sample d d --kernel rbf --tol 0.1", &["--tol", "kernel"]);
     folder.refuses("generate moons --cells 3", &["moons", "cells"]);
     folder.ok("train d -o m");
     folder.refuses("predict m d --probability", &["train it with --probability"]);

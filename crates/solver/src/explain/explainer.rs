@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
-use rkbs_kernel::{Point, Points, Result, Samples, Setting, ensure};
+use rkbs_kernel::{Point, Points, Result, Samples, Setting, Warning, WarningKind, ensure};
 use serde::Serialize;
 
 use super::importance::{self, Shuffler};
@@ -61,8 +61,10 @@ pub struct Explanation {
     /// The class of each of an effect's curves. A model without classes has one, with an empty name.
     pub outputs: Vec<String>,
     /// For a model in a sum of kernels, its parts, the largest first.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<PartShare>,
+    /// A note, if not all columns were shuffled.
+    #[serde(skip)]
+    pub warnings: Vec<Warning>,
 }
 
 /// One part of a model in a sum of kernels.
@@ -219,7 +221,11 @@ impl Explainer {
             for leader in columns.iter_mut().take(self.effects) {
                 leader.effect = Some(Effect::new(&some, leader.column, respond)?);
             }
+            let note =
+                format!("only the {} columns most often in use were shuffled", columns.len());
+            let note = Warning::new(WarningKind::Assumption, note);
             Ok(Explanation {
+                warnings: Vec::from_iter((columns.len() < x.features()).then_some(note)),
                 columns,
                 metric,
                 score,

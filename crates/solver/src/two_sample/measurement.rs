@@ -49,11 +49,6 @@ impl Measurement {
         self.unbiased_square
     }
 
-    /// The algorithm that was used, which is never [`Algorithm::Auto`].
-    pub fn algorithm(&self) -> Algorithm {
-        if self.nodes.is_some() { Algorithm::Quadrature } else { Algorithm::ClosedForm }
-    }
-
     /// The number of nodes, if quadrature was used.
     pub fn nodes(&self) -> Option<usize> {
         self.nodes

@@ -6,7 +6,8 @@ use rkbs_kernel::space::{
     AnySpace, Discretisation, Exponent, Feature, IntoSpace, NodeSpace, SharedSpace, Space,
 };
 use rkbs_kernel::{
-    Batch, Domain, ErrorKind, Input, Kernel, Point, Result, Samples, SharedKernel, Width, ensure,
+    Batch, Domain, ErrorKind, Input, Kernel, Point, Result, Samples, Setting, SharedKernel, Width,
+    ensure,
 };
 
 use super::closed_form::ClosedForm;
@@ -158,6 +159,12 @@ impl<T: Input> TwoSampleTest<T> {
             parts <= MAX_PARTS,
             Limit,
             "{parts} kernels and spaces are past the limit of {MAX_PARTS}"
+        );
+        let has_space = parts == 0 || self.bases.iter().any(Basis::is_space);
+        ensure!(
+            has_space || self.settings.tolerance.is_none(),
+            Parameter,
+            (Setting::Tolerance, " is for spaces, since a kernel's distance is exact")
         );
         let pair = Pair::raw(a, b)?;
         self.control.run(|| self.test(&pair))

@@ -193,10 +193,8 @@ fn what_cannot_be_computed_is_refused() {
         "tolerance",
     );
     // Where nodes are refused, the closed form steps in.
-    assert_eq!(
-        by(Algorithm::Auto, "twinpeak:q=4", &a.gather(0..9), &b.gather(0..9)).unwrap().algorithm(),
-        Algorithm::ClosedForm
-    );
+    let found = by(Algorithm::Auto, "twinpeak:q=4", &a.gather(0..9), &b.gather(0..9));
+    assert_eq!(found.unwrap().nodes(), None);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use rkbs::plot::{Field, Figure, View};
 use rkbs::space::AnySpace;
 use rkbs::two_sample::{TwoSampleResult, TwoSampleTest};
 use rkbs::{Points, Result, Scaling};
-use rkbs_kernel::{ensure, error};
+use rkbs_kernel::error;
 
 use self::columns::Columns;
 use crate::console::{self, Paths, ProgressBar, Summary, number, rounded};
@@ -62,12 +62,6 @@ pub struct TwoSample {
 
 impl TwoSample {
     pub fn run(&self) -> Result<()> {
-        ensure!(
-            self.tol.is_none() || self.kernel.is_empty() || !self.space.is_empty(),
-            Parameter,
-            "--tol does not apply to --kernel, whose distance is exact",
-            hint = "it is for --space"
-        );
         let mut paths = Paths::reading([&self.a, &self.b])?;
         let plot = paths.picture(self.plot.as_deref())?;
         let (a, b) = self.reading.reader().read_pair(source(&self.a), source(&self.b))?;

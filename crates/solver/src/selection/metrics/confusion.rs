@@ -38,16 +38,12 @@ impl<L: Ord + Clone> Confusion<L> {
 
     /// Counts more rows.
     pub fn add(&mut self, truth: &[L], predicted: &[L]) -> Result<()> {
-        self.tally(truth, predicted, None)
+        self.add_weighted(truth, predicted, &vec![1.0; truth.len()])
     }
 
     /// Counts more rows, each as often as its weight says.
     pub fn add_weighted(&mut self, truth: &[L], predicted: &[L], weights: &[f64]) -> Result<()> {
-        self.tally(truth, predicted, Some(weights))
-    }
-
-    fn tally(&mut self, truth: &[L], predicted: &[L], weights: Option<&[f64]>) -> Result<()> {
-        let weights = scoring_weights(truth.len(), predicted.len(), weights)?;
+        let weights = scoring_weights(truth.len(), predicted.len(), Some(weights))?;
         let rows = truth.iter().zip(predicted).zip(weights);
         for ((truth, predicted), weight) in rows.filter(|row| row.1 > 0.0) {
             self.class_mut(predicted).predicted += weight;

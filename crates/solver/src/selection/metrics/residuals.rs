@@ -28,7 +28,7 @@ impl Residuals {
 
     /// Counts more rows.
     pub fn add(&mut self, truth: &[f64], predicted: &[f64]) -> Result<()> {
-        self.tally(truth, predicted, None)
+        self.add_weighted(truth, predicted, &vec![1.0; truth.len()])
     }
 
     /// Counts more rows, each as often as its weight says.
@@ -38,11 +38,7 @@ impl Residuals {
         predicted: &[f64],
         weights: &[f64],
     ) -> Result<()> {
-        self.tally(truth, predicted, Some(weights))
-    }
-
-    fn tally(&mut self, truth: &[f64], predicted: &[f64], weights: Option<&[f64]>) -> Result<()> {
-        let weights = scoring_weights(truth.len(), predicted.len(), weights)?;
+        let weights = scoring_weights(truth.len(), predicted.len(), Some(weights))?;
         let is_finite = truth.iter().chain(predicted).all(|value| value.is_finite());
         ensure!(is_finite, Data, "targets and predictions must be finite");
         let rows = truth.iter().zip(predicted).zip(weights);
