@@ -19,7 +19,8 @@ from sklearn.svm import SVC
 
 import rkbs
 
-SAVED_BY_RUST = Path(__file__).parents[2] / "crates/rkbs/tests/formats/saved"
+ROOT = Path(__file__).parents[2]
+SAVED_BY_RUST = ROOT / "crates/rkbs/tests/formats/saved"
 ANSWERS = ("predict", "decision_function", "predict_proba")
 
 # Each estimator, and the flags that give the program's.
@@ -122,6 +123,25 @@ def test_a_table_space_model_of_a_raw_table(table, reloaded, predicted, program,
     assert_allclose(
         rkbs.load(tmp_path / "own").predict_proba(queries), model.predict_proba(queries)
     )
+
+
+@pytest.mark.filterwarnings("ignore:.*customer")
+@pytest.mark.parametrize(
+    ("estimator", "label", "flags"),
+    [
+        (rkbs.BanachSVC(space="table"), "left", "--space table"),
+        (rkbs.ParzenClassifier(), "left", "--method parzen"),
+        (rkbs.BanachSVR(space="rbf:p=1.5,nodes=32"), "months", "--space rbf:p=1.5,nodes=32"),
+    ],
+    ids=["table", "parzen", "svr"],
+)
+def test_python_and_the_program_save_the_same_model(estimator, label, flags, program, tmp_path):
+    path = ROOT / "datasets/customers.csv"
+    method = ["--method", "svr"] if is_regressor(estimator) else []
+    program("train", path, "--label", label, *method, *flags.split(), "-o", "program")
+    frame = pd.read_csv(path)
+    rkbs.save(clone(estimator).fit(frame.drop(columns=label), frame[label]), tmp_path / "python")
+    assert (tmp_path / "python").read_text() == (tmp_path / "program").read_text()
 
 
 @pytest.mark.parametrize("break_ties", [False, True])

@@ -73,6 +73,28 @@ def test_a_sum_of_functions_equals_the_built_in_sum(estimator, labelled):
     assert_allclose(ours.shares_, theirs.shares_, atol=2e-3)
 
 
+@pytest.mark.parametrize("estimator", KINDS, ids=repr)
+def test_a_function_mixes_with_built_in_kernels(estimator, labelled):
+    own = rkbs.SumSpace([KERNELS[0], "manhattan:sigma=4", "linear"], [1, 2, 0.1], p=1.3)
+    spec = "sum(rbf:gamma=0.2 + 2 * manhattan:sigma=4 + 0.1 * linear):p=1.3"
+    (ours, found), (theirs, known) = (answers(estimator, s, *labelled()) for s in (own, spec))
+    assert_allclose(found, known, atol=2e-3)
+    assert ours.parts_[1:] == theirs.parts_[1:]
+
+
+def same_plan(a, b):
+    return np.equal.outer(a.plan.to_numpy(), b.plan.to_numpy()).astype(float)
+
+
+def test_a_built_in_kernel_beside_a_function_reads_a_table_as_it_would_alone(table):
+    X, labels, _, queries = (it.fillna({"plan": "none"}) if it.ndim > 1 else it for it in table)
+    mixed = rkbs.ParzenClassifier(space=rkbs.SumSpace([same_plan, "rbf"], [1e-12, 1], p=2))
+    alone = rkbs.ParzenClassifier().fit(X, labels)
+    assert mixed.fit(X, labels).parts_[1] == alone.kernel_
+    found = mixed.decision_function(queries[queries.columns[::-1]])
+    assert_allclose(found, alone.decision_function(queries), atol=1e-5)
+
+
 def counts(words, letters):
     return [[word.count(letter) for letter in letters] for word in words]
 
@@ -109,7 +131,8 @@ def test_a_search_with_probabilities_and_weights_in_a_sum(labelled):
         (rkbs.CustomSpace(ramps, NODES, [1, 2]), "40 numbers"),
         (rkbs.CustomSpace(ramps, NODES, -WEIGHTS), "weight"),
         (rkbs.CustomSpace(ramps, NODES, p=1), "p "),
-        (rkbs.SumSpace(["rbf"]), "functions"),
+        (rkbs.SumSpace("rbf"), "list of functions"),
+        (rkbs.SumSpace([linear_kernel, "gauss"]), "no kernel .gauss"),
         (rkbs.SumSpace([]), "at least one part"),
         (rkbs.SumSpace(KERNELS, p=3), "at most 2"),
         (rkbs.SumSpace([lambda a, b: -linear_kernel(a, b)]), "positive definite"),

@@ -40,6 +40,7 @@ def surface():
             yield path if is_warning else f"{path}{signature(item)}"
             ours = [base for base in getattr(item, "__mro__", []) if "rkbs" in base.__module__]
             members = {key for base in ours for key in vars(base) if not key.startswith("_")}
+            members -= set() if is_warning else set(inspect.signature(item).parameters)
             for key in sorted(key for key in members if not re.fullmatch("set_.*_request", key)):
                 member = getattr(item, key)
                 yield f"{path}.{key}{signature(member) if callable(member) else ''}"
@@ -70,7 +71,7 @@ def answers(model, queries):
     return getattr(model, "decision_function", model.predict)(queries)
 
 
-@pytest.mark.parametrize("name", ["release-0.1", "format-2"])
+@pytest.mark.parametrize("name", ["release-0.1", "format-2", "own-functions"])
 def test_old_pickles_still_load(name):
     """A file holds a fitted estimator of every kind, with queries and its answers to them."""
     saved = pickle.loads((FIXTURES / f"{name}.pickle").read_bytes())

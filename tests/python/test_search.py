@@ -9,11 +9,11 @@ from imblearn import pipeline as imbalanced
 from imblearn.over_sampling import SMOTE
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import svm
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.exceptions import ConvergenceWarning, FitFailedWarning
 from sklearn.metrics import f1_score, get_scorer, make_scorer
 from sklearn.metrics.pairwise import laplacian_kernel
-from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import KernelCenterer, MinMaxScaler, StandardScaler
 
@@ -119,6 +119,48 @@ def test_the_default_grid(scoring, labelled):
     only = {name: [value] for name, value in search.best_params_.items()}
     known = GridSearchCV(pipeline, only, scoring=scoring, cv=3).fit(X, y).best_score_
     assert search.best_score_ == pytest.approx(known)
+
+
+@pytest.mark.parametrize("scoring", [None, "f1_micro"])
+@pytest.mark.parametrize(
+    ("estimator", "grid"),
+    [
+        (rkbs.ParzenClassifier(), None),
+        (rkbs.ParzenClassifier(), {"sigma": [1, 30]}),
+        (rkbs.ParzenClassifier(kernel="2 * rbf"), None),
+        (rkbs.BanachSVC(space="linear:p=2", tol=1e-6), None),
+        (rkbs.NuSVC(), None),
+    ],
+    ids=repr,
+)
+def test_the_winner_is_the_model_that_its_folds_scored(estimator, grid, scoring, labelled):
+    X, y, _ = labelled(2, rows=90)
+    X = X * [1, 10, 30, 1, 1]
+    search = rkbs.GridSearch(estimator, grid, scoring=scoring, cv=3).fit(X, y)
+    known = cross_val_score(search.best_estimator_, X, y, cv=3).mean()
+    assert search.best_score_ == pytest.approx(known)
+    repeated = clone(estimator).set_params(**search.best_params_)
+    assert repeated.get_params() == search.best_estimator_.get_params()
+
+
+class Listener:
+    def __init__(self):
+        self.tasks = []
+
+    def setup(self, estimator, context):
+        pass
+
+    teardown = on_fit_task_begin = setup
+
+    def on_fit_task_end(self, estimator, context):
+        self.tasks.append(context.task_name)
+
+
+def test_a_callback_hears_of_the_fits(labelled):
+    listener = Listener()
+    search = rkbs.GridSearch(rkbs.SVC(), {"C": [1, 5]}, cv=2).set_callbacks(listener)
+    assert not search.fit(*labelled()[:2]).shared_work_
+    assert listener.tasks.count("candidate-split-evaluation") == 4
 
 
 def test_trouble_is_reported(labelled):

@@ -68,6 +68,22 @@ def test_the_heaviest_node_is_the_frequency_of_the_labels():
     assert abs(model.nodes_[model.spectrum_[0].argmax(), 0]) == pytest.approx(4, abs=0.1)
 
 
+@pytest.mark.parametrize(("family", "power"), [("rbf", -1), ("mgf", -1), ("twinpeak", 1)])
+def test_nodes_are_in_the_units_of_the_data(family, power):
+    x = np.linspace(0, 10, 60)[:, None]
+    space = f"{family}:p=1.5,nodes=16"
+    metres, small = (rkbs.BanachSVC(space=space).fit(x * unit, x[:, 0] > 4) for unit in (1, 128))
+    assert (small.scale_, small.space_) == ("standard", metres.space_)
+    assert_allclose(small.nodes_, metres.nodes_ * 128.0**power)
+
+
+def test_a_regression_follows_the_units_of_its_target(curve):
+    X, y, queries = curve
+    svr = rkbs.BanachSVR(space="rbf:p=1.5,nodes=64")
+    small, large = (clone(svr).fit(X, y * unit).predict(queries) / unit for unit in (1, 1000))
+    assert_allclose(large, small, atol=0.05)
+
+
 def test_the_default_banach_svc_learns_and_calibrates(labelled):
     X, y, _ = labelled(2)
     model = rkbs.BanachSVC(probability=True).fit(X, y)

@@ -56,11 +56,10 @@ def test_a_search_encodes_each_fold(table):
 
 def test_what_is_refused(table):
     X, labels, _, _ = table
-    for estimator in (rkbs.SVC(), rkbs.BanachSVC()):
-        with pytest.raises(ValueError, match="string"):
-            estimator.fit(X, labels)
-        with pytest.raises(ValueError, match="NaN"):
-            estimator.fit(X[["age"]], labels)
+    with pytest.raises(ValueError, match="string"):
+        rkbs.SVC().fit(X, labels)
+    with pytest.raises(ValueError, match="NaN"):
+        rkbs.SVC().fit(X[["age"]], labels)
     model = rkbs.BanachSVC(space="table").fit(X, labels)
     with pytest.raises(ValueError, match="'spend' contains infinity"):
         model.predict(X.assign(spend=np.inf))

@@ -1,12 +1,14 @@
 """Arrays on their way to the compiled module, and back."""
 
+import sys
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn import get_config
-from sklearn.utils import check_array
+from sklearn.utils import _safe_indexing, check_array
 
 from . import _core
 
@@ -53,6 +55,22 @@ def to_weights(sample_weight: ArrayLike | None, rows: int) -> Floats:
     if weights.shape != (rows,):
         raise ValueError(f"sample_weight has shape {weights.shape}, but there are {rows} rows")
     return weights
+
+
+def count_rows(inputs: Any) -> int:
+    return int(inputs.shape[0]) if hasattr(inputs, "shape") else len(inputs)
+
+
+def take_rows(inputs: Any, rows: Any) -> Any:
+    return _safe_indexing(inputs.tocsr() if sparse.issparse(inputs) else inputs, rows)
+
+
+def stacked(parts: Sequence[Matrix]) -> Matrix:
+    if any(map(sparse.issparse, parts)):
+        return sparse.vstack(parts, format="csr")
+    if hasattr(parts[0], "iloc"):
+        return sys.modules["pandas"].concat(parts)
+    return np.concatenate(parts)
 
 
 def csr(*arguments: Any, **options: Any) -> Matrix:

@@ -1,22 +1,33 @@
 """The support vector machines of a Banach space."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ._classifier import ClassWeight, MarginClassifier
 from ._scalers import Scale
-from ._settings import RandomState, Rows, Settings, number, seed_of
+from ._settings import RandomState
 from ._space import Space, SpaceEstimator
 from ._support import SVM
 from ._svr import Regressor
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class BanachSVM(SpaceEstimator, SVM):
+    space: Space = "rbf:p=1.5"
+    tol: float | None = None
+    cache_size: float | None = None
+    verbose: bool | int = False
+    max_iter: int = -1
+    random_state: RandomState = 0
+    scale: Scale = None
+
     def _attributes(self) -> dict[str, Any]:
         return super()._attributes() | {"support_": self._model.support().astype(np.int32)}
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class BanachSVC(MarginClassifier, BanachSVM):
     """The support vector classifier that measures its function in the p-norm of a Banach space.
 
@@ -24,19 +35,19 @@ class BanachSVC(MarginClassifier, BanachSVM):
     ----------
     space : str, CustomSpace or SumSpace
         A SPEC such as ``"rbf:sigma=1,p=1.2"``. A missing sigma or width comes from the data.
-        A missing p is 2, which gives an ordinary SVM. ``"table"`` takes a data frame as it is,
-        with its categories and gaps, and leaves only C to tune.
-    tol : float
+        A missing p is 2, which gives an ordinary SVM. ``"table"`` leaves only C to tune.
+    tol : float or None
         The relative duality gap at which to stop.
     random_state : int, RandomState or None
         The seed of sampled nodes, and of the folds behind probabilities.
 
-    The other parameters are those of `SVC`.
+    The other parameters are those of `SVC`. Any that is None has the default of the program, so a
+    dense X is standardised if the width comes from the data, and tied votes go to the best score.
 
     Attributes
     ----------
     space_ : str
-        The SPEC with every parameter filled in.
+        The SPEC with every parameter filled in. Its width is in scaled units.
     nodes_ : matrix of shape (n_nodes, n_features)
         In the units of the data: the frequencies of a Fourier space, the rates of an mgf space.
     spectrum_ : ndarray of shape (n_pairs, n_nodes)
@@ -47,75 +58,29 @@ class BanachSVC(MarginClassifier, BanachSVM):
     support_ : ndarray
         The training rows that are support vectors, in rising order.
 
-    ``classes_``, ``class_weight_``, ``intercept_``, ``n_iter_``, ``fit_status_``, ``report_`` and,
-    in the linear space, ``coef_`` are those of `SVC`.
+    ``classes_``, ``class_weight_``, ``intercept_``, ``n_iter_``, ``fit_status_``, ``report_``,
+    ``scale_`` and, in the linear space, ``coef_`` are those of `SVC`.
     """
 
-    def __init__(
-        self,
-        *,
-        space: Space = "rbf:p=1.5",
-        C: float = 1.0,
-        probability: bool = False,
-        tol: float = 1e-3,
-        cache_size: float = 200,
-        class_weight: ClassWeight = None,
-        verbose: bool | int = False,
-        max_iter: int = -1,
-        decision_function_shape: str = "ovr",
-        break_ties: bool = False,
-        random_state: RandomState = 0,
-        scale: Scale = None,
-    ) -> None:
-        self.space = space
-        self.C = C
-        self.probability = probability
-        self.tol = tol
-        self.cache_size = cache_size
-        self.class_weight = class_weight
-        self.verbose = verbose
-        self.max_iter = max_iter
-        self.decision_function_shape = decision_function_shape
-        self.break_ties = break_ties
-        self.random_state = random_state
-        self.scale = scale
+    _method = "svc"
 
-    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
-        shared = self._classifier_settings(rows, for_folds)
-        return self._space_settings("svc", rows, c=number("C", self.C), **shared)
+    C: float = 1.0
+    probability: bool = False
+    class_weight: ClassWeight = None
+    decision_function_shape: str = "ovr"
+    break_ties: bool | None = None
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class BanachSVR(Regressor, BanachSVM):
     """Support vector regression that measures its function in the p-norm of a Banach space.
 
     ``space``, ``tol``, ``random_state`` and the fitted attributes are those of `BanachSVC`, and the
-    other parameters those of `SVR`. C and epsilon are in the units of the target.
+    other parameters those of `SVR`. C and epsilon are in the units of the target, and by default
+    follow its spread.
     """
 
-    def __init__(
-        self,
-        *,
-        space: Space = "rbf:p=1.5",
-        C: float = 1.0,
-        epsilon: float = 0.1,
-        tol: float = 1e-3,
-        cache_size: float = 200,
-        verbose: bool | int = False,
-        max_iter: int = -1,
-        random_state: RandomState = 0,
-        scale: Scale = None,
-    ) -> None:
-        self.space = space
-        self.C = C
-        self.epsilon = epsilon
-        self.tol = tol
-        self.cache_size = cache_size
-        self.verbose = verbose
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.scale = scale
+    _method = "svr"
 
-    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
-        own = {"c": number("C", self.C), "epsilon": number("epsilon", self.epsilon)}
-        seed = seed_of(self.random_state)
-        return self._space_settings("svr", rows, seed=seed, **own, **self._solver_settings())
+    C: float | None = None
+    epsilon: float | None = None

@@ -14,7 +14,7 @@ from sklearn.utils.validation import assert_all_finite, column_or_1d
 
 from ._arrays import Floats, Matrix
 from ._estimator import Estimator
-from ._settings import RandomState, Rows, flag, label_names, require, seed_of
+from ._settings import Rows, Settings, flag, label_names, require
 from ._support import SVM
 
 ClassWeight: TypeAlias = Mapping[Any, float] | str | None
@@ -84,28 +84,24 @@ class MarginClassifier(Classifier, SVM):
     class_weight: ClassWeight
     probability: bool | str
     decision_function_shape: str
-    break_ties: bool
-    random_state: RandomState
+    break_ties: bool | None
 
     class_weight_: Floats
 
-    def _classifier_settings(self, rows: Rows, for_folds: bool) -> dict[str, Any]:
-        shape = self.decision_function_shape
+    def _settings(self, rows: Rows) -> Settings:
+        settings, shape = super()._settings(rows), self.decision_function_shape
         require(shape in ("ovr", "ovo"), "decision_function_shape", shape, "'ovr' or 'ovo'")
-        flag("break_ties", self.break_ties)
+        flag("break_ties", self.break_ties is None or self.break_ties)
         self.class_weight_ = np.ones(len(self.classes_))
         if self.class_weight is not None:
             y = self.classes_[rows.targets.astype(np.intp)]
             self.class_weight_ = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
         # scikit-learn balances the counts of rows and the library their weights.
-        balanced = self.class_weight == "balanced" and (rows.weights == 1).all()
-        probability = self.probability != "deprecated" and flag("probability", self.probability)
-        return self._solver_settings() | {
-            "balanced": bool(balanced),
-            "class_weights": [] if balanced else self.class_weight_.tolist(),
-            "probability": probability and not for_folds,
-            "seed": seed_of(self.random_state),
-        }
+        settings.balanced = self.class_weight == "balanced" and bool((rows.weights == 1).all())
+        settings.class_weights = [] if settings.balanced else self.class_weight_.tolist()
+        if self.probability != "deprecated":
+            settings.probability = flag("probability", self.probability)
+        return settings
 
     def _finish(self, X: Matrix) -> None:
         super()._finish(X)
@@ -119,7 +115,7 @@ class MarginClassifier(Classifier, SVM):
         if self.break_ties and self.decision_function_shape == "ovo":
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
         # Two classes always vote, which gives a score of zero to the later one.
-        return bool(self.break_ties) and len(self.classes_) > 2
+        return self.break_ties is None or (bool(self.break_ties) and len(self.classes_) > 2)
 
     def decision_function(self, X: Matrix) -> Floats:
         """With two classes, one score per row, positive for the last.

@@ -88,7 +88,7 @@ def fit(
         # Orders are part of the graph, so that Dask can run a lost shard's rounds again.
         warnings.filterwarnings("ignore", "Sending large graph")
         held[:] = dask.persist(*blocks)
-        survey = Survey.of(held)
+        survey = Survey(held)
         settings, sample = _settings(fitted, survey)
         sizes = survey.counts.tolist(), survey.totals.tolist()
         coordinator = _core.Coordinator(settings, sample, survey.spread, sizes, LEAST_INTAKE)

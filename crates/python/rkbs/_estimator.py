@@ -1,6 +1,5 @@
 """What all estimators share: checking data, fitting and pickling."""
 
-from abc import ABCMeta, abstractmethod
 from dataclasses import replace
 from typing import Any, Self, TypeAlias
 
@@ -12,40 +11,68 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from . import _core
-from ._arrays import ACCEPTED, Floats, Matrix, to_points, to_weights
+from ._arrays import ACCEPTED, Floats, Matrix, count_rows, to_points, to_weights
 from ._columns import picked
+from ._own_spaces import CustomSpace, SumSpace, kernel_matrix
 from ._report import Report, warn_all
 from ._scalers import Scale, active_steps, after_scalers
-from ._settings import UNKNOWN, Rows, Settings, require
+from ._settings import UNKNOWN, Rows, Settings, is_number, number, require, seed_of, text, whole
 from ._tables import check_table, table_points
 
 Earlier: TypeAlias = tuple[_core.Model, list[str]] | None
 
+# The library's name for each parameter that is a number or None.
+NUMBERS = {"C": "c", "nu": "nu", "epsilon": "epsilon", "tol": "tolerance", "cache_size": "cache_mb"}
+OF_ONE_FIT = "n_features_in_", "feature_names_in_", "_label_name", "_is_from_file", "_own_space"
 
-class Estimator(BaseEstimator, metaclass=ABCMeta):
+
+class Estimator(BaseEstimator):
     """An estimator around a model of the library.
 
     A pickle holds the content of the model file. What `_attributes` reads from the model is left
     out of it, and read again on loading.
     """
 
+    _method: str
     _model: _core.Model
     _derived: tuple[str, ...]
     _label_name: str | None = None
     _is_from_file = False
+    # The user's functions, as they were fitted. A kernel that is one counts as a sum of one part.
+    _own_space: CustomSpace | SumSpace | None = None
 
     scale: Scale
 
+    scale_: str
     report_: Report
     shape_fit_: tuple[int, ...]
     n_features_in_: int
 
-    @abstractmethod
-    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
-        """The parameters but for `scale`, checked."""
+    def _has_space(self) -> bool:
+        return False
 
-    def _settings(self, rows: Rows, *, for_folds: bool = False) -> Settings:
-        """The parameters, checked. Folds take whatever depends on the data from their own rows."""
+    def _basis(self) -> tuple[str, Any]:
+        """The name and the value of the parameter that the model is built on."""
+        name = "space" if self._has_space() else "kernel"
+        return name, getattr(self, name)
+
+    def _spec(self) -> str:
+        return "precomputed" if self._own_space else text(*self._basis())
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters, or keys of the SPEC such as ``sigma`` and ``p``."""
+        own = self.get_params(deep=False)
+        keys = [key for key, value in params.items() if is_number(value) and "__" not in key]
+        values = {key: params.pop(key) for key in keys if key not in own}
+        super().set_params(**params)
+        for key, value in values.items():
+            name, spec = self._basis()
+            require(isinstance(spec, str), name, spec, f"a SPEC to have the key {key!r}")
+            setattr(self, name, _core.spec_with(spec, self._has_space(), key, value))
+        return self
+
+    def _settings(self, rows: Rows) -> Settings:
+        """The parameters, checked."""
         parameters = self.get_params(deep=False).items()
         unknown = [name for name, v in parameters if isinstance(v, str) and v == UNKNOWN]
         if unknown:
@@ -53,20 +80,28 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
                 f"this estimator came from a file that does not tell how to repeat its fit; set "
                 f"{', '.join(unknown)} with set_params first"
             )
-        has_own = rows.own_space is not None or callable(getattr(self, "kernel", None))
-        if has_own and self.scale not in (None, "none"):
+        if self._own_space and self.scale not in (None, "none"):
             raise ValueError("scale does not apply beside a kernel or space of your own")
         is_name = isinstance(self.scale, str | None)
         kind = "'none', 'standard' or 'minmax' here, with any other scaler in a Pipeline"
         require(is_name or rows.are_scaled, "scale", self.scale, kind)
-        scaling = "none" if rows.are_scaled else self.scale
-        return replace(self._method_settings(rows, for_folds), scaling=scaling)
+        settings = Settings(self._method, self._spec(), self._has_space())
+        for name, setting in NUMBERS.items():
+            if (value := getattr(self, name, None)) is not None:
+                setattr(settings, setting, number(name, value))
+        steps = whole("max_iter", getattr(self, "max_iter", -1), least=-1)
+        settings.max_iterations = None if steps == -1 else max(steps, 1)
+        settings.seed = seed_of(getattr(self, "random_state", 0))
+        settings.scaling = "none" if rows.are_scaled or self._own_space else self.scale
+        return settings
 
     def _takes_tables(self) -> bool:
         """Whether a fit takes categories and gaps."""
         return False
 
-    def _points(self, X: Matrix, *, is_table: bool, reset: bool) -> _core.Points:
+    def _points(self, X: Matrix, *, reset: bool) -> _core.Points:
+        """The points of a fit if `reset`, and else those of a query."""
+        is_table = self._takes_tables() if reset else self._model.takes_tables()
         is_table = is_table and not sparse.issparse(X)
         checks = {"skip_check_array": True} if is_table else ACCEPTED
         X = validate_data(self, check_table(X) if is_table else X, reset=reset, **checks)
@@ -74,26 +109,30 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
             self.shape_fit_ = X.shape
         return table_points(X) if is_table else to_points(X)
 
-    def _training_points(self, X: Matrix) -> _core.Points:
-        return self._points(X, is_table=self._takes_tables(), reset=True)
+    def _training_points(self, X: Matrix) -> tuple[_core.Points, _core.Space | None]:
+        name, basis = self._basis()
+        if name == "kernel" and callable(basis):
+            self._own_space = SumSpace([basis])
+            found = to_points(kernel_matrix(basis, X, X), numbered=True), None
+        elif name == "space" and isinstance(basis, CustomSpace | SumSpace):
+            self._own_space = space = clone(basis)
+            found = space._training(X)
+        else:
+            return self._points(X, reset=True), None
+        self.shape_fit_ = getattr(X, "shape", (count_rows(X),))
+        return found
 
     def _query_points(self, X: Matrix) -> _core.Points:
         check_is_fitted(self)
+        if self._own_space:
+            return self._own_space._queries(self._model, X)
         if self._is_from_file and hasattr(self, "feature_names_in_"):
             X = picked(self.feature_names_in_.tolist(), X)
-        return self._points(X, is_table=self._model.takes_tables(), reset=False)
-
-    def _calls_user_code(self) -> bool:
-        """Whether the model sees what a function of the user's makes of the inputs."""
-        return False
+        return self._points(X, reset=False)
 
     def _refuse_code(self, destination: str) -> None:
-        if self._calls_user_code():
+        if self._own_space:
             raise TypeError(f"{destination} cannot hold a function of your own; use pickle")
-
-    def _handed_back(self) -> _core.Space | None:
-        """The space that the model's JSON cannot hold."""
-        return None
 
     def _targets(self, y: Any) -> tuple[Floats, list[str]]:
         """The targets, and the names of any labels."""
@@ -103,8 +142,8 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
         if y is None and self.__sklearn_tags__().target_tags.required:
             name = type(self).__name__
             raise ValueError(f"{name} requires y to be passed, but the target y is None")
-        points = self._training_points(X)
-        return Rows(points, *self._targets(y), to_weights(sample_weight, self.shape_fit_[0]))
+        points, space = self._training_points(X)
+        return Rows(points, *self._targets(y), to_weights(sample_weight, self.shape_fit_[0]), space)
 
     def fit(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from the rows of `X`, each counting as often as its `sample_weight` says.
@@ -114,8 +153,7 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
         before = vars(self).copy()
         earlier = self._earlier()
         try:
-            stale = "n_features_in_", "feature_names_in_", "_label_name", "_is_from_file"
-            for name in (*stale, *before.get("_derived", ())):
+            for name in (*OF_ONE_FIT, *before.get("_derived", ())):
                 self.__dict__.pop(name, None)
             self._adopt(self._learn(X, y, sample_weight, earlier))
             self._finish(X)
@@ -131,16 +169,17 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
 
     def _learn(self, X: Matrix, y: Any, weights: ArrayLike | None, earlier: Earlier) -> _core.Model:
         if isinstance(self.scale, str | None):
-            rows = self._rows(X, y, weights)
-            return _core.fit(self._settings(rows), rows, earlier)
+            return self._solve(self._rows(X, y, weights), earlier)
         is_scaler = hasattr(self.scale, "fit_transform")
         require(is_scaler, "scale", self.scale, "'none', 'standard', 'minmax' or a scaler")
         scaler = clone(self.scale)
         rows = replace(self._rows(scaler.fit_transform(X), y, weights), are_scaled=True)
         # The scaler has dropped the names of the columns.
         validate_data(self, X, skip_check_array=True)
-        model = _core.fit(self._settings(rows), rows, earlier)
-        return after_scalers(model, active_steps(scaler, "scale"))
+        return after_scalers(self._solve(rows, earlier), active_steps(scaler, "scale"))
+
+    def _solve(self, rows: Rows, earlier: Earlier) -> _core.Model:
+        return _core.fit(self._settings(rows), rows, earlier)
 
     def _earlier(self) -> Earlier:
         """The model that a fit is to start from, and the names of its labels."""
@@ -148,6 +187,8 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
 
     def _finish(self, X: Matrix) -> None:
         """Record what the model does not hold, once a fit has succeeded."""
+        if isinstance(self._own_space, SumSpace):
+            self._own_space._keep_support(self._model, X)
 
     def _adopt(self, model: _core.Model) -> None:
         self._model = model
@@ -158,15 +199,8 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
         """The fitted attributes that follow from the model."""
         status, objective, gap, steps = self._model.report()
         messages = tuple(message for _, message in self._model.warnings())
-        return {"report_": Report(status, objective, gap, sum(steps), messages)}
-
-    def _takes_searched(self, name: str) -> bool:
-        """Whether a number that a search can vary by itself has any effect here."""
-        return True
-
-    @abstractmethod
-    def _set_searched(self, name: str, value: float) -> None:
-        """Apply a parameter of the estimator or a key of its SPEC, as the search did."""
+        report = Report(status, objective, gap, sum(steps), messages)
+        return {"report_": report, "scale_": self._model.scaling_name()}
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)
@@ -185,7 +219,14 @@ class Estimator(BaseEstimator, metaclass=ABCMeta):
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # Older pickles lack `scale`.
-        self.__dict__.update({"scale": None} | state)
+        self.__dict__.update(state)
+        # Older pickles hold in the estimator what its own space now does.
+        if "_function" in state:
+            kernel, self.__dict__["_support_inputs"] = self.__dict__.pop("_function")
+            self._own_space = SumSpace([kernel])
+        for name in vars(self).keys() & {"_is_complex", "_support_inputs"}:
+            setattr(self._own_space, name, self.__dict__.pop(name))
         if "_model" in state:
-            self._adopt(_core.Model.from_json(state["_model"], self._handed_back()))
+            space = self._own_space
+            nodes = space._compiled() if isinstance(space, CustomSpace) else None
+            self._adopt(_core.Model.from_json(state["_model"], nodes))

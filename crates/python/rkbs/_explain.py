@@ -69,7 +69,7 @@ def explain(
             f"explain takes an estimator of rkbs, not a {type(estimator).__name__}; "
             "scikit-learn's permutation_importance takes any other"
         )
-    if estimator._model.is_precomputed() or estimator._calls_user_code():
+    if estimator._model.is_precomputed() or estimator._own_space:
         raise ValueError(
             "the model sees kernel values or the output of your function, not the columns of X; "
             "use scikit-learn's permutation_importance"

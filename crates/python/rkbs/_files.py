@@ -21,15 +21,9 @@ from ._svr import SVR, NuSVR, OneClassSVM
 Path: TypeAlias = str | os.PathLike[str]
 
 WITH_KERNEL: dict[str, Any] = {
-    "svc": SVC,
-    "nu-svc": NuSVC,
-    "svr": SVR,
-    "nu-svr": NuSVR,
-    "one-class": OneClassSVM,
-    "parzen": ParzenClassifier,
-    "parzen-density": ParzenClassifier,
-}
-WITH_SPACE: dict[str, Any] = {"svc": BanachSVC, "svr": BanachSVR, "parzen": ParzenClassifier}
+    kind._method: kind for kind in (SVC, NuSVC, SVR, NuSVR, OneClassSVM, ParzenClassifier)
+} | {"parzen-density": ParzenClassifier}
+WITH_SPACE: dict[str, Any] = {it._method: it for it in (BanachSVC, BanachSVR, ParzenClassifier)}
 
 
 def save(model: Any, path: Path) -> None:
@@ -48,10 +42,14 @@ def save(model: Any, path: Path) -> None:
     if estimator._model.is_precomputed():
         columns = None
     names = None if columns is None else columns.tolist(), estimator._label_name
-    labels = [_to_json(label) for label in getattr(estimator, "classes_", ())]
+    classes = getattr(estimator, "classes_", ())
+    labels = [_to_json(label) for label in classes]
     plain_votes = isinstance(estimator, Classifier) and not estimator._breaks_ties()
+    # Text is marked as such only where it could be taken for numbers or flags.
+    are_text = any(isinstance(label, str) for label in classes)
+    conventions = plain_votes, are_text and _classes(list(classes), False).dtype.kind != "U"
     drops_serials = estimator._model.is_precomputed() and not estimator._is_from_file
-    _core.save_model(scaled, os.fspath(path), names, labels, plain_votes, drops_serials)
+    _core.save_model(scaled, os.fspath(path), names, labels, conventions, drops_serials)
 
 
 def load(path: Path) -> Any:
@@ -74,7 +72,7 @@ def load(path: Path) -> Any:
     if isinstance(estimator, Classifier):
         estimator.classes_ = classes
         setattr(estimator, estimator._probability_switch, model.has_probabilities())
-    if isinstance(estimator, MarginClassifier):
+    if isinstance(estimator, MarginClassifier) and (has_plain_votes or not model.has_space()):
         estimator.break_ties = not has_plain_votes
     rows, features, names = model.columns()
     estimator.shape_fit_ = rows, features
@@ -93,7 +91,7 @@ def _parameters(model: _core.Model, classes: list[Any]) -> dict[str, Any]:
     settings, is_density = json.loads(model.settings()), model.method() == "parzen-density"
     if settings is None:
         unknown = dict.fromkeys(("C", "nu", "epsilon", "class_weight"), UNKNOWN)
-        scale = UNKNOWN if model.is_scaled() else "none"
+        scale = "none" if model.scaling_name() == "none" else UNKNOWN
         return unknown | {"priors": UNKNOWN if is_density else None, "scale": scale}
     parameters = {
         "C": np.inf if settings["hard_margin"] else settings["c"],
@@ -110,7 +108,8 @@ def _parameters(model: _core.Model, classes: list[Any]) -> dict[str, Any]:
     if settings["omits_classes"] or (is_weighted and model.method() == "nu-svc"):
         parameters |= {"class_weight": UNKNOWN, "priors": UNKNOWN}
     elif is_weighted and is_density:
-        parameters["priors"] = [float(shares.sum()) for _, shares in model.terms()[1]]
+        class_of_term, _, shares = model.terms()[1]
+        parameters["priors"] = np.bincount(class_of_term, shares).tolist()
     elif settings["balanced"]:
         parameters["class_weight"] = "balanced"
     elif weights:

@@ -1,6 +1,7 @@
 """The Parzen classifiers."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -9,13 +10,15 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._classifier import Classifier, label_names
 from ._embedding import Embedding, shared_names
-from ._kernel import DEFAULTS, Kernel, KernelEstimator
+from ._kernel import DEFAULTS, KernelEstimator
+from ._own_spaces import Kernel
 from ._report import warn_all
 from ._scalers import Scale
-from ._settings import RandomState, Rows, Settings, flag, number, require, seed_of
+from ._settings import RandomState, Rows, Settings, flag, require
 from ._space import Space, SpaceEstimator
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class ParzenClassifier(Classifier, SpaceEstimator, KernelEstimator):
     """Picks the class whose mean embedding is nearest, or that of highest kernel density.
 
@@ -30,12 +33,12 @@ class ParzenClassifier(Classifier, SpaceEstimator, KernelEstimator):
         kernel that is never negative.
     priors : array of shape (n_classes,) or None
         For densities, in the order of the sorted labels. The default is each class's share.
-    tol : float
+    tol : float or None
         For a space, the relative change in the scores below which its nodes are fine enough.
     random_state : int, RandomState or None
         For a space, the seed of sampled nodes.
     scale
-        As for `SVC`.
+        As for `BanachSVC`.
 
     Attributes
     ----------
@@ -43,36 +46,23 @@ class ParzenClassifier(Classifier, SpaceEstimator, KernelEstimator):
         With a kernel, its SPEC with every parameter filled in.
     space_, nodes_, spectrum_, parts_, shares_
         With a space, as for `BanachSVC`.
-    classes_, report_
+    classes_, report_, scale_
         As for `SVC`.
     """
 
+    _method = "parzen"
     _probability_switch = "density"
 
-    def __init__(
-        self,
-        *,
-        kernel: Kernel = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        space: Space | None = None,
-        density: bool = False,
-        priors: ArrayLike | None = None,
-        tol: float = 1e-3,
-        random_state: RandomState = 0,
-        scale: Scale = None,
-    ) -> None:
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.space = space
-        self.density = density
-        self.priors = priors
-        self.tol = tol
-        self.random_state = random_state
-        self.scale = scale
+    kernel: Kernel = "rbf"
+    degree: int = 3
+    gamma: float | str = "scale"
+    coef0: float = 0.0
+    space: Space | None = None
+    density: bool = False
+    priors: ArrayLike | None = None
+    tol: float | None = None
+    random_state: RandomState = 0
+    scale: Scale = None
 
     @classmethod
     def from_embeddings(cls, embeddings: Mapping[Any, Embedding]) -> Self:
@@ -91,29 +81,25 @@ class ParzenClassifier(Classifier, SpaceEstimator, KernelEstimator):
         warn_all(self._model.warnings())
         return self
 
-    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
+    def _has_space(self) -> bool:
+        return self.space is not None
+
+    def _takes_tables(self) -> bool:
+        return not self._is_precomputed()
+
+    def _settings(self, rows: Rows) -> Settings:
         density = flag("density", self.density)
         require(density or self.priors is None, "priors", self.priors, "None unless density=True")
         if self.space is not None:
             for name, default in {"kernel": "rbf", "density": False, **DEFAULTS}.items():
                 value = getattr(self, name)
                 require(value == default, name, value, f"left at {default!r} beside a space")
-            tolerance, seed = number("tol", self.tol), seed_of(self.random_state)
-            return self._space_settings("parzen", rows, tolerance=tolerance, seed=seed)
-        method = "parzen-density" if density else "parzen"
-        # A density leaves its default width to the library, as a fold does.
-        settings = Settings(method, self._kernel_spec(rows, for_folds or density))
+        settings = super()._settings(rows)
+        if density:
+            settings.method = "parzen-density"
         if self.priors is not None:
             count = len(self.classes_)
             require(np.shape(self.priors) == (count,), "priors", self.priors, f"{count} numbers")
             settings.balanced = True
             settings.class_weights = np.asarray(self.priors, dtype=np.float64).tolist()
         return settings
-
-    def _attributes(self) -> dict[str, Any]:
-        kernel = {} if self._model.has_space() else {"kernel_": self._model.spec()}
-        return super()._attributes() | kernel
-
-    def _set_searched(self, name: str, value: float) -> None:
-        base = KernelEstimator if self.space is None else SpaceEstimator
-        base._set_searched(self, name, value)

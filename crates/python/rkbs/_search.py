@@ -1,8 +1,11 @@
 """The library's grid search, with the results of scikit-learn's."""
 
+import itertools
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Self
+from dataclasses import KW_ONLY, dataclass
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
 from joblib.parallel import get_active_backend
@@ -16,29 +19,29 @@ from sklearn.model_selection import GridSearchCV, ParameterGrid, check_cv
 from sklearn.utils import Tags, assert_all_finite, column_or_1d, indexable
 
 from ._arrays import Floats, Matrix, to_weights
-from ._candidates import Candidate, Grid, configured, for_set_params, last_step
 from ._estimator import Estimator
 from ._report import warn
 from ._settings import require
-from ._trials import Trials
+from ._trials import Candidate, Grid, Trials, configured, last_step
 
 # The library's name for each of scikit-learn's scorers that it has.
-METRICS = {
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced-accuracy",
-    "f1": "f1",
-    "f1_macro": "f1",
-    "roc_auc": "auc",
-    "average_precision": "average-precision",
-    "matthews_corrcoef": "mcc",
-    "r2": "r2",
+LOSSES = {
     "neg_mean_squared_error": "mse",
     "neg_root_mean_squared_error": "rmse",
     "neg_mean_absolute_error": "mae",
 }
-LOSSES = [scorer for scorer in METRICS if scorer.startswith("neg_")]
+FOR_NUMBERS = {None: "r2", "r2": "r2", **LOSSES}
+FOR_CLASSES = {
+    None: "accuracy",
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced-accuracy",
+    "matthews_corrcoef": "mcc",
+}
+# scikit-learn's positive label is 1, and the library's the last.
+FOR_LABEL_ONE = {"f1": "f1", "average_precision": "average-precision"}
 
 
+@dataclass(repr=False, eq=False)
 class GridSearch(GridSearchCV):
     """A grid search whose fits share their work, and run on all threads.
 
@@ -57,36 +60,20 @@ class GridSearch(GridSearchCV):
         Whether the library did the search, which is the faster way.
     """
 
-    _parameter_constraints: ClassVar = GridSearchCV._parameter_constraints | {
-        "param_grid": [Mapping, Sequence, None]
-    }
+    estimator: Any
+    param_grid: Grid | Sequence[Grid] | None = None
+    _: KW_ONLY
+    scoring: Any = None
+    cv: Any = None
+    refit: bool | str | Callable[[dict[str, Any]], int] = True
+    n_jobs: int | None = None
+    verbose: int = 0
+    pre_dispatch: int | str = "2*n_jobs"
+    error_score: float | str = np.nan
+    return_train_score: bool = False
 
-    def __init__(
-        self,
-        estimator: Any,
-        param_grid: Grid | Sequence[Grid] | None = None,
-        *,
-        scoring: Any = None,
-        cv: Any = None,
-        refit: bool | str | Callable[[dict[str, Any]], int] = True,
-        n_jobs: int | None = None,
-        verbose: int = 0,
-        pre_dispatch: int | str = "2*n_jobs",
-        error_score: float | str = np.nan,
-        return_train_score: bool = False,
-    ) -> None:
-        super().__init__(
-            estimator,
-            param_grid,
-            scoring=scoring,
-            cv=cv,
-            refit=refit,
-            n_jobs=n_jobs,
-            verbose=verbose,
-            pre_dispatch=pre_dispatch,
-            error_score=error_score,
-            return_train_score=return_train_score,
-        )
+    def __post_init__(self) -> None:
+        super().__init__(**vars(self))
 
     def fit(
         self,
@@ -98,61 +85,49 @@ class GridSearch(GridSearchCV):
     ) -> Self:
         """Try every candidate. Without metadata routing, weights count in the last step's fits
         and in the scores."""
-        self._validate_params()
         if y is None and self.__sklearn_tags__().target_tags.required:
             raise ValueError("GridSearch requires y to be passed, but the target y is None")
-        if self.param_grid is not None:
-            require(
-                len(ParameterGrid(self.param_grid)) > 0, "param_grid", self.param_grid, "a grid"
-            )
+        given = self.param_grid
+        grids = [] if given is None else ParameterGrid(given).param_grid
+        require(given is None or len(grids) > 0, "param_grid", given, "a grid")
         named = {"sample_weight": sample_weight, "groups": groups}
         metadata = params | {name: value for name, value in named.items() if value is not None}
-        is_shared = self._can_share_work(y, metadata)
-        if is_shared:
-            self._fit_in_library(self._trials(X, y, sample_weight, groups))
+        is_ours = _has_own_learners(self.estimator, grids)
+        metric = is_ours and self._is_plain(metadata) and _metric(self.estimator, self.scoring, y)
+        if metric:
+            self._fit_in_library(self._trials(X, y, sample_weight, groups, metric), grids)
+        elif grids:
+            super().fit(X, y, **metadata)
+        elif is_ours:
+            # The library names its default grid only by searching it, for which one split will do.
+            trials = self._trials(X, y, None, groups, _metric(self.estimator, None, y))
+            del trials.splits[1:]
+            try:
+                self.param_grid = trials.run(None)[0]
+                super().fit(X, y, **metadata)
+            finally:
+                self.param_grid = None
         else:
-            self._fit_one_by_one(X, y, metadata)
-        self.shared_work_ = is_shared
+            raise TypeError(
+                "only a classifier or regressor of rkbs has a default grid; give a param_grid, as "
+                "for GridSearchCV"
+            )
+        self.shared_work_ = bool(metric)
         return self
 
-    def _can_share_work(self, y: Any, metadata: Mapping[str, Any]) -> bool:
+    def _is_plain(self, metadata: Mapping[str, Any]) -> bool:
+        """Whether the search asks for nothing that only scikit-learn can do, or refuse."""
         understood = {"groups"} if _is_routing() else {"groups", "sample_weight"}
         # The library's threads stand in for joblib's own backends, but not for a cluster.
-        is_local = type(get_active_backend()[0]).__module__ == "joblib._parallel_backends"
-        is_spread = self.n_jobs not in (None, 1) and not is_local
-        has_extras = self.return_train_score or hasattr(self, "_skl_callbacks")
+        is_local = type(get_active_backend()[0]).__module__.startswith("joblib.")
         return (
-            self._has_own_learners()
-            and metadata.keys() <= understood
-            and not (is_spread or has_extras)
-            and self._metric(y) is not None
+            metadata.keys() <= understood
+            and (is_local or self.n_jobs in (None, 1))
+            and not (self.return_train_score or hasattr(self, "_skl_callbacks"))
+            and (self.error_score == "raise" or isinstance(self.error_score, Real))
         )
 
-    def _has_own_learners(self) -> bool:
-        """Whether every candidate ends in a learner of rkbs, of one kind, that fits as it does."""
-        prefix, step = last_step(self.estimator)
-        is_same_kind = is_classifier if _is_own(step) and is_classifier(step) else is_regressor
-        steps = [step, *(other for grid in self._grids() for other in grid.get(prefix[:-2], ()))]
-        keeps_steps = not any("steps" in grid for grid in self._grids())
-        return keeps_steps and all(_is_own(step) and is_same_kind(step) for step in steps)
-
-    def _grids(self) -> Sequence[Grid]:
-        return [self.param_grid] if isinstance(self.param_grid, Mapping) else self.param_grid or []
-
-    def _metric(self, y: Any) -> str | None:
-        """The library's name for the scorer, if it has one that means the same on these targets."""
-        if self.scoring is None:
-            return _default_metric(self.estimator)
-        known = ["r2", *LOSSES]
-        if is_classifier(self.estimator):
-            classes = np.unique(y).tolist()
-            known = ["accuracy", "balanced_accuracy", "matthews_corrcoef"]
-            known += ["f1_macro" if classes[2:] else "roc_auc"]
-            # scikit-learn's positive label is 1, and the library's the last.
-            known += ["f1", "average_precision"] if classes[1:] == [1] else []
-        return METRICS[self.scoring] if self.scoring in known else None
-
-    def _trials(self, X: Matrix, y: Any, sample_weight: Any, groups: Any) -> Trials:
+    def _trials(self, X: Matrix, y: Any, sample_weight: Any, groups: Any, metric: str) -> Trials:
         X, y, groups = indexable(X, column_or_1d(y, warn=True), groups)
         assert_all_finite(y, input_name="y")
         weights = None if sample_weight is None else to_weights(sample_weight, len(y))
@@ -160,17 +135,20 @@ class GridSearch(GridSearchCV):
         rows = np.arange(len(y))
         splits = [(rows[a], rows[b]) for a, b in cv.split(X, y, groups)]
         require(bool(splits), "cv", self.cv, "a source of at least one split")
-        return Trials(X, y, weights, splits, self._metric(y) or _default_metric(self.estimator))
+        return Trials(self.estimator, X, y, weights, splits, metric)
 
-    def _fit_in_library(self, trials: Trials) -> None:
-        found = [trial for grid in self._grids() for trial in trials.run(self.estimator, grid)]
-        found = found or list(trials.run_default(self.estimator))
-        candidates = [candidate for candidate, _ in found]
-        figures = np.array([figures for _, figures in found])
+    def _fit_in_library(self, trials: Trials, grids: Sequence[Grid]) -> None:
+        # scikit-learn orders the candidates by their sorted names.
+        found = [trials.run(dict(sorted(grid.items()))) for grid in grids] or [trials.run(None)]
+        candidates = [
+            dict(zip(grid, values, strict=True))
+            for grid, _ in found
+            for values in itertools.product(*grid.values())
+        ]
+        figures = np.vstack([each.reshape(-1, *each.shape[-2:]) for _, each in found])
         if self.verbose:
             print(f"Fitted {len(trials.splits)} folds for each of {len(candidates)} candidates")
-        if trials.metric in map(METRICS.get, LOSSES):
-            figures[:, :, 0] *= -1
+        figures[:, :, 0] *= -1 if self.scoring in LOSSES else 1
         self._report_trouble(trials, figures[:, :, 0])
         results = _results(candidates, figures)
         best = self.refit(results) if callable(self.refit) else results["rank_test_score"].argmin()
@@ -197,62 +175,22 @@ class GridSearch(GridSearchCV):
             warn(f"for some candidates {trials.unfinished[0]}", ConvergenceWarning)
 
     def _refit(self, candidate: Candidate, trials: Trials) -> None:
-        start = time.perf_counter()
-        weight_name = last_step(self.estimator)[0] + "sample_weight"
+        start, best = time.perf_counter(), configured(self.estimator, candidate)
+        weight_name = last_step(best)[0] + "sample_weight"
         options = {} if trials.weights is None else {weight_name: trials.weights}
-        self.best_estimator_ = configured(self.estimator, candidate).fit(
-            trials.X, trials.y, **options
-        )
+        self.best_estimator_ = best.fit(trials.X, trials.y, **options)
         self.refit_time_ = time.perf_counter() - start
         self.__dict__.pop("feature_names_in_", None)
-        if hasattr(self.best_estimator_, "feature_names_in_"):
-            self.feature_names_in_ = self.best_estimator_.feature_names_in_
-
-    def _fit_one_by_one(self, X: Matrix, y: Any, metadata: dict[str, Any]) -> None:
-        """scikit-learn's search, whose results then get the names that the grid used."""
-        if self.param_grid is not None:
-            candidates = list(ParameterGrid(self.param_grid))
-        elif self._has_own_learners():
-            # The library names its default grid only by searching it, for which one split will do.
-            trials = self._trials(X, y, None, metadata.get("groups"))
-            del trials.splits[1:]
-            candidates = [candidate for candidate, _ in trials.run_default(self.estimator)]
-        else:
-            raise TypeError(
-                "only a classifier or regressor of rkbs has a default grid; give a param_grid, as "
-                "for GridSearchCV"
-            )
-        self._candidates = [for_set_params(self.estimator, candidate) for candidate in candidates]
-        super().fit(X, y, **metadata)
-        if [*map(set, self._candidates)] != [*map(set, candidates)]:
-            kept = {
-                key: column
-                for key, column in self.cv_results_.items()
-                if not key.startswith("param")
-            }
-            self.cv_results_ = kept | _parameter_columns(candidates)
-            if hasattr(self, "best_index_"):
-                self.best_params_ = candidates[self.best_index_]
-
-    def _run_search(self, evaluate_candidates: Any, *, callback_ctx: Any = None) -> None:
-        fits = len(self._candidates) * self.n_splits_
-        task = callback_ctx.subcontext(
-            task_name="search", max_subtasks=fits, sequential_subtasks=False
-        )
-        task.call_on_fit_task_begin(estimator=self)
-        evaluate_candidates(self._candidates, callback_ctx=task)
-        task.call_on_fit_task_end(estimator=self)
+        if hasattr(best, "feature_names_in_"):
+            self.feature_names_in_ = best.feature_names_in_
 
     def _get_routed_params_for_fit(self, params: dict[str, Any]) -> Any:
+        """scikit-learn has no public way to weight both a pipeline's last step and the scores."""
         routed = super()._get_routed_params_for_fit(params)
         if "sample_weight" in params and not _is_routing():
             for_fit = routed.estimator.fit
             for_fit[last_step(self.estimator)[0] + "sample_weight"] = for_fit.pop("sample_weight")
         return routed
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """The pickles of release 0.1 lack some parameters."""
-        super().__setstate__(vars(GridSearch(None)) | state)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -271,18 +209,22 @@ def _is_own(step: Any) -> bool:
     return isinstance(step, Estimator) and set(homes) <= {"rkbs", "sklearn"}
 
 
-def _default_metric(estimator: Any) -> str:
-    return "accuracy" if is_classifier(estimator) else "r2"
+def _has_own_learners(estimator: Any, grids: Sequence[Grid]) -> bool:
+    """Whether every candidate ends in a learner of rkbs, of one kind, that fits as it does."""
+    prefix, step = last_step(estimator)
+    steps = [step, *(other for grid in grids for other in grid.get(prefix[:-2], ()))]
+    are_own = all(map(_is_own, steps)) and not any("steps" in grid for grid in grids)
+    return are_own and (all(map(is_classifier, steps)) or all(map(is_regressor, steps)))
 
 
-def _parameter_columns(candidates: list[Candidate]) -> dict[str, Any]:
-    columns: dict[str, Any] = {}
-    for row, candidate in enumerate(candidates):
-        for name, value in candidate.items():
-            if f"param_{name}" not in columns:
-                columns[f"param_{name}"] = np.ma.masked_all(len(candidates), dtype=object)
-            columns[f"param_{name}"][row] = value
-    return columns | {"params": candidates}
+def _metric(estimator: Any, scoring: Any, y: Any) -> str:
+    """The library's name for the scorer, or nothing if none means the same on these targets."""
+    known = FOR_NUMBERS
+    if is_classifier(estimator):
+        classes = np.unique(y).tolist()
+        known = FOR_CLASSES | ({"f1_macro": "f1"} if classes[2:] else {"roc_auc": "auc"})
+        known |= FOR_LABEL_ONE if classes[1:] == [1] else {}
+    return known.get(scoring, "") if isinstance(scoring, str | None) else ""
 
 
 def _results(candidates: list[Candidate], figures: Floats) -> dict[str, Any]:
@@ -290,7 +232,12 @@ def _results(candidates: list[Candidate], figures: Floats) -> dict[str, Any]:
     results: dict[str, Any] = {}
     for name, times in (("fit_time", fit_times), ("score_time", score_times)):
         results |= {f"mean_{name}": times.mean(axis=1), f"std_{name}": times.std(axis=1)}
-    results |= _parameter_columns(candidates)
+    for row, candidate in enumerate(candidates):
+        for name, value in candidate.items():
+            if f"param_{name}" not in results:
+                results[f"param_{name}"] = np.ma.masked_all(len(candidates), dtype=object)
+            results[f"param_{name}"][row] = value
+    results["params"] = candidates
     results |= {f"split{split}_test_score": column for split, column in enumerate(scores.T)}
     means = scores.mean(axis=1)
     ranks = rankdata(np.where(np.isnan(means), np.inf, -means), method="min").astype(np.int32)

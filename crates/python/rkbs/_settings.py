@@ -22,23 +22,22 @@ UNKNOWN = "unknown"
 
 @dataclass
 class Settings:
-    """An estimator. Its method ignores the fields that it has no use for."""
+    """The library's plan. It fills in what is None, and ignores what its method has no use for."""
 
     method: str
     spec: str
-    c: float = 1.0
-    nu: float = 0.5
-    epsilon: float = 0.1
-    tolerance: float = 1e-3
-    cache_mb: float = 200.0
+    is_space: bool = False
+    c: float | None = None
+    nu: float | None = None
+    epsilon: float | None = None
+    tolerance: float | None = None
+    cache_mb: float | None = None
     max_iterations: int | None = None
     probability: bool = False
     seed: int = 0
     balanced: bool = False
     class_weights: list[float] = field(default_factory=list)
     scaling: str | None = None
-    # It takes the place of the SPEC.
-    own_space: _core.Space | None = None
 
 
 @dataclass
@@ -49,7 +48,7 @@ class Rows:
     targets: Floats
     label_names: list[str]
     weights: Floats
-    # A space of the user's own, which may hold the kernel matrices of these rows.
+    # A space of the user's own, in place of the SPEC. It may hold these rows' kernel matrices.
     own_space: _core.Space | None = None
     # Whether they have been through a scaler of scikit-learn that was given as `scale`.
     are_scaled: bool = False
@@ -73,6 +72,10 @@ def brief(value: Any) -> str:
 def require(holds: bool, name: str, value: Any, kind: str) -> None:
     if not holds:
         raise ParameterError(f"{name} must be {kind}, but is {brief(value)}")
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 def number(name: str, value: Any) -> float:

@@ -3,7 +3,6 @@
 import math
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import dask
@@ -13,7 +12,7 @@ from scipy import sparse
 from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 
-from ._arrays import Floats, Matrix, check_sample, to_weights
+from ._arrays import Floats, Matrix, check_sample, stacked, to_weights
 from ._blocks import Part
 
 # The rows on which the kernel is tested, and from which some kernels take their default scale.
@@ -94,59 +93,33 @@ class Block(NamedTuple):
         return None, np.zeros(len(self.y), np.intp)
 
 
-@dataclass
 class Survey:
     """The arrays of sizes have an entry for each label, or for a regression a single one."""
 
-    block_rows: list[int]
-    first_rows: list[int]
-    labels: NDArray[Any] | None
-    class_rows: Floats
-    counts: NDArray[np.intp]
-    totals: Floats
-    sample: Matrix
-    spread: float
-    probes: Block
-    checksums: list[int]
-
-    @classmethod
-    def of(cls, blocks: Sequence[Any]) -> Self:
+    def __init__(self, blocks: Sequence[Any]) -> None:
         """Takes the delayed `Block`s."""
         summaries = dask.compute(*(dask.delayed(Block.summary)(block) for block in blocks))
-        block_rows = [summary.rows for summary in summaries]
+        self.block_rows = [summary.rows for summary in summaries]
+        self.checksums = [summary.checksum for summary in summaries]
         if not (filled := [summary for summary in summaries if summary.rows]):
             raise ValueError("there are no rows to train on")
-        labels, classes = None, np.zeros(len(filled), np.intp)
+        self.labels: NDArray[Any] | None = None
+        classes = np.zeros(len(filled), np.intp)
         if filled[0].labels is not None:
             found = np.concatenate([summary.labels for summary in filled])
-            labels, classes = np.unique(found, return_inverse=True)
+            self.labels, classes = np.unique(found, return_inverse=True)
         sizes = np.hstack([summary.sizes for summary in filled])
-        class_rows, counts, totals = np.array([np.bincount(classes, each) for each in sizes], float)
-        first_rows = np.cumsum([0, *block_rows[:-1]]).tolist()
-        sample = _sample(blocks, first_rows, sum(block_rows))
-        spread = _spread(filled, sample.shape[1])
-        return cls(
-            block_rows=block_rows,
-            first_rows=first_rows,
-            labels=labels,
-            class_rows=class_rows,
-            counts=counts.astype(np.intp),
-            totals=totals,
-            sample=sample,
-            spread=spread,
-            probes=_probes(blocks, summaries, labels, counts),
-            checksums=[summary.checksum for summary in summaries],
-        )
+        self.class_rows, counts, self.totals = (np.bincount(classes, each) for each in sizes)
+        self.counts = counts.astype(np.intp)
+        self.first_rows = np.cumsum([0, *self.block_rows[:-1]]).tolist()
+        self.sample = _sample(blocks, self.first_rows, sum(self.block_rows))
+        self.spread = _spread(filled, self.sample.shape[1])
+        self.probes = _probes(blocks, summaries, self.labels, counts)
 
 
 def _evenly_spaced(rows: int, most: int) -> NDArray[np.intp]:
     count = min(rows, most)
     return np.arange(count) * rows // count
-
-
-def _stacked(parts: Sequence[Matrix]) -> Matrix:
-    is_sparse = any(map(sparse.issparse, parts))
-    return sparse.vstack(parts, format="csr") if is_sparse else np.vstack(parts)
 
 
 def _sample(blocks: Sequence[Any], first_rows: list[int], rows: int) -> Matrix:
@@ -155,7 +128,7 @@ def _sample(blocks: Sequence[Any], first_rows: list[int], rows: int) -> Matrix:
     places = zip(blocks, shares, first_rows, strict=True)
     take = dask.delayed(Block.rows)
     parts = dask.compute(*(take(block, some - first) for block, some, first in places if len(some)))
-    return _stacked(parts)
+    return stacked(parts)
 
 
 def _probes(
@@ -173,7 +146,7 @@ def _probes(
         if summary.rows
     ]
     X, y, weights, has_labels = zip(*dask.compute(*parts), strict=True)
-    return Block(_stacked(X), np.concatenate(y), np.concatenate(weights), has_labels[0])
+    return Block(stacked(X), np.concatenate(y), np.concatenate(weights), has_labels[0])
 
 
 def _spread(summaries: list[Summary], features: int) -> float:

@@ -1,5 +1,6 @@
 """The SVMs of a single function that stand in for scikit-learn's: regression and outliers."""
 
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -8,9 +9,6 @@ from sklearn.base import OutlierMixin, RegressorMixin
 
 from ._arrays import Floats, Matrix
 from ._estimator import Estimator
-from ._kernel import Kernel
-from ._scalers import Scale
-from ._settings import Rows, Settings, number
 from ._support import KernelSVM
 
 
@@ -21,6 +19,7 @@ class Regressor(RegressorMixin, Estimator):
         return self._model.values(points)
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class SVR(Regressor, KernelSVM):
     """Support vector regression, which ignores errors up to epsilon.
 
@@ -30,43 +29,13 @@ class SVR(Regressor, KernelSVM):
     ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
     """
 
-    def __init__(
-        self,
-        *,
-        kernel: Kernel = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        tol: float = 1e-3,
-        C: float = 1.0,
-        epsilon: float = 0.1,
-        shrinking: bool = True,
-        cache_size: float = 200,
-        verbose: bool | int = False,
-        max_iter: int = -1,
-        warm_start: bool = False,
-        scale: Scale = None,
-    ) -> None:
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.tol = tol
-        self.C = C
-        self.epsilon = epsilon
-        self.shrinking = shrinking
-        self.cache_size = cache_size
-        self.verbose = verbose
-        self.max_iter = max_iter
-        self.warm_start = warm_start
-        self.scale = scale
+    _method = "svr"
 
-    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
-        spec, shared = self._kernel_spec(rows, for_folds), self._solver_settings()
-        c, epsilon = number("C", self.C), number("epsilon", self.epsilon)
-        return Settings("svr", spec, c=c, epsilon=epsilon, **shared)
+    C: float = 1.0
+    epsilon: float = 0.1
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class NuSVR(Regressor, KernelSVM):
     """Support vector regression that finds its own epsilon.
 
@@ -76,42 +45,13 @@ class NuSVR(Regressor, KernelSVM):
     ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
     """
 
-    def __init__(
-        self,
-        *,
-        nu: float = 0.5,
-        C: float = 1.0,
-        kernel: Kernel = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        shrinking: bool = True,
-        tol: float = 1e-3,
-        cache_size: float = 200,
-        verbose: bool | int = False,
-        max_iter: int = -1,
-        warm_start: bool = False,
-        scale: Scale = None,
-    ) -> None:
-        self.nu = nu
-        self.C = C
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.shrinking = shrinking
-        self.tol = tol
-        self.cache_size = cache_size
-        self.verbose = verbose
-        self.max_iter = max_iter
-        self.warm_start = warm_start
-        self.scale = scale
+    _method = "nu-svr"
 
-    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
-        spec, shared = self._kernel_spec(rows, for_folds), self._solver_settings()
-        return Settings("nu-svr", spec, c=number("C", self.C), nu=number("nu", self.nu), **shared)
+    nu: float = 0.5
+    C: float = 1.0
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class OneClassSVM(OutlierMixin, KernelSVM):
     """Flags outliers: at most the share nu of the training rows.
 
@@ -121,40 +61,11 @@ class OneClassSVM(OutlierMixin, KernelSVM):
     ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
     """
 
-    offset_: Floats
+    _method = "one-class"
 
-    def __init__(
-        self,
-        *,
-        kernel: Kernel = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        tol: float = 1e-3,
-        nu: float = 0.5,
-        shrinking: bool = True,
-        cache_size: float = 200,
-        verbose: bool | int = False,
-        max_iter: int = -1,
-        warm_start: bool = False,
-        scale: Scale = None,
-    ) -> None:
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.tol = tol
-        self.nu = nu
-        self.shrinking = shrinking
-        self.cache_size = cache_size
-        self.verbose = verbose
-        self.max_iter = max_iter
-        self.warm_start = warm_start
-        self.scale = scale
+    nu: float = 0.5
 
-    def _method_settings(self, rows: Rows, for_folds: bool) -> Settings:
-        spec, shared = self._kernel_spec(rows, for_folds), self._solver_settings()
-        return Settings("one-class", spec, nu=number("nu", self.nu), **shared)
+    offset_: Floats = field(init=False)
 
     def _attributes(self) -> dict[str, Any]:
         return super()._attributes() | {"offset_": -np.array(self._model.offsets())}

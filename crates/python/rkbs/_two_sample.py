@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from . import _core
-from ._arrays import Floats, Matrix, check_sample, to_points
+from ._arrays import Floats, Matrix, check_sample, count_rows, to_points
 from ._columns import column_names, in_order
-from ._kernel import Kernel, KernelFunction, count_rows, kernel_matrix
+from ._own_spaces import Kernel, KernelFunction, kernel_matrix
 from ._results import Result
 from ._settings import RandomState, number, require, seed_of, text, whole
 from ._tables import check_table, table_points

@@ -9,8 +9,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import assert_all_finite
-from sklearn.utils.multiclass import check_classification_targets
 
 try:
     import dask
@@ -18,13 +16,14 @@ try:
 except ImportError as error:
     raise ImportError("rkbs.dask needs Dask: install rkbs with its extra, rkbs[dask]") from error
 
-from ._arrays import Matrix, check_sample, to_points, to_weights
+from ._arrays import Matrix, check_sample, to_points
 from ._blocks import Part, in_parts, in_row_blocks
 from ._cluster import Progress, fit
 from ._columns import Names, column_names, in_order
 from ._embedding import Embedding, Estimate
 from ._parzen import ParzenClassifier
 from ._settings import RandomState, whole
+from ._survey import Block
 from ._threads import MOST_THREADS, set_threads
 
 __all__ = ["Progress", "distance", "embed", "fit", "limit_threads", "parzen"]
@@ -142,14 +141,7 @@ def _embed_block(empty: Embedding, part: Part) -> dict[Any, Embedding]:
     X, y, weights = part
     if y is None:
         return {None: copy(empty).add(X, weights)}
-    X = check_sample(X, "X", least_rows=0)
-    weights = to_weights(weights, X.shape[0])
-    if y.shape != weights.shape:
-        raise ValueError(f"a block of y has shape {y.shape}, but that of X has {X.shape[0]} rows")
-    if not (weights >= 0).all():
-        raise ValueError("weights must be finite and not negative")
-    assert_all_finite(y, input_name="y")
-    check_classification_targets(y)
+    X, y, weights, _ = Block.checked(part, has_labels=True)
     members = {label: np.flatnonzero(y == label) for label in np.unique(y[weights > 0]).tolist()}
     return {label: copy(empty).add(X[rows], weights[rows]) for label, rows in members.items()}
 

@@ -93,7 +93,7 @@ impl PyCoordinator {
     ) -> PyResult<Self> {
         let (counts, totals) = sizes;
         let coordinator = run(py, move |_| {
-            let estimator = settings.estimator(&sample.labels)?;
+            let estimator = settings.plan(&sample)?;
             let Rows { points, labels, .. } = sample;
             let census = Census { sample: points, spread, labels, counts, totals };
             Coordinator::new(&estimator, census, least_intake)

@@ -44,12 +44,12 @@ pub fn save_model(
     path: PathBuf,
     names: (Option<Vec<String>>, Option<String>),
     labels: Vec<String>,
-    plain_votes: bool,
+    conventions: (bool, bool),
     drops_serials: bool,
 ) -> PyResult<()> {
     let shared = model.get().0.clone();
     let written = run(model.py(), move |_| {
-        let text_labels = labels.iter().any(|label| label.starts_with('"'));
+        let (plain_votes, text_labels) = conventions;
         let labels = labels.into_iter().map(Json).collect();
         let mut model = shared.with_labels(labels, Conventions { plain_votes, text_labels })?;
         if drops_serials {

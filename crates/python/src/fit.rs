@@ -15,14 +15,14 @@ use crate::space::PySpace;
 /// `rkbs._settings.Settings`.
 #[derive(FromPyObject)]
 pub struct Settings {
-    /// A method's name, after `banach-` if the SPEC is that of a space.
     pub method: String,
     pub spec: String,
-    pub c: f64,
-    pub nu: f64,
-    pub epsilon: f64,
-    pub tolerance: f64,
-    pub cache_mb: f64,
+    pub is_space: bool,
+    pub c: Option<f64>,
+    pub nu: Option<f64>,
+    pub epsilon: Option<f64>,
+    pub tolerance: Option<f64>,
+    pub cache_mb: Option<f64>,
     pub max_iterations: Option<u64>,
     pub probability: bool,
     pub seed: u64,
@@ -30,33 +30,33 @@ pub struct Settings {
     /// One for each label, or none.
     pub class_weights: Vec<f64>,
     pub scaling: Option<String>,
-    pub own_space: Option<PySpace>,
+}
+
+pub fn basis(spec: &str, is_space: bool) -> Result<Basis> {
+    Ok(if is_space { spec.parse::<AnySpace>()?.into() } else { spec.parse::<AnyKernel>()?.into() })
 }
 
 impl Settings {
-    /// The estimator, for rows with these labels.
-    pub fn estimator(&self, labels: &[Label]) -> Result<Plan<Label>> {
-        let (method, basis) = match self.method.strip_prefix("banach-") {
-            Some(method) => match &self.own_space {
-                Some(own) => (method, Basis::Space(own.space.clone())),
-                None => (method, self.spec.parse::<AnySpace>()?.into()),
-            },
-            None => (self.method.as_str(), self.spec.parse::<AnyKernel>()?.into()),
+    /// The plan for these rows.
+    pub fn plan(&self, rows: &Rows) -> Result<Plan<Label>> {
+        let basis = match &rows.own_space {
+            Some(own) => Basis::Space(own.space.clone()),
+            None => basis(&self.spec, self.is_space)?,
         };
         Ok(Plan {
-            c: Some(self.c),
-            hard_margin: self.c == f64::INFINITY,
-            nu: Some(self.nu),
-            epsilon: Some(self.epsilon),
+            c: self.c,
+            hard_margin: self.c == Some(f64::INFINITY),
+            nu: self.nu,
+            epsilon: self.epsilon,
             balanced: self.balanced,
-            class_weights: labels.iter().cloned().zip(self.class_weights.clone()).collect(),
+            class_weights: rows.labels.iter().cloned().zip(self.class_weights.clone()).collect(),
             probability: self.probability,
-            tolerance: Some(self.tolerance),
+            tolerance: self.tolerance,
             max_iterations: self.max_iterations,
-            cache_mb: Some(self.cache_mb),
+            cache_mb: self.cache_mb,
             seed: self.seed,
-            scaling: Some(self.scaling.as_deref().map(str::parse).transpose()?.unwrap_or_default()),
-            ..Plan::new(method.parse()?, basis)
+            scaling: self.scaling.as_deref().map(str::parse).transpose()?,
+            ..Plan::new(self.method.parse()?, basis)
         })
     }
 }
@@ -71,6 +71,7 @@ pub struct Rows {
     #[pyo3(attribute("label_names"), from_py_with = labels)]
     pub labels: Vec<Label>,
     pub weights: Owned<f64>,
+    pub own_space: Option<PySpace>,
 }
 
 fn points(points: &Bound<'_, PyAny>) -> PyResult<Points> {
@@ -111,12 +112,12 @@ pub fn fit(
         start
     });
     let (model, notes) = run(py, move |stop| {
-        let estimator = settings.estimator(&rows.labels)?.observed_by(stop);
-        let estimator = Plan { warm_start, ..estimator };
-        let examples = rows.examples(estimator.method)?;
-        let model = estimator.fit(&examples)?;
-        let notes = estimator.notes(&examples, model.schema());
-        Ok(match settings.own_space.and_then(|own| own.matrix_rows) {
+        let plan = Plan { warm_start, ..settings.plan(&rows)?.observed_by(stop) };
+        let matrix_rows = rows.own_space.as_ref().and_then(|own| own.matrix_rows);
+        let examples = rows.examples(plan.method)?;
+        let model = plan.fit(&examples)?;
+        let notes = plan.notes(&examples, model.schema());
+        Ok(match matrix_rows {
             Some(rows) => (model.into_precomputed(rows), notes),
             None => (model, notes),
         })

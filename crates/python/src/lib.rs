@@ -8,7 +8,6 @@ mod fit;
 mod formula;
 mod job;
 mod label;
-mod layout;
 mod model;
 mod points;
 mod search;
@@ -39,7 +38,7 @@ mod _core {
     #[pymodule_export]
     use crate::points::PyPoints;
     #[pymodule_export]
-    use crate::search::{kernel_with, search, space_with};
+    use crate::search::{search, spec_with};
     #[pymodule_export]
     use crate::space::PySpace;
     #[pymodule_export]

@@ -1,5 +1,6 @@
 //! A fitted model of any kind.
 
+use std::iter::repeat_n;
 use std::sync::Arc;
 
 use numpy::{Element, PyArray1};
@@ -7,19 +8,16 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rkbs_kernel::{Points, Result, SharedKernel, error};
 use rkbs_solver::notes::Novelties;
-use rkbs_solver::{
-    Classifier, Encoder, Expansion, Function, Model, NodeExpansion, Scaling, Warning, WarningKind,
-};
+use rkbs_solver::{Classifier, Encoder, Expansion, Model, NodeExpansion, Warning, WarningKind};
 
 use crate::formula::{kernel_formula, node_formula};
 use crate::job::{raise, run};
 use crate::label::Label;
-use crate::layout::Layout;
 use crate::points::{Array, Owned, Parts, PyPoints};
 use crate::space::PySpace;
 use crate::spelling::spelled;
 
-type Terms<'py> = (Array<'py, u32>, Array<'py>);
+type Terms<'py> = (Array<'py, u32>, Array<'py, u32>, Array<'py>);
 
 #[pyclass(frozen, name = "Model", module = "rkbs._core")]
 pub struct PyModel(pub Arc<Model<Label>>);
@@ -72,6 +70,11 @@ impl PyModel {
         self.0.expansion().ok_or_else(|| raise(error!(Model, "the model has no kernel")))
     }
 
+    fn kernel(&self) -> PyResult<SharedKernel> {
+        let kernel = self.expansion()?.kernel().map(SharedKernel::new);
+        kernel.ok_or_else(|| raise(error!(Model, "the kernel is a custom one")))
+    }
+
     fn node_expansion(&self) -> PyResult<&NodeExpansion> {
         self.0.node_expansion().ok_or_else(|| raise(error!(Model, "the model has no space")))
     }
@@ -108,8 +111,8 @@ impl PyModel {
         serde_json::json!(self.0.settings()).to_string()
     }
 
-    fn is_scaled(&self) -> bool {
-        self.0.scaler().scaling() != Scaling::None
+    fn scaling_name(&self) -> String {
+        self.0.scaler().scaling().to_string()
     }
 
     /// The value of every function, row after row.
@@ -137,6 +140,16 @@ impl PyModel {
         self.answer(x, move |model, x| match classifier(model)? {
             model if break_ties => model.predict_indices(x),
             model => model.most_voted(x),
+        })
+    }
+
+    /// The kernel between the features that two sets of rows become, row after row.
+    fn kernel_values<'py>(&self, a: &Bound<'py, PyPoints>, b: &PyPoints) -> PyResult<Array<'py>> {
+        let kernel = self.kernel()?;
+        let columns = self.0.scaler().transform(&b.0).map_err(raise)?;
+        let columns = Vec::from_iter(columns.iter());
+        self.answer(a, move |model, rows| {
+            Ok(kernel.block(&Vec::from_iter(model.scaler().transform(rows)?.iter()), &columns))
         })
     }
 
@@ -216,20 +229,6 @@ impl PyModel {
         })
     }
 
-    /// An SVM's support vectors by class: their rows, the count of each class, their coefficients
-    /// and the vectors themselves.
-    fn layout<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> PyResult<(Array<'py, usize>, Vec<usize>, Array<'py>, Parts<'py>)> {
-        let classes = classifier(&self.0).ok().map(|model| model.classes().len());
-        let expansion = self.expansion()?;
-        let Layout { order, counts, coefficients } = Layout::new(expansion, classes);
-        let rows = order.iter().map(|&number| expansion.support_rows()[number]);
-        let vectors = Parts::new(py, &expansion.support_vectors().gather(order.iter().copied()));
-        Ok((PyArray1::from_iter(py, rows), counts, PyArray1::from_vec(py, coefficients), vectors))
-    }
-
     fn linear_weights<'py>(&self, py: Python<'py>) -> PyResult<Option<Parts<'py>>> {
         let weights = match self.0.node_expansion() {
             Some(nodes) => nodes.linear_weights(),
@@ -274,22 +273,20 @@ impl PyModel {
 
     /// The JSON that describes the kernel.
     fn kernel_formula(&self) -> PyResult<String> {
-        let kernel =
-            self.expansion()?.kernel().ok_or_else(|| error!(Model, "the kernel is a custom one"));
-        Ok(kernel
-            .and_then(|kernel| kernel_formula(&SharedKernel::new(kernel)))
-            .map_err(raise)?
-            .to_string())
+        Ok(kernel_formula(&self.kernel()?).map_err(raise)?.to_string())
     }
 
-    /// The support vectors, and for each function the numbers of some and their coefficients.
-    fn terms<'py>(&self, py: Python<'py>) -> PyResult<(Parts<'py>, Vec<Terms<'py>>)> {
+    /// The support vectors, and each term's function, support vector and coefficient.
+    fn terms<'py>(&self, py: Python<'py>) -> PyResult<(Parts<'py>, Terms<'py>)> {
         let expansion = self.expansion()?;
-        let terms = |Function { support, coefficients, .. }: &Function| {
-            (PyArray1::from_slice(py, support), PyArray1::from_slice(py, coefficients))
-        };
-        let functions = expansion.functions().iter().map(terms).collect();
-        Ok((Parts::new(py, expansion.support_vectors()), functions))
+        let all = || expansion.functions().iter();
+        let functions = all().zip(0..).flat_map(|(it, at)| repeat_n(at, it.support.len()));
+        let terms = (
+            PyArray1::from_iter(py, functions),
+            PyArray1::from_iter(py, all().flat_map(|it| it.support.iter().copied())),
+            PyArray1::from_iter(py, all().flat_map(|it| it.coefficients.iter().copied())),
+        );
+        Ok((Parts::new(py, expansion.support_vectors()), terms))
     }
 
     fn node_formula<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyDict>>> {

@@ -2,12 +2,12 @@
 
 use pyo3::prelude::*;
 use rkbs_kernel::Result;
-use rkbs_kernel::kernels::AnyKernel;
-use rkbs_kernel::space::AnySpace;
 use rkbs_solver::selection::{Candidate, FoldScore, Folds, Scores, Search, Validation};
+use rkbs_solver::{Method, Plan};
 
-use crate::fit::{Rows, Settings};
+use crate::fit::{Rows, Settings, basis};
 use crate::job::{raise, run};
+use crate::label::Label;
 use crate::model::messages;
 use crate::points::Owned;
 use crate::spelling::spelled;
@@ -25,8 +25,9 @@ fn outcome(scores: &Scores) -> Outcome {
     Outcome(folds.collect(), scores.error().map(spelled), messages(scores.warnings()))
 }
 
-/// Gives the grid that was searched and each candidate's outcome, the last parameter changing
-/// fastest. No grid stands for the default one, and an empty one has a single candidate.
+/// Gives the grid that was searched, the scaling of the folds if a fit of the winner would not choose
+/// it, and each candidate's outcome, the last parameter changing fastest. No grid stands for the
+/// default one, and an empty one has a single candidate.
 #[pyfunction]
 pub fn search(
     py: Python<'_>,
@@ -35,32 +36,38 @@ pub fn search(
     grid: Option<Grid>,
     splits: Vec<(Owned<usize>, Owned<usize>)>,
     metric: String,
-) -> PyResult<(Grid, Vec<Outcome>)> {
+) -> PyResult<(Grid, Option<String>, Vec<Outcome>)> {
     run(py, move |stop| -> Result<_> {
         let splits = splits.into_iter().map(|(training, held_out)| (training.0, held_out.0));
         let given = Some(Folds::from_splits(rows.points.len(), splits)?);
         let validation =
             Validation { given, metric: Some(metric.parse()?), ..Validation::default() };
-        let mut plan = settings.estimator(&rows.labels)?.observed_by(stop);
+        let mut plan = settings.plan(&rows)?.observed_by(stop);
         let examples = rows.examples(plan.method)?;
-        if grid.is_none() {
-            // An estimator here always has these parameters, so they do not count as given.
-            (plan.c, plan.nu, plan.epsilon) = (None, None, None);
+        let scaling = plan.scaling;
+        let of_one_fit = |plan: Plan<Label>| Plan { scaling, ..plan }.resolve(&examples).scaling;
+        match &grid {
+            // As in `GridSearchCV`, a candidate is the estimator that has its parameters.
+            Some(axes) => {
+                let mut values = axes.iter().filter_map(|(name, all)| Some((name, *all.first()?)));
+                let with =
+                    |plan: Plan<_>, (name, value): (&String, _)| plan.with_parameter(name, value);
+                plan.scaling = of_one_fit(values.try_fold(plan.clone(), with)?);
+            }
+            // Most estimators here always have these parameters, so they do not count as given.
+            None => (plan.c, plan.nu, plan.epsilon) = (None, None, None),
         }
         let searched = Search::new(plan, validation, grid).run(&examples, false)?;
         let outcomes = searched.candidates.iter().map(Candidate::scores).map(outcome).collect();
-        Ok((searched.grid, outcomes))
+        let chosen = searched.plan.scaling.filter(|&used| Some(used) != of_one_fit(searched.plan));
+        Ok((searched.grid, chosen.map(|scaling| scaling.to_string()), outcomes))
     })
 }
 
+/// The SPEC with one key set as a search sets it.
 #[pyfunction]
-pub fn kernel_with(spec: &str, name: &str, value: f64) -> PyResult<String> {
-    let kernel = spec.parse().and_then(|kernel: AnyKernel| kernel.with_parameter(name, value));
-    Ok(kernel.map_err(raise)?.to_string())
-}
-
-#[pyfunction]
-pub fn space_with(spec: &str, name: &str, value: f64) -> PyResult<String> {
-    let space = spec.parse().and_then(|space: AnySpace| space.with_parameter(name, value));
-    Ok(space.map_err(raise)?.to_string())
+pub fn spec_with(spec: &str, is_space: bool, name: &str, value: f64) -> PyResult<String> {
+    // A Parzen rule has no parameter that a key could be taken for.
+    let plan = Plan::<Label>::new(Method::Parzen, basis(spec, is_space).map_err(raise)?);
+    Ok(plan.with_parameter(name, value).map_err(raise)?.basis.to_string())
 }

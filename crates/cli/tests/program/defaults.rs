@@ -1,6 +1,11 @@
 //! With no option but the method, the answer is right and of use.
 
-use crate::harness::{Folder, assert_has, assert_near, number};
+use rkbs::data::Reader;
+use rkbs::kernel::Rbf;
+use rkbs::space::AnySpace;
+use rkbs::{BanachSvc, Parzen};
+
+use crate::harness::{Folder, assert_has, assert_near, number, repository};
 
 const RENTS: &str = include_str!("inputs/wild-target.ref.csv");
 const MISTYPED_RENTS: &str = include_str!("inputs/wild-target.csv");
@@ -13,6 +18,21 @@ fn wave(first: Option<&str>) -> String {
         format!("{x},{}\n", first.filter(|_| at == 0).unwrap_or(&y))
     };
     "x,y\n".to_owned() + &String::from_iter((0..300).map(row))
+}
+
+#[test]
+fn the_library_and_the_program_save_the_same_model_of_a_table() {
+    let data = Reader::new().read(repository().join("datasets/customers.csv")).unwrap();
+    let (x, y) = (data.points(), data.class_labels().unwrap());
+    let folder = Folder::new();
+    for (options, model) in [
+        ("--space table", BanachSvc::new(AnySpace::table()).fit(x, &y)),
+        ("--method parzen", Parzen::new(Rbf::default()).fit(x, &y)),
+    ] {
+        folder.ok(&format!("train @customers {options} -o program"));
+        model.unwrap().save(folder.path("library")).unwrap();
+        assert_eq!(folder.read("library"), folder.read("program"), "{options}");
+    }
 }
 
 #[test]

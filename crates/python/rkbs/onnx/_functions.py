@@ -66,15 +66,15 @@ def _dense(parts: Any, width: int) -> Floats:
 
 def _expansion(model: _core.Model, x: Tensor, width: int) -> tuple[Pairs, Floats]:
     """The support vectors, and a row of coefficients for each."""
-    vectors, functions = model.terms()
+    vectors, (functions, numbers, terms) = model.terms()
     support = _dense(vectors, 1 if model.is_precomputed() else width)
     if not len(support):
         # A constant model gets one idle support vector, which spares every kernel the empty case.
         support = np.ones((1, support.shape[1]))
-    check_matrix(len(support), len(functions))
-    coefficients = np.zeros((len(support), len(functions)))
-    for column, (numbers, terms) in zip(coefficients.T, functions, strict=True):
-        np.add.at(column, numbers, terms)
+    shape = len(support), len(model.offsets())
+    check_matrix(*shape)
+    coefficients = np.zeros(shape)
+    np.add.at(coefficients, (numbers, functions), terms)
     return Pairs(x, support), coefficients
 
 

@@ -94,13 +94,13 @@ impl<L: Class, T: Input> Search<L, T> {
         tracker: &Arc<Tracker>,
     ) -> Result<Searched<L, T>> {
         let examples = trials.examples;
-        let plan = &Plan { scaling: Some(scaling), ..self.plan.clone() }.resolve(examples);
+        let plan = &Plan { scaling: Some(scaling), ..self.plan.clone() };
         let mut grid = match &self.grid {
             Some(axes) => {
                 axes.iter().fold(Grid::default(), |grid, axis| grid.with(&axis.0, axis.1.clone()))
             }
             None => {
-                let mut grid = defaults::grid(plan, examples)?;
+                let mut grid = defaults::grid(&plan.resolve(examples), examples)?;
                 let given = Vec::from_iter(self.plan.given_parameters().map(String::from));
                 grid.axes.retain(|axis| {
                     !given.iter().chain(&self.fixed).any(|fixed| *fixed == key(&axis.0))
@@ -183,13 +183,13 @@ impl<L: Class, T: Input> Search<L, T> {
     ) -> Result<Plan<L, T>> {
         let (values, mut plan) = (grid.values(number), plan.clone());
         for (axis, set) in &self.setters {
-            // A setter may have begun anew, from an estimator with open defaults.
-            plan = set(plan, values[*axis]).resolve(examples);
+            plan = set(plan, values[*axis]);
         }
         for axis in (0..values.len()).filter(|&axis| self.is_named(axis)) {
             plan = plan.with_parameter(&grid.axes[axis].0, values[axis])?;
         }
-        plan.validate().map(|()| plan)
+        // A default may depend on the parameters, as a regression's C does on its kernel.
+        plan.validate().map(|()| plan.resolve(examples))
     }
 }
 
