@@ -28,7 +28,7 @@ pub fn check_reading(reader: &Reader, input: &[u8]) {
     if let Some(test) = accepted(reader.read(source(second))) {
         check_dataset(&test);
         assert!(test.points().features() >= data.points().features());
-        if test.is_table() {
+        if test.table().is_some() {
             assert_eq!(encoder.transform(test.points()).unwrap().features(), encoded.features());
         }
         let chunks = reader.chunks(source(second)).unwrap();

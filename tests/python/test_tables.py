@@ -16,6 +16,7 @@ DISGUISES = {
     "objects": lambda X: X.astype(object),
     "none": lambda X: X.astype(object).where(X.notna(), None),
     "spaces and a word for gaps": lambda X: X.assign(plan=(" " + X.plan).fillna("?")),
+    "numbers as text": lambda X: X.assign(age=X.age.map(str).where(X.age.notna(), "?")),
     "an array": lambda X: X.to_numpy(),
     "lists": lambda X: X.to_numpy().tolist(),
 }
@@ -61,9 +62,25 @@ def test_what_is_refused(table):
     with pytest.raises(ValueError, match="NaN"):
         rkbs.SVC().fit(X[["age"]], labels)
     model = rkbs.BanachSVC(space="table").fit(X, labels)
-    with pytest.raises(ValueError, match="'spend' contains infinity"):
+    with pytest.raises(ValueError, match='"spend": "inf" is not a finite number'):
         model.predict(X.assign(spend=np.inf))
     with pytest.raises(ValueError, match="old"):
         model.predict(X.assign(age="old"))
-    with pytest.raises(TypeError, match=r"'day'.*datetime"):
-        model.fit(X.assign(day=pd.Timestamp(0)), labels)
+    with pytest.raises(ValueError, match='row 0, column "age": "old"'):
+        model.fit(X.assign(age=["old", *(X.age[1:] + 0.5)]), labels)
+
+
+def test_ids_and_dates_are_left_out_as_in_a_file(table, tmp_path):
+    X, _, quantity, queries = table
+    known = rkbs.BanachSVR(space="table").fit(X, quantity)
+
+    def padded(frame):
+        ids = [f"C{row}" for row in range(len(frame))]
+        return frame.assign(id=ids, day=pd.Timestamp(0))[["id", "day", *frame.columns]]
+
+    with pytest.warns(rkbs.FitWarning, match='left out column "(id|day)"'):
+        model = rkbs.BanachSVR(space="table").fit(padded(X), quantity)
+    assert list(model.parts_) == list(known.parts_)
+    assert_allclose(model.predict(padded(queries)), known.predict(queries))
+    rkbs.save(model, tmp_path / "m.model")
+    assert_allclose(rkbs.load(tmp_path / "m.model").predict(queries), known.predict(queries))

@@ -6,7 +6,6 @@ mod limits;
 #[cfg(feature = "plot")]
 pub mod plot;
 mod read;
-mod text;
 mod write;
 
 pub use label::{Label, Labels};

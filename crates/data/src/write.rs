@@ -5,11 +5,11 @@ use std::fmt::{self, Display};
 use std::io::{BufWriter, Write};
 use std::sync::Arc;
 
-use rkbs_kernel::text::one_line;
 use rkbs_kernel::{Cell, Points, Result, Schema, ensure};
+use rkbs_output::text::{guarded_cell, one_line};
 
 use crate::limits::MAX_COLUMNS;
-use crate::text::{finite, quoted};
+use rkbs_table::text::quoted;
 
 const MOST_SHARED_LABELS: usize = 2000;
 
@@ -135,30 +135,6 @@ impl Writer {
         Ok(out.flush()?)
     }
 
-    /// Whether a spreadsheet would run this text. Numbers and lone signs it does not.
-    #[doc(hidden)]
-    pub fn is_formula(text: &str) -> bool {
-        text.trim_start().starts_with(['=', '+', '-', '@'])
-            && !matches!(text.trim(), "+" | "-")
-            && finite(&text.replacen(',', ".", 1)).is_none()
-    }
-
-    /// Text as one CSV cell, which a spreadsheet does not run as a formula.
-    #[doc(hidden)]
-    pub fn cell(text: &str) -> String {
-        let guard = if Self::is_formula(text) { "'" } else { "" };
-        Self::verbatim_cell(&format!("{guard}{text}"))
-    }
-
-    /// Text as one CSV cell that reads back unchanged.
-    #[doc(hidden)]
-    pub fn verbatim_cell(text: &str) -> String {
-        match text.contains([',', ';', '|', '"', ' ', '\t', '\r', '\n']) {
-            true => format!("\"{}\"", text.replace('"', "\"\"")),
-            false => text.into(),
-        }
-    }
-
     fn checked_labels(&self) -> Result<Option<&[Arc<str>]>> {
         let rows = self.points.len();
         let count = self.labels.as_ref().map_or(rows, Vec::len);
@@ -169,7 +145,7 @@ impl Writer {
 
 /// Text as one CSV cell on one line.
 fn cell(text: &str) -> String {
-    Writer::cell(&one_line(text))
+    guarded_cell(&one_line(text))
 }
 
 /// The shortest digits that give the value back, with an exponent where zeros would pile up.

@@ -6,7 +6,6 @@
 pub mod check;
 pub mod conformance;
 pub mod diagnostic;
-pub mod file;
 pub mod gram;
 mod input;
 pub mod kernels;
@@ -26,7 +25,7 @@ pub use diagnostic::{
 };
 pub use input::{Input, InputMap};
 pub use linear_map::{LinearMap, MapEntry};
-pub use points::{Batch, Cell, Column, Levels, Point, Points, Row, Samples, SparseBuilder};
+pub use points::{Batch, Cell, Levels, Point, Points, Row, Samples, SparseBuilder};
 pub use properties::{Definiteness, Domain, Properties, Scale, ScaleKind, Width};
 pub use schema::{Positions, Schema};
 pub use spec::Spec;

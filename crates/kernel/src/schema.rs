@@ -16,15 +16,12 @@ pub struct Schema {
     pub zero_based: bool,
     /// The features that are categories, in order, if the data was a table. Only then can a gap be
     /// filled. A model takes this from its encoder.
-    #[doc(hidden)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub categories: Option<Vec<usize>>,
     /// The names of the columns that were neither features nor the label.
-    #[doc(hidden)]
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<String>,
     /// Where the columns lay, if some were chosen or left out.
-    #[doc(hidden)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub positions: Option<Positions>,
 }
@@ -41,9 +38,17 @@ pub struct Positions {
     pub label: Option<usize>,
 }
 
+impl Positions {
+    /// Where the features lie in a table of this width, if it is the training table less its label.
+    pub fn without_label(&self, width: usize) -> Option<Vec<usize>> {
+        let label = self.label.filter(|_| self.width == width + 1)?;
+        let features = self.features.iter().map(|&at| at - usize::from(label < at));
+        features.map(|at| (at < width).then_some(at)).collect()
+    }
+}
+
 impl Schema {
     /// A feature's name, or if the data had none `x1`, `x2` and so on, by its svmlight index.
-    #[doc(hidden)]
     pub fn name_of(&self, feature: usize) -> String {
         let name = self.feature_names.as_ref().and_then(|names| names.get(feature));
         name.cloned().unwrap_or_else(|| format!("x{}", feature + usize::from(!self.zero_based)))

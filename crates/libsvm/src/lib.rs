@@ -13,8 +13,8 @@ use std::path::Path;
 
 pub use correlation::Correlation;
 pub use ranges::{Range, Ranges};
-use rkbs_kernel::file::write_atomically;
 use rkbs_kernel::{Points, Result, Samples, Spec};
+use rkbs_output::file::write_atomically;
 
 use rkbs_solver::{Method, Model, best, from_file, no_probabilities};
 pub use text::is_unended;

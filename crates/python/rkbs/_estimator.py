@@ -107,7 +107,7 @@ class Estimator(BaseEstimator):
         X = validate_data(self, check_table(X) if is_table else X, reset=reset, **checks)
         if reset:
             self.shape_fit_ = X.shape
-        return table_points(X) if is_table else to_points(X)
+        return table_points(X, None if reset else self._model) if is_table else to_points(X)
 
     def _training_points(self, X: Matrix) -> tuple[_core.Points, _core.Space | None]:
         name, basis = self._basis()
@@ -129,6 +129,10 @@ class Estimator(BaseEstimator):
         if self._is_from_file and hasattr(self, "feature_names_in_"):
             X = picked(self.feature_names_in_.tolist(), X)
         return self._points(X, reset=False)
+
+    def _model_columns(self) -> list[str] | None:
+        """The names of the columns that the model takes. A table may have had others too."""
+        return self._model.columns()[2] or list(getattr(self, "feature_names_in_", ())) or None
 
     def _refuse_code(self, destination: str) -> None:
         if self._own_space:

@@ -90,7 +90,7 @@ def explain(
     found = Explanation._from_json(
         _core.explain(estimator._model, estimator._query_points(X), truth, given)
     )
-    names = getattr(estimator, "feature_names_in_", None)
+    names = estimator._model_columns()
     for it in found.columns:
         it.name = it.column if names is None else str(names[it.column])
         it.values, it.means = (it.effect.values, it.effect.means) if it.effect else ([], [])

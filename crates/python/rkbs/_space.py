@@ -58,6 +58,6 @@ class SpaceEstimator(Estimator):
         space = self._own_space
         if isinstance(space, SumSpace) and isinstance(spec := space.kernels[at], str):
             return str(_core.Model.from_json(space._built_in[spec], None).spec())
-        names = getattr(self, "feature_names_in_", None)
+        names = self._model_columns()
         labels = [f"x{column}" if names is None else names[column] for column in columns]
         return f"{name}: {', '.join(labels)}" if labels else name

@@ -1,19 +1,13 @@
 """Tables with categories and gaps, on their way to the compiled module."""
 
-import unicodedata
-from decimal import Decimal
-from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.utils import check_array
 
 from . import _core
 from ._arrays import Floats, Matrix
-
-Column: TypeAlias = tuple[Floats, list[str] | None]
-"""Numbers, or positions among the names of levels. A gap is NaN."""
+from ._report import warn_all
 
 
 def check_table(X: Matrix) -> Matrix:
@@ -28,48 +22,26 @@ def check_table(X: Matrix) -> Matrix:
     return check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
 
 
-def table_points(X: Matrix) -> _core.Points:
-    """Copy a table that has been through `check_table`."""
+def table_points(X: Matrix, earlier: _core.Model | _core.Points | None = None) -> _core.Points:
+    """Copy a table that has been through `check_table`, with the columns of any `earlier` one."""
     if hasattr(X, "columns"):
         pick = (lambda at, _: X.iloc[:, at]) if hasattr(X, "iloc") else (lambda _, name: X[name])
         columns = [_column(name, pick(at, name)) for at, name in enumerate(X.columns)]
     else:
-        columns = [_column(at, cells) for at, cells in enumerate(X.T)]
-    return _core.Points.table(columns)
+        columns = [_column(None, cells) for cells in X.T]
+    points, notes = _core.table(columns, earlier)
+    warn_all(notes)
+    return points
 
 
-def _column(name: Any, series: Any) -> Column:
+def _column(name: Any, series: Any) -> tuple[str, bool, Floats | list[Any]]:
     is_category = str(series.dtype).lower().startswith(("categor", "enum"))
-    cells: NDArray[Any] = np.asarray(series)
-    if cells.dtype.kind in "biuf" and not is_category:
-        return _finite(name, cells.astype(np.float64)), None
-    if cells.dtype.kind in "cmM":
+    cells = np.asarray(series)
+    if cells.dtype.kind in "cm":
         raise TypeError(f"the column {name!r} is of type {series.dtype}; turn it into real numbers")
-    places: dict[Any, int] = {}
-    codes = np.array([places.setdefault(cell, len(places)) for cell in cells.tolist()])
-    values = [None if _is_gap(value) else value for value in places]
-    if not is_category and all(
-        isinstance(value, Real | Decimal | np.bool_ | None) for value in values
-    ):
-        return _finite(name, np.array(values, dtype=np.float64)[codes]), None
-    return codes.astype(np.float64), [_level_name(value) for value in values]
-
-
-def _is_gap(value: Any) -> bool:
-    """NaN differs from itself, and pandas' own missing value cannot tell."""
-    is_itself = value == value
-    return value is None or not (isinstance(is_itself, bool | np.bool_) and is_itself)
-
-
-def _level_name(value: Any) -> str:
-    """The name that the program would read from a file."""
-    # A gap turns the whole numbers of a column into floats, which must not rename them.
-    is_whole = isinstance(value, float) and value.is_integer()
-    name = "" if value is None else str(int(value) if is_whole else value)
-    return unicodedata.normalize("NFC", name).replace("\N{NO-BREAK SPACE}", " ")
-
-
-def _finite(name: Any, numbers: Floats) -> Floats:
-    if np.isinf(numbers).any():
-        raise ValueError(f"the column {name!r} contains infinity")
-    return numbers
+    if cells.dtype.kind == "M":
+        cells = np.where(np.isnat(cells), "", cells.astype(str))
+    # As in scikit-learn, only text names a column.
+    name = name if isinstance(name, str) else ""
+    are_numbers = cells.dtype.kind in "biuf" and not is_category
+    return name, is_category, cells.astype(float) if are_numbers else cells.tolist()

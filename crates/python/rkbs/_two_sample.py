@@ -56,14 +56,14 @@ def _listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
 
 
-def _points(sample: Matrix, name: str) -> tuple[_core.Points, int]:
+def _points(sample: Matrix, name: str, first: _core.Points | None) -> tuple[_core.Points, int]:
     """The points and their width. Any dense sample is a table."""
     try:
         matrix = check_sample(sample, name)
     except (TypeError, ValueError):
         if column_names(sample) is None:
             raise
-        return table_points(check_table(sample)), sample.shape[1]
+        return table_points(check_table(sample), first), sample.shape[1]
     return (to_points if sparse.issparse(matrix) else table_points)(matrix), matrix.shape[1]
 
 
@@ -86,22 +86,26 @@ def _function_witness(kernel: KernelFunction, a: Any, b: Any, distance: float) -
 
 def _test(
     a: Any, b: Any, functions: list[KernelFunction], given: dict[str, Any]
-) -> tuple[tuple[str, int], Witness]:
+) -> tuple[tuple[str, int], Witness, list[str] | None]:
     names = column_names(a)
     b = in_order(names, b)
     if not functions:
-        (first, width), (second, other) = _points(a, "a"), _points(b, "b")
+        first, width = _points(a, "a", None)
+        second, other = _points(b, "b", first)
         if width != other:
             raise ValueError(f"a has {width} features, but b has {other}")
         outcome, witness = _core.two_sample_test((first, second), given)
-        return outcome, lambda X: witness.scores(_points(in_order(names, X), "X")[0])
+
+        def scores(X: Matrix) -> Floats:
+            return witness.scores(_points(in_order(names, X), "X", first)[0])
+
+        return outcome, scores, first.names()
     if given["kernels"] or given["spaces"] or given["scale"] not in (None, "none"):
         raise ValueError("a kernel that is a function cannot be combined with a SPEC or a scale")
     matrices = [_pooled_matrix(kernel, a, b) for kernel in functions]
     outcome = _core.test_on_matrices(matrices, (count_rows(a), count_rows(b)), given)
-    return outcome, _function_witness(
-        functions[outcome[1]], a, b, json.loads(outcome[0])["distance"]
-    )
+    distance = json.loads(outcome[0])["distance"]
+    return outcome, _function_witness(functions[outcome[1]], a, b, distance), None
 
 
 def two_sample_test(
@@ -141,9 +145,9 @@ def two_sample_test(
         "tolerance": None if tol is None else number("tol", tol),
         "seed": seed_of(random_state),
     }
-    (printed, best), witness = _test(a, b, [it for it in kernels if callable(it)], given)
+    (printed, best), witness, compared = _test(a, b, [it for it in kernels if callable(it)], given)
     found = TwoSampleResult._from_json(printed)
-    names = column_names(a) or range(found.features)
+    names = compared or column_names(a) or range(found.features)
     for column in found.columns:
         column.name = names[column.column]
     for it in (found, *found.parts):

@@ -56,7 +56,7 @@ pub fn save_model(
             model = model.with_plain_matrix();
         }
         let mut schema = model.schema().clone();
-        schema.feature_names = names.0.or(schema.feature_names);
+        schema.feature_names = schema.feature_names.or(names.0);
         schema.label_name = names.1.or(schema.label_name);
         Ok(model.with_schema(schema)?.save(path))
     })?;

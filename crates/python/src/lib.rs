@@ -13,6 +13,7 @@ mod points;
 mod search;
 mod space;
 mod spelling;
+mod table;
 mod text;
 mod two_sample;
 
@@ -41,6 +42,8 @@ mod _core {
     use crate::search::{search, spec_with};
     #[pymodule_export]
     use crate::space::PySpace;
+    #[pymodule_export]
+    use crate::table::table;
     #[pymodule_export]
     use crate::text::{as_number, gap_words, outer_spaces};
     #[pymodule_export]

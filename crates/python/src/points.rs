@@ -5,8 +5,7 @@ use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use rkbs_kernel::kernels::spread;
 use rkbs_kernel::space::Region;
-use rkbs_kernel::text::is_missing;
-use rkbs_kernel::{Column, Levels, Points, Result};
+use rkbs_kernel::{Points, Result};
 
 use crate::job::raise;
 
@@ -45,14 +44,9 @@ impl PyPoints {
             .map_err(raise)
     }
 
-    /// Each column holds numbers, or positions among the names that come with it.
-    #[staticmethod]
-    fn table(columns: Vec<(Owned<f64>, Option<Vec<String>>)>) -> PyResult<Self> {
-        let column = |(cells, names): (Owned<f64>, Option<Vec<String>>)| match names {
-            Some(names) => categories(&cells.0, &names),
-            None => Column::Numbers(cells.0),
-        };
-        Points::from_columns(columns.into_iter().map(column).collect()).map(Self).map_err(raise)
+    /// The names of the columns, if they have any.
+    fn names(&self) -> Option<Vec<String>> {
+        self.0.schema()?.feature_names.clone()
     }
 
     /// Features × variance.
@@ -78,15 +72,6 @@ fn by_rows<F: Copy + Into<f64>>(matrix: ArrayView2<'_, F>, numbered: bool) -> Re
         }
     }
     Points::from_vec(values, width)
-}
-
-/// Reads the names as the program reads the cells of a file, so that a model suits both.
-fn categories(positions: &[f64], names: &[String]) -> Column {
-    let mut levels = Levels::default();
-    let names = names.iter().map(|name| name.trim());
-    let codes = Vec::from_iter(names.map(|name| (!is_missing(name)).then(|| levels.code(name))));
-    let code = |&position: &f64| codes.get(position as usize).copied().flatten();
-    Column::Categories { levels: levels.into_names(), codes: positions.iter().map(code).collect() }
 }
 
 /// A copy, which no other Python thread can change while a job reads it.

@@ -1,7 +1,7 @@
 //! The library's rules for text, which an ONNX graph must follow.
 
 use pyo3::prelude::*;
-use rkbs_kernel::text;
+use rkbs_table::{number, text};
 
 #[pyfunction]
 pub fn gap_words() -> Vec<&'static str> {
@@ -16,5 +16,5 @@ pub fn outer_spaces() -> String {
 
 #[pyfunction]
 pub fn as_number(name: &str) -> Option<f64> {
-    text::as_number(name)
+    number::as_number(name)
 }

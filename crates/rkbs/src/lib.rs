@@ -29,7 +29,9 @@ pub mod results;
 
 pub use convert::ToPoints;
 pub use rkbs_kernel::{Diagnostic, Phrase, Setting, Warning, WarningKind};
-pub use rkbs_kernel::{Error, ErrorKind, Input, Kernel, Point, Points, Result, Samples, Schema};
+pub use rkbs_kernel::{
+    Error, ErrorKind, Input, Kernel, Point, Points, Positions, Result, Samples, Schema,
+};
 pub use rkbs_libsvm::LibsvmModel;
 pub use rkbs_solver::estimators::{
     BanachParzen, BanachSvc, BanachSvr, Builder, NuSvc, NuSvr, OneClassSvm, Parzen, ParzenDensity,
@@ -40,6 +42,7 @@ pub use rkbs_solver::{Class, Classifier, Detector, Expansion, Function, Method, 
 pub use rkbs_solver::{Observer, Progress, with_threads};
 pub use rkbs_solver::{Report, Solve, Status};
 pub use rkbs_solver::{Scaler, Scaling};
+pub use rkbs_table::{Column, Kind, Table};
 
 /// The built-in kernels, ways to combine them, and a check for your own.
 pub mod kernel {

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use rkbs_kernel::text::as_number;
 use rkbs_kernel::{Cell, Points, Result, Schema, SparseBuilder, ensure, error};
+use rkbs_table::number::as_number;
 use serde::{Deserialize, Serialize};
 
 /// A column with at most this many levels keeps them all.

@@ -70,7 +70,7 @@ impl fmt::Display for Scaling {
 
 /// The summary of one feature, with absent values counted as zeros.
 #[derive(Clone, Copy)]
-pub(crate) struct Column {
+pub(crate) struct FeatureSummary {
     pub feature: u32,
     pub least: f64,
     pub most: f64,
@@ -80,7 +80,7 @@ pub(crate) struct Column {
     count: usize,
 }
 
-impl Column {
+impl FeatureSummary {
     pub fn magnitude(&self) -> f64 {
         self.least.abs().max(self.most.abs()).max(f64::MIN_POSITIVE)
     }
@@ -98,7 +98,7 @@ pub fn feature_ranges(points: &Points) -> impl Iterator<Item = (usize, [f64; 2])
 }
 
 /// The summaries of the features that are not all zero, in order.
-pub(crate) fn columns(points: &Points) -> Vec<Column> {
+pub(crate) fn columns(points: &Points) -> Vec<FeatureSummary> {
     let entries = || points.rows().flat_map(|row| row.entries());
     // A table over all features would outgrow very sparse data.
     let places = (points.features() > 4096 + points.non_zeros()).then(|| {
@@ -107,8 +107,14 @@ pub(crate) fn columns(points: &Points) -> Vec<Column> {
         places
     });
     let place = |feature: usize| places.as_ref().map_or(feature, |places| places[&feature]);
-    let empty =
-        Column { feature: 0, least: f64::MAX, most: f64::MIN, mean: 0.0, squares: 0.0, count: 0 };
+    let empty = FeatureSummary {
+        feature: 0,
+        least: f64::MAX,
+        most: f64::MIN,
+        mean: 0.0,
+        squares: 0.0,
+        count: 0,
+    };
     let mut columns = vec![empty; places.as_ref().map_or(points.features(), BTreeMap::len)];
     let share = 1.0 / points.len() as f64;
     entries().for_each(|(feature, value)| {
@@ -227,7 +233,6 @@ impl Scaler {
     }
 
     /// Each encoded feature that is scaled, and what it is divided by.
-    #[doc(hidden)]
     pub fn divisors(&self) -> impl Iterator<Item = (usize, f64)> {
         self.features.iter().map(|&feature| feature as usize).zip(self.divisors.iter().copied())
     }

@@ -10,8 +10,9 @@ mod text;
 use std::fmt::Display;
 use std::io::Write;
 
-use rkbs_kernel::text::{bounded, printable};
+use rkbs_kernel::text::bounded;
 use rkbs_kernel::{Diagnostic, Warning};
+use rkbs_output::text::printable;
 
 pub use output::{Output, Paths};
 pub use progress::ProgressBar;

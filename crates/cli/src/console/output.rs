@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use rkbs::plot::Figure;
 use rkbs::{Error, Result};
-use rkbs_kernel::file::Draft;
 use rkbs_kernel::{ensure, error};
+use rkbs_output::file::Draft;
 use same_file::Handle;
 
 use super::exit;

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use rkbs::Result;
 use rkbs_kernel::Warning;
-use rkbs_kernel::text::is_active;
+use rkbs_output::text::is_active;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserializer, Serialize};
 use serde_json::{Map, Value};

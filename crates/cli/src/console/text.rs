@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rkbs_kernel::text::printable;
+use rkbs_output::text::printable;
 use rkbs_solver::notes::number;
 use unicode_width::UnicodeWidthStr;
 

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use rkbs::data::{Dataset, Label, Writer};
+use rkbs::data::{Dataset, Label};
 use rkbs::results::Answers;
-use rkbs_kernel::text::{one_line, printable};
+use rkbs_output::text::{guarded_cell, is_formula, one_line, printable, verbatim_cell};
 
 use super::answers::Question;
 use crate::console;
@@ -120,12 +120,12 @@ impl<'a> Predictions<'a> {
 impl Destination<'_> {
     fn first_guarded<'a>(&self, mut texts: impl Iterator<Item = &'a str>) -> Option<String> {
         let guards = self.keep.is_some() && !self.is_verbatim;
-        texts.find(|text| guards && Writer::is_formula(text)).map(String::from)
+        texts.find(|text| guards && is_formula(text)).map(String::from)
     }
 
     /// Users' text as it is to stand in the output.
     fn spell(&self, text: &str) -> String {
-        let cell = if self.is_verbatim { Writer::verbatim_cell } else { Writer::cell };
+        let cell = if self.is_verbatim { verbatim_cell } else { guarded_cell };
         match (self.keep.is_some(), self.is_file) {
             (true, true) => cell(text),
             (true, false) => {

@@ -7,7 +7,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use rkbs_kernel::file::write_atomically;
+use rkbs_output::file::write_atomically;
 
 use crate::harness::{Folder, Outcome, assert_has};
 

@@ -7,7 +7,7 @@ use rkbs_kernel::{Result, Setting, ensure, error};
 
 use super::Label;
 use crate::limits::MAX_LABEL_BYTES;
-use crate::text::{finite, quoted};
+use rkbs_table::text::{finite, quoted};
 
 /// One label for each row of a data set.
 #[derive(Clone, Debug)]
@@ -65,7 +65,6 @@ impl Labels {
     }
 
     /// The column of a table that the labels come from: its name, or `column` and its position.
-    #[doc(hidden)]
     pub fn column(&self) -> Option<&str> {
         self.column.as_deref()
     }
@@ -115,7 +114,6 @@ impl Labels {
     }
 
     /// Each row's value, for regression. Fails if a label is not a number.
-    #[doc(hidden)]
     pub fn targets(&self) -> Result<Vec<f64>> {
         match &self.first_word {
             None => Ok(self.spellings().filter_map(finite).collect()),

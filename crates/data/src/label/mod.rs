@@ -8,10 +8,10 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 pub use column::Labels;
-use rkbs_kernel::text::one_line;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use rkbs_output::text::one_line;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::text::{canonical, finite};
+use rkbs_table::text::{canonical, finite};
 
 /// A class label that keeps its spelling. Cloning is cheap.
 ///
@@ -29,8 +29,18 @@ use crate::text::{canonical, finite};
 #[derive(Clone)]
 pub struct Label(Arc<(Key, Box<str>)>);
 
-/// An exact label is saved as an object with its spelling under this key.
-const EXACT: &str = "exact";
+/// A label as a model file holds it. Numbers and booleans come from models that were saved with such
+/// labels.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "a label must be text, a number or a boolean")]
+enum Saved {
+    Text(String),
+    Flag(bool),
+    Signed(i64),
+    Unsigned(u64),
+    Real(f64),
+    Exact { exact: String },
+}
 
 /// What a label means, whatever its spelling.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,7 +74,7 @@ fn word(spelling: &str) -> String {
 }
 
 /// What stands between single quotes, which tables that came from ARFF often keep.
-pub(crate) fn unquoted(spelling: &str) -> Option<&str> {
+fn unquoted(spelling: &str) -> Option<&str> {
     spelling.strip_prefix('\'')?.strip_suffix('\'')
 }
 
@@ -92,7 +102,6 @@ impl Label {
     /// Sorts labels as numbers if all are numbers, else all as text.
     ///
     /// This differs from `Ord`, which sees two labels at a time, only where numbers and words mix.
-    #[doc(hidden)]
     pub fn sort(labels: &mut [Self]) {
         match labels.iter().all(|label| label.number().is_some()) {
             true => labels.sort(),
@@ -148,52 +157,21 @@ impl fmt::Debug for Label {
 impl Serialize for Label {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.0.0 {
-            Key::Exact(spelling) => serializer.collect_map([(EXACT, spelling)]),
+            Key::Exact(exact) => Saved::Exact { exact: exact.clone() }.serialize(serializer),
             _ => serializer.serialize_str(self.as_str()),
         }
     }
 }
 
-/// Numbers and booleans are accepted too, so that a model saved with such labels opens.
 impl<'de> Deserialize<'de> for Label {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Spelling)
-    }
-}
-
-struct Spelling;
-
-impl<'de> de::Visitor<'de> for Spelling {
-    type Value = Label;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a label: text, a number or a boolean")
-    }
-
-    fn visit_str<E: de::Error>(self, value: &str) -> Result<Label, E> {
-        Ok(Label::new(value))
-    }
-
-    fn visit_map<M: de::MapAccess<'de>>(self, mut map: M) -> Result<Label, M::Error> {
-        match map.next_entry::<String, String>()? {
-            Some((key, spelling)) if key == EXACT => Ok(Label::exact(&spelling)),
-            _ => Err(de::Error::missing_field(EXACT)),
-        }
-    }
-
-    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Label, E> {
-        self.visit_str(&value.to_string())
-    }
-
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Label, E> {
-        self.visit_str(&value.to_string())
-    }
-
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Label, E> {
-        self.visit_str(&value.to_string())
-    }
-
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Label, E> {
-        self.visit_str(&format!("{value:?}"))
+        Ok(match Saved::deserialize(deserializer)? {
+            Saved::Text(text) => Self::new(&text),
+            Saved::Flag(flag) => Self::new(&flag.to_string()),
+            Saved::Signed(number) => Self::new(&number.to_string()),
+            Saved::Unsigned(number) => Self::new(&number.to_string()),
+            Saved::Real(number) => Self::new(&format!("{number:?}")),
+            Saved::Exact { exact } => Self::exact(&exact),
+        })
     }
 }

@@ -6,8 +6,8 @@ use std::path::Path;
 use plotters::coord::Shift;
 use plotters::prelude::{BitMapBackend, DrawingArea, DrawingBackend, IntoDrawingArea, SVGBackend};
 use plotters::style::WHITE;
-use rkbs_kernel::file::write_atomically;
 use rkbs_kernel::{Error, Result, ensure, error};
+use rkbs_output::file::write_atomically;
 
 use super::pen::INK;
 use super::sketch::{Drawn, MARGIN, Sketch, centred};

@@ -13,9 +13,8 @@ use super::options::Options;
 use super::source::Source;
 use super::stack::Stack;
 use super::svmlight::{self, Svmlight};
-use super::table::{Table, arff};
-use crate::label::{Labels, unquoted};
-use crate::text::quoted;
+use super::table::{TableParser, arff};
+use crate::label::Labels;
 
 /// The rows of a file, a bounded number at a time. It ends after the first error.
 pub struct Chunks<'a> {
@@ -30,7 +29,7 @@ pub struct Chunks<'a> {
 
 enum Parser {
     Svmlight(Svmlight),
-    Table(Box<Table>),
+    Table(Box<TableParser>),
 }
 
 impl<'a> Chunks<'a> {
@@ -44,7 +43,7 @@ impl<'a> Chunks<'a> {
             !arff::recognises(lines.head()) && svmlight::recognises(lines.head(), options);
         let parser = match is_svmlight {
             true => Svmlight::new(&mut lines, options, &mut notes).map(Parser::Svmlight),
-            false => Table::new(&mut lines, options, &mut notes).map(Parser::Table),
+            false => TableParser::new(&mut lines, options, &mut notes).map(Parser::Table),
         };
         let parser = parser.map_err(in_file)?;
         Ok(Self {
@@ -67,14 +66,17 @@ impl<'a> Chunks<'a> {
 
     /// What the columns mean.
     pub fn schema(&self) -> &Schema {
-        self.shared_schema()
+        match &self.parser {
+            Parser::Svmlight(parser) => &parser.schema,
+            Parser::Table(parser) => &parser.typing.schema,
+        }
     }
 
     /// Whether the chunks come with labels.
     pub fn has_labels(&self) -> bool {
         match &self.parser {
             Parser::Svmlight(parser) => parser.has_labels(),
-            Parser::Table(parser) => parser.has_labels(),
+            Parser::Table(parser) => parser.label_column().is_some(),
         }
     }
 
@@ -93,19 +95,11 @@ impl<'a> Chunks<'a> {
         self.notes.dropped()
     }
 
-    /// The headings of the columns that are kept.
-    #[doc(hidden)]
+    /// The headings of the columns that [`Reader::keep`](crate::Reader::keep) asked for.
     pub fn kept_names(&self) -> Vec<String> {
         match &self.parser {
             Parser::Svmlight(_) => Vec::new(),
             Parser::Table(parser) => parser.kept_names(),
-        }
-    }
-
-    fn shared_schema(&self) -> &Arc<Schema> {
-        match &self.parser {
-            Parser::Svmlight(parser) => &parser.schema,
-            Parser::Table(parser) => &parser.schema,
         }
     }
 
@@ -139,9 +133,8 @@ impl<'a> Chunks<'a> {
             weights: extras.weights,
             echo: extras.echo,
             warnings: Vec::new(),
-            schema: self.shared_schema().clone(),
+            schema: self.schema().clone(),
             is_table: matches!(self.parser, Parser::Table(_)),
-
             dropped: self.dropped() - dropped_before,
         }))
     }
@@ -153,14 +146,6 @@ impl<'a> Chunks<'a> {
 
     fn join(&mut self) -> Result<Dataset> {
         let mut whole = self.read_chunk(true)?.expect("a file without rows is an error");
-        if let Some(label) = whole.labels().and_then(|labels| labels.spellings().next())
-            && let Some(bare) = unquoted(label)
-        {
-            let [label, bare] = [label, bare].map(quoted);
-            self.notes.add(format!(
-                "labels such as {label} keep their single quotes, and match {bare} too"
-            ));
-        }
         if let Parser::Svmlight(_) = self.parser {
             whole = self.append_rest(whole)?;
         }

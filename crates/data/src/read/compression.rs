@@ -1,13 +1,13 @@
 //! gzip, bzip2 and xz.
 
 use std::cell::Cell;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read};
 use std::rc::Rc;
 
-use bzip2::bufread::BzDecoder;
-use flate2::bufread::GzDecoder;
+use bzip2::bufread::MultiBzDecoder;
+use flate2::bufread::MultiGzDecoder;
 use lzma_rust2::XzReader;
-use rkbs_kernel::{Error, Result, error};
+use rkbs_kernel::{Result, error};
 
 use crate::limits::{FREE_EXPANSION_BYTES, MAX_EXPANSION, MAX_XZ_KIB};
 
@@ -18,11 +18,9 @@ pub(super) fn decompressed<'a>(mut stream: Box<dyn Read + 'a>) -> Result<Box<dyn
     let consumed = Rc::new(Cell::new(0));
     let counted = |inner| BufReader::new(Counted { inner, bytes: consumed.clone() });
     let (format, decoder): (_, Box<dyn Read + 'a>) = match magic[..] {
-        [0x1f, 0x8b, ..] => {
-            ("gzip", members(counted(whole), GzDecoder::new, GzDecoder::into_inner))
-        }
+        [0x1f, 0x8b, ..] => ("gzip", Box::new(MultiGzDecoder::new(counted(whole)))),
         [b'B', b'Z', b'h', b'1'..=b'9', ..] => {
-            ("bzip2", members(counted(whole), BzDecoder::new, BzDecoder::into_inner))
+            ("bzip2", Box::new(MultiBzDecoder::new(counted(whole))))
         }
         [0xfd, b'7', b'z', b'X', b'Z', 0] => {
             ("xz", Box::new(XzReader::new_mem_limit(counted(whole), true, MAX_XZ_KIB)))
@@ -30,50 +28,6 @@ pub(super) fn decompressed<'a>(mut stream: Box<dyn Read + 'a>) -> Result<Box<dyn
         _ => return Ok(Box::new(whole)),
     };
     Ok(Box::new(Expanding { format, decoder, consumed, produced: 0 }))
-}
-
-/// The members of a gzip or bzip2 file, one after another. Tapes and some archivers pad them with
-/// zeros, which the libraries' own readers of several members refuse.
-struct Members<R, D> {
-    current: Option<D>,
-    open: fn(R) -> D,
-    close: fn(D) -> R,
-}
-
-fn members<'a, R: BufRead + 'a, D: Read + 'a>(
-    input: R,
-    open: fn(R) -> D,
-    close: fn(D) -> R,
-) -> Box<dyn Read + 'a> {
-    Box::new(Members { current: Some(open(input)), open, close })
-}
-
-impl<R: BufRead, D: Read> Read for Members<R, D> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let Some(member) = &mut self.current {
-            let count = member.read(buffer)?;
-            if count > 0 || buffer.is_empty() {
-                return Ok(count);
-            }
-            if let Some(mut input) = self.current.take().map(self.close)
-                && skip_zeros(&mut input)?
-            {
-                self.current = Some((self.open)(input));
-            }
-        }
-        Ok(0)
-    }
-}
-
-/// Says whether anything follows them.
-fn skip_zeros(input: &mut impl BufRead) -> io::Result<bool> {
-    loop {
-        let available = input.fill_buf()?;
-        match available.iter().take_while(|&&byte| byte == 0).count() {
-            0 => return Ok(!available.is_empty()),
-            zeros => input.consume(zeros),
-        }
-    }
 }
 
 /// Counts the bytes that a decoder takes.
@@ -113,9 +67,4 @@ impl Read for Expanding<'_> {
         }
         Ok(count)
     }
-}
-
-/// Recovers an error of ours that travelled through `Read`.
-pub(super) fn from_io(error: io::Error) -> Error {
-    error.downcast().unwrap_or_else(Error::from)
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rkbs_kernel::{Points, Result, Schema, Setting, Warning, WarningKind, ensure, error};
+use rkbs_table::{Table, table_of};
 
 use super::extras::Echo;
 use super::stack::Stack;
@@ -16,14 +17,15 @@ pub struct Dataset {
     pub(super) labels: Option<Labels>,
     pub(super) weights: Vec<f64>,
     pub(super) echo: Option<Echo>,
-    pub(super) schema: Arc<Schema>,
+    pub(super) schema: Schema,
     pub(super) is_table: bool,
     pub(super) warnings: Vec<Warning>,
     pub(super) dropped: usize,
 }
 
 impl Dataset {
-    /// The features of each row. Those of a table may be [raw](Points::is_raw).
+    /// The features of each row. Those of a table may be [raw](Points::is_raw), and know their
+    /// columns as the points of a [`Table`] do.
     pub fn points(&self) -> &Points {
         &self.points
     }
@@ -60,10 +62,9 @@ impl Dataset {
         self.dropped
     }
 
-    /// Whether the file was a table, and not svmlight.
-    #[doc(hidden)]
-    pub fn is_table(&self) -> bool {
-        self.is_table
+    /// The features as a table, unless the file was svmlight.
+    pub fn table(&self) -> Option<Table> {
+        table_of(&self.points, &self.warnings)
     }
 
     /// The [notes](Self::notes), with their kinds and hints.
@@ -76,8 +77,7 @@ impl Dataset {
         (!self.weights.is_empty()).then_some(&self.weights)
     }
 
-    /// For each row of the input, its kept cells and whether it was dropped.
-    #[doc(hidden)]
+    /// For each row of the input, its cells in the [kept](crate::Reader::keep) columns and whether it was dropped.
     pub fn input_rows(&self) -> impl Iterator<Item = (&[String], bool)> {
         self.echo.iter().flat_map(Echo::rows)
     }
@@ -119,7 +119,7 @@ pub(super) fn align(first: Dataset, second: Dataset) -> Result<(Dataset, Dataset
             stack.append(&data.points)?;
             stack.widen(features, shift(&data));
             data.points = stack.finish()?;
-            Arc::make_mut(&mut data.schema).zero_based |= !data.is_table && zero_based;
+            data.schema.zero_based |= !data.is_table && zero_based;
         }
         Ok(data)
     };

@@ -24,6 +24,12 @@ impl Extras {
         }
     }
 
+    /// Marks as dropped all rows that were read but these, which are in order.
+    pub fn keep_only(&mut self, rows: &[usize]) {
+        let read = self.echo.iter_mut().flat_map(|echo| &mut echo.is_dropped).filter(|it| !**it);
+        read.enumerate().for_each(|(row, it)| *it = rows.binary_search(&row).is_err());
+    }
+
     /// The rows that take up memory, when this many were read.
     pub fn rows_held(&self, read: usize) -> usize {
         self.echo.as_ref().map_or(read, |echo| echo.is_dropped.len())

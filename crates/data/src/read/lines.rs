@@ -5,7 +5,6 @@ use std::io::{BufRead, ErrorKind};
 
 use rkbs_kernel::{Result, Setting, ensure, error};
 
-use super::compression::from_io;
 use super::foreign::refuse_json;
 use crate::limits::MAX_LINE_BYTES;
 
@@ -116,7 +115,7 @@ impl<'a> Lines<'a> {
                 Ok([]) => return Ok(!line.is_empty()),
                 Ok(available) => available,
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-                Err(error) => return Err(from_io(error)),
+                Err(error) => return Err(error.into()),
             };
             if std::mem::take(&mut self.after_carriage_return) && available[0] == b'\n' {
                 self.input.consume(1);

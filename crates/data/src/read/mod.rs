@@ -65,8 +65,7 @@ impl Reader {
         self
     }
 
-    /// Takes each row's weight from the column of this name, which is then no feature.
-    #[doc(hidden)]
+    /// Takes each row's weight from this column, which is then no feature.
     pub fn weight_column(mut self, name: impl Into<String>) -> Self {
         self.options.weights = Some(name.into());
         self
@@ -92,14 +91,12 @@ impl Reader {
     }
 
     /// Refuses categories and gaps.
-    #[doc(hidden)]
     pub fn numbers_only(mut self) -> Self {
         self.options.numbers_only = true;
         self
     }
 
     /// Makes each chunk tell of every row of the input, with its cells in these columns.
-    #[doc(hidden)]
     pub fn keep(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.options.echo = Some(columns.into_iter().map(Into::into).collect());
         self

@@ -1,15 +1,15 @@
 //! What a reader left out, for the user to see.
 
 use rkbs_kernel::{Phrase, Result, Setting, Warning, WarningKind, ensure};
-
-use crate::text::counted;
+use rkbs_table::text::counted;
 
 #[derive(Default)]
 pub(super) struct Notes {
-    all: Vec<Warning>,
+    pub all: Vec<Warning>,
     may_drop: bool,
     dropped: usize,
-    first_dropped: String,
+    /// The line of the first dropped row, and its fault.
+    first_dropped: (u64, String),
 }
 
 impl Notes {
@@ -26,28 +26,22 @@ impl Notes {
         self.all.push(Warning::new(WarningKind::Assumption, remark).hint(hint));
     }
 
-    /// Adds a remark about what is likely to be a mistake.
-    pub fn warn(&mut self, remark: String, hint: impl Into<Phrase>) {
-        self.all.push(Warning::new(WarningKind::Columns, remark).hint(hint));
-    }
-
-    /// Counts an incomplete row as dropped, or refuses it. `fault` starts with the row's line.
-    pub fn drop_row(&mut self, fault: impl Fn() -> String) -> Result<()> {
+    /// Counts an incomplete row as dropped, or refuses it. `fault` is what follows its line.
+    pub fn drop_row(&mut self, line: u64, fault: &str) -> Result<()> {
         ensure!(
             self.may_drop,
             Data,
-            "{}",
-            fault(),
+            "line {line}{fault}",
             hint = (Setting::DropMissing, " leaves out such rows")
         );
-        self.count_dropped(fault);
+        self.count_dropped(line, fault);
         Ok(())
     }
 
     /// Counts a row as dropped, whether or not that was asked for.
-    pub fn count_dropped(&mut self, fault: impl Fn() -> String) {
-        if self.dropped == 0 {
-            self.first_dropped = fault();
+    pub fn count_dropped(&mut self, line: u64, fault: &str) {
+        if self.dropped == 0 || line < self.first_dropped.0 {
+            self.first_dropped = (line, fault.into());
         }
         self.dropped += 1;
     }
@@ -58,7 +52,8 @@ impl Notes {
 
     pub fn about_dropped(&self) -> Option<String> {
         let rows = counted(self.dropped, "incomplete row");
-        (self.dropped > 0).then(|| format!("dropped {rows}, the first at {}", self.first_dropped))
+        let (line, fault) = &self.first_dropped;
+        (self.dropped > 0).then(|| format!("dropped {rows}, the first at line {line}{fault}"))
     }
 
     pub fn of_file(&self, file: &str) -> Vec<Warning> {

@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use rkbs_kernel::text::printable;
 use rkbs_kernel::{Result, Setting, error};
+use rkbs_output::text::printable;
 
-use super::compression::{decompressed, from_io};
+use super::compression::decompressed;
 use super::foreign::{MAGIC_BYTES, refuse_binary};
-use crate::text::quoted;
+use rkbs_table::text::quoted;
 
 const BUFFER_BYTES: usize = 128 << 10;
 
@@ -64,7 +64,7 @@ impl<'a> Source<'a> {
             Origin::Stream(stream) => stream,
         })?;
         let mut start = Vec::new();
-        bytes.by_ref().take(MAGIC_BYTES).read_to_end(&mut start).map_err(from_io)?;
+        bytes.by_ref().take(MAGIC_BYTES).read_to_end(&mut start)?;
         refuse_binary(&start)?;
         let bytes = Cursor::new(start).chain(bytes);
         Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, decoder.build(bytes))))

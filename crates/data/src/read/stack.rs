@@ -117,7 +117,7 @@ impl Stack {
     }
 }
 
-pub(super) fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<()> {
+fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<()> {
     let reserved = vector.try_reserve(more).or_else(|_| vector.try_reserve_exact(more));
     reserved.map_err(|_| error!(Limit, "the data does not fit in memory"))
 }

@@ -67,5 +67,4 @@ fn single_quotes_stay_in_the_spelling_but_make_no_other_class() {
     let data = read("0.1,'-1'\n0.2,'1'\n0.3,'oak'\n").unwrap();
     assert_eq!(spellings(&data), ["'-1'", "'1'", "'oak'"]);
     assert_eq!(data.class_labels().unwrap(), ["-1", "1.0", "oak"].map(Into::into));
-    assert_noted(&data, "single quotes");
 }

@@ -80,7 +80,10 @@ proptest! {
             text += &line(cells.chain([label.replace('.', mark)]).collect());
         }
         let (values, labels): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
-        assert_data(&read(&text).unwrap(), &values, &labels);
+        // A first row whose word stands above numbers could be a header.
+        let is_doubtful = heading == 0 && labels[0].parse::<f64>().is_err();
+        let reader = if is_doubtful { Reader::new().no_header() } else { Reader::new() };
+        assert_data(&reader.read(source(&text)).unwrap(), &values, &labels);
     }
 
     #[test]

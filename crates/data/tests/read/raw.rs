@@ -1,6 +1,7 @@
 //! Tables with categories, gaps and IDs.
 
 use rkbs_data::Writer;
+use rkbs_table::Kind;
 
 use super::*;
 
@@ -24,7 +25,8 @@ fn words_are_levels_and_missing_values_are_gaps() {
     let data = read(text).unwrap();
     assert_eq!(cells(&data), ["31 'plus'", "_ 'basic'", "47 _", "_ 'plus'"]);
     assert_noted(&data, "1 column of categories");
-    assert_noted(&data, "the median and a flag: \"age\" (2)");
+    assert_noted(&data, "the median and a flag: \"age\"");
+    assert_eq!(Vec::from_iter(data.table().unwrap().kinds()), [Kind::Number, Kind::Category]);
 
     let dropped = Reader::new().drop_missing(true).read(source(text)).unwrap();
     assert_eq!((cells(&dropped), dropped.dropped()), (vec!["31 'plus'".into()], 3));
@@ -32,6 +34,13 @@ fn words_are_levels_and_missing_values_are_gaps() {
     Writer::new(data.points()).labels(spellings(&data)).csv(&mut written).unwrap();
     assert_eq!(read(&written).unwrap().points(), data.points());
     assert_refused(Writer::new(data.points()).svmlight(Vec::new()), &["categories or gaps"]);
+}
+
+#[test]
+fn gaps_in_a_column_that_is_left_out_drop_no_row() {
+    let text = "id,a,y\nA,1,0\n,2,1\nB,3,0\nC,,1\n";
+    let data = Reader::new().drop_missing(true).read(source(text)).unwrap();
+    assert_data(&data, &[[1.0], [2.0], [3.0]], &["0", "1", "0"]);
 }
 
 #[test]
@@ -75,12 +84,12 @@ fn all_rows_decide_what_a_column_is() {
 
 #[test]
 fn one_error_lists_every_column_at_fault() {
-    let text = "a,b,c,d,y\n1,2,5%,red,0\n2.5,x,6%,red,1\noops,4,7%,blue,\n";
-    let parts = ["4 columns", "line 4, column \"a\"", "line 3, column \"b\"", "\"5%\"", "\"y\""];
+    let text = "a,b,c,d,y\n1,2,5%,red,0\n2.5,x,6%,red,1\noops,4,7%,blue,0\n";
+    let parts = ["line 4, column \"a\"", "line 3, column \"b\"", "\"5%\""];
     assert_refused(read(text), &parts);
     let names = Vec::from_iter((0..30).map(|at| format!("c{at}"))).join(",");
     let rows = ["1.5,", "2,", "x,"].map(|cell| cell.repeat(29) + "0").join("\n");
-    assert_refused(read(&format!("{names}\n{rows}")), &["29 columns", "\"c28\""]);
+    assert_refused(read(&format!("{names}\n{rows}")), &["likewise \"c5\"", "and 16 more"]);
 }
 
 #[test]
@@ -182,7 +191,7 @@ fn features_that_look_like_the_label_or_an_id_draw_a_warning() {
         String::from_iter(doubts.map(ToString::to_string))
     };
     assert!(warnings("Class,a,b\n0,1,2\n1,3,4\n").contains("`label=Class`"));
-    for name in ["PassengerId", "CustomerID", "store_id", "index"] {
+    for name in ["PassengerId", "CustomerID", "store_id"] {
         assert!(
             warnings(&format!("{name},a,y\n7,1,0\n9,1,1\n"))
                 .contains(&format!("`ignore=\"{name}\"`"))

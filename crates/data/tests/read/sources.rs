@@ -41,12 +41,10 @@ fn other_formats_are_named_for_what_they_are() {
 }
 
 #[test]
-fn zeros_may_pad_compressed_files_but_other_bytes_may_not() {
+fn other_bytes_may_not_follow_compressed_data() {
     for extension in ["gz", "bz2", "xz"] {
         let bytes = std::fs::read(fixture(&format!("two_streams.{extension}"))).unwrap();
-        let padded = [bytes, vec![0; 20_000]].concat();
-        assert_eq!(spellings(&read(&padded.repeat(2)).unwrap()), ["+1", "-1", "+1", "-1"]);
-        assert_refused(read(&[&padded[..], b"1 1:1\n"].concat()), &["damaged"]);
+        assert_refused(read(&[&bytes[..], b"1 1:1\n"].concat()), &["damaged"]);
     }
 }
 

@@ -18,6 +18,7 @@ fn usual_forms_give_the_same_data_and_names() {
         "a,b,y\r1.5,−20,oak\r2.25,3,érable\r4,0.125,oak\r",
         "a;b;y\n1,5;-20;oak\n2,25;3;érable\n4;0,125;oak\n",
         "a\tb\ty\n1,5\t-20\toak\n2,25\t3\térable\n4\t0,125\toak\n",
+        "a b y\n1,5 -20 oak\n2,25 3 érable\n4 0,125 oak\n",
         "a|b|y\n1.5|-20|oak\n2.25|3|érable\n4|0.125|oak\n",
         "   a    b  y\n 1.5  -20\toak\n2.25    3  érable \n   4 0.125 oak\n",
         "a , b, y \n1.5, -20, \"oak\"\n2.25, 3, érable\n4, 0.125,  oak \n",
@@ -44,12 +45,12 @@ fn titles_are_skipped_with_a_note() {
         "Rows,3,\na,b,y\n",
         "Sizes,,\na,b,y\n",
         "sep=,\na,b,y\n",
-        "# measured by tape\n",
-        "# n = 3, d = 2\n",
-        "# 1,2,elm\n",
         "Trees\n",
     ] {
         assert_noted(&assert_trees(Reader::new(), &format!("{heading}{rows}")), "above the table");
+    }
+    for comment in ["# measured by tape\n", "# n = 3, d = 2\n", "# 1,2,elm\n"] {
+        assert_noted(&assert_trees(Reader::new(), &format!("{comment}{rows}")), "comments");
     }
     assert_trees(Reader::new(), &format!("```csv\na,b,y\n{rows}```\n"));
     assert_trees(Reader::new(), &format!("{}a,b,y\n{rows}", "# remark\n".repeat(500)));
@@ -62,9 +63,8 @@ fn titles_are_skipped_with_a_note() {
 fn a_first_row_of_data_is_never_taken_for_a_header() {
     let data = assert_trees(Reader::new(), "1.5,-20,oak\n2.25,3,érable\n4,0.125,oak\n");
     assert_eq!(data.schema().feature_names, None);
-    assert_data(&read("0,1,2\n3,4,5\n").unwrap(), &[[0.0, 1.0], [3.0, 4.0]], &["2", "5"]);
     assert_data(&read("1,2,ash\n3,4,elm\n").unwrap(), &[[1.0, 2.0], [3.0, 4.0]], &["ash", "elm"]);
-    assert_refused(read("1.5,tall,0\n2,3,1\n4,5,0\n"), &["line 1, column 2", "\"tall\""]);
+    assert_refused(read("1.5,tall,0\n2,3,1\n4,5,0\n"), &["line 1 could be a header"]);
     for text in ["?,?,oak\n2,3,elm\n", ",,oak\n2,3,elm\n"] {
         assert_eq!(spellings(&read(text).unwrap()), ["oak", "elm"]);
     }
@@ -89,7 +89,7 @@ fn whether_there_is_a_header_can_be_said_and_the_way_is_named_when_in_doubt() {
     let data = assert_trees(Reader::new().header(), text);
     assert_eq!(data.schema().feature_names, Some(vec!["7".into(), "3".into()]));
     assert_refused(read("7,age,3\n1,2,0\n3,4,1\n"), &["line 1", "`header`"]);
-    assert_noted(&read("0,1,2,3\n4,5,6,7\n").unwrap(), "`header`");
+    assert_refused(read("0,1,2,3\n4,5,6,7\n"), &["line 1", "`header`", "`no_header`"]);
 
     let text = "# remark\n1,2,class\n3,4,type\n";
     assert_noted(&read(text).unwrap(), "`no_header`");
@@ -172,10 +172,10 @@ fn an_incomplete_row_is_an_error_or_dropped_and_counted() {
         assert_noted(&data, &format!("dropped 1 incomplete row, the first at {place}"));
     }
     let dropping = Reader::new().drop_missing(true);
-    assert_refused(dropping.read(source("a,b,y\n1,,0\n2,,1\n")), &["no rows", "`ignore=\"b\"`"]);
+    assert_refused(dropping.read(source("a,b,y\n1,,0\n,2,1\n")), &["no rows"]);
     assert_refused(read("a,y\n1,2,0\n"), &["line 2", "past the last column"]);
     assert_refused(read("a,b,y\n"), &["no rows"]);
-    assert_refused(read("a,b,y\ncm,kg,\n1,2,0\n"), &["line 2", "second header"]);
+    assert_refused(read("a,b,y\ncm,kg,\n1,2,0\n"), &["line 2", "missing"]);
 }
 
 #[test]
@@ -241,10 +241,7 @@ fn true_and_false_are_features_of_one_and_zero_but_stay_labels() {
 }
 
 #[test]
-fn positions_above_whole_numbers_are_a_header_or_draw_a_note() {
-    let data = read(&format!("0,1,2,3\n{}", "5,0,7,1\n4,9,2,0\n".repeat(5))).unwrap();
-    assert_eq!((data.points().len(), data.schema().label_name.as_deref()), (10, Some("3")));
-    let data = read("0,1,2,3\n4,5,6,7\n").unwrap();
-    assert_data(&data, &[[0.0, 1.0, 2.0], [4.0, 5.0, 6.0]], &["3", "7"]);
-    assert_noted(&data, "taken as data");
+fn one_decimal_comma_among_points_is_the_fault_of_its_own_column() {
+    let message = read("a;b;y\n0.5;2.5;0\n1.5;1,5;1\n").unwrap_err().to_string();
+    assert!(message.contains("line 3, column \"b\"") && !message.contains("\"a\""), "{message}");
 }

@@ -1,21 +1,21 @@
 //! Sets of vectors, dense or sparse.
 
 mod point;
+mod raw;
 mod row;
 mod samples;
 mod sparse;
 mod stored;
-mod table;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use point::Point;
+use raw::Tabular;
+pub use raw::{Cell, Levels};
 pub use row::Row;
 pub use samples::{Batch, Samples};
 pub use sparse::SparseBuilder;
-use table::Table;
-pub use table::{Cell, Column, Levels};
 
 use crate::{Result, ensure, error};
 
@@ -27,15 +27,17 @@ use crate::{Result, ensure, error};
 #[derive(Clone)]
 pub struct Points(Arc<Storage>);
 
+#[derive(Clone)]
 struct Storage {
     rows: usize,
     features: usize,
     values: Vec<f64>,
     pattern: Option<Pattern>,
-    table: Option<Table>,
+    table: Option<Tabular>,
 }
 
 /// Where the values of a sparse set lie.
+#[derive(Clone)]
 struct Pattern {
     offsets: Vec<usize>,
     indices: Vec<u32>,
@@ -211,11 +213,7 @@ impl Points {
 
     /// Rows of this set as another, which is a table if this is.
     fn copy<'a>(&self, rows: impl Iterator<Item = Row<'a>>, sparse: bool) -> Self {
-        let storage = Storage::of_rows(rows, self.features(), sparse);
-        match &self.0.table {
-            Some(table) => storage.into_table(table.levels.clone()),
-            None => Self(Arc::new(storage)),
-        }
+        self.alike(Storage::of_rows(rows, self.features(), sparse))
     }
 
     /// Copies rows that come from plain sets of at most `features` features.

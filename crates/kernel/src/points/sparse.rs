@@ -43,7 +43,7 @@ impl SparseBuilder {
     /// The same as a table, with each column's levels. Values are numbers, codes or NaN.
     pub fn finish_table(self, levels: Vec<Option<Vec<String>>>) -> Result<Points> {
         let storage = Storage::sparse(self.offsets, self.indices, self.values, levels.len())?;
-        storage.into_checked_table(levels.into())
+        storage.into_sized_table(levels.into())
     }
 }
 
@@ -80,7 +80,6 @@ impl Points {
     }
 
     /// Takes over compressed sparse rows whose features rise within each row.
-    #[doc(hidden)]
     pub fn from_csr_parts(
         offsets: Vec<usize>,
         indices: Vec<u32>,

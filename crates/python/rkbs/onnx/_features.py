@@ -14,7 +14,7 @@ from ._levels import Category
 
 def features(graph: Graph, variables: list[Any], estimator: Estimator) -> tuple[Tensor, int]:
     """The encoded and scaled rows, and their width."""
-    names = list(getattr(estimator, "feature_names_in_", ()))
+    names = estimator._model_columns() or []
     if names and len(variables) > 1:
         by_name = {variable.raw_name: variable for variable in variables}
         if missing := [name for name in names if name not in by_name]:
@@ -24,10 +24,8 @@ def features(graph: Graph, variables: list[Any], estimator: Estimator) -> tuple[
             )
         variables = [by_name[name] for name in names]
     widths = [_width(variable, len(variables), estimator) for variable in variables]
-    if sum(widths) != getattr(estimator, "n_features_in_", sum(widths)):
-        raise ValueError(
-            f"the inputs have {sum(widths)} columns, but the model takes {estimator.n_features_in_}"
-        )
+    if sum(widths) != (taken := len(names) or getattr(estimator, "n_features_in_", sum(widths))):
+        raise ValueError(f"the inputs have {sum(widths)} columns, but the model takes {taken}")
     inputs = [Tensor(graph, variable.full_name) for variable in variables]
     encodings = json.loads(estimator._model.encodings())
     if encodings:

@@ -63,7 +63,7 @@ class Category:
                 "StringTensorType"
             )
         numbers = self._numbers()
-        *found, gap = self._places(_core.Points.table([(np.array([*numbers, np.nan]), None)]))
+        *found, gap = self._places(np.array([*numbers, np.nan]), is_category=False)
         is_gap = cells.apply("IsNaN").double() * [
             float(at == gap) for at in range(len(self.levels))
         ]
@@ -79,9 +79,11 @@ class Category:
         return cells.apply("Equal", values).double()
 
     def _found(self, names: list[str]) -> list[int | None]:
-        return self._places(_core.Points.table([(np.arange(float(len(names))), names)]))
+        return self._places(names, is_category=True)
 
-    def _places(self, cells: _core.Points) -> list[int | None]:
+    def _places(self, cells: Any, *, is_category: bool) -> list[int | None]:
         """The level of each cell, if it has one of its own."""
-        rows = sparse.lil_array(from_parts(*self.model.encoded(self.column, cells))).rows
+        # One more number keeps a column of gaps from being left out.
+        points, _ = _core.table([("", is_category, [*cells, 0.0])], None)
+        rows = sparse.lil_array(from_parts(*self.model.encoded(self.column, points))).rows[:-1]
         return [row[0] if row and row[0] < len(self.levels) else None for row in rows]

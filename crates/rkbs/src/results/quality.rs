@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rkbs_data::{Label, Labels};
 use rkbs_kernel::Setting;
-use rkbs_kernel::text::likeness;
+use rkbs_table::text::likeness;
 use serde::Serialize;
 
 use super::ordinary;

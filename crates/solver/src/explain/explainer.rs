@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rkbs_kernel::{Point, Points, Result, Samples, Setting, Warning, WarningKind, ensure};
+use rkbs_table::matching::matched;
 use serde::Serialize;
 
 use super::importance::{self, Shuffler};
@@ -169,6 +170,7 @@ impl Explainer {
         x: &Points,
         truth: Targets<L>,
     ) -> Result<Explanation> {
+        let x = &matched(x, model.schema(), model.features())?;
         let drawn = self.draw_rows(x, truth.len().unwrap_or(x.len()))?;
         let x = &x.select(&drawn)?;
         let (classes, usual) = match model {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use rkbs_kernel::kernels::Precomputed;
 use rkbs_kernel::{Batch, Input, Points, Result, Schema, ensure};
+use rkbs_table::matching::matched;
 use serde::{Deserialize, Serialize};
 
 use super::{Expansion, FitSettings, Functions, Method, TargetKind};
@@ -47,10 +48,12 @@ impl<T: Input> Core<T> {
         }
     }
 
-    /// Checks and scales queries. Sparse ones may have any width, since their width is only the
+    /// Finds the columns of a table, and checks and scales the queries.
+    /// Sparse ones may have any width, since their width is only the
     /// highest index that happens to occur.
     pub fn prepare(&self, x: Batch<T>) -> Result<Batch<T>> {
         x.map_points(|points| {
+            let points = &matched(points, &self.schema, self.features)?;
             let (given, known) = (points.features(), self.features);
             if self.plain_matrix && !points.is_sparse() && given.checked_sub(1) == Some(known) {
                 return Ok(points.clone());

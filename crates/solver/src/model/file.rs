@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use rkbs_kernel::file::write_atomically;
 use rkbs_kernel::space::{IntoSpace, SharedSpace};
 use rkbs_kernel::{Error, Input, Kernel, Result, SharedKernel, error};
+use rkbs_output::file::write_atomically;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use rkbs_kernel::text::lookalikes;
 use rkbs_kernel::{Input, Points, Schema, Setting, Warning, WarningKind};
+use rkbs_table::text::lookalikes;
 
 use super::words::column;
 use crate::{Basis, Class, Encoder, Encoding, Examples, Plan, Targets};

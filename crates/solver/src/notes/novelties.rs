@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rkbs_kernel::{Cell, Points, Warning, WarningKind};
+use rkbs_table::matching::matched;
 
 use super::words::{self, number};
 use crate::{Class, Encoding, Model};
@@ -14,6 +15,8 @@ pub struct Novelties(BTreeMap<usize, (usize, String)>);
 impl Novelties {
     /// Counts those of some more rows.
     pub fn add(&mut self, model: &Model<impl Class>, points: &Points) {
+        // Prediction refuses a table that lacks a column.
+        let Ok(points) = &matched(points, model.schema(), model.features()) else { return };
         let encoder = model.scaler().encoder();
         for column in (0..encoder.columns().len()).filter(|_| points.is_raw()) {
             let cells = encoder.unseen(points, column);

@@ -5,7 +5,7 @@ use rkbs_kernel::{Batch, Diagnostic, Domain, Input, Points, Setting};
 
 use super::basis::Basis;
 use super::settings::Plan;
-use crate::scale::{Column, columns};
+use crate::scale::{FeatureSummary, columns};
 use crate::{Class, Report, Scaling};
 
 impl<L: Class, T: Input> Plan<L, T> {
@@ -35,7 +35,9 @@ impl<L: Class, T: Input> Plan<L, T> {
 fn look_scaled(points: &Points) -> bool {
     let mut columns = columns(points);
     columns.retain(|column| column.least < column.most);
-    let is_standard = |column: &Column| (0.8..1.25).contains(&column.deviation(points.len()));
-    let is_boxed = |column: &Column| column.magnitude() < 1.1 && column.most - column.least > 0.8;
+    let is_standard =
+        |column: &FeatureSummary| (0.8..1.25).contains(&column.deviation(points.len()));
+    let is_boxed =
+        |column: &FeatureSummary| column.magnitude() < 1.1 && column.most - column.least > 0.8;
     columns.iter().all(is_standard) || columns.iter().all(is_boxed)
 }

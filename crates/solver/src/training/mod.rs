@@ -11,7 +11,7 @@ pub(crate) use classes::{ClassWeights, Classes};
 pub(crate) use diagnose::{check_symmetric_kernel, narrow_kernel_warning, uneven_spread_warning};
 pub(crate) use options::Options;
 pub(crate) use parallel::run_jobs;
-use rkbs_kernel::{Batch, Input, Point, Points, Result, ensure};
+use rkbs_kernel::{Batch, Input, Point, Points, Result, Schema, ensure};
 
 use crate::control::Control;
 use crate::model::{Core, Functions};
@@ -24,6 +24,7 @@ pub(crate) struct Training<T> {
     /// Each input's row in the data as given.
     pub rows: Vec<usize>,
     pub weights: Vec<f64>,
+    pub schema: Schema,
     pub scaler: Scaler,
     pub warnings: Vec<Warning>,
 }
@@ -64,10 +65,11 @@ impl<T: Input> Training<T> {
                 Scaler::default()
             }
         };
+        let schema = inputs.points().and_then(Points::schema).cloned().unwrap_or_default();
         let inputs = inputs.map_points(|points| scaler.transform(points))?;
         let unscaled = inputs.points().filter(|_| scaling == Scaling::None);
         let warnings = Vec::from_iter(unscaled.and_then(uneven_spread_warning));
-        Ok(Self { inputs, rows, weights, scaler, warnings })
+        Ok(Self { inputs, rows, weights, schema, scaler, warnings })
     }
 
     /// The same, if the inputs are points.
@@ -96,6 +98,7 @@ impl<T: Input> Core<T> {
             columns => columns,
         };
         let mut plain = Self::plain(method, features, functions);
+        plain.schema = training.schema.clone();
         plain.schema.categories = scaler.encoder().categories();
         Self { rows: inputs.len(), scaler: scaler.clone(), ..plain }
     }

@@ -6,6 +6,7 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rkbs_kernel::space::NodeRequest;
 use rkbs_kernel::{Batch, Input, Points, Result, Row, Samples, ensure, error};
+use rkbs_table::matching::matched;
 
 use crate::{Scaler, Scaling};
 
@@ -27,7 +28,10 @@ impl<T: Input> Pair<T> {
 
     /// Samples that may have categories and gaps, until they are [`scaled`](Self::scaled).
     pub fn raw(a: &(impl Samples<T> + ?Sized), b: &(impl Samples<T> + ?Sized)) -> Result<Self> {
-        let (a, b) = (a.batch(), b.batch());
+        let (a, mut b) = (a.batch(), b.batch());
+        if let Some(schema) = a.points().and_then(Points::schema) {
+            b = b.map_points(|points| matched(points, schema, a.features()))?;
+        }
         ensure!(!a.is_empty(), Data, "the first sample has no rows");
         ensure!(!b.is_empty(), Data, "the second sample has no rows");
         // A sparse set only knows the last feature that it uses.

@@ -5,8 +5,9 @@ use std::ops::ControlFlow;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rkbs_kernel::kernels::{AnyKernel, Rbf};
-use rkbs_kernel::{Column, ErrorKind, Points};
+use rkbs_kernel::{ErrorKind, Points};
 use rkbs_solver::two_sample::{Algorithm, Distance, TwoSampleTest};
+use rkbs_table::{Column, Table};
 
 use crate::*;
 
@@ -156,9 +157,8 @@ fn a_column_has_the_p_value_of_scipy() {
     let (a, b) = (column(&[-3.0, -2.0, 0.0, 1.0, 5.0]), column(&[-1.0, 2.0, 3.0, 4.0, 6.0, 7.0]));
     assert_near(column_p_values(&a, &b, 20_000)[0].1, 0.1299, 0.01, "numbers");
     let category = |codes: &[u32]| {
-        let levels = ["x", "y"].map(String::from).to_vec();
-        let codes = codes.iter().map(|&code| (code < 2).then_some(code)).collect();
-        Points::from_columns(vec![Column::Categories { levels, codes }]).unwrap()
+        let cells = codes.iter().map(|&code| ["x", "y", ""][code as usize]);
+        Table::new([Column::category("c", cells)]).unwrap().points().clone()
     };
     let (a, b) = (category(&[0, 0, 0, 1, 2]), category(&[0, 1, 1, 1, 2, 2]));
     assert_near(column_p_values(&a, &b, 20_000)[0].1, 0.4545, 0.01, "categories");
@@ -204,7 +204,7 @@ fn columns_see_ranks_and_gaps_however_they_are_held() {
 
     let with_gaps = |every: usize| {
         let cells = (0..200).map(|row| if row % every == 0 { f64::NAN } else { 1.0 });
-        Points::from_columns(vec![Column::Numbers(cells.collect())]).unwrap()
+        Table::new([Column::numbers("n", cells)]).unwrap().points().clone()
     };
     assert_eq!(column_p_values(&with_gaps(50), &with_gaps(5), 99), [(0, 0.01)]);
 }

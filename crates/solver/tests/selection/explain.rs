@@ -1,10 +1,11 @@
 //! Permutation importance and partial dependence, on models whose truth is known.
 
+use rkbs_kernel::Points;
 use rkbs_kernel::kernels::{Linear, Rbf};
-use rkbs_kernel::{Column, Points};
 use rkbs_solver::explain::{ColumnValues, Explainer};
 use rkbs_solver::selection::Metric;
 use rkbs_solver::{Scaling, Svc, Svr};
+use rkbs_table::{Column, Table};
 
 use crate::{assert_near, assert_refused, blobs};
 
@@ -14,10 +15,9 @@ fn a_category_is_shuffled_whole_and_its_levels_have_their_true_effects() {
     let sizes = Vec::from_iter((0..300).map(|row| f64::from(row / 4 % 3)));
     let bonus = |code: Option<u32>| code.map_or(-4.0, |code| [0.0, 1.0, 5.0][code as usize]);
     let y = Vec::from_iter(codes.iter().zip(&sizes).map(|(&code, size)| bonus(code) + 2.0 * size));
-    let levels = ["red", "green", "blue"].map(String::from).to_vec();
-    let x =
-        Points::from_columns(vec![Column::Numbers(sizes), Column::Categories { levels, codes }]);
-    let x = x.unwrap();
+    let colours = ["red", "green", "blue", ""].repeat(75);
+    let table = Table::new([Column::numbers("size", sizes), Column::cells("colour", colours)]);
+    let x = table.unwrap().points().clone();
     let model = Svr::new(Linear).epsilon(0.0).tolerance(1e-6).fit(&x, &y).unwrap();
     let explainer = Explainer::new().metric(Metric::Mse).repeats(60);
     let found = explainer.regressor(&model, &x, Some(&y)).unwrap();

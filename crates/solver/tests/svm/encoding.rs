@@ -2,23 +2,26 @@
 
 use rkbs_kernel::kernels::{Linear, Precomputed, Rbf};
 use rkbs_kernel::space::Region;
-use rkbs_kernel::{Cell, Column, Levels, Point};
+use rkbs_kernel::{Cell, Point};
 use rkbs_solver::selection::CrossValidation;
 use rkbs_solver::two_sample::{Mmd, TwoSampleTest};
 use rkbs_solver::{Classifier, Scaler, Scaling, Svc};
+use rkbs_table::{Column, Table};
 
 use super::*;
 
 const GAP: f64 = f64::NAN;
 
 fn category<'a>(cells: impl IntoIterator<Item = &'a str>) -> Column {
-    let mut levels = Levels::default();
-    let codes = cells.into_iter().map(|cell| (cell != "?").then(|| levels.code(cell))).collect();
-    Column::Categories { levels: levels.into_names(), codes }
+    Column::category("", cells)
+}
+
+fn points<const N: usize>(columns: [Column; N]) -> Points {
+    Table::new(columns).unwrap().points().clone()
 }
 
 fn table(numbers: &[f64], words: &str) -> Points {
-    Points::from_columns(vec![Column::Numbers(numbers.into()), category(words.split(' '))]).unwrap()
+    points([Column::numbers("", numbers.to_vec()), category(words.split(' '))])
 }
 
 fn rows(points: &Points) -> Vec<Vec<f64>> {
@@ -51,8 +54,7 @@ fn numbers_are_standardised_and_indicators_are_not() {
 
 #[test]
 fn a_table_without_gaps_still_fills_a_later_one_but_plain_points_cannot() {
-    let column =
-        |numbers: &[f64]| Points::from_columns(vec![Column::Numbers(numbers.into())]).unwrap();
+    let column = |numbers: &[f64]| Points::from_cells(numbers.into(), vec![None]).unwrap();
     let svc = Svc::new(Linear);
     let model = svc.fit(&column(&[1.0, 2.0, 7.0]), &[0, 0, 1]).unwrap();
     assert_eq!(model.scores(&column(&[GAP])), model.scores(&line(&[2.0])));
@@ -68,7 +70,7 @@ fn a_coded_level_is_found_however_its_number_is_written() {
     {
         assert_eq!(rows(&scaler.transform(&later).unwrap()), expected);
     }
-    let swapped = Points::from_columns(vec![category(["tall"]), category(["2"])]).unwrap();
+    let swapped = points([category(["tall"]), category(["2"])]);
     assert_refused(scaler.transform(&swapped), "\"tall\", but held numbers");
     let words = Scaler::fit(Scaling::None, &table(&[0.0; 2], "a b")).unwrap();
     assert_refused(words.transform(&Points::from_rows(&[[0.0, 1.0]]).unwrap()), "held words");
@@ -78,7 +80,7 @@ fn a_coded_level_is_found_however_its_number_is_written() {
 fn thousands_of_levels_are_pooled_and_stay_sparse() {
     let name = |row: usize| format!("z{}", if row < 9000 { row % 3000 } else { row });
     let names = Vec::from_iter((0..12_000).map(name));
-    let x = Points::from_columns(vec![category(names.iter().map(String::as_str))]).unwrap();
+    let x = points([Column::category("", &names)]);
     let encoded = Scaler::fit(Scaling::Standard, &x).unwrap().transform(&x).unwrap();
     assert!(encoded.is_sparse());
     assert_eq!((encoded.features(), encoded.non_zeros()), (1001, 12_000));
@@ -137,6 +139,35 @@ fn what_needs_plain_numbers_refuses_a_raw_set() {
     assert_refused(Svc::new(Precomputed).fit(&x, &[0, 1]), "categories or gaps");
     assert_refused(Mmd::new(Rbf::default()).between(&x, &x), "categories or gaps");
     assert_refused(rkbs_kernel::check_kernel(&Linear, &x), "categories or gaps");
-    let beyond = Column::Categories { levels: vec!["a".into()], codes: vec![Some(1)] };
-    assert_refused(Points::from_columns(vec![beyond]), "no level");
+}
+
+fn customers(ids: &[&str], ages: &[&str], plans: &[&str]) -> [Column; 3] {
+    [Column::cells("id", ids), Column::cells("age", ages), Column::cells("plan", plans)]
+}
+
+#[test]
+fn a_model_knows_the_columns_of_its_table_and_finds_them_in_a_later_one() {
+    let plans = ["basic", "plus", "max"].repeat(2);
+    let ids = ["A", "B", "C", "D", "E", "F"];
+    let x = Table::new(customers(&ids, &["20", "21", "?", "23", "24", "25"], &plans)).unwrap();
+    assert!(x.warnings()[0].to_string().starts_with("left out column \"id\""));
+    let model = Svc::new(Linear).c(100.0).fit(&x, &[0, 1, 0, 0, 1, 0]).unwrap();
+    assert_eq!(model.schema().feature_names.as_ref().unwrap(), &["age", "plan"]);
+
+    // By their own cells, these plans would be left out as IDs.
+    let [id, age, plan] = customers(&["G", "G", "G"], &["22", "22", ""], &["plus", "max", "basic"]);
+    let later = Table::new([plan.clone(), id.clone(), age.clone()]).unwrap();
+    assert_eq!(model.predict(&later).unwrap(), [1, 0, 0]);
+    let told = Table::for_model(model.schema(), 2, [plan, id.clone(), age.clone()]).unwrap();
+    assert_eq!(model.scores(&told), model.scores(&later));
+    assert_refused(model.predict(&Table::new([id, age]).unwrap()), "lacking or ignored: \"plan\"");
+}
+
+#[test]
+fn a_table_refuses_what_a_file_would() {
+    let sizes = Column::cells("size", ["1.5", "tall", "2.5"]);
+    assert_refused(Table::new([sizes]), "row 1, column \"size\": \"tall\" is not a finite");
+    assert_refused(Table::new([Column::numbers("a", [f64::INFINITY])]), "not a finite number");
+    assert_refused(Table::new([Column::numbers("a", [1]), Column::numbers("b", [1, 2])]), "length");
+    assert_refused(Table::new([]), "needs a column");
 }

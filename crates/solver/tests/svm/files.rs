@@ -5,10 +5,10 @@ use std::io::Read;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::read::ZlibEncoder;
-use rkbs_kernel::file::write_atomically;
 use rkbs_kernel::kernels::{AnyKernel, Linear, Mapped, Rbf, Sum, Symmetrised};
 use rkbs_kernel::space::AnySpace;
 use rkbs_kernel::{ErrorKind, error};
+use rkbs_output::file::write_atomically;
 use rkbs_solver::{
     BanachSvr, Classifier, FitSettings, Model, OneClassSvm, Regressor, Scaling, Svc, Svr,
 };

@@ -2,8 +2,6 @@
 
 mod syntax;
 
-use std::sync::Arc;
-
 use rkbs_kernel::{Points, Result, Schema, Setting, ensure};
 pub(super) use syntax::recognises;
 
@@ -12,10 +10,10 @@ use super::lines::Lines;
 use super::notes::Notes;
 use super::options::{LabelColumn, Options, Purpose};
 use crate::limits::has_room;
-use crate::text::{is_missing, quoted};
+use rkbs_table::text::{is_missing, quoted};
 
 pub(super) struct Svmlight {
-    pub schema: Arc<Schema>,
+    pub schema: Schema,
     /// The model's number of features. With a model, the index base is settled.
     model_features: Option<usize>,
     /// Whether the first row starts with a label, as all others then must.
@@ -63,7 +61,7 @@ impl Svmlight {
         }
         let model = options.model();
         Ok(Self {
-            schema: Arc::new(model.map(|model| model.schema.clone()).unwrap_or_default()),
+            schema: model.map(|model| model.schema.clone()).unwrap_or_default(),
             model_features: model.map(|model| model.features),
             labelled,
             keep_labels: labelled && !unknown && options.label != LabelColumn::Absent,
@@ -79,7 +77,7 @@ impl Svmlight {
     /// Makes all chunks agree, which they otherwise do only once index 0 has been seen.
     pub fn fix_base(&mut self) {
         if self.model_features.is_none() {
-            Arc::make_mut(&mut self.schema).zero_based = true;
+            self.schema.zero_based = true;
         }
     }
 
@@ -107,7 +105,7 @@ impl Svmlight {
             let missing = syntax::parse_pairs(pairs, &mut row)
                 .map_err(|error| error.context(format_args!("line {line}")))?;
             if let Some(token) = missing.or(label.filter(|label| is_missing(label))) {
-                notes.drop_row(|| format!("line {line}: {} is a missing value", quoted(token)))?;
+                notes.drop_row(line, &format!(": {} is a missing value", quoted(token)))?;
                 extras.echo([], true);
                 continue;
             }

@@ -5,7 +5,7 @@ use rkbs_kernel::{Error, Result, error};
 use crate::limits::MAX_INDEX;
 use crate::read::lines::Line;
 use crate::read::options::{LabelColumn, Options};
-use crate::text::{finite, is_digits, is_missing, quoted};
+use rkbs_table::text::{finite, is_digits, is_missing, quoted};
 
 /// Whether a file that starts with these lines is svmlight rather than a table.
 pub(in crate::read) fn recognises(head: &[Line], options: &Options) -> bool {

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use rkbs_kernel::{Result, ensure, error};
 
-use super::kind::Kind;
 use super::layout::Layout;
 use super::record::Record;
 use crate::limits::{MAX_COLUMNS, MAX_LINE_BYTES};
 use crate::read::lines::{Line, Lines};
-use crate::text::{finite, is_missing, quoted};
+use rkbs_table::Kind;
+use rkbs_table::text::{finite, is_missing, quoted};
 
 const COMMENT: char = '%';
 /// Without quotes, this is a gap.
@@ -118,7 +118,7 @@ impl Arff {
         entries.sort_by_key(|entry| entry.0);
         entries.dedup_by_key(|entry| entry.0);
         entries.iter().try_for_each(|(column, value)| self.push(*column, value, row))?;
-        row.set_sparse(entries.iter().map(|entry| entry.0).collect(), width);
+        row.sparse = Some((entries.iter().map(|entry| entry.0).collect(), width));
         Ok(())
     }
 
@@ -150,7 +150,7 @@ impl Arff {
         }
         if values.len() < self.attributes.len() {
             // The row is refused for its length, which is the cause of any misplaced level.
-            values.iter().for_each(|value| row.push(&value.text));
+            values.iter().for_each(|value| row.texts.push(&value.text));
             return Ok(());
         }
         values.iter().enumerate().try_for_each(|(column, value)| self.push(column, value, row))
@@ -158,7 +158,7 @@ impl Arff {
 
     /// Adds a value to the row, as its column's declaration reads it.
     fn push(&self, column: usize, value: &Word, row: &mut Record) -> Result<()> {
-        row.push(&value.text);
+        row.texts.push(&value.text);
         let text = value.text.trim();
         let is_gap = text.is_empty() || (text == GAP && !value.is_quoted);
         let Some(Attribute { name, kind, levels }) =

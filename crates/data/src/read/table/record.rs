@@ -1,7 +1,7 @@
 //! The cells of one row.
 
-use super::number::is_numeric;
-use crate::text::is_missing;
+use rkbs_table::number::is_numeric;
+use rkbs_table::text::{Texts, is_missing};
 
 /// The delimiter that stands for any run of spaces and tabs.
 pub(super) const SPACES: char = ' ';
@@ -11,45 +11,39 @@ pub(super) const SPACES: char = ' ';
 pub(super) struct Record {
     /// The line that the row starts on.
     pub line: u64,
-    pub text: String,
-    /// Where each cell ends in the text.
-    pub ends: Vec<usize>,
+    pub texts: Texts,
     pub starts_quoted: bool,
     /// The columns whose cells the file declares to be values, though they read like gaps.
     pub literal: Vec<usize>,
     pub weight: Option<f64>,
     /// If the row is sparse, the columns that its cells belong to, in order, and how many there are
     /// in all. The others hold 0.
-    sparse: Option<(Vec<usize>, usize)>,
+    pub sparse: Option<(Vec<usize>, usize)>,
 }
 
 impl Record {
     /// Empties the row, to start again on this line.
     pub fn start(&mut self, line: u64) {
         self.line = line;
-        self.text.clear();
-        self.ends.clear();
+        self.texts.joined.clear();
+        self.texts.ends.clear();
         self.literal.clear();
         self.weight = None;
         self.sparse = None;
     }
 
-    pub fn push(&mut self, cell: &str) {
-        self.text.push_str(cell);
-        self.ends.push(self.text.len());
-    }
-
-    pub fn set_sparse(&mut self, columns: Vec<usize>, width: usize) {
-        self.sparse = Some((columns, width));
-    }
-
-    /// The columns that a sparse row gives.
-    pub fn given(&self) -> Option<&[usize]> {
-        self.sparse.as_ref().map(|(columns, _)| &columns[..])
+    /// The features that a row of a sparse file gives, in order.
+    pub fn given_features(&self, feature_of: &[Option<usize>]) -> Vec<usize> {
+        let mut features: Vec<usize> = match &self.sparse {
+            Some((given, _)) => given.iter().filter_map(|&column| feature_of[column]).collect(),
+            None => feature_of.iter().flatten().copied().collect(),
+        };
+        features.sort_unstable();
+        features
     }
 
     pub fn len(&self) -> usize {
-        self.sparse.as_ref().map_or(self.ends.len(), |&(_, width)| width)
+        self.sparse.as_ref().map_or(self.texts.ends.len(), |&(_, width)| width)
     }
 
     /// One cell, without outer spaces. Those past the end are empty.
@@ -61,11 +55,10 @@ impl Record {
     /// One cell as it stands.
     #[inline]
     pub fn exact(&self, column: usize) -> &str {
-        let Ok(at) = self.given().map_or(Ok(column), |given| given.binary_search(&column)) else {
-            return "0";
-        };
-        let Some(&end) = self.ends.get(at) else { return "" };
-        &self.text[at.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+        match &self.sparse {
+            None => self.texts.get(column),
+            Some((given, _)) => given.binary_search(&column).map_or("0", |at| self.texts.get(at)),
+        }
     }
 
     pub fn is_literal(&self, column: usize) -> bool {

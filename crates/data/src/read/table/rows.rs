@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use rkbs_kernel::{Result, ensure};
 
 use super::arff::{self, Arff};
+use super::heading;
 use super::layout::Layout;
 use super::record::Record;
 use super::sample::Sample;
@@ -23,7 +24,8 @@ impl Rows {
         if arff::recognises(lines.head()) {
             return Arff::open(lines).map(|(arff, layout)| (Self::Arff(arff), layout));
         }
-        let layout = Layout::new(Sample::new(lines.head(), options.delimiter)?, options, notes)?;
+        let layout =
+            heading::layout(Sample::new(lines.head(), options.delimiter)?, options, notes)?;
         let splitter = Box::new(Splitter::new(layout.delimiter));
         Ok((Self::Delimited { splitter, seen_comment: false }, layout))
     }
@@ -52,14 +54,16 @@ impl Rows {
                 Self::Arff(arff) if arff.split(line, row)? => return Ok(true),
                 Self::Arff(_) => continue,
             };
-            if !splitter.feed(line, row)? || row.line <= layout.last_heading_line {
+            if !splitter.feed(line, row)? {
                 continue;
             }
             let Layout { width, delimiter, .. } = *layout;
-            if !row.is_comment(width, delimiter) || (mark_is_text && row.spans(width, delimiter)) {
+            let is_comment = row.is_comment(width, delimiter);
+            let is_data = !is_comment || (mark_is_text && row.spans(width, delimiter));
+            if is_data && row.line > layout.last_heading_line {
                 return Ok(true);
             }
-            if !std::mem::replace(seen_comment, true) {
+            if is_comment && !std::mem::replace(seen_comment, true) {
                 notes.add(format!("skipped comments, the first on line {}", row.line));
             }
         }

@@ -34,7 +34,7 @@ impl Splitter {
         if self.is_open {
             // Blank lines are never fed, but belong to the cell.
             let blank = (line.number - self.last_line - 1).min(MAX_LINE_BYTES as u64);
-            row.text.extend((0..blank).map(|_| '\n'));
+            row.texts.joined.extend((0..blank).map(|_| '\n'));
         } else if self.delimiter != '\t' && line.text.trim_start().is_empty() {
             return Ok(false);
         } else {
@@ -43,7 +43,7 @@ impl Splitter {
         }
         self.last_line = line.number;
         ensure!(
-            row.text.len() <= MAX_LINE_BYTES,
+            row.texts.joined.len() <= MAX_LINE_BYTES,
             Limit,
             "line {}: a quote is not closed within the limit of {} MiB",
             row.line,
@@ -56,7 +56,7 @@ impl Splitter {
                 let stand_in = &STAND_IN[..wide.len_utf8()];
                 self.split(&line.text.replace(wide, stand_in), Some('\r'), row)?;
                 if !self.is_open {
-                    row.text = row.text.replace(stand_in, &wide.to_string());
+                    row.texts.joined = row.texts.joined.replace(stand_in, &wide.to_string());
                 }
             }
         }
@@ -82,10 +82,10 @@ impl Splitter {
                     "line {} has more than the limit of {MAX_COLUMNS} columns",
                     row.line
                 );
-                row.ends.push(row.text.len() + filled);
+                row.texts.ends.push(row.texts.joined.len() + filled);
             }
             if rest.is_empty() {
-                row.text +=
+                row.texts.joined +=
                     str::from_utf8(&self.buffer[..filled]).expect("only ASCII was taken out");
                 return Ok(());
             }

@@ -4,7 +4,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Result};
+use rkbs_kernel::{Error, Result};
 
 /// Writes a file so that a failure or an interruption leaves an existing one untouched.
 pub fn write_atomically(

@@ -4,17 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{Points, Row, Storage};
-use crate::{Result, ensure, error};
-
-/// One column of a table.
-#[derive(Clone, Debug)]
-pub enum Column {
-    /// NaN is a gap.
-    Numbers(Vec<f64>),
-    /// Each code is a position among the levels, and `None` is a gap.
-    #[allow(missing_docs)]
-    Categories { levels: Vec<String>, codes: Vec<Option<u32>> },
-}
+use crate::{Result, Schema, ensure};
 
 /// What one cell of a table holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,9 +49,14 @@ impl Levels {
 /// For each column, the names of its levels if it is a category.
 pub(super) type ColumnLevels = Arc<[Option<Vec<String>>]>;
 
-pub(super) struct Table {
-    pub levels: ColumnLevels,
+/// What points know of the table that they came from.
+#[derive(Clone)]
+pub(super) struct Tabular {
+    levels: ColumnLevels,
+    schema: Arc<Schema>,
     is_raw: bool,
+    /// The table with the columns that were left out, since a model may want one of those.
+    before_picking: Option<Points>,
 }
 
 impl Points {
@@ -78,65 +73,64 @@ impl Points {
     pub fn levels(&self, column: usize) -> Option<&[String]> {
         self.0.table.as_ref()?.levels.get(column)?.as_deref()
     }
+
+    /// What the columns mean, if the set came from a table. A model that is fitted on it keeps that.
+    pub fn schema(&self) -> Option<&Schema> {
+        Some(&self.0.table.as_ref()?.schema)
+    }
 }
 
 #[doc(hidden)]
 impl Points {
-    /// A dense table from columns of equal length.
-    pub fn from_columns(columns: Vec<Column>) -> Result<Self> {
-        let length = |column: &Column| match column {
-            Column::Numbers(numbers) => numbers.len(),
-            Column::Categories { codes, .. } => codes.len(),
-        };
-        let rows = columns.first().map_or(0, length);
-        ensure!(columns.iter().all(|c| length(c) == rows), Data, "the columns differ in length");
-        let width = columns.len();
-        let mut values = vec![0.0; rows * width];
-        let mut all_levels = Vec::with_capacity(width);
-        for (at, column) in columns.into_iter().enumerate() {
-            let cells = values.iter_mut().skip(at).step_by(width);
-            all_levels.push(match column {
-                Column::Numbers(numbers) => {
-                    cells.zip(numbers).for_each(|(cell, number)| *cell = number);
-                    None
-                }
-                Column::Categories { levels, codes } => {
-                    let value = |code: Option<u32>| code.map_or(f64::NAN, f64::from);
-                    cells.zip(codes).for_each(|(cell, code)| *cell = value(code));
-                    Some(levels)
-                }
-            });
-        }
-        Self::from_cells(values, all_levels)
+    /// A dense table from finite numbers, codes and NaN laid out row after row, and each column's levels.
+    pub fn from_cells(values: Vec<f64>, levels: Vec<Option<Vec<String>>>) -> Result<Self> {
+        Storage::dense(values, levels.len())?.into_sized_table(levels.into())
     }
 
-    /// A dense table from numbers, codes and NaN laid out row after row, and each column's levels.
-    pub fn from_cells(values: Vec<f64>, levels: Vec<Option<Vec<String>>>) -> Result<Self> {
-        Storage::dense(values, levels.len())?.into_checked_table(levels.into())
+    /// The same table with this schema.
+    pub fn described(mut self, schema: Schema) -> Self {
+        Arc::make_mut(&mut self.0)
+            .table
+            .iter_mut()
+            .for_each(|it| it.schema = schema.clone().into());
+        self
+    }
+
+    /// These columns of a table, yet to be described.
+    pub fn pick(self, columns: &[usize]) -> Self {
+        if columns.iter().copied().eq(0..self.features()) {
+            return self;
+        }
+        let mut storage = Storage::empty(columns.len(), self.is_sparse());
+        for row in self.rows() {
+            storage.push(Row::dense(&Vec::from_iter(columns.iter().map(|&at| row.get(at)))));
+        }
+        let levels = columns.iter().map(|&at| self.levels(at).map(Vec::from)).collect();
+        storage.into_table(levels, Arc::default(), Some(self))
+    }
+
+    /// The table that these columns were picked from, or else this one.
+    pub fn before_picking(&self) -> &Self {
+        self.0.table.as_ref().and_then(|table| table.before_picking.as_ref()).unwrap_or(self)
     }
 
     /// The same rows, with these finite numbers, codes or gaps in one column.
     pub fn with_column(&self, column: usize, cells: &[f64]) -> Self {
         let mut storage = Storage::empty(self.features(), self.is_sparse());
         for (row, &cell) in self.rows().zip(cells) {
-            let Some(pattern) = &mut storage.pattern else {
-                storage.push(row);
-                storage.values[(storage.rows - 1) * storage.features + column] = cell;
-                continue;
-            };
-            let before = row.entries().filter(|entry| entry.0 < column);
-            let after = row.entries().filter(|entry| entry.0 > column);
-            for (feature, value) in
-                before.chain((cell != 0.0).then_some((column, cell))).chain(after)
-            {
-                pattern.indices.push(feature as u32);
-                storage.values.push(value);
-            }
-            pattern.offsets.push(storage.values.len());
-            storage.rows += 1;
+            let before = row.entries().filter(|entry| entry.0 < column).chain([(column, cell)]);
+            let entries = before.chain(row.entries().filter(|entry| entry.0 > column));
+            let entries = entries.filter(|entry| entry.1 != 0.0);
+            let (indices, values): (Vec<_>, Vec<_>) = entries.map(|(at, x)| (at as u32, x)).unzip();
+            storage.push(Row::sparse(&indices, &values));
         }
+        self.alike(storage)
+    }
+
+    /// Other rows of the same columns.
+    pub(super) fn alike(&self, storage: Storage) -> Self {
         match &self.0.table {
-            Some(table) => storage.into_table(table.levels.clone()),
+            Some(table) => storage.into_table(table.levels.clone(), table.schema.clone(), None),
             None => Self(Arc::new(storage)),
         }
     }
@@ -191,7 +185,8 @@ impl Points {
             }
             storage.push(Row::dense(&values));
         }
-        storage.into_table(levels.into_iter().map(|l| l.map(Levels::into_names)).collect())
+        let levels = levels.into_iter().map(|l| l.map(Levels::into_names)).collect();
+        storage.into_table(levels, Arc::default(), None)
     }
 
     /// Whether two sets of one shape hold the same numbers, gaps and names of levels.
@@ -203,33 +198,19 @@ impl Points {
 }
 
 impl Storage {
-    pub(super) fn into_table(mut self, levels: ColumnLevels) -> Points {
+    fn into_table(
+        mut self,
+        levels: ColumnLevels,
+        schema: Arc<Schema>,
+        before_picking: Option<Points>,
+    ) -> Points {
         let is_raw = levels.iter().any(Option::is_some) || self.values.iter().any(|v| v.is_nan());
-        self.table = Some(Table { levels, is_raw });
+        self.table = Some(Tabular { levels, schema, is_raw, before_picking });
         Points(Arc::new(self))
     }
 
-    pub(super) fn into_checked_table(self, levels: ColumnLevels) -> Result<Points> {
+    pub(super) fn into_sized_table(self, levels: ColumnLevels) -> Result<Points> {
         self.check_size()?;
-        let points = self.into_table(levels);
-        let unsound = |row: usize, column: usize, value: f64, rule: &str| {
-            error!(Data, "row {row}, feature {column} is {value}; {rule}")
-        };
-        if points.0.values.iter().any(|value| value.is_infinite()) {
-            for (index, row) in points.rows().enumerate() {
-                if let Some((column, value)) = row.entries().find(|entry| entry.1.is_infinite()) {
-                    return Err(unsound(index, column, value, "values must be finite"));
-                }
-            }
-        }
-        for column in 0..points.features() {
-            let Some(count) = points.levels(column).map(<[String]>::len) else { continue };
-            let is_code = |value: f64| (0.0..count as f64).contains(&value) && value.fract() == 0.0;
-            let mut values = points.rows().map(|row| row.get(column)).enumerate();
-            if let Some((row, value)) = values.find(|cell| !cell.1.is_nan() && !is_code(cell.1)) {
-                return Err(unsound(row, column, value, "no level has that code"));
-            }
-        }
-        Ok(points)
+        Ok(self.into_table(levels, Arc::default(), None))
     }
 }

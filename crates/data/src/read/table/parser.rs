@@ -1,0 +1,220 @@
+//! Sorting the cells of a file's rows into columns, labels and weights.
+
+use rkbs_kernel::{Points, Result, Setting, ensure};
+use rkbs_table::number::{Style, as_number, plain};
+use rkbs_table::text::{Texts, counted, finite, listed};
+use rkbs_table::{Column, Kind, Pattern, Typing};
+
+use super::layout::Layout;
+use super::record::Record;
+use super::roles::Roles;
+use super::rows::Rows;
+use crate::limits::has_room;
+use crate::read::extras::Extras;
+use crate::read::lines::Lines;
+use crate::read::notes::Notes;
+use crate::read::options::{Options, Purpose};
+
+pub(in crate::read) struct TableParser {
+    pub typing: Typing,
+    options: Options,
+    rows: Rows,
+    layout: Layout,
+    roles: Roles,
+    /// For a sparse file, the feature that each column is.
+    feature_of: Option<Vec<Option<usize>>>,
+    takes_gaps: bool,
+}
+
+/// The cells of a chunk's rows.
+#[derive(Default)]
+struct Chunk {
+    columns: Vec<Column>,
+    pattern: Pattern,
+    cells: usize,
+    lines: Vec<u64>,
+    labels: Texts,
+    weights: Vec<Option<f64>>,
+}
+
+impl TableParser {
+    pub fn new(lines: &mut Lines, options: &Options, notes: &mut Notes) -> Result<Box<Self>> {
+        let (rows, layout) = Rows::open(lines, options, notes)?;
+        let roles = Roles::new(&layout, options, notes)?;
+        let mut typing = roles.typing(&layout, options)?;
+        let feature_of = layout.is_sparse().then(|| {
+            let mut feature_of = vec![None; layout.width];
+            roles.features.iter().enumerate().for_each(|(at, &of)| feature_of[of] = Some(at));
+            feature_of
+        });
+        typing.style.comma_is_decimal = layout.delimiter == ';';
+        typing.words_are_gaps = options.drop_missing;
+        let takes_gaps = !options.drop_missing
+            && !options.numbers_only
+            && options.model().is_none_or(|model| model.schema.categories.is_some());
+        let options = options.clone();
+        Ok(Box::new(Self { typing, options, rows, layout, roles, feature_of, takes_gaps }))
+    }
+
+    /// The name of the label's column, or else its position.
+    pub fn label_column(&self) -> Option<String> {
+        self.roles.label.map(|column| self.layout.title(column))
+    }
+
+    /// The names of the columns whose cells are echoed.
+    pub fn kept_names(&self) -> Vec<String> {
+        self.roles.kept.iter().map(|&column| self.layout.title(column)).collect()
+    }
+
+    /// Reads one chunk, which may be the whole file.
+    pub fn read_chunk(
+        &mut self,
+        lines: &mut Lines,
+        is_whole: bool,
+        extras: &mut Extras,
+        notes: &mut Notes,
+    ) -> Result<Points> {
+        let Typing { kinds, positions, .. } = &self.typing;
+        let is_for_model = self.options.model().is_some();
+        let first = positions.features.iter().position(|&column| column == 0);
+        let mark_is_text = is_for_model && first.is_none_or(|at| kinds[at] != Some(Kind::Number));
+        let columns = kinds.iter().map(|&kind| Column::new("", kind)).collect();
+        let mut chunk = Chunk { columns, ..Chunk::default() };
+        let mut row = Record::default();
+        while (is_whole || has_room(extras.rows_held(chunk.lines.len()), chunk.cells))
+            && self.rows.next(lines, &self.layout, mark_is_text, &mut row, notes)?
+        {
+            let is_empty = row.used() == 0;
+            // Answers are matched to rows by their order, so for a model no row may vanish.
+            if is_empty && (!is_for_model || row.len() < self.layout.width) {
+                continue;
+            }
+            let fault = self.take_row(&row, &mut chunk)?;
+            extras.echo(self.roles.kept.iter().map(|&column| row.exact(column)), fault.is_some());
+            match fault {
+                Some(_) if is_empty => notes.count_dropped(row.line, ": every cell is empty"),
+                Some(fault) => notes.drop_row(row.line, &fault).map_err(|error| {
+                    let lacks_label = self.roles.label.is_some_and(|label| row.is_gap(label));
+                    match is_for_model && lacks_label {
+                        true => error.hint((Setting::NoLabel, " predicts them all")),
+                        false => error,
+                    }
+                })?,
+                None => {}
+            }
+        }
+        self.finish(chunk, extras, notes)
+    }
+
+    /// Adds a row to the chunk, or says what is wrong with it.
+    fn take_row(&mut self, row: &Record, chunk: &mut Chunk) -> Result<Option<String>> {
+        let Self { layout, roles, typing, options, .. } = self;
+        let is_sample = matches!(options.purpose, Purpose::Sample(_));
+        ensure!(
+            row.weight.is_none_or(|weight| weight == 1.0) || !(is_sample || options.numbers_only),
+            Data,
+            "line {}: the row has a weight, which this command cannot use",
+            row.line
+        );
+        let blame =
+            |at, trouble: &str| Ok(Some(format!(", column {}: {trouble}", layout.mention(at))));
+        if let Some((column, trouble)) = layout.misfit(row) {
+            return blame(column, &trouble);
+        }
+        let lacks_all = !self.takes_gaps && row.used() == 0;
+        let mut needed = roles.label.into_iter().chain(roles.weights).chain(lacks_all.then_some(0));
+        if let Some(column) = needed.find(|&column| row.is_gap(column)) {
+            return blame(column, "the value is missing");
+        }
+        let mut weight = row.weight;
+        if let Some(column) = roles.weights {
+            typing.style.observe(row.cell(column));
+            let Some(factor) = typing.style.parse(row.cell(column)) else {
+                return blame(column, &typing.style.fault(row.cell(column)).to_string());
+            };
+            weight = Some(weight.unwrap_or(1.0) * factor);
+        }
+        if let Some(label) = roles.label.map(|column| row.cell(column)) {
+            typing.style.has_points |= label.contains('.') && finite(label).is_some();
+            chunk.labels.push(label);
+        }
+        let features = &typing.positions.features;
+        let mut push = |at: usize| match row.is_literal(features[at]) {
+            true => chunk.columns[at].push_word(row.cell(features[at])),
+            false => chunk.columns[at].push(row.exact(features[at])),
+        };
+        let given = self.feature_of.as_ref().map(|feature_of| row.given_features(feature_of));
+        match &given {
+            Some(given) => given.iter().for_each(|&at| push(at)),
+            None => (0..features.len()).for_each(push),
+        }
+        chunk.cells += given.as_ref().map_or(features.len(), Vec::len);
+        chunk.pattern.extend(given);
+        chunk.weights.push(weight);
+        chunk.lines.push(row.line);
+        Ok(None)
+    }
+
+    /// Tells which columns become more than one feature.
+    fn note_encoding(&self, points: &Points, notes: &mut Notes) {
+        let (categories, mut gapped): (Vec<_>, Vec<_>) =
+            (0..points.features()).partition(|&at| points.levels(at).is_some());
+        gapped.retain(|&at| self.takes_gaps && points.rows().any(|row| row.get(at).is_nan()));
+        for (columns, content) in [
+            (categories, "categories, with one feature for each level, a gap among them"),
+            (gapped, "numbers with gaps, which take the median and a flag"),
+        ] {
+            let names = listed(columns.iter().map(|&at| self.typing.mention(at)));
+            if !columns.is_empty() {
+                notes.add(format!("{} of {content}: {names}", counted(columns.len(), "column")));
+            }
+        }
+    }
+
+    /// Has the columns typed, and then drops the rows whose gaps cannot be filled.
+    fn finish(&mut self, chunk: Chunk, extras: &mut Extras, notes: &mut Notes) -> Result<Points> {
+        let Chunk { columns, pattern, lines, labels, weights, .. } = chunk;
+        let pattern = self.feature_of.is_some().then_some(&pattern);
+        let is_new = !self.typing.is_settled;
+        let (points, warnings) = self.typing.points(columns, pattern, &lines)?;
+        notes.all.extend(warnings);
+        if is_new && points.is_raw() {
+            self.note_encoding(&points, notes);
+        }
+        let levels = self.roles.label.and_then(|label| self.rows.levels(label));
+        levels.inspect(|levels| extras.labels.declare(levels));
+        let may_drop = !self.takes_gaps && points.is_raw();
+        let mut whole = Vec::new();
+        for (row, &line) in lines.iter().enumerate() {
+            if may_drop && let Some((at, _)) = points.row(row).entries().find(|it| it.1.is_nan()) {
+                let column = self.typing.mention(at);
+                notes.drop_row(line, &format!(", column {column}: the value is missing"))?;
+                continue;
+            }
+            whole.push(row);
+            match (self.roles.label, labels.get(row)) {
+                (None, _) => {}
+                (_, label) if levels.is_none() && label.contains([',', '−']) => {
+                    extras.labels.push(&respelled(label, self.typing.style, line)?, line)?;
+                }
+                (_, label) => extras.labels.push(label, line)?,
+            }
+        }
+        if weights.iter().any(Option::is_some) {
+            extras.weights = whole.iter().map(|&row| weights[row].unwrap_or(1.0)).collect();
+        }
+        extras.keep_only(&whole);
+        if whole.len() < lines.len() { points.select(&whole) } else { Ok(points) }
+    }
+}
+
+/// A label that is a number in the file's style, spelled so that anyone can parse it.
+fn respelled(label: &str, style: Style, line: u64) -> Result<String> {
+    match style.parse(label) {
+        Some(_) => Ok(plain(label)),
+        None if style.comma_is_decimal && as_number(label).is_some() => {
+            Err(style.fault(label).context(format_args!("line {line}")))
+        }
+        None => Ok(label.into()),
+    }
+}

@@ -1,0 +1,66 @@
+//! The columns of a data frame, as a table of the library.
+
+use pyo3::prelude::*;
+use pyo3::types::{PyFloat, PyString};
+use rkbs_table::{Column, Kind, Table};
+
+use crate::job::raise;
+use crate::model::{PyModel, messages};
+use crate::points::{Owned, PyPoints};
+
+#[derive(FromPyObject)]
+pub enum Cells<'py> {
+    Numbers(Owned<f64>),
+    Objects(Vec<Bound<'py, PyAny>>),
+}
+
+/// What has settled the columns and their kinds already.
+#[derive(FromPyObject)]
+pub enum Earlier<'py> {
+    Model(PyRef<'py, PyModel>),
+    Sample(PyRef<'py, PyPoints>),
+}
+
+/// Takes each column's name, whether it is declared a category, and its cells.
+#[pyfunction]
+pub fn table(
+    columns: Vec<(String, bool, Cells<'_>)>,
+    earlier: Option<Earlier<'_>>,
+) -> PyResult<(PyPoints, Vec<(bool, String)>)> {
+    let settled = match &earlier {
+        Some(Earlier::Model(model)) => Some((model.0.schema(), model.0.features())),
+        Some(Earlier::Sample(first)) => first.0.schema().zip(Some(first.0.features())),
+        None => None,
+    };
+    let columns = columns.into_iter().map(column).collect::<PyResult<Vec<_>>>()?;
+    let table = match settled {
+        Some((schema, features)) => Table::for_model(schema, features, columns),
+        None => Table::new(columns),
+    };
+    let table = table.map_err(raise)?;
+    Ok((PyPoints(table.points().clone()), messages(table.warnings())))
+}
+
+fn column((name, is_category, cells): (String, bool, Cells<'_>)) -> PyResult<Column> {
+    // A list or a dict is no mistyped number.
+    let is_nested = |it: &Bound<'_, PyAny>| !it.is_instance_of::<PyString>() && it.len().is_ok();
+    let declared = match &cells {
+        _ if is_category => Some(Kind::Category),
+        Cells::Numbers(_) => Some(Kind::Number),
+        Cells::Objects(objects) => objects.iter().any(is_nested).then_some(Kind::Text),
+    };
+    let mut column = Column::new(name, declared);
+    match cells {
+        Cells::Numbers(numbers) => numbers.0.into_iter().for_each(|it| column.push_number(it)),
+        Cells::Objects(objects) => {
+            for object in objects {
+                match object.cast::<PyFloat>() {
+                    Ok(number) => column.push_number(number.value()),
+                    Err(_) if object.is_none() => column.push(""),
+                    Err(_) => column.push(&object.str()?.to_cow()?),
+                }
+            }
+        }
+    }
+    Ok(column)
+}

@@ -1,0 +1,101 @@
+//! The cells of one column, before its kind is decided.
+
+use crate::text::{Texts, finite, is_missing};
+
+/// What a column holds. Numbers and categories become features, and the others are left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Numbers, or flags.
+    Number,
+    /// Levels that repeat.
+    Category,
+    /// Dates or times.
+    Date,
+    /// Text that hardly repeats, such as IDs and names.
+    Text,
+    /// Nothing but gaps.
+    Empty,
+}
+
+/// The name and the cells of one column of a [`Table`](crate::Table).
+#[derive(Clone, Debug, Default)]
+pub struct Column {
+    pub(crate) name: String,
+    pub(crate) declared: Option<Kind>,
+    /// One for each cell, with NaN for a gap or a word.
+    pub(crate) numbers: Vec<f64>,
+    /// The cells that are neither gaps nor plain numbers, and their rows.
+    words: Texts,
+    word_rows: Vec<usize>,
+    /// Whether a number was written with a decimal point.
+    pub(crate) has_point: bool,
+}
+
+impl Column {
+    /// A column without cells. If no kind is declared, its cells will decide. One that is declared
+    /// as text or dates is a category where its cells suit that better.
+    pub fn new(name: impl Into<String>, declared: Option<Kind>) -> Self {
+        Self { name: name.into(), declared, ..Self::default() }
+    }
+
+    /// A column of numbers. NaN is a gap.
+    pub fn numbers(name: &str, cells: impl IntoIterator<Item = impl Into<f64>>) -> Self {
+        let mut column = Self::new(name, Some(Kind::Number));
+        cells.into_iter().for_each(|cell| column.push_number(cell.into()));
+        column
+    }
+
+    /// A column of cells as a file would hold them, which decide its kind.
+    pub fn cells(name: &str, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::new(name, None).filled(cells)
+    }
+
+    /// A category, even if its cells look like numbers, dates or IDs.
+    pub fn category(name: &str, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::new(name, Some(Kind::Category)).filled(cells)
+    }
+
+    fn filled(mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        cells.into_iter().for_each(|cell| self.push(cell.as_ref()));
+        self
+    }
+
+    /// Adds a cell as a file would hold it. Empty text is a gap, as are `NA` and the like.
+    #[inline]
+    pub fn push(&mut self, cell: &str) {
+        let cell = cell.trim();
+        match self.may_be_numbers().then(|| finite(cell)).flatten() {
+            Some(number) => {
+                self.has_point = self.has_point || cell.contains('.');
+                self.numbers.push(number);
+            }
+            None if is_missing(cell) => self.numbers.push(f64::NAN),
+            None => self.push_word(cell),
+        }
+    }
+
+    /// Adds a number. NaN is a gap.
+    pub fn push_number(&mut self, number: f64) {
+        match number.is_infinite() {
+            true => self.push_word(&number.to_string()),
+            false => self.numbers.push(number),
+        }
+    }
+
+    /// Adds a word that is no gap, even if it reads like one.
+    pub fn push_word(&mut self, word: &str) {
+        self.words.push(word);
+        self.word_rows.push(self.numbers.len());
+        self.numbers.push(f64::NAN);
+    }
+
+    pub(crate) fn may_be_numbers(&self) -> bool {
+        matches!(self.declared, None | Some(Kind::Number))
+    }
+
+    /// Each word with its row.
+    pub(crate) fn words(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.word_rows.iter().enumerate().map(|(at, &row)| (row, self.words.get(at)))
+    }
+}

@@ -1,0 +1,14 @@
+//! Tables of named columns, and the rules that decide their kinds. The `rkbs` crate is the stable
+//! way in.
+
+mod column;
+mod kind;
+pub mod matching;
+mod table;
+pub mod text;
+mod typing;
+
+pub use column::{Column, Kind};
+pub use kind::number;
+pub use table::{Table, table_of};
+pub use typing::{Pattern, Typing};
