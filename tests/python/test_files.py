@@ -102,7 +102,8 @@ def test_from_the_program_to_python_and_back(
 ):
     X, labels, quantity, queries = table
     X.join(quantity if is_regressor(estimator) else labels).to_csv(tmp_path / "t.csv", index=False)
-    program("train", "t.csv", "--scale", "standard", *flags.split(), "-o", "model")
+    label = ["--label", str(X.shape[1] + 1)]
+    program("train", "t.csv", *label, "--scale", "standard", *flags.split(), "-o", "model")
     loaded, known = rkbs.load(tmp_path / "model"), predicted(queries)
     assert type(loaded) is type(estimator)
     assert_same(known, loaded.predict(queries))

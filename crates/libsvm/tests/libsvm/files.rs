@@ -43,7 +43,7 @@ pub fn every_kind(size: usize) -> Vec<(Model<i32>, Points)> {
             Svc::new(kernel()).probability(true).fit(x, &y).unwrap().into(),
             Svc::new(kernel()).probability(true).fit(x, &two).unwrap().into(),
             NuSvc::new(kernel()).nu(0.8).fit(x, &y).unwrap().into(),
-            OneClassSvm::new(kernel()).probability(true).fit(x).unwrap().into(),
+            OneClassSvm::new(kernel()).nu(0.5).probability(true).fit(x).unwrap().into(),
             Svr::new(kernel()).probability(true).fit(x, &targets).unwrap().into(),
             NuSvr::new(kernel()).fit(x, &targets).unwrap().into(),
         ];

@@ -79,12 +79,12 @@ fn the_seed_alone_decides_and_the_file_keeps_it() {
 }
 
 #[test]
-fn with_probabilities_the_label_is_the_most_probable() {
+fn probabilities_do_not_undo_class_weights() {
     let (x, y) = clouds(&[270, 30], 4);
     let model = Svc::new(Rbf::default()).balanced(true).probability(true).fit(&x, &y).unwrap();
     let (labels, probabilities) = model.predict_with_probabilities(&x).unwrap();
-    assert!(labels.iter().zip(probabilities.chunks(2)).all(|(&label, p)| p[label as usize] >= 0.5));
-    assert_ne!(labels, model.predict(&x).unwrap());
+    assert!(labels.iter().zip(probabilities.chunks(2)).any(|(&label, p)| p[label as usize] < 0.5));
+    assert_eq!(labels, model.predict(&x).unwrap());
 }
 
 #[test]
@@ -124,14 +124,21 @@ fn the_noise_scale_is_the_mean_error_without_outliers() {
     let line = Points::from_vec(x.iter().map(|point| point.get(0)).collect(), 1).unwrap();
     let mut y: Vec<f64> = x.iter().map(|point| 3.0 * point.get(0) + 0.5 * point.get(1)).collect();
     y[0] = 300.0;
-    let scale = Svr::new(Linear).probability(true).fit(&line, &y).unwrap().noise_scale().unwrap();
+    let scale = Svr::new(Linear)
+        .c(1.0)
+        .epsilon(0.1)
+        .probability(true)
+        .fit(&line, &y)
+        .unwrap()
+        .noise_scale()
+        .unwrap();
     assert!((scale - 0.5 * (2.0 / std::f64::consts::PI).sqrt()).abs() < 0.025, "{scale}");
 }
 
 #[test]
 fn one_class_probabilities_rise_evenly_with_the_score() {
     let ((x, _), svm) =
-        (clouds(&[1000], 7), OneClassSvm::new(Rbf::with_gamma(0.05)).probability(true));
+        (clouds(&[1000], 7), OneClassSvm::new(Rbf::with_gamma(0.05)).nu(0.5).probability(true));
     let model = svm.fit(&x).unwrap();
     let mut rows =
         Vec::from_iter(model.scores(&x).unwrap().into_iter().zip(model.probabilities(&x).unwrap()));

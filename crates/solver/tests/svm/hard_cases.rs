@@ -88,7 +88,7 @@ fn a_class_without_weight_is_left_out() {
 #[test]
 fn a_constant_regression_names_its_remedy() {
     let x = line(&[1.0, 2.0, 3.0, 4.0]);
-    let model = Svr::new(Rbf::default()).fit(&x, &[0.01, 0.02, 0.03, 0.04]).unwrap();
+    let model = Svr::new(Rbf::default()).epsilon(0.1).fit(&x, &[0.01, 0.02, 0.03, 0.04]).unwrap();
     assert!(warning(model.report(), WarningKind::ConstantModel).contains("lower `epsilon`"));
     let loaded = rkbs_solver::Regressor::from_json(model.to_json().unwrap()).unwrap();
     for rows in 1..=4 {
