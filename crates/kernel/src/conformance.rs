@@ -1,5 +1,8 @@
 //! Testing a kernel's claims.
 
+use nalgebra::DMatrix;
+
+pub use crate::tree::scales::evenly_spaced;
 use crate::{Definiteness, Input, Kernel, Points, Result, Samples, ensure};
 
 /// The most samples that a check looks at, which keeps its cubic cost small.
@@ -60,12 +63,6 @@ pub fn check_kernel<T: Input>(
     Ok(())
 }
 
-/// At most `most` indices below `len`, evenly spaced.
-pub fn evenly_spaced(len: usize, most: usize) -> Vec<usize> {
-    let count = len.min(most);
-    (0..count).map(|step| step * len / count).collect()
-}
-
 /// A kernel's matrix on a few rows.
 pub struct KernelSample {
     rows: Vec<usize>,
@@ -108,19 +105,8 @@ impl KernelSample {
     pub fn is_positive_semidefinite(&self) -> bool {
         let size = self.rows.len();
         let lift = STORED_PRECISION * self.largest() * (size as f64).sqrt();
-        let mut factor = vec![0.0; size * size];
-        for a in 0..size {
-            for b in 0..=a {
-                let (left, right) = (&factor[a * size..][..b], &factor[b * size..][..b]);
-                let rest = self.at(a, b) - left.iter().zip(right).map(|(l, r)| l * r).sum::<f64>();
-                factor[a * size + b] = match a == b {
-                    true if rest + lift > 0.0 => (rest + lift).sqrt(),
-                    true => return false,
-                    false => rest / factor[b * size + b],
-                };
-            }
-        }
-        true
+        let lifted = |a, b| self.at(a, b) + if a == b { lift } else { 0.0 };
+        DMatrix::from_fn(size, size, lifted).cholesky().is_some()
     }
 }
 

@@ -4,12 +4,12 @@ use super::interface::{Factored, Filler, Gram, Panel, Rounding, Targets};
 use crate::{Batch, Input, Result};
 
 /// `factor` times the product of the parts.
-pub(super) struct Product {
+pub(super) struct ProductGram {
     pub factor: f64,
     pub parts: Vec<Box<dyn Gram>>,
 }
 
-impl Gram for Product {
+impl Gram for ProductGram {
     fn diagonal(&self, source: u32) -> f64 {
         self.factor * self.parts.iter().map(|part| part.diagonal(source)).product::<f64>()
     }

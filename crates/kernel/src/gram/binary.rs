@@ -21,7 +21,7 @@ const MOST_MARKS: usize = 127;
 const MOST_FEATURES_PER_ONE: usize = 48;
 
 /// The kernel's value for each count.
-type Table<F> = [F; 256];
+type ByCount<F> = [F; 256];
 
 /// A row's *marks* are its ones. For a distance, a feature that is mostly one is marked where it
 /// is zero instead, which changes no distance and leaves fewer marks.
@@ -34,8 +34,8 @@ pub(super) struct BinaryGram {
     /// Source `r` has the marks `bounds[r]..bounds[r + 1]`.
     bounds: Vec<usize>,
     marks: Vec<u32>,
-    double: Table<f64>,
-    single: Table<f32>,
+    double: ByCount<f64>,
+    single: ByCount<f32>,
     rounding: Option<Rounding>,
     /// For queries with other values. In `f64` it agrees with the counts bit for bit.
     general: Box<dyn Gram>,
@@ -70,7 +70,7 @@ pub(super) fn or_general(
     if longest > MOST_MARKS {
         return general;
     }
-    let mut double: Table<f64> = std::array::from_fn(|count| count as f64);
+    let mut double: ByCount<f64> = std::array::from_fn(|count| count as f64);
     shape.profile.apply(level, shape.scale, &mut double);
     let least = <f32 as Float>::LOWEST_EXPONENT.exp2();
     let single = double.map(|value| if value.abs() < least { 0.0 } else { value as f32 });
@@ -124,7 +124,7 @@ impl BinaryGram {
     fn counted<'a, F: Float>(
         &'a self,
         targets: Targets<'_>,
-        table: &'a Table<F>,
+        table: &'a ByCount<F>,
     ) -> Option<Box<dyn Panel<F> + 'a>> {
         let features = self.points.features();
         let strips = targets.rows.len().div_ceil(STRIP);
@@ -194,7 +194,7 @@ struct Line([u8; STRIP]);
 
 struct BinaryPanel<'a, F> {
     gram: &'a BinaryGram,
-    table: &'a Table<F>,
+    table: &'a ByCount<F>,
     /// Strip after strip: what each feature adds to the count of a source that has it, and then
     /// what each target adds of its own.
     lines: Vec<Line>,

@@ -1,7 +1,7 @@
 //! Binding each node of a kernel's tree to its sources.
 
-use super::adapters::{OnImages, Product};
-use super::blend::{Blend, ColumnSum, Polynomial, Terms};
+use super::adapters::{OnImages, ProductGram};
+use super::blend::{Blend, ColumnSum, PowerSum, Terms};
 use super::interface::Gram;
 use super::pointwise::{Lookup, Pointwise};
 use crate::{Batch, Input, Point, SharedKernel};
@@ -31,7 +31,7 @@ pub(crate) fn tuned<T: Input>(
         }
         SharedKernel::Product { factor, parts } => {
             let parts = parts.iter().map(|part| bind(part, sources)).collect();
-            Box::new(Product { factor: *factor, parts })
+            Box::new(ProductGram { factor: *factor, parts })
         }
         SharedKernel::Mapped { map, kernel } => {
             let (inner, map) = (bind(kernel, &map.images(sources).ok()?), map.clone());
@@ -48,11 +48,11 @@ fn blend<T: Input>(factor: f64, parts: &[SharedKernel<T>], sources: &Batch<T>) -
     let on_points: Option<Vec<_>> = parts.iter().map(SharedKernel::for_inputs::<Point>).collect();
     let Some((parts, points)) = on_points.zip(sources.points()) else {
         // Kernels on other inputs share nothing.
-        let alone = |part| Polynomial { gram: bind(part, sources), weights: vec![factor] };
+        let alone = |part| PowerSum { gram: bind(part, sources), weights: vec![factor] };
         return Blend(parts.iter().map(alone).collect());
     };
     let (terms, sources) = (Terms::new(&parts, factor, points), Batch::from(points.clone()));
-    let mut all = Vec::from_iter(terms.families.iter().map(|family| Polynomial {
+    let mut all = Vec::from_iter(terms.families.iter().map(|family| PowerSum {
         gram: bind(&family.kernel, &sources),
         weights: family.weights(),
     }));
@@ -60,6 +60,6 @@ fn blend<T: Input>(factor: f64, parts: &[SharedKernel<T>], sources: &Batch<T>) -
         (!terms.columns.is_empty()).then(|| ColumnSum::new(terms.columns.clone(), points));
     let dots = terms.merged_dots().map(|kernel| bind(&kernel, &sources));
     let rest = columns.map(|columns| Box::new(columns) as _).into_iter().chain(dots);
-    all.extend(rest.map(|gram| Polynomial { gram, weights: vec![1.0] }));
+    all.extend(rest.map(|gram| PowerSum { gram, weights: vec![1.0] }));
     Blend(all)
 }

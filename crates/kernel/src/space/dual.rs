@@ -58,7 +58,6 @@ impl DualFunction {
     }
 
     /// The box in which the nodes resolve the functions, unless they do so everywhere.
-    #[doc(hidden)]
     pub fn window(&self) -> Option<&Region> {
         self.window.as_ref()
     }
@@ -77,7 +76,6 @@ impl DualFunction {
     }
 
     /// The coefficients of all functions, one after another.
-    #[doc(hidden)]
     pub fn coefficients(&self) -> &[f64] {
         &self.coefficients
     }

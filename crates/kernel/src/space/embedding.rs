@@ -155,8 +155,7 @@ impl Embedding {
         Ok(Self { space: self.space.with_feature_of(space)?, ..self })
     }
 
-    /// v at the nodes, laid out as [`Discretisation::features`] does.
-    #[doc(hidden)]
+    /// The real part of v at every node, and then any imaginary parts.
     pub fn values(&self) -> &[f64] {
         &self.values
     }

@@ -7,12 +7,12 @@ use crate::{Error, Result, Spec, ensure};
 /// The exponents of a space: functions are normed in L^p and embeddings in L^q, where
 /// 1/p + 1/q = 1. Each lies between 1.01 and 101.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Stored", into = "Stored")]
+#[serde(try_from = "Stored")]
 pub struct Exponent {
     q: f64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Stored {
     q: f64,
@@ -86,11 +86,5 @@ impl TryFrom<Stored> for Exponent {
 
     fn try_from(stored: Stored) -> Result<Self> {
         Self::from_q(stored.q)
-    }
-}
-
-impl From<Exponent> for Stored {
-    fn from(exponent: Exponent) -> Self {
-        Self { q: exponent.q }
     }
 }

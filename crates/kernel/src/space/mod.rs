@@ -21,7 +21,7 @@ mod sum;
 pub use any::AnySpace;
 pub use custom::CustomSpace;
 pub use definition::Space;
-pub use discrete::{Discretisation, Estimate, OnNodes, Rows, add_dots};
+pub use discrete::{Discretisation, Estimate, OnNodes, Strided, add_dots};
 pub use dual::DualFunction;
 pub use embedding::Embedding;
 pub use exponent::Exponent;

@@ -118,7 +118,6 @@ impl Nodes {
     }
 
     /// What each node adds to ⟨x, t⟩ in an exponential feature. It is empty if none adds anything.
-    #[doc(hidden)]
     pub fn offsets(&self) -> &[f64] {
         &self.offsets
     }

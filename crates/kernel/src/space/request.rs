@@ -60,13 +60,11 @@ impl NodeRequest {
 
     /// Whether norms are to come with an error, as they do by default. Without one, a grid has
     /// fewer nodes, and sampled Fourier nodes are spread more evenly and weigh the same.
-    #[doc(hidden)]
     pub fn with_error_estimate(self, error_estimate: bool) -> Self {
         Self { error_estimate, ..self }
     }
 
     /// Samples nodes when the grid of level 0 would have more than this. The default is 16,384.
-    #[doc(hidden)]
     pub fn with_grid_limit(self, grid_limit: usize) -> Self {
         Self { grid_limit, ..self }
     }

@@ -1,7 +1,6 @@
 //! The sizes of data from which kernels take their scales.
 
 use crate::Points;
-use crate::conformance::evenly_spaced;
 use crate::gram::Metric;
 
 /// Features × the variance of all values, or 1 for constant data. Default scales come from it.
@@ -15,6 +14,12 @@ pub fn spread(points: &Points) -> f64 {
     // The mean of equal values is off by rounding, which is no spread.
     let noise = points.features() as f64 * (1e-12 * mean).powi(2);
     if spread.is_normal() && spread > noise { spread } else { 1.0 }
+}
+
+/// At most `most` indices below `len`, evenly spaced.
+pub fn evenly_spaced(len: usize, most: usize) -> Vec<usize> {
+    let count = len.min(most);
+    (0..count).map(|step| step * len / count).collect()
 }
 
 /// A metric between all pairs of rows or, if they are many, a sample of the pairs.

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rkbs_kernel::gram::{self, Factored, Gram, Packed, Panel, Targets, padded};
 use rkbs_kernel::kernels::Linear;
 use rkbs_kernel::simd::{Aligned, Float};
-use rkbs_kernel::space::{Feature, Rows, add_dots};
+use rkbs_kernel::space::{Feature, Strided, add_dots};
 use rkbs_kernel::{Result, SharedKernel, SparseBuilder};
 
 use super::curvature::{Bend, Curvature};
@@ -86,7 +86,7 @@ fn products<F: Float>(embedder: Embedder<'_>, bends: &[Bend], rows: &[usize]) ->
         bands.par_iter_mut().enumerate().with_max_len(1).for_each(|(band, sums)| {
             let earlier = &features[..end_of(band) * depth];
             let own = &earlier[band * BAND * depth..];
-            add_dots(Rows::new(own, depth), Rows::new(earlier, depth), sums);
+            add_dots(Strided::new(own, depth), Strided::new(earlier, depth), sums);
         });
     }
     let mut values = vec![0.0; len * len];

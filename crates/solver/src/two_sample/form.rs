@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use rkbs_kernel::space::{Estimate, Rows, add_dots};
+use rkbs_kernel::space::{Estimate, Strided, add_dots};
 use rkbs_kernel::{Result, ensure, simd};
 
 const TILE: usize = 256;
@@ -61,7 +61,11 @@ pub(super) fn evaluate(
         let (tile, left, right) =
             (form.tile(rows.clone(), columns.clone())?, expand(&rows), expand(&columns));
         let mut products = vec![0.0; left.len()];
-        add_dots(Rows::new(&right, columns.len()), Rows::new(&tile, columns.len()), &mut products);
+        add_dots(
+            Strided::new(&right, columns.len()),
+            Strided::new(&tile, columns.len()),
+            &mut products,
+        );
         let pairs = left.chunks(rows.len()).zip(products.chunks(rows.len()));
         let size = |(line, c): (&[f64], &f64)| {
             line.iter().zip(&right).map(|(entry, d)| (c * entry * d).abs()).sum::<f64>()

@@ -1,7 +1,7 @@
 //! A distance under every labelling of the rows.
 
 use rayon::prelude::*;
-use rkbs_kernel::space::{Discretisation, Exponent, Rows, add_dots};
+use rkbs_kernel::space::{Discretisation, Exponent, Strided, add_dots};
 use rkbs_kernel::{Points, Result};
 
 use super::form::{self, Form, Tick, Values};
@@ -93,7 +93,7 @@ fn embed(
                         *cell = bits.coefficient(labelling, row);
                     }
                 }
-                add_dots(Rows::new(&coefficients, height), Rows::new(&columns, height), sums);
+                add_dots(Strided::new(&coefficients, height), Strided::new(&columns, height), sums);
             });
         }
     }

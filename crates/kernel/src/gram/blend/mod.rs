@@ -8,6 +8,6 @@ mod sum;
 mod terms;
 
 pub(super) use columns::ColumnSum;
-pub(super) use sum::{Blend, Polynomial, least_root, squared};
+pub(super) use sum::{Blend, PowerSum, least_root, squared};
 pub use terms::COLUMN_REACH;
 pub(super) use terms::{ColumnTerm, Place, Terms};

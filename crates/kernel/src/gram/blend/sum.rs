@@ -6,12 +6,12 @@ use crate::gram::vectors::USEFUL_ERROR;
 use crate::simd::{Float, Simd, SimdBase, SimdFloat, Vector, dispatch, level, load, splat};
 
 /// Σ weights\[k\] × K^(2^k).
-pub struct Polynomial {
+pub struct PowerSum {
     pub gram: Box<dyn Gram>,
     pub weights: Vec<f64>,
 }
 
-pub struct Blend(pub Vec<Polynomial>);
+pub struct Blend(pub Vec<PowerSum>);
 
 impl Blend {
     /// The errors of the sum, from those of each kernel in it.
@@ -41,12 +41,12 @@ impl Blend {
 impl Gram for Blend {
     fn diagonal(&self, source: u32) -> f64 {
         // A kernel with powers is 1 on its diagonal.
-        let of = |part: &Polynomial| part.gram.diagonal(source) * part.weights.iter().sum::<f64>();
+        let of = |part: &PowerSum| part.gram.diagonal(source) * part.weights.iter().sum::<f64>();
         self.0.iter().map(of).sum()
     }
 
     fn magnitude(&self, source: u32) -> f64 {
-        let of = |part: &Polynomial| {
+        let of = |part: &PowerSum| {
             let grown = part.weights.iter().zip(0..).map(|(weight, k)| weight * f64::from(1 << k));
             part.gram.magnitude(source) * grown.sum::<f64>()
         };
@@ -94,7 +94,7 @@ impl<F: Float> Panel<F> for BlendPanel<'_, F> {
     fn fill(&self, sources: &[u32], tile: &mut [F]) {
         let mut values = crate::simd::Aligned::zeroed(tile.len());
         tile.fill(F::default());
-        for (panel, Polynomial { weights, .. }) in self.panels.iter().zip(&self.blend.0) {
+        for (panel, PowerSum { weights, .. }) in self.panels.iter().zip(&self.blend.0) {
             panel.fill(sources, &mut values);
             dispatch!(level(), simd => add_polynomial(simd, weights, &values, tile));
         }

@@ -16,21 +16,21 @@ const LARGEST_NORM: f64 = 5e8;
 const ROUNDER: f64 = (3_u64 << 51) as f64;
 
 /// The points that differ from an origin by whole steps in each feature.
-pub(super) struct Grid {
+pub(super) struct Lattice {
     origin: Vec<f64>,
     pub step: f64,
 }
 
-/// How a row lies on a [`Grid`].
+/// How a row lies on a [`Lattice`].
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct Nearest {
     /// The squared length of its nearest lattice point, in steps.
     pub norm: i32,
     /// How far it is from that point.
     pub miss: f64,
 }
 
-impl Grid {
+impl Lattice {
     /// The only lattice that these dense rows can lie on, if its steps are few enough.
     pub fn guess(points: &Points) -> Option<Self> {
         let origin = points.rows().next()?.as_slice()?;
@@ -52,7 +52,7 @@ impl Grid {
     }
 
     /// Writes the steps to a row's nearest lattice point, unless that is too far from the origin.
-    pub fn place(&self, row: Row<'_>, steps: &mut [[i16; 2]]) -> Option<Place> {
+    pub fn place(&self, row: Row<'_>, steps: &mut [[i16; 2]]) -> Option<Nearest> {
         let mut dense = Vec::new();
         let values = match row.as_slice() {
             Some(values) if values.len() == self.origin.len() => values,
@@ -65,7 +65,7 @@ impl Grid {
     }
 
     #[inline(always)]
-    fn place_with(&self, _: impl Simd, values: &[f64], steps: &mut [i16]) -> Option<Place> {
+    fn place_with(&self, _: impl Simd, values: &[f64], steps: &mut [i16]) -> Option<Nearest> {
         // Separate sums let the compiler use vectors.
         const LANES: usize = 8;
         let mut sums = [[0.0; LANES]; 3];
@@ -79,7 +79,7 @@ impl Grid {
         let [norms, misses, furthest] = sums;
         let norm: f64 = norms.iter().sum();
         let fits = norm <= LARGEST_NORM && furthest.iter().all(|&most| most <= MOST_STEPS);
-        fits.then(|| Place { norm: norm as i32, miss: misses.iter().sum::<f64>().sqrt() })
+        fits.then(|| Nearest { norm: norm as i32, miss: misses.iter().sum::<f64>().sqrt() })
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@
 mod grid;
 mod panel;
 
-use grid::{Grid, Place};
+use grid::{Lattice, Nearest};
 use panel::{LatticePanel, Sources};
 use rayon::prelude::*;
 
@@ -33,7 +33,7 @@ const HAS_FAST_PRODUCT: bool = cfg!(any(target_arch = "x86", target_arch = "x86_
 struct LatticeGram {
     shape: Shape,
     level: Level,
-    grid: Grid,
+    grid: Lattice,
     sources: Sources,
     /// The largest scaled distance of a source from the lattice.
     miss: f64,
@@ -57,16 +57,16 @@ pub(super) fn or_general(
     }
 }
 
-fn on_lattice(shape: Shape, points: &Points) -> Option<(Grid, Sources, f64)> {
+fn on_lattice(shape: Shape, points: &Points) -> Option<(Lattice, Sources, f64)> {
     let is_suited = shape.metric == Metric::SquaredDistance && points.features() >= FEWEST_FEATURES;
-    let grid = (HAS_FAST_PRODUCT && is_suited).then(|| Grid::guess(points))??;
+    let grid = (HAS_FAST_PRODUCT && is_suited).then(|| Lattice::guess(points))??;
     if !SCALED_SQUARE_STEPS.contains(&(shape.scale * grid.step.powi(2))) {
         return None;
     }
     let pairs = grid.pairs();
     let mut steps = vec![[0; 2]; points.len() * pairs];
     let rows = steps.par_chunks_exact_mut(pairs).enumerate();
-    let places: Option<Vec<Place>> = rows
+    let places: Option<Vec<Nearest>> = rows
         .with_min_len(1 + VALUES_PER_JOB / points.features())
         .map(|(row, steps)| place(shape, &grid, points.row(row), steps))
         .collect();
@@ -77,10 +77,15 @@ fn on_lattice(shape: Shape, points: &Points) -> Option<(Grid, Sources, f64)> {
 }
 
 /// Writes a row's steps, and returns its place, with the miss scaled, if that is small enough.
-fn place(shape: Shape, grid: &Grid, row: crate::Row<'_>, steps: &mut [[i16; 2]]) -> Option<Place> {
+fn place(
+    shape: Shape,
+    grid: &Lattice,
+    row: crate::Row<'_>,
+    steps: &mut [[i16; 2]],
+) -> Option<Nearest> {
     let place = grid.place(row, steps)?;
     let miss = place.miss * shape.scale.sqrt();
-    (miss <= MOST_ROUNDINGS * f32::UNIT).then_some(Place { miss, ..place })
+    (miss <= MOST_ROUNDINGS * f32::UNIT).then_some(Nearest { miss, ..place })
 }
 
 impl LatticeGram {
@@ -102,7 +107,7 @@ impl LatticeGram {
         for (lane, index) in targets.indices().enumerate() {
             match targets.points() {
                 Some(queries) => {
-                    let Place { norm, miss } =
+                    let Nearest { norm, miss } =
                         place(self.shape, &self.grid, queries.row(index), &mut steps)?;
                     worst = worst.max(miss);
                     panel.set(lane, &steps, norm);

@@ -9,11 +9,11 @@ use rayon::prelude::*;
 
 use super::inputs::Inputs;
 use super::panel::{PANEL, Panels};
-use super::{Discretisation, Rows, add_dots, linear};
+use super::{Discretisation, Strided, add_dots, linear};
 use crate::simd::Float;
 use crate::space::Region;
 use crate::space::feature::Form;
-use crate::{Points, Result, ensure};
+use crate::{Points, Result, ensure, standardise};
 
 /// The rows that one task evaluates.
 const TILE_ROWS: usize = 48;
@@ -138,10 +138,28 @@ impl Discretisation {
                 }
             }
             for part in 0..parts {
-                let features = Rows::strided(&block[part * depth..], parts * depth, depth);
-                add_dots(features, Rows::strided(&u[part * count + start..], width, depth), out);
+                let features = Strided::strided(&block[part * depth..], parts * depth, depth);
+                add_dots(features, Strided::strided(&u[part * count + start..], width, depth), out);
             }
         }
+    }
+
+    /// Whether a custom feature was lost in saving, and has not been handed back.
+    pub fn needs_feature(&self) -> bool {
+        matches!(&self.feature().0, Form::Custom { function, .. } if function.0.is_none())
+    }
+
+    /// Refuses results that have overflowed, and names the remedy.
+    pub fn check_finite(&self, values: impl IntoIterator<Item = f64>) -> Result<()> {
+        let finite = values.into_iter().fold(true, |all, value| all & value.is_finite());
+        ensure!(
+            finite,
+            Data,
+            "the space's feature is not finite on these points",
+            hint = standardise(),
+            hint = "use a larger width"
+        );
+        Ok(())
     }
 
     fn check_has_feature(&self) -> Result<()> {

@@ -21,7 +21,7 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    #[doc(hidden)]
+    /// A number and its absolute error.
     pub fn new(value: f64, error: f64) -> Self {
         Self { value, error }
     }

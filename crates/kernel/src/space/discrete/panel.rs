@@ -16,7 +16,7 @@ type Lanes = [f64; PANEL];
 
 /// Real and imaginary parts, placed so that no vector straddles two cache lines.
 #[repr(align(64))]
-struct Parts([Lanes; 2]);
+struct Components([Lanes; 2]);
 
 /// The nodes of a space in panels. Each holds a line of offsets, then one line per feature.
 pub(super) struct Panels<'a> {
@@ -53,7 +53,7 @@ impl<'a> Panels<'a> {
 
     /// Adds weight × feature to a panel's real and imaginary sums, one input after another.
     pub fn accumulate(&self, x: &Inputs, weights: &[f64], panel: usize, out: &mut [&mut [f64]; 2]) {
-        let Parts(sums) = &mut Parts([[0.0; PANEL]; 2]);
+        let Components(sums) = &mut Components([[0.0; PANEL]; 2]);
         for (sums, out) in sums.iter_mut().zip(&*out) {
             sums[..out.len()].copy_from_slice(out);
         }
@@ -87,7 +87,7 @@ impl<'a> Panels<'a> {
     ) {
         let (form, height) = (&self.space.feature().0, 1 + self.space.input_features());
         let lines = self.lines.get(panel * height..(panel + 1) * height).unwrap_or_default();
-        let mut values = Parts([[0.0; PANEL]; 2]);
+        let mut values = Components([[0.0; PANEL]; 2]);
         for row in 0..inputs.len() {
             let ((features, x), [real, imaginary]) = (inputs.row(row), &mut values.0);
             match form {

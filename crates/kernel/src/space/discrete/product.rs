@@ -9,13 +9,13 @@ const BAND: usize = 48;
 
 /// Rows of equal length at a fixed distance in a slice.
 #[derive(Clone, Copy, Debug)]
-pub struct Rows<'a, F> {
+pub struct Strided<'a, F> {
     values: &'a [F],
     stride: usize,
     length: usize,
 }
 
-impl<'a, F> Rows<'a, F> {
+impl<'a, F> Strided<'a, F> {
     /// Rows that follow each other directly. `length` must not be zero.
     pub fn new(values: &'a [F], length: usize) -> Self {
         Self::strided(values, length, length)
@@ -39,13 +39,13 @@ impl<'a, F> Rows<'a, F> {
 
 /// Adds the dot product of each left row with each right row to `out`, which has one row per left
 /// row. It uses one thread, and each result depends on its two rows alone.
-pub fn add_dots<F: Float>(left: Rows<F>, right: Rows<F>, out: &mut [F]) {
+pub fn add_dots<F: Float>(left: Strided<F>, right: Strided<F>, out: &mut [F]) {
     assert_eq!((left.length, out.len()), (right.length, left.count() * right.count()));
     dispatch!(simd::level(), simd => sweep(simd, left, right, out));
 }
 
 #[inline(always)]
-fn sweep<F: Float, S: Simd>(simd: S, left: Rows<F>, right: Rows<F>, out: &mut [F]) {
+fn sweep<F: Float, S: Simd>(simd: S, left: Strided<F>, right: Strided<F>, out: &mut [F]) {
     let (rows, columns) = (left.count(), right.count());
     for start in (0..left.length).step_by(DEPTH) {
         for first in (0..columns).step_by(BAND) {
@@ -66,7 +66,7 @@ fn sweep<F: Float, S: Simd>(simd: S, left: Rows<F>, right: Rows<F>, out: &mut [F
 fn strip<F: Float, S: Simd, const R: usize>(
     simd: S,
     left: [&[F]; R],
-    right: Rows<F>,
+    right: Strided<F>,
     start: usize,
     band: std::ops::Range<usize>,
     out: &mut [F],

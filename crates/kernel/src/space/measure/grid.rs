@@ -22,7 +22,7 @@ struct Axis {
     margin: f64,
 }
 
-struct Grid<'a> {
+struct ProductRule<'a> {
     integral: &'a Integral<'a>,
     axes: Vec<Axis>,
 }
@@ -30,7 +30,7 @@ struct Grid<'a> {
 /// The grid of the requested level, or `None` if the measure or the region does not suit one.
 pub(super) fn nodes(integral: &Integral, region: &Region) -> Result<Option<Nodes>> {
     let request = integral.request;
-    let at = |level: f64| Grid::new(integral, region, level);
+    let at = |level: f64| ProductRule::new(integral, region, level);
     // Sampling a box does much worse than sampling the other measures, so it starts later.
     let patience = if integral.family == Family::Twinpeak { 8.0 } else { 1.0 };
     if !at(0.0).is_some_and(|grid| grid.size() <= patience * request.grid_limit as f64) {
@@ -42,7 +42,7 @@ pub(super) fn nodes(integral: &Integral, region: &Region) -> Result<Option<Nodes
     fine.build()?.checked_by(coarse.build()?).map(Some)
 }
 
-impl<'a> Grid<'a> {
+impl<'a> ProductRule<'a> {
     fn new(integral: &'a Integral<'a>, region: &Region, level: f64) -> Option<Self> {
         let (q, features) = (integral.q, integral.request.features);
         let fineness = GROWTH.powf(level / features as f64);
