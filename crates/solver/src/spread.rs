@@ -32,16 +32,18 @@ impl Fences {
     }
 }
 
-/// The last value at or below which at most this share of the weight lies, or else the least.
+/// The least value up to which this share of the weight lies. Even of few rows, one is left above it.
 fn quantile(mut rows: Vec<(f64, f64)>, share: f64) -> f64 {
     rows.retain(|row| row.1 > 0.0);
     rows.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let mut left = share * rows.iter().map(|row| row.1).sum::<f64>();
-    let within = rows.iter().take_while(|row| {
-        left -= row.1;
-        left >= 0.0
+    let total: f64 = rows.iter().map(|row| row.1).sum();
+    let lightest = rows.iter().map(|row| row.1).fold(total, f64::min);
+    let mut above = ((1.0 - share) * total).max(lightest);
+    let reached = rows.iter().rfind(|row| {
+        above -= row.1;
+        above < 0.0
     });
-    within.last().or(rows.first()).map_or(0.0, |row| row.0)
+    reached.or(rows.first()).map_or(0.0, |row| row.0)
 }
 
 /// The standard deviation of the targets, each clipped to the fences. It is 1 if they are constant.

@@ -80,7 +80,7 @@ fn strings_cross_validate_like_their_precomputed_matrix() {
 #[test]
 fn a_weight_of_two_is_a_repeated_row() {
     let (x, y) = wave(60);
-    let svr = Svr::new(Rbf::with_gamma(1e-4)).c(30.0).tolerance(1e-8);
+    let svr = Svr::new(Rbf::with_gamma(1e-4)).c(30.0).epsilon(0.1).tolerance(1e-8);
     let weights = Vec::from_iter((0..60).map(|row| (row % 3) as f64));
     let repeated = |rows: std::ops::Range<usize>| {
         Vec::from_iter(rows.flat_map(|row| std::iter::repeat_n(row, row % 3)))

@@ -106,7 +106,8 @@ fn each_fold_has_an_encoder_of_its_own() {
     let x = table(&[1.0, 2.0, GAP, 4.0, 9.0, 6.0, 3.0, 8.0, GAP, 1.0, 7.0, 2.0], words);
     let y = Vec::from_iter((0..12).map(|row| f64::from(row % 3)));
     let folds = rkbs_solver::selection::Folds::shuffled(12, 3, 0).unwrap();
-    let svr = rkbs_solver::Svr::new(Rbf::default()).tolerance(1e-9);
+    let svr = rkbs_solver::Svr::new(Rbf::default()).scaling(Scaling::None).tolerance(1e-9);
+    let svr = svr.c(1.0).epsilon(0.1);
     let scores = CrossValidation::new(svr.clone()).with_folds(folds.clone()).run(&x, &y).unwrap();
     let error_of = |fold: usize| {
         let learned = folds.training(fold);

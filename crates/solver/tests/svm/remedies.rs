@@ -45,9 +45,9 @@ fn a_regression_or_detector_of_one_answer_says_so() {
     let (x, _) = uneven();
     let prices = Vec::from_iter(x.iter().map(|point| 1e5 * point.get(0)));
     let svr = Svr::new(Rbf::default());
-    let flat = svr.fit(&x, &prices).unwrap();
+    let flat = svr.clone().c(1.0).fit(&x, &prices).unwrap();
     assert!(warning(flat.report(), WarningKind::ConstantModel).contains("raise `c`"));
-    assert!(!is_constant(svr.c(1e5).epsilon(1e3).fit(&x, &prices).unwrap().report()));
+    assert!(!is_constant(svr.fit(&x, &prices).unwrap().report()));
 
     assert!(is_constant(OneClassSvm::new(Rbf::with_sigma(1e6)).fit(&x).unwrap().report()));
     assert!(!is_constant(OneClassSvm::new(Rbf::default()).nu(0.001).fit(&x).unwrap().report()));
