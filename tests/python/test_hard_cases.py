@@ -113,7 +113,7 @@ def test_a_constant_regression_warns(kernel):
 
 @pytest.mark.parametrize("X", [column(0, 1e3, 2e3, 3e3), [[0, 0], [1, 100], [0, 200], [1, 50]]])
 def test_a_bad_scale_warns(X):
-    with pytest.warns(rkbs.FitWarning, match="scaling"):
+    with pytest.warns(rkbs.FitWarning, match="scale=.standard."):
         rkbs.SVC(gamma=1).fit(X, [0, 1, 0, 1])
 
 

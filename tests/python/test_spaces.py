@@ -166,7 +166,7 @@ def test_two_sample_test(samples):
 
 def test_a_wide_column_that_hides_a_difference_is_named_and_scaled_away():
     a, b = np.random.default_rng(0).normal(size=(2, 100, 2)) * [1e4, 1]
-    with pytest.warns(rkbs.FitWarning, match="standard scaling"):
+    with pytest.warns(rkbs.FitWarning, match="scale=.standard."):
         assert not rkbs.two_sample_test(a, b + np.array([0, 5]), kernel="rbf", scale="none").reject
     assert rkbs.two_sample_test(a, b + np.array([0, 5]), kernel="rbf").reject
 

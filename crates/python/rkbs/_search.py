@@ -20,7 +20,7 @@ from sklearn.utils import Tags, assert_all_finite, column_or_1d, indexable
 
 from ._arrays import Floats, Matrix, to_weights
 from ._estimator import Estimator
-from ._report import warn
+from ._report import warn, warn_all
 from ._settings import require
 from ._trials import Candidate, Grid, Trials, configured, last_step
 
@@ -173,6 +173,9 @@ class GridSearch(GridSearchCV):
             warn(f"some fits failed and score {self.error_score}: {cause}", FitFailedWarning)
         if trials.unfinished:
             warn(f"for some candidates {trials.unfinished[0]}", ConvergenceWarning)
+        # A search of only some candidates or splits cannot tell which is best.
+        if len(trials.notes_by_search) == 1:
+            warn_all(trials.notes_by_search[0])
 
     def _refit(self, candidate: Candidate, trials: Trials) -> None:
         start, best = time.perf_counter(), configured(self.estimator, candidate)

@@ -65,6 +65,7 @@ class Trials:
     metric: str
     failures: list[Exception] = field(default_factory=list)
     unfinished: list[str] = field(default_factory=list)
+    notes_by_search: list[list[tuple[bool, str]]] = field(default_factory=list)
 
     def run(self, grid: Grid | None) -> tuple[Grid, Floats]:
         """A grid and its figures. For None, the library picks one on the first splits."""
@@ -108,13 +109,14 @@ class Trials:
         learner = clone(step)
         rows = learner._rows(*data)
         axes = [(name.removeprefix(prefix), list(values)) for name, values in (grid or {}).items()]
-        axes, scale, outcomes = _core.search(
+        axes, scale, outcomes, notes = _core.search(
             learner._settings(rows),
             rows,
             None if grid is None else axes,
             [(a.astype(np.uintp), b.astype(np.uintp)) for a, b in splits],
             self.metric,
         )
+        self.notes_by_search.append(notes)
         for _, failure, doubts in outcomes:
             self.failures += [ValueError(failure)] if failure else []
             self.unfinished += [message for is_unfinished, message in doubts if is_unfinished]

@@ -25,9 +25,12 @@ fn outcome(scores: &Scores) -> Outcome {
     Outcome(folds.collect(), scores.error().map(spelled), messages(scores.warnings()))
 }
 
-/// Gives the grid that was searched, the scaling of the folds if a fit of the winner would not choose
-/// it, and each candidate's outcome, the last parameter changing fastest. No grid stands for the
-/// default one, and an empty one has a single candidate.
+/// The grid that was searched, the scaling of the folds if a fit of the winner would not choose it,
+/// each candidate's outcome with the last parameter changing fastest, and the notes on the search.
+#[derive(IntoPyObject)]
+pub struct Found(Grid, Option<String>, Vec<Outcome>, Vec<(bool, String)>);
+
+/// No grid stands for the default one, and an empty one has a single candidate.
 #[pyfunction]
 pub fn search(
     py: Python<'_>,
@@ -36,7 +39,7 @@ pub fn search(
     grid: Option<Grid>,
     splits: Vec<(Owned<usize>, Owned<usize>)>,
     metric: String,
-) -> PyResult<(Grid, Option<String>, Vec<Outcome>)> {
+) -> PyResult<Found> {
     run(py, move |stop| -> Result<_> {
         let splits = splits.into_iter().map(|(training, held_out)| (training.0, held_out.0));
         let given = Some(Folds::from_splits(rows.points.len(), splits)?);
@@ -59,8 +62,11 @@ pub fn search(
         }
         let searched = Search::new(plan, validation, grid).run(&examples, false)?;
         let outcomes = searched.candidates.iter().map(Candidate::scores).map(outcome).collect();
+        // Failed and unfinished candidates are told from the outcomes, as scikit-learn tells them.
+        let mut notes = searched.warnings(&[]);
+        notes.retain(|note| note.kind().is_note());
         let chosen = searched.plan.scaling.filter(|&used| Some(used) != of_one_fit(searched.plan));
-        Ok((searched.grid, chosen.map(|scaling| scaling.to_string()), outcomes))
+        Ok(Found(searched.grid, chosen.map(|it| it.to_string()), outcomes, messages(&notes)))
     })
 }
 

@@ -10,9 +10,7 @@ pub fn spelled(diagnostic: &Diagnostic<impl Copy>) -> String {
 fn parameter(setting: Setting, value: Option<&str>) -> String {
     let name = match (setting, value) {
         (Setting::Method, Some(method)) => return class(method),
-        (Setting::Scaling, Some("standard")) => {
-            return "standard scaling (scikit-learn's StandardScaler)".into();
-        }
+        (Setting::Scaling, Some(scaling)) => return format!("scale='{scaling}'"),
         (Setting::Balanced, _) => "class_weight='balanced'",
         (Setting::C, _) => "C",
         (Setting::CacheMb, _) => "cache_size",
@@ -23,6 +21,7 @@ fn parameter(setting: Setting, value: Option<&str>) -> String {
         (Setting::MaxIterations, _) => "max_iter",
         (Setting::Metric, _) => "scoring",
         (Setting::Probability, _) => "probability=True",
+        (Setting::Scaling, _) => "scale",
         (Setting::Tolerance, _) => "tol",
         _ => &setting.to_string(),
     };

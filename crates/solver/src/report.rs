@@ -23,11 +23,7 @@ pub enum Status {
 
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Converged => "converged",
-            Self::IterationLimit => "iteration_limit",
-            Self::Stalled => "stalled",
-        })
+        self.serialize(f)
     }
 }
 

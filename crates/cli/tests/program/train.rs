@@ -163,6 +163,20 @@ fn warnings_name_the_remedy() {
 }
 
 #[test]
+fn each_hint_has_a_line_with_the_flags_that_apply() {
+    let folder = Folder::new().with("d", "x,y\n1,`c`; a\n2,b\n");
+    let refusal = folder.run("train d --space rbf --hard-margin").err;
+    assert_eq!(refusal, "error: --hard-margin does not apply to --space\nhint: use a large -C\n");
+    assert_has(&folder.run("train d --method svr").err, &["the label is \"`c`; a\"\n"]);
+
+    let line = "train @wine --method nu-svc --max-iter 1";
+    let told = folder.ok(line).err;
+    assert_has(&told, &["iterations ran out\nhint: allow more iterations with --max-iter\n"]);
+    let listed = folder.json(line)["warnings"][0].to_string();
+    assert_has(&listed, &["iterations ran out; allow more iterations with --max-iter"]);
+}
+
+#[test]
 fn a_regression_takes_as_long_in_any_unit() {
     let folder = Folder::new();
     let steps = [1.0, 131_072.0].map(|unit: f64| {

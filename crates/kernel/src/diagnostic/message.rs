@@ -25,7 +25,10 @@ impl<K: Copy> Diagnostic<K> {
 
     /// Adds one thing that the user could do.
     pub fn hint(mut self, hint: impl Into<Phrase>) -> Self {
-        self.hints.push(hint.into());
+        let hint = hint.into();
+        if !self.hints.contains(&hint) {
+            self.hints.push(hint);
+        }
         self
     }
 

@@ -100,15 +100,25 @@ fn recorded(version: u32) -> BTreeMap<String, (Option<Points>, Value)> {
 #[test]
 fn saved_files_give_the_answers_that_they_gave() {
     for version in 1..=CURRENT {
-        for (name, (queries, known)) in recorded(version) {
+        for (name, (queries, mut known)) in recorded(version) {
+            // Formats 1 and 2 marked settings with backticks, and migrate to plain text.
+            let has_markup = version <= 2;
+            if let Some(warnings) = known.get_mut("warnings").filter(|_| has_markup) {
+                *warnings = serde_json::from_str(&warnings.to_string().replace('`', "")).unwrap();
+            }
             let (found, saved_again) = open(version, &name, queries.as_ref()).expect(&name);
             assert!(agree(&found, &known), "{name} of format {version}:\n{found}\n{known}");
+            assert!(!saved_again.contains('`'), "{name} of format {version} has markup");
             let mut old = read_json(&folder(version).join(format!("{name}.json")));
             let mut new: Value = serde_json::from_str(&saved_again).unwrap();
             // `Label` writes any label as text. The answers have checked them.
             for content in [&mut old, &mut new] {
                 content.pointer_mut("/kind/classifier/classes").map(Value::take);
                 content["version"].take();
+                content
+                    .pointer_mut("/model/report/warnings")
+                    .filter(|_| has_markup)
+                    .map(Value::take);
                 // Another processor may deflate to other bytes.
                 for list in ["/model/report/solves", "/model/functions/expansion/functions"] {
                     content.pointer_mut(list).filter(|list| list.is_object()).map(Value::take);

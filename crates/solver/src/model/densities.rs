@@ -6,7 +6,7 @@ use once_cell::race::OnceBox;
 use rayon::prelude::*;
 use rkbs_kernel::conformance::evenly_spaced;
 use rkbs_kernel::gram::{Gram, Panel, Targets, padded};
-use rkbs_kernel::{Batch, Input, Result, ensure, error};
+use rkbs_kernel::{Batch, Input, Result, Setting, ensure, error};
 use serde::{Deserialize, Serialize};
 
 use super::{Expansion, Function, Method, Reduce, best};
@@ -119,7 +119,8 @@ impl<T: Input> Densities<T> {
             Parameter,
             "{} needs a kernel that is never negative, but {name} is negative on these inputs",
             Method::ParzenDensity,
-            hint = format!("use one such as rbf, or the method {}", Method::Parzen)
+            hint = "use one such as rbf",
+            hint = ("use ", Setting::Method.to(Method::Parzen))
         ))
     }
 

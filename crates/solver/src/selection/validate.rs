@@ -73,18 +73,20 @@ impl Validation {
             ensure!(split == rows, Data, "the folds split {split} rows, but there are {rows}");
             return Ok((folds.clone(), None));
         }
+        let too_few = |message| Warning::new(WarningKind::Classes, message).hint("use fewer folds");
         match &examples.targets {
             Targets::Classes(y) => self.stratified(y, |label, size, folds| {
-                format!(
-                    "class {label:?} has fewer rows ({size}) than there are folds ({folds}), so some folds \
-                     do not test it"
-                )
+                too_few(format!(
+                    "class {label:?} has fewer rows ({size}) than there are folds ({folds}), so \
+                     some folds do not test it"
+                ))
+                .hint("if the labels are quantities, use regression")
             }),
             Targets::Ordinary(flags) => self.stratified(flags, |&is_ordinary, size, folds| {
                 let kind = if is_ordinary { "ordinary rows" } else { "outliers" };
-                format!(
+                too_few(format!(
                     "there are fewer {kind} ({size}) than folds ({folds}), so some folds test none"
-                )
+                ))
             }),
             Targets::Values(y) => self.sparing_wild_targets(y),
             Targets::None => Ok((Folds::shuffled(rows, self.count, self.seed)?, None)),
@@ -94,7 +96,7 @@ impl Validation {
     fn stratified<Y: Ord>(
         &self,
         y: &[Y],
-        too_few: impl Fn(&Y, usize, usize) -> String,
+        too_few: impl Fn(&Y, usize, usize) -> Warning,
     ) -> Result<(Folds, Option<Warning>)> {
         let folds = Folds::stratified(y, self.count, self.seed)?;
         let mut sizes: BTreeMap<&Y, usize> = BTreeMap::new();
@@ -102,10 +104,7 @@ impl Validation {
         let count = folds.count();
         let smallest = sizes.into_iter().min_by_key(|class| class.1);
         let scarce = smallest.filter(|class| class.1 < count && count < y.len());
-        let warning = scarce.map(|(label, size)| {
-            Warning::new(WarningKind::Classes, too_few(label, size, count)).hint("use fewer folds")
-        });
-        Ok((folds, warning))
+        Ok((folds, scarce.map(|(label, size)| too_few(label, size, count))))
     }
 
     /// The squared error of a lone target would outweigh all others, and choose the parameters alone.

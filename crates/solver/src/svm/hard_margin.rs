@@ -3,7 +3,7 @@
 //! Its dual is unbounded when the classes overlap, and SMO would climb it for ever. So the nearest
 //! points of the two convex hulls come first: that problem is bounded, and tells which case this is.
 
-use rkbs_kernel::{Result, ensure};
+use rkbs_kernel::{Result, Setting, ensure};
 
 use crate::Status;
 use crate::smo::{Limits, Problem, Solution, Solver, Watch};
@@ -37,14 +37,14 @@ pub(super) fn solve(
             squared_distance > TOUCHING * solver.kernel_scale(),
             NotSeparable,
             "the classes cannot be separated with this kernel",
-            hint = "use a finite C"
+            hint = ("use a finite ", Setting::C)
         );
         ensure!(
             nearest.status == Status::Converged,
             NotSeparable,
             "the classes could not be separated with this kernel: any margin is below {:.1e}",
             squared_distance.sqrt() / 2.0,
-            hint = "use a finite C"
+            hint = ("use a finite ", Setting::C)
         );
         (start, tolerance) = (nearest.weights, squared_distance / 8.0);
     };
