@@ -23,7 +23,6 @@ ENVIRONMENTS = {
     "rkbs": {},
     "rkbs, 1 thread": {"RAYON_NUM_THREADS": "1"},
     "rkbs, best SIMD": {"RKBS_SIMD": ""},
-    "released": {},
     # Unbound OpenMP threads can run many times slower. Binding would confine oneDAL's own pool.
     "LIBSVM": {"OMP_PROC_BIND": "true"},
 }
@@ -45,26 +44,18 @@ def read_cases(folder: Path) -> dict[str, Case]:
     return cases
 
 
-def command(solver: str, case: Case, released: Path | None) -> list[str]:
+def command(solver: str, case: Case) -> list[str]:
     if solver in PYTHON_PEERS:
         return [sys.executable, str(HERE / "runners.py"), solver, json.dumps(case)]
-    if solver != "released":
-        return [str(TARGET / "release" / "timed_fit"), solver, json.dumps(case)]
-    kernel = f"rbf:gamma={case['gamma']}" if case["kernel"] == "rbf" else case["kernel"]
-    flags = ["--json", "--kernel", kernel, "-C", str(case["C"])]
-    if "epsilon" in case:
-        flags += ["--method", "svr", "--epsilon", str(case["epsilon"])]
-    return [str(released), "train", case["train"], *flags]
+    return [str(TARGET / "release" / "timed_fit"), solver, json.dumps(case)]
 
 
 def run(solver: str, case: Case, arguments: argparse.Namespace) -> dict[str, Any]:
     """A solver's figures, or a note that says why there are none."""
-    if solver == "released" and (not arguments.released or "features" in case):
-        return {}
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
     try:
         done = subprocess.run(
-            command(solver, case | {"seconds": arguments.seconds}, arguments.released),
+            command(solver, case | {"seconds": arguments.seconds}),
             env=inherited | AVX2 | ENVIRONMENTS.get(solver, {}),
             capture_output=True,
             text=True,
@@ -75,8 +66,6 @@ def run(solver: str, case: Case, arguments: argparse.Namespace) -> dict[str, Any
     if done.returncode != 0:
         return {"note": (done.stderr.strip().splitlines() or ["failed"])[-1]}
     figures: dict[str, Any] = json.loads(done.stdout.splitlines()[-1])
-    if solver == "released":
-        return {"fit": figures["fit_seconds"], "objective": figures["objective"]}
     return figures
 
 
@@ -105,7 +94,6 @@ def parse() -> argparse.Namespace:
     add("--parts", nargs="+", choices=workloads.PARTS, default=[], help="add these workloads")
     add("--sets", nargs="+", help="only these sets and workloads")
     add("--solvers", nargs="*", choices=solvers, default=solvers, help="none only writes the data")
-    add("--released", type=Path, help="an earlier rkbs program to compare with")
     add("--seconds", type=float, default=1.5, help="repeat a fit for this long, and keep the best")
     add("--limit", type=float, default=200, help="give up on a solver after this many seconds")
     add("--keep", type=Path, help="add the figures to this JSON file, and print all that it holds")

@@ -45,7 +45,6 @@ RATIOS: dict[str, Callable[[Results], float | None]] = {
     "Predict, best SIMD": lambda results: ratio(results, "predict", "rkbs, best SIMD"),
     "One row, over LIBSVM": lambda results: ratio(results, "one_row"),
     "Predict, over LinearSVC": lambda results: ratio(results, "predict", rivals=["LinearSVC"]),
-    "Fit, over the release": lambda results: ratio(results, "fit", rivals=["released"]),
     "Fit, over one thread": lambda results: ratio(results, "fit", rivals=["rkbs, 1 thread"]),
 }
 

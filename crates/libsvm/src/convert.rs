@@ -7,7 +7,7 @@ use rkbs_kernel::text::brief;
 use rkbs_kernel::{Result, SharedKernel, Spec, ensure, error};
 use rkbs_solver::{Class, Conventions, Method, Model, Scaling};
 
-use super::{Content, KERNELS, LibsvmModel, METHODS};
+use super::model::{Content, KERNELS, LibsvmModel, METHODS};
 
 impl LibsvmModel {
     /// LIBSVM's form of a model, or an error that says why it has none.
@@ -79,7 +79,6 @@ impl LibsvmModel {
     }
 
     /// The same model with its labels in the order in which they appear in `order`.
-    #[doc(hidden)]
     pub fn with_label_order(self, order: &[i32]) -> Result<Self> {
         let Some(model) = self.model() else { return Ok(self) };
         let place = |label: &i32| order.iter().position(|listed| listed == label);

@@ -1,20 +1,44 @@
 //! Reading a model file. No count in it is trusted until that many values have been read.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::{Error, Points, Result, Schema, Spec, ensure, error};
-use rkbs_solver::{Calibration, Function, Imported, MAX_CLASSES, Marks, Method, TargetKind, pairs};
+use rkbs_solver::{
+    Calibration, Function, Head, Imported, MAX_CLASSES, Marks, TargetKind, from_file, pairs,
+};
 
+use super::model::{Content, KERNELS, LibsvmModel, METHODS};
 use super::text::{finite, is_unended, lines, shown, whole};
-use super::{Content, KERNELS, LibsvmModel, METHODS};
 
 const KEYS: &str = "svm_type kernel_type degree gamma coef0 nr_class total_sv rho label probA probB prob_density_marks nr_sv";
 
-pub(super) fn recognises(content: &[u8]) -> bool {
-    let content = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content);
-    let first = content.trim_ascii_start().split(u8::is_ascii_whitespace).next();
-    KEYS.split(' ').any(|key| first == Some(key.as_bytes()))
+impl LibsvmModel {
+    /// Whether the content of a file starts as that of a LIBSVM model does.
+    pub fn recognises(content: &[u8]) -> bool {
+        let content = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content);
+        let first = content.trim_ascii_start().split(u8::is_ascii_whitespace).next();
+        KEYS.split(' ').any(|key| first == Some(key.as_bytes()))
+    }
+
+    /// Reads the content of a model file.
+    pub fn from_text(content: impl AsRef<[u8]>) -> Result<Self> {
+        let content = content.as_ref();
+        ensure!(
+            Self::recognises(content),
+            Model,
+            "this is no LIBSVM model: it does not start with svm_type"
+        );
+        let doubt = if is_unended(content) { ", and may be cut short" } else { "" };
+        parse(content)
+            .map_err(|cause| error!(Model, "this is no sound LIBSVM model{doubt}: {cause}"))
+    }
+
+    /// Reads a model file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        from_file(path.as_ref(), |content| Self::from_text(content))
+    }
 }
 
 /// The rest of the line after each key.
@@ -177,35 +201,6 @@ impl Body {
             Ok(features.max(serial as usize + 1))
         })
     }
-
-    /// A model on these vectors that has no functions yet.
-    fn imported(&self, method: Method, kernel: AnyKernel) -> Result<Imported<i32>> {
-        let is_precomputed = kernel.is_precomputed();
-        let mut schema = Schema::default();
-        schema.zero_based = self.zero_based || is_precomputed;
-        Ok(Imported {
-            method,
-            kernel,
-            vectors: self.vectors.clone(),
-            features: if is_precomputed {
-                self.precomputed_features()?
-            } else {
-                self.vectors.features()
-            },
-            schema,
-            functions: Vec::new(),
-            classes: Vec::new(),
-            calibrations: None,
-            noise_scale: None,
-            marks: None,
-        })
-    }
-}
-
-pub(super) fn model(content: &[u8]) -> Result<LibsvmModel> {
-    ensure!(recognises(content), Model, "this is no LIBSVM model: it does not start with svm_type");
-    let doubt = if is_unended(content) { ", and may be cut short" } else { "" };
-    parse(content).map_err(|cause| error!(Model, "this is no sound LIBSVM model{doubt}: {cause}"))
 }
 
 fn parse(content: &[u8]) -> Result<LibsvmModel> {
@@ -231,22 +226,33 @@ fn parse(content: &[u8]) -> Result<LibsvmModel> {
     );
     ensure!(found == total, Model, "there are {found} support vectors, but total_sv is {total}");
 
-    let mut parts = body.imported(method, kernel)?;
-    if is_classifier {
-        parts.classes = header.list("label", classes, whole)?;
-        parts.calibrations = header.calibrations(rho.len())?;
-        parts.functions = body.pair_functions(&header.list("nr_sv", classes, whole)?, &rho)?;
-    } else {
-        parts.functions = vec![body.function((0..total).map(|row| (row, 0)), rho[0], 1.0)];
-    }
-    if method == Method::OneClass {
-        let marks = header.optional("prob_density_marks", Marks::COUNT, finite)?;
-        parts.marks = marks.and_then(|marks| marks.try_into().ok()).map(Marks);
-    } else if method.is_regression() {
-        parts.noise_scale = header.optional("probA", 1, finite)?.map(|scale| scale[0]);
-    }
-    if let [label] = parts.classes[..] {
-        return LibsvmModel::one_label(method, &parts.kernel, label, parts.calibrations.is_some());
-    }
+    let functions = match is_classifier {
+        true => body.pair_functions(&header.list("nr_sv", classes, whole)?, &rho)?,
+        false => vec![body.function((0..total).map(|row| (row, 0)), rho[0], 1.0)],
+    };
+    let head = match method.target_kind() {
+        TargetKind::Classes => {
+            let (classes, calibrations) =
+                (header.list("label", classes, whole)?, header.calibrations(rho.len())?);
+            if let [label] = classes[..] {
+                return LibsvmModel::one_label(method, &kernel, label, calibrations.is_some());
+            }
+            Head::Classifier { classes, calibrations, conventions: Default::default() }
+        }
+        TargetKind::Values => Head::Regressor {
+            noise_scale: header.optional("probA", 1, finite)?.map(|scale| scale[0]),
+        },
+        TargetKind::None => {
+            let marks = header.optional("prob_density_marks", Marks::COUNT, finite)?;
+            Head::Detector { marks: marks.and_then(|marks| marks.try_into().ok()).map(Marks) }
+        }
+    };
+    let is_precomputed = kernel.is_precomputed();
+    let features =
+        if is_precomputed { body.precomputed_features()? } else { body.vectors.features() };
+    let mut schema = Schema::default();
+    schema.zero_based = body.zero_based || is_precomputed;
+    let parts =
+        Imported { method, kernel, vectors: body.vectors, features, schema, functions, head };
     Ok(LibsvmModel { method, kernel: spec, content: Content::Model(Box::new(parts.into_model()?)) })
 }

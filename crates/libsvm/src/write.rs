@@ -1,14 +1,28 @@
 //! Writing a model file.
 
 use std::io::{BufWriter, Result, Write};
+use std::path::Path;
 
 use rkbs_kernel::spec::shortest;
+use rkbs_output::file::write_atomically;
 use rkbs_solver::{Function, Model, pairs};
 
-use super::{KERNELS, LibsvmModel, METHODS};
+use super::model::{KERNELS, LibsvmModel, METHODS};
+
+impl LibsvmModel {
+    /// Writes the content of a model file. Every number reads back exactly.
+    pub fn write(&self, mut out: impl Write) -> rkbs_kernel::Result<()> {
+        Ok(model(self, &mut out)?)
+    }
+
+    /// Writes a model file atomically.
+    pub fn save(&self, path: impl AsRef<Path>) -> rkbs_kernel::Result<()> {
+        write_atomically(path.as_ref(), |out| self.write(out))
+    }
+}
 
 /// A coefficient, with its place in the file.
-struct Term {
+struct Entry {
     class: usize,
     vector: u32,
     column: usize,
@@ -16,7 +30,7 @@ struct Term {
 }
 
 /// The coefficients in the order of the file. A term's sign tells which class its vector is of.
-fn terms(functions: &[Function], labels: usize) -> Vec<Term> {
+fn terms(functions: &[Function], labels: usize) -> Vec<Entry> {
     let mut terms = Vec::new();
     for (function, (first, second)) in functions.iter().zip(pairs(labels.max(2))) {
         for (&vector, &value) in function.support.iter().zip(&function.coefficients) {
@@ -25,7 +39,7 @@ fn terms(functions: &[Function], labels: usize) -> Vec<Term> {
                 _ if value < 0.0 => (first, second - 1, -value),
                 _ => (second, first, -value),
             };
-            terms.push(Term { class, vector, column, coefficient });
+            terms.push(Entry { class, vector, column, coefficient });
         }
     }
     terms.sort_by_key(|term| (term.class, term.vector));
@@ -38,7 +52,7 @@ fn line(out: &mut dyn Write, key: &str, values: impl IntoIterator<Item = f64>) -
     writeln!(out)
 }
 
-pub(super) fn model(file: &LibsvmModel, out: &mut dyn Write) -> Result<()> {
+fn model(file: &LibsvmModel, out: &mut dyn Write) -> Result<()> {
     let out = &mut BufWriter::new(out);
     for (name, _) in METHODS.iter().filter(|known| known.1 == file.method) {
         writeln!(out, "svm_type {name}")?;
@@ -87,7 +101,7 @@ pub(super) fn model(file: &LibsvmModel, out: &mut dyn Write) -> Result<()> {
 fn probabilities(model: Option<&Model<i32>>, out: &mut dyn Write) -> Result<()> {
     let calibrations = match model {
         Some(Model::Regressor(model)) => return line(out, "probA", model.noise_scale()),
-        Some(Model::Detector(model)) => {
+        Some(model @ Model::Detector(_)) => {
             return line(out, "prob_density_marks", model.marks().iter().flat_map(|marks| marks.0));
         }
         Some(Model::Classifier(model)) => model.calibrations().unwrap_or_default(),

@@ -35,9 +35,9 @@ pub use control::{Observer, Progress};
 pub use encode::{Encoder, Encoding};
 pub use estimators::*;
 pub use model::{
-    Classifier, Conventions, Detector, Expansion, FitSettings, Function, Imported, LearnedPart,
-    LearnedSum, Method, Model, NodeExpansion, PipelineScaler, Regressor, TargetKind, best,
-    from_file, no_probabilities,
+    Classifier, Conventions, Detector, Expansion, FitSettings, Function, Head, Imported,
+    LearnedPart, LearnedSum, Method, Model, NodeExpansion, PipelineScaler, Regressor, TargetKind,
+    best, from_file, no_probabilities,
 };
 pub use plan::{Basis, Examples, Plan, Targets};
 pub use probability::{Calibration, Marks};

@@ -30,11 +30,11 @@ pub(crate) trait Record: Sized {
     fn write(&self, columns: &mut [Vec<u64>]);
 
     /// Takes the same words back, unless they are missing or make no record.
-    fn read(columns: &mut [Column]) -> Option<Self>;
+    fn read(columns: &mut [Words]) -> Option<Self>;
 }
 
 /// The words of a column that are yet to be read.
-pub(crate) type Column = std::vec::IntoIter<u64>;
+pub(crate) type Words = std::vec::IntoIter<u64>;
 
 /// The number with these bits, if JSON could have held it.
 pub(crate) fn finite(word: u64) -> Option<f64> {
@@ -81,7 +81,7 @@ impl<'de, R: Record + Deserialize<'de>> Visitor<'de> for PlainOrPacked<R> {
 
 fn records<R: Record>(texts: &BTreeMap<String, String>) -> Option<Vec<R>> {
     let columns = R::COLUMNS.iter().map(|&name| Some(unpack(texts.get(name)?)?.into_iter()));
-    let mut columns: Vec<Column> = columns.collect::<Option<_>>()?;
+    let mut columns: Vec<Words> = columns.collect::<Option<_>>()?;
     let records = (0..columns[0].len()).map(|_| R::read(&mut columns)).collect::<Option<_>>()?;
     let is_all = texts.len() == columns.len() && columns.iter().all(|rest| rest.len() == 0);
     is_all.then_some(records)

@@ -5,7 +5,7 @@ use std::fmt;
 use rkbs_kernel::{Setting, Warning, WarningKind, standardise};
 use serde::{Deserialize, Serialize};
 
-use crate::packing::{self, Column, Record, finite};
+use crate::packing::{self, Record, Words, finite};
 
 /// How the solver ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -67,7 +67,7 @@ impl Record for Solve {
         columns.iter_mut().zip(words).for_each(|(column, word)| column.push(word));
     }
 
-    fn read(columns: &mut [Column]) -> Option<Self> {
+    fn read(columns: &mut [Words]) -> Option<Self> {
         let [status, objective, gap, iterations, bounded, implied] = columns else { return None };
         Some(Self {
             status: *STATUSES.get(usize::try_from(status.next()?).ok()?)?,

@@ -167,7 +167,8 @@ impl<L: Class> Coordinator<L> {
             Examples::new(probes.into(), Targets::Values(targets.to_vec()), Some(weights))?;
         let core = self.core(&examples.x);
         let Some(all) = &self.classes else {
-            return Ok(self.estimator.reviewed(Regressor::new(core, None).into(), &examples, None));
+            let model = Regressor { core, noise_scale: None };
+            return Ok(self.estimator.reviewed(model.into(), &examples, None));
         };
         let classify = |(&target, weight): (&f64, &f64)| {
             let (class, factor) = self.setup.labels[target as usize];

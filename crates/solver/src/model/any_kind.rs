@@ -1,12 +1,12 @@
 //! A classifier, a regressor or a detector.
 
-use std::borrow::Cow;
-
-use rkbs_kernel::{Input, Point, Result};
+use rkbs_kernel::{Input, Point, Result, check, ensure};
+use serde::{Deserialize, Serialize};
 
 use super::core::model_methods;
-use super::{Classifier, Core, Detector, Regressor};
+use super::{Classifier, Conventions, Core, Detector, Regressor, TargetKind};
 use crate::Class;
+use crate::probability::{Calibration, Marks};
 
 /// A model of any kind, for when only the file knows which.
 #[derive(Clone, Debug)]
@@ -20,62 +20,62 @@ pub enum Model<L, T: Input = Point> {
     Detector(Detector<T>),
 }
 
+/// What each kind of model has beyond its core, as a file holds it.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[allow(missing_docs)]
+pub enum Head<L> {
+    Classifier {
+        classes: Vec<L>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        calibrations: Option<Vec<Calibration>>,
+        #[serde(default, skip_serializing_if = "Conventions::are_native")]
+        conventions: Conventions,
+    },
+    Regressor {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        noise_scale: Option<f64>,
+    },
+    Detector {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        marks: Option<Marks>,
+    },
+}
+
 impl<L: Class, T: Input> Model<L, T> {
-    model_methods!(through core());
+    model_methods!(core in Self::Classifier(Classifier { core, .. })
+        | Self::Regressor(Regressor { core, .. })
+        | Self::Detector(Detector { core, .. }));
 
-    /// Whether its kernel is precomputed, and its [`features`](Self::features) do not count the
-    /// serial number of a row. Queries may then have one or not.
-    #[doc(hidden)]
-    pub fn takes_plain_matrix(&self) -> bool {
-        self.core().plain_matrix
-    }
-
-    /// Whether it is a classifier or a detector that can give probabilities.
-    pub fn has_probabilities(&self) -> bool {
-        match self {
-            Self::Classifier(model) => model.has_probabilities(),
-            Self::Regressor(_) => false,
-            Self::Detector(model) => model.has_probabilities(),
+    /// Refuses parts that are inconsistent.
+    pub(super) fn from_parts(head: Head<L>, mut core: Core<T>) -> Result<Self> {
+        match head {
+            Head::Classifier { classes, calibrations, conventions } => {
+                let mut model = Classifier { core, classes, calibrations, conventions };
+                model.validate().map(|()| model.into())
+            }
+            Head::Regressor { noise_scale } => {
+                check::non_negative("the noise scale", noise_scale.unwrap_or(0.0))?;
+                core.validate(TargetKind::Values, 1)
+                    .map(|()| Regressor { core, noise_scale }.into())
+            }
+            Head::Detector { marks } => {
+                let is_sound = marks.is_none_or(|marks| marks.0.is_sorted());
+                ensure!(is_sound, Model, "the marks of its probabilities do not rise");
+                core.validate(TargetKind::None, 1).map(|()| Detector { core, marks }.into())
+            }
         }
     }
 
-    /// Refuses stored parts that are inconsistent.
-    pub(crate) fn validate(&mut self) -> Result<()> {
+    pub(super) fn into_parts(self) -> (Head<L>, Core<T>) {
         match self {
-            Self::Classifier(model) => model.validate(),
-            Self::Regressor(model) => model.validate(),
-            Self::Detector(model) => model.validate(),
-        }
-    }
-
-    /// The same model, taking the features that its encoder makes in place of a table's columns.
-    #[doc(hidden)]
-    pub fn of_encoded(&self) -> Cow<'_, Self> {
-        let encoder = self.scaler().encoder();
-        if encoder.is_identity() {
-            return Cow::Borrowed(self);
-        }
-        let mut model = self.clone();
-        let core = model.core_mut();
-        core.features = encoder.features(core.features);
-        core.schema = encoder.schema(&core.schema);
-        core.scaler = self.scaler().clone().without_encoder();
-        Cow::Owned(model)
-    }
-
-    pub(crate) fn core(&self) -> &Core<T> {
-        match self {
-            Self::Classifier(Classifier { core, .. })
-            | Self::Regressor(Regressor { core, .. })
-            | Self::Detector(Detector { core, .. }) => core,
-        }
-    }
-
-    pub(crate) fn core_mut(&mut self) -> &mut Core<T> {
-        match self {
-            Self::Classifier(Classifier { core, .. })
-            | Self::Regressor(Regressor { core, .. })
-            | Self::Detector(Detector { core, .. }) => core,
+            Self::Classifier(Classifier { core, classes, calibrations, conventions }) => {
+                (Head::Classifier { classes, calibrations, conventions }, core)
+            }
+            Self::Regressor(Regressor { core, noise_scale }) => {
+                (Head::Regressor { noise_scale }, core)
+            }
+            Self::Detector(Detector { core, marks }) => (Head::Detector { marks }, core),
         }
     }
 }

@@ -17,18 +17,9 @@ use crate::{Calibration, Class};
 #[derive(Clone, Debug)]
 pub struct Classifier<L, T: Input = Point> {
     pub(crate) core: Core<T>,
-    pub(crate) head: Head<L>,
-}
-
-/// What a classifier has beyond its core.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Head<L> {
-    pub classes: Vec<L>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub calibrations: Option<Vec<Calibration>>,
-    #[serde(default, skip_serializing_if = "Conventions::are_native")]
-    pub conventions: Conventions,
+    pub(crate) classes: Vec<L>,
+    pub(crate) calibrations: Option<Vec<Calibration>>,
+    pub(crate) conventions: Conventions,
 }
 
 /// What a classifier from Python must keep, to give the same answers wherever it is opened.
@@ -42,68 +33,66 @@ pub struct Conventions {
 }
 
 impl Conventions {
-    fn are_native(&self) -> bool {
+    pub(super) fn are_native(&self) -> bool {
         *self == Self::default()
     }
 }
 
 impl<L: Class, T: Input> Classifier<L, T> {
     pub(crate) fn new(core: Core<T>, classes: Vec<L>) -> Self {
-        Self {
-            core,
-            head: Head { classes, calibrations: None, conventions: Conventions::default() },
-        }
+        Self { core, classes, calibrations: None, conventions: Conventions::default() }
     }
 
-    pub(crate) fn calibrated(mut self, calibrations: Option<Vec<Calibration>>) -> Self {
-        self.head.calibrations = calibrations;
-        self
-    }
-
-    model_methods!();
+    model_methods!(core in Self { core, .. });
 
     /// The labels, sorted. Scores follow this order.
     pub fn classes(&self) -> &[L] {
-        &self.head.classes
+        &self.classes
     }
 
     /// The label of each input.
     pub fn predict(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<L>> {
-        Ok(self
-            .predict_indices(x)?
-            .into_iter()
-            .map(|class| self.classes()[class].clone())
-            .collect())
+        Ok(self.predict_indices(x)?.into_iter().map(|at| self.classes[at].clone()).collect())
     }
 
     /// The position of each input's label in [`classes`](Self::classes).
     pub fn predict_indices(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<usize>> {
-        let rule = if self.head.conventions.plain_votes { votes::count } else { votes::scores };
+        let rule = if self.conventions.plain_votes { votes::count } else { votes::scores };
         self.winners(x.batch(), rule)
     }
 
     /// Like [`predict_indices`](Self::predict_indices), but tied votes go to the first class, as
-    /// in scikit-learn.
-    #[doc(hidden)]
+    /// in scikit-learn and LIBSVM.
     pub fn most_voted(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<usize>> {
         self.winners(x.batch(), votes::count)
     }
 
     /// The classes that score highest by a rule that only differs from others in breaking ties.
+    ///
+    /// It screens in `f32`, and redoes in `f64` the inputs that rounding leaves in doubt.
     fn winners(&self, x: Batch<T>, rule: fn(&[f64], &mut [f64])) -> Result<Vec<usize>> {
-        winners(&self.core, self.classes().len(), x, rule)
+        let (x, classes) = (self.core.prepare(x)?, self.classes.len());
+        let mut winners = self.core.functions.screen(&x, classes);
+        let doubtful: Vec<usize> = (0..x.len()).filter(|&row| winners[row].is_none()).collect();
+        let rest = if doubtful.len() < x.len() { x.gather(doubtful.iter().copied()) } else { x };
+        let exact = self.core.functions.map_rows(&rest, 1, &|values, winner| {
+            let mut scores = vec![0.0; classes];
+            rule(values, &mut scores);
+            winner[0] = votes::best(&scores) as f64;
+        })?;
+        doubtful
+            .into_iter()
+            .zip(exact)
+            .for_each(|(row, class)| winners[row] = Some(class as usize));
+        Ok(winners.into_iter().flatten().collect())
     }
 
     /// With two classes, one value per input, positive for the last label. With more, one value per
     /// class for each input in turn: its votes, plus a tie-breaker below 1/3 in size.
     pub fn scores(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<f64>> {
-        match self.classes().len() {
+        match self.classes.len() {
             2 => self.pair_scores(x),
-            classes => self.core.functions.map_rows(
-                &self.core.prepare(x.batch())?,
-                classes,
-                &votes::scores,
-            ),
+            classes => self.core.map_rows(x.batch(), classes, &votes::scores),
         }
     }
 
@@ -120,7 +109,7 @@ impl<L: Class, T: Input> Classifier<L, T> {
 
     /// The sigmoid of each pair of classes, in the order of [`pair_scores`](Self::pair_scores).
     pub fn calibrations(&self) -> Option<&[Calibration]> {
-        self.head.calibrations.as_deref()
+        self.calibrations.as_deref()
     }
 
     /// For each input in turn, the probability of each class. They sum to one.
@@ -146,18 +135,10 @@ impl<L: Class, T: Input> Classifier<L, T> {
             return densities.probabilities(&self.core.prepare(x)?);
         }
         let calibrations = self.calibrations().ok_or_else(super::no_probabilities)?;
-        self.core.functions.map_rows(
-            &self.core.prepare(x)?,
-            self.classes().len(),
-            &|values, out| {
-                let pairs = calibrations.iter().zip(values);
-                couple(
-                    pairs.map(|(calibration, &value)| calibration.probability(value)),
-                    tolerance,
-                    out,
-                );
-            },
-        )
+        self.core.map_rows(x, self.classes.len(), &|values, out| {
+            let pairs = calibrations.iter().zip(values);
+            couple(pairs.map(|(sigmoid, &value)| sigmoid.probability(value)), tolerance, out);
+        })
     }
 
     pub(crate) fn validate(&mut self) -> Result<()> {
@@ -171,7 +152,8 @@ impl<L: Class, T: Input> Classifier<L, T> {
         let spelled = self.classes().iter().map(|label| (label, format!("{label:?}")));
         let distinct = std::collections::BTreeSet::from_iter(spelled);
         ensure!(distinct.len() == classes, Model, "two classes have the same label");
-        let weights = self.settings().map_or(0, |settings| settings.class_weights.len());
+        let weights =
+            self.core.settings.as_ref().map_or(0, |settings| settings.class_weights.len());
         ensure!(
             weights == 0 || weights == classes,
             Model,
@@ -186,25 +168,4 @@ impl<L: Class, T: Input> Classifier<L, T> {
         );
         self.core.validate(TargetKind::Classes, pairs)
     }
-}
-
-/// Screens in `f32`, and redoes in `f64` the inputs that rounding leaves in doubt.
-fn winners<T: Input>(
-    core: &Core<T>,
-    classes: usize,
-    x: Batch<T>,
-    rule: fn(&[f64], &mut [f64]),
-) -> Result<Vec<usize>> {
-    let x = core.prepare(x)?;
-    let mut winners =
-        core.functions.screen(&x, &|values, errors| votes::sure_winner(classes, values, errors));
-    let doubtful: Vec<usize> = (0..x.len()).filter(|&row| winners[row].is_none()).collect();
-    let rest = if doubtful.len() < x.len() { x.gather(doubtful.iter().copied()) } else { x };
-    let exact = core.functions.map_rows(&rest, 1, &|values, winner| {
-        let mut scores = vec![0.0; classes];
-        rule(values, &mut scores);
-        winner[0] = votes::best(&scores) as f64;
-    })?;
-    doubtful.into_iter().zip(exact).for_each(|(row, class)| winners[row] = Some(class as usize));
-    Ok(winners.into_iter().flatten().collect())
 }

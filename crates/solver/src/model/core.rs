@@ -7,7 +7,7 @@ use rkbs_kernel::{Batch, Input, Points, Result, Schema, ensure};
 use rkbs_table::matching::matched;
 use serde::{Deserialize, Serialize};
 
-use super::{Expansion, FitSettings, Functions, Method, TargetKind};
+use super::{Expansion, FitSettings, Functions, Method, Reduce, TargetKind};
 use crate::report::SavedReport;
 use crate::{Report, Scaler};
 
@@ -85,7 +85,12 @@ impl<T: Input> Core<T> {
     /// The values of all functions, row after row.
     pub fn values(&self, x: Batch<T>) -> Result<Vec<f64>> {
         let copy = |values: &[f64], out: &mut [f64]| out.copy_from_slice(values);
-        self.functions.map_rows(&self.prepare(x)?, self.functions.len(), &copy)
+        self.map_rows(x, self.functions.len(), &copy)
+    }
+
+    /// `width` outputs for each input, which `reduce` makes of the functions' values.
+    pub fn map_rows(&self, x: Batch<T>, width: usize, reduce: Reduce<'_>) -> Result<Vec<f64>> {
+        self.functions.map_rows(&self.prepare(x)?, width, reduce)
     }
 
     pub fn set_schema(&mut self, schema: Schema) -> Result<()> {
@@ -120,29 +125,24 @@ impl<T: Input> Core<T> {
     }
 }
 
-/// The methods of every model, for a struct with a `core` field.
+/// The methods of every model, which `$pattern` takes apart to find its `$core`.
 macro_rules! model_methods {
-    () => {
+    ($core:ident in $pattern:pat) => {
         pub(crate) fn core(&self) -> &$crate::model::Core<T> {
-            &self.core
+            match self {
+                $pattern => $core,
+            }
         }
 
-        fn core_mut(&mut self) -> &mut $crate::model::Core<T> {
-            &mut self.core
+        pub(crate) fn core_mut(&mut self) -> &mut $crate::model::Core<T> {
+            match self {
+                $pattern => $core,
+            }
         }
 
-        $crate::model::core::model_methods!(through core());
-    };
-    (through core()) => {
         /// The way the model was learned.
         pub fn method(&self) -> $crate::Method {
             self.core().method
-        }
-
-        /// The settings of the fit, if they are known.
-        #[doc(hidden)]
-        pub fn settings(&self) -> Option<&$crate::FitSettings> {
-            self.core().settings.as_ref()
         }
 
         /// How the fit went: status, objective, gap, iterations and warnings.

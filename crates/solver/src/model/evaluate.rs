@@ -8,7 +8,12 @@ use rkbs_kernel::simd::Aligned;
 use rkbs_kernel::{Result, ensure};
 
 use super::Function;
-use super::functions::{Decide, Reduce};
+
+/// Turns the values of all functions at one input into that input's outputs.
+pub(crate) type Reduce<'a> = &'a (dyn Fn(&[f64], &mut [f64]) + Sync);
+
+/// Gives a class from values known to within the errors, if those leave no doubt.
+pub(crate) type Decide<'a> = &'a (dyn Fn(&[f64], &[f64]) -> Option<usize> + Sync);
 
 /// The most values that a thread holds for its block of queries.
 const BLOCK_VALUES: usize = 1 << 20;

@@ -1,10 +1,11 @@
-//! What a model needs on its way between Python and a file.
+//! What the programs, Python and the files of LIBSVM need of a model, and users do not.
+
+use std::borrow::Cow;
 
 use rkbs_kernel::{Result, ensure};
 
-use super::classifier::Head;
-use super::{Classifier, Conventions, Functions, Means, Model, PipelineScaler};
-use crate::Class;
+use super::{Classifier, Conventions, FitSettings, Functions, Head, Means, Model, PipelineScaler};
+use crate::{Class, Marks};
 
 #[doc(hidden)]
 impl<L: Class> Model<L> {
@@ -15,11 +16,10 @@ impl<L: Class> Model<L> {
         conventions: Conventions,
     ) -> Result<Model<M>> {
         Ok(match self {
-            Self::Classifier(Classifier { core, head }) => {
-                let head = Head { classes, conventions, calibrations: head.calibrations.clone() };
-                let mut model = Classifier { core: core.clone(), head };
-                model.validate()?;
-                model.into()
+            Self::Classifier(Classifier { core, calibrations, .. }) => {
+                let head =
+                    Head::Classifier { classes, conventions, calibrations: calibrations.clone() };
+                Model::from_parts(head, core.clone())?
             }
             Self::Regressor(model) => model.clone().into(),
             Self::Detector(model) => model.clone().into(),
@@ -28,11 +28,46 @@ impl<L: Class> Model<L> {
 
     /// Those of a classifier.
     pub fn conventions(&self) -> Conventions {
-        if let Self::Classifier(model) = self {
-            model.head.conventions
-        } else {
-            Conventions::default()
+        if let Self::Classifier(model) = self { model.conventions } else { Conventions::default() }
+    }
+
+    /// Those of a detector that has probabilities.
+    pub fn marks(&self) -> Option<Marks> {
+        if let Self::Detector(model) = self { model.marks } else { None }
+    }
+
+    /// The settings of the fit, if they are known.
+    pub fn settings(&self) -> Option<&FitSettings> {
+        self.core().settings.as_ref()
+    }
+
+    /// Whether its kernel is precomputed, and its [`features`](Self::features) do not count the
+    /// serial number of a row. Queries may then have one or not.
+    pub fn takes_plain_matrix(&self) -> bool {
+        self.core().plain_matrix
+    }
+
+    /// Whether it is a classifier or a detector that can give probabilities.
+    pub fn has_probabilities(&self) -> bool {
+        match self {
+            Self::Classifier(model) => model.has_probabilities(),
+            Self::Regressor(_) => false,
+            Self::Detector(model) => model.has_probabilities(),
         }
+    }
+
+    /// The same model, taking the features that its encoder makes in place of a table's columns.
+    pub fn of_encoded(&self) -> Cow<'_, Self> {
+        let encoder = self.scaler().encoder();
+        if encoder.is_identity() {
+            return Cow::Borrowed(self);
+        }
+        let mut model = self.clone();
+        let core = model.core_mut();
+        core.features = encoder.features(core.features);
+        core.schema = encoder.schema(&core.schema);
+        core.scaler = self.scaler().clone().without_encoder();
+        Cow::Owned(model)
     }
 
     /// The model that first turns each column into (value − shift) / divisor.

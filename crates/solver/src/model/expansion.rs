@@ -9,55 +9,10 @@ use rkbs_kernel::kernels::{AnyKernel, Precomputed};
 use rkbs_kernel::{Batch, Input, Point, Points, Result, SharedKernel, ensure, error};
 use serde::{Deserialize, Serialize};
 
-use super::functions::{Decide, Reduce};
+use super::evaluate::{Decide, Reduce};
 use super::linear::Linear;
-use super::{Evaluator, LearnedSum, tournament};
-use crate::packing::{self, Column, Record, finite};
-
-/// f(x) = offset + Σ coefficients\[k\] × K(support vector number support\[k\], x), on scaled inputs.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Function {
-    /// The support vectors with a term, numbered as in the [`Expansion`].
-    pub support: Vec<u32>,
-    /// The coefficient of each term. In a classifier its sign is that of its class.
-    pub coefficients: Vec<f64>,
-    /// The constant term, which is LIBSVM's −rho.
-    pub offset: f64,
-}
-
-impl Function {
-    #[doc(hidden)]
-    pub fn new(support: Vec<u32>, coefficients: Vec<f64>, offset: f64) -> Self {
-        Self { support, coefficients, offset }
-    }
-}
-
-impl Record for Function {
-    const COLUMNS: &[&str] = &["terms", "support", "coefficients", "offset"];
-
-    fn write(&self, columns: &mut [Vec<u64>]) {
-        let [terms, support, coefficients, offset] = columns else { return };
-        terms.push(self.support.len() as u64);
-        support.extend(self.support.iter().map(|&number| u64::from(number)));
-        coefficients.extend(self.coefficients.iter().map(|value| value.to_bits()));
-        offset.push(self.offset.to_bits());
-    }
-
-    fn read(columns: &mut [Column]) -> Option<Self> {
-        let [terms, support, coefficients, offset] = columns else { return None };
-        let terms = 0..terms.next()?;
-        Some(Self {
-            support: terms
-                .clone()
-                .map(|_| support.next()?.try_into().ok())
-                .collect::<Option<_>>()?,
-            coefficients: terms.map(|_| finite(coefficients.next()?)).collect::<Option<_>>()?,
-            offset: finite(offset.next()?)?,
-        })
-    }
-}
+use super::{Evaluator, Function, LearnedSum, tournament, votes};
+use crate::packing;
 
 /// A kernel, support vectors, and the functions that they make: one for each pair of classes, or
 /// a single one. A Parzen rule has one for each class, and keeps every training row.
@@ -184,13 +139,15 @@ impl<T: Input> Expansion<T> {
     }
 
     /// Like [`Self::screen`], for functions that are the votes of the pairs of classes.
-    pub(crate) fn screen_votes(&self, x: &Batch<T>, decide: Decide<'_>) -> Vec<Option<usize>> {
+    pub(crate) fn screen_votes(&self, x: &Batch<T>, classes: usize) -> Vec<Option<usize>> {
         if let Some((linear, queries)) = self.linear().zip(x.points()) {
             return linear.screen(queries);
         }
         let ((gram, _), rows) = (self.prepared(), Vec::from_iter(0..x.len() as u32));
         tournament::winners(gram, &self.functions, self.support.len(), Targets::queries(x, &rows))
-            .unwrap_or_else(|| self.screen(x, decide))
+            .unwrap_or_else(|| {
+                self.screen(x, &|values, errors| votes::sure_winner(classes, values, errors))
+            })
     }
 
     pub(crate) fn screen(&self, x: &Batch<T>, decide: Decide<'_>) -> Vec<Option<usize>> {

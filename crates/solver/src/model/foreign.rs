@@ -3,15 +3,12 @@
 use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::{Points, Result, Samples, Schema, SharedKernel};
 
-use super::{
-    Classifier, Core, Detector, Expansion, FitSettings, Function, Functions, Method, Model,
-    Regressor, TargetKind,
-};
+use super::{Classifier, Core, Expansion, FitSettings, Function, Functions, Head, Method, Model};
 use crate::Class;
 use crate::class::{pair_number, pairs};
-use crate::probability::{Calibration, Marks};
+use crate::probability::Calibration;
 
-/// An SVM of whose training nothing is known. Each kind of model ignores the fields of the others.
+/// An SVM of whose training nothing is known.
 #[allow(missing_docs)]
 pub struct Imported<L> {
     pub method: Method,
@@ -20,10 +17,7 @@ pub struct Imported<L> {
     pub features: usize,
     pub schema: Schema,
     pub functions: Vec<Function>,
-    pub classes: Vec<L>,
-    pub calibrations: Option<Vec<Calibration>>,
-    pub noise_scale: Option<f64>,
-    pub marks: Option<Marks>,
+    pub head: Head<L>,
 }
 
 impl<L: Class> Imported<L> {
@@ -37,15 +31,7 @@ impl<L: Class> Imported<L> {
             self.functions,
         );
         let core = Core::plain(self.method, self.features, Functions::Expansion(expansion));
-        let core = Core { schema: self.schema, ..core };
-        let mut model: Model<L> = match self.method.target_kind() {
-            TargetKind::Classes => {
-                Classifier::new(core, self.classes).calibrated(self.calibrations).into()
-            }
-            TargetKind::Values => Regressor::new(core, self.noise_scale).into(),
-            TargetKind::None => Detector::new(core, self.marks).into(),
-        };
-        model.validate().map(|()| model)
+        Model::from_parts(self.head, Core { schema: self.schema, ..core })
     }
 }
 
@@ -75,12 +61,12 @@ impl<L: Class> Classifier<L> {
             *class_weights =
                 order.iter().filter_map(|&class| class_weights.get(class).copied()).collect();
         }
-        self.head.classes = order.iter().map(|&class| self.classes()[class].clone()).collect();
-        let calibrations = self.calibrations().map(|old| {
-            origins()
-                .map(|(pair, sign)| Calibration::new(old[pair].a, sign * old[pair].b))
-                .collect()
-        });
-        self.calibrated(calibrations)
+        self.classes = order.iter().map(|&class| self.classes()[class].clone()).collect();
+        if let Some(old) = &mut self.calibrations {
+            let turned =
+                |(pair, sign): (usize, f64)| Calibration { b: sign * old[pair].b, ..old[pair] };
+            *old = origins().map(turned).collect();
+        }
+        self
     }
 }

@@ -4,13 +4,7 @@ use rkbs_kernel::space::SharedSpace;
 use rkbs_kernel::{Batch, Input, Result, SharedKernel, error};
 use serde::{Deserialize, Serialize};
 
-use super::{Densities, Expansion, Means, Method, NodeExpansion};
-
-/// Turns the values of all functions at one input into that input's outputs.
-pub(crate) type Reduce<'a> = &'a (dyn Fn(&[f64], &mut [f64]) + Sync);
-
-/// Gives a class from values known to within the errors, if those leave no doubt.
-pub(crate) type Decide<'a> = &'a (dyn Fn(&[f64], &[f64]) -> Option<usize> + Sync);
+use super::{Densities, Expansion, Means, Method, NodeExpansion, Reduce};
 
 /// The forms that the functions can take. All work on scaled inputs.
 #[derive(Clone, Serialize, Deserialize)]
@@ -92,9 +86,9 @@ impl<T: Input> Functions<T> {
     }
 
     /// The classes that a faster evaluation settles.
-    pub fn screen(&self, x: &Batch<T>, decide: Decide<'_>) -> Vec<Option<usize>> {
+    pub fn screen(&self, x: &Batch<T>, classes: usize) -> Vec<Option<usize>> {
         match self {
-            Self::Expansion(expansion) => expansion.screen_votes(x, decide),
+            Self::Expansion(expansion) => expansion.screen_votes(x, classes),
             Self::Means(means) => means.screen(x),
             Self::Densities(densities) => densities.screen(x),
             Self::Nodes(_) => vec![None; x.len()],

@@ -59,7 +59,7 @@ impl Method {
         }
     }
 
-    #[doc(hidden)]
+    /// Whether it learns a number for each row.
     pub fn is_regression(self) -> bool {
         self.target_kind() == TargetKind::Values
     }

@@ -160,17 +160,18 @@ impl<L: Class, T: Input> Plan<L, T> {
         let mut model: Model<L, T> = match self.method.target_kind() {
             TargetKind::Classes => {
                 let calibrator = Calibrator { pairs: &**tasks, class_of_row, row_weights, options };
-                let (sigmoids, doubt) =
+                let (calibrations, doubt) =
                     scorer.map(|scorer| calibrator.run(&scorer)).transpose()?.unzip();
                 warnings.extend(doubt.flatten());
                 if self.method == Method::Parzen {
                     warnings.extend(parzen::unused_class_weights(&self.by_class()));
                 }
-                Classifier::new(core, lesson.labels().to_vec()).calibrated(sigmoids).into()
+                Classifier { calibrations, ..Classifier::new(core, lesson.labels().to_vec()) }
+                    .into()
             }
             TargetKind::Values => {
                 let noise = scorer.map(|scorer| noise_scale(&tasks.task(0), &scorer, options));
-                Regressor::new(core, noise.transpose()?).into()
+                Regressor { core, noise_scale: noise.transpose()? }.into()
             }
             TargetKind::None if self.probability => {
                 let scores = core.training_values(&training.inputs, &options.control)?;
@@ -182,9 +183,9 @@ impl<L: Class, T: Input> Plan<L, T> {
                         warning.hint(("move ", Setting::Nu, " towards 0.5")).hint("add rows"),
                     );
                 }
-                Detector::new(core, marks).into()
+                Detector { core, marks }.into()
             }
-            TargetKind::None => Detector::new(core, None).into(),
+            TargetKind::None => Detector { core, marks: None }.into(),
         };
         model.core_mut().report = match self.formulation() {
             Some(formulation) => formulation.report(solves, warnings),

@@ -30,14 +30,14 @@ pub(crate) struct Scored {
 }
 
 /// A standardised score, the probability to aim at, and the row's share of the weight.
-struct Term {
+struct Aim {
     x: f64,
     target: f64,
     share: f64,
 }
 
 impl Calibration {
-    #[doc(hidden)]
+    /// The sigmoid with these parameters.
     pub fn new(a: f64, b: f64) -> Self {
         Self { a, b }
     }
@@ -65,7 +65,7 @@ impl Calibration {
         if !(trend > 0.0 && spread > 1e-12 * centre.abs() && spread.is_finite()) {
             return flat;
         }
-        let term = |row: &Scored| Term {
+        let term = |row: &Scored| Aim {
             x: (row.score - centre) / spread,
             target: target(row),
             share: row.weight / total,
@@ -89,8 +89,8 @@ fn falling(z: f64) -> f64 {
 }
 
 /// The cross-entropy, in a form that cannot overflow.
-fn loss(terms: &[Term], [a, b]: [f64; 2]) -> f64 {
-    let of = |term: &Term| {
+fn loss(terms: &[Aim], [a, b]: [f64; 2]) -> f64 {
+    let of = |term: &Aim| {
         let z = a * term.x + b;
         term.share * (z.max(0.0) + (-z.abs()).exp().ln_1p() - (1.0 - term.target) * z)
     };
@@ -98,11 +98,11 @@ fn loss(terms: &[Term], [a, b]: [f64; 2]) -> f64 {
 }
 
 /// Newton's method, halving each step until it descends.
-fn minimise(terms: &[Term], mut at: [f64; 2]) -> [f64; 2] {
+fn minimise(terms: &[Aim], mut at: [f64; 2]) -> [f64; 2] {
     let mut lowest = loss(terms, at);
     for _ in 0..MOST_STEPS {
         let ([mut da, mut db], [mut daa, mut dab, mut dbb]) = ([0.0; 2], [1e-14, 0.0, 1e-14]);
-        for &Term { x, target, share } in terms {
+        for &Aim { x, target, share } in terms {
             let p = falling(at[0] * x + at[1]);
             let (slope, bend) = (share * (target - p), share * p * (1.0 - p));
             (da, db) = (da + slope * x, db + slope);

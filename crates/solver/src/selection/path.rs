@@ -140,9 +140,7 @@ impl<'a, T: Input> Path<'a, T> {
         watch: Watch<'_>,
     ) -> Result<Vec<Step>> {
         let task = tasks.task(index);
-        let is_reused = self.formulations.len() > 1;
-        let fresh =
-            || Solver::new(&*self.bound.gram, &task.rows, bytes).map(|s| s.reused(is_reused));
+        let fresh = || Solver::new(&*self.bound.gram, &task.rows, bytes);
         let (mut solver, mut steps) = (fresh()?, Vec::<Step>::new());
         for formulation in &self.formulations {
             // Once no coefficient touches its bound, a larger C changes nothing.
@@ -154,6 +152,7 @@ impl<'a, T: Input> Path<'a, T> {
                 continue;
             }
             let limits = self.options.limits(task.rows.len());
+            solver.is_reused = self.formulations.len() > 1;
             match formulation.solve(None, &mut solver, &task, limits, watch) {
                 Ok((function, solve)) => steps.push(Ok((Some(function), solve))),
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),

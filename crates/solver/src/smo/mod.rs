@@ -50,9 +50,14 @@ pub(crate) struct Solver<'a> {
     single: Option<Engine<'a, f32>>,
     double: Option<Engine<'a, f64>>,
     cache_bytes: usize,
-    is_reused: bool,
-    is_unchecked: bool,
-    is_coarse: bool,
+    /// Whether several solves are to come, which makes cached rows worth keeping whole.
+    pub is_reused: bool,
+    /// Whether a descent in `f32` that reaches its aim may end without the check in `f64`, for a
+    /// caller who has a check of its own. The solution's gap is then no bound.
+    pub is_unchecked: bool,
+    /// Whether each step is rounded to a [`GRAIN`], which leaves the coefficients half the digits
+    /// to store. The check applies to them as they are.
+    pub is_coarse: bool,
 }
 
 impl<'a> Solver<'a> {
@@ -68,23 +73,6 @@ impl<'a> Solver<'a> {
             is_unchecked: false,
             is_coarse: false,
         })
-    }
-
-    /// Says whether several solves are to come, which makes cached rows worth keeping whole.
-    pub fn reused(self, is_reused: bool) -> Self {
-        Self { is_reused, ..self }
-    }
-
-    /// Says whether a descent in `f32` that reaches its aim may end without the check in `f64`, for a
-    /// caller who has a check of its own. The solution's gap is then no bound.
-    pub fn unchecked(self, is_unchecked: bool) -> Self {
-        Self { is_unchecked, ..self }
-    }
-
-    /// Says whether each step is rounded to a [`GRAIN`], which leaves the coefficients half the digits
-    /// to store. The check applies to them as they are.
-    pub fn coarse(self, is_coarse: bool) -> Self {
-        Self { is_coarse, ..self }
     }
 
     /// A [start](resume()) near the `earlier` coefficients, or else near the last solution, whose

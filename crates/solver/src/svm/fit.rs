@@ -84,14 +84,14 @@ impl<T: Input> Bound<T> {
         options: &Options,
     ) -> Result<Vec<(Function, Solve)>> {
         let sizes = tasks.sizes();
-        // With very many pairs of classes, the coefficients are most of the model's file.
-        let is_coarse = sizes.len() > packing::MOST_PLAIN;
         let job = |index, bytes, watch: Watch<'_>| {
             let task = tasks.task(index);
             let earlier = starts.get(index).and_then(Option::as_ref).map(|start| {
                 Vec::from_iter(task.rows.iter().map(|row| start.get(row).copied().unwrap_or(0.0)))
             });
-            let mut solver = Solver::new(&*self.gram, &task.rows, bytes)?.coarse(is_coarse);
+            let mut solver = Solver::new(&*self.gram, &task.rows, bytes)?;
+            // With very many pairs of classes, the coefficients are most of the model's file.
+            solver.is_coarse = sizes.len() > packing::MOST_PLAIN;
             let limits = options.limits(task.rows.len());
             let solved = formulation.solve(earlier.as_deref(), &mut solver, &task, limits, watch);
             solved.map_err(|error| tasks.blame(index, error))

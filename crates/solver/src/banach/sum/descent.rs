@@ -4,7 +4,7 @@
 //! row, so new weights need no kernel value, and the gap is exact whatever the solver's precision. A
 //! round solves for the rows near their margins, and updates those sums from what moved.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 use rkbs_kernel::gram::{self, Gram, PartProducts};
@@ -172,14 +172,10 @@ impl<'a> SumDescent<'a> {
             self.expansions.iter().map(|expansion| expansion.terms.len()).collect();
         let needs = cache_need(&*gram, sizes.iter().copied().max().unwrap_or(0));
         // Each job takes only its own task, so no lock is ever waited for.
-        let expansions: Vec<Mutex<Option<&mut TaskSums>>> =
-            self.expansions.iter_mut().map(|e| Mutex::new(Some(e))).collect();
+        let expansions = Vec::from_iter(self.expansions.iter_mut().map(Mutex::new));
         let budget = cache_budget(self.options);
         run_jobs(&sizes, needs, budget, &self.options.control, |index, bytes, watch| {
-            let Some(expansion) = expansions[index].lock().ok().and_then(|mut own| own.take())
-            else {
-                return Ok(());
-            };
+            let mut expansion = expansions[index].lock().unwrap_or_else(PoisonError::into_inner);
             let round = Round { gram: &*gram, bytes, limits, is_rough, watch: &|_| watch(None) };
             let changes = expansion.improve(&self.weights, widest_reach, &round)?;
             expansion.shift(&changes, &self.products, watch)
@@ -302,7 +298,8 @@ impl TaskSums {
         let problem = changes(active.iter().copied().map(with_error));
         let limits =
             Limits { steps: round.limits.steps.saturating_sub(self.steps), ..round.limits };
-        let mut solver = Solver::new(round.gram, &rows, round.bytes)?.unchecked(round.is_rough);
+        let mut solver = Solver::new(round.gram, &rows, round.bytes)?;
+        solver.is_unchecked = round.is_rough;
         let solution =
             solver.solve(&problem, vec![0.0; problem.variables.len()], limits, round.watch)?;
         self.steps += solution.steps;

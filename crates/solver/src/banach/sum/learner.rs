@@ -6,7 +6,7 @@ use rkbs_kernel::{Point, Points, Result, SharedKernel, ensure};
 
 use super::descent::{SumDescent, add_in_batches, cache_budget, check_size};
 use super::sample::{Sample, is_sampled};
-use super::table::{Table, most_parts};
+use super::table::{Recipe, most_parts};
 use crate::loss::Penalty;
 use crate::model::{Expansion, Functions, LearnedSum, PartName};
 use crate::smo::cache_need;
@@ -55,7 +55,7 @@ fn settled(
         let inputs = training.points();
         let share = PILOT_ROWS as f64 / inputs.len() as f64;
         let sample = &Sample::new(inputs, tasks, |row| keep(row) && is_sampled(row, share));
-        return Table { inputs, encoder, sample, is_regression, options }.choose(space.exponent());
+        return Recipe { inputs, encoder, sample, is_regression, options }.choose(space.exponent());
     };
     let name = |(kernel, number): (&SharedKernel, usize)| {
         PartName::new(kernel.spec().unwrap_or_else(|| format!("part {number}")), Vec::new())

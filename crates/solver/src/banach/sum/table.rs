@@ -48,7 +48,7 @@ const PROBES: usize = 600;
 /// A part is divided by one less its mean, so that all vary alike, but by no less than this.
 const LEAST_VARIATION: f64 = 1e-3;
 
-struct Part {
+struct Ingredient {
     name: PartName,
     kernel: SharedKernel,
     /// One less the kernel's mean between rows.
@@ -67,7 +67,7 @@ struct View {
 }
 
 /// What the parts are chosen from.
-pub(super) struct Table<'a> {
+pub(super) struct Recipe<'a> {
     /// All training rows, scaled.
     pub inputs: &'a Points,
     pub encoder: &'a Encoder,
@@ -103,13 +103,17 @@ impl View {
         }
     }
 
-    fn part(&self, name: PartName, width: f64) -> Part {
+    fn part(&self, name: PartName, width: f64) -> Ingredient {
         let kernel = self.map.iter().cloned().fold(self.kernel(width), SharedKernel::after);
         let falls = self.distances.iter().map(|distance| -(-distance / width).exp_m1());
-        Part { name, kernel, variation: falls.sum::<f64>() / self.distances.len().max(1) as f64 }
+        Ingredient {
+            name,
+            kernel,
+            variation: falls.sum::<f64>() / self.distances.len().max(1) as f64,
+        }
     }
 
-    fn parts(&self, name: &str, widths: &[f64]) -> Vec<Part> {
+    fn parts(&self, name: &str, widths: &[f64]) -> Vec<Ingredient> {
         let part = |&width: &f64| {
             self.part(PartName::new(format!("{name}, width {width}"), Vec::new()), width)
         };
@@ -129,7 +133,7 @@ fn short(value: f64) -> f64 {
     format!("{value:.2e}").parse().unwrap_or(value)
 }
 
-impl Table<'_> {
+impl Recipe<'_> {
     /// The space, and the name of each part.
     pub fn choose(&self, exponent: Exponent) -> Result<(SumSpace, Vec<PartName>)> {
         let rows = &self.sample.points;
@@ -166,7 +170,7 @@ impl Table<'_> {
         let mut names = Vec::new();
         for (parts, total) in [(whole, 1.0 - columns_factor), (single, columns_factor)] {
             let factor = total / parts.len() as f64;
-            for Part { name, kernel, variation } in parts {
+            for Ingredient { name, kernel, variation } in parts {
                 let unit = short(variation.max(LEAST_VARIATION).recip());
                 space = space.part(factor, kernel.times(unit));
                 names.push(name);
@@ -218,7 +222,8 @@ impl Table<'_> {
                     tolerance: PILOT_TOLERANCE * unit,
                     ..self.options.limits(task.rows.len())
                 };
-                let mut solver = Solver::new(&*gram, &task.rows, bytes)?.unchecked(true);
+                let mut solver = Solver::new(&*gram, &task.rows, bytes)?;
+                solver.is_unchecked = true;
                 let (mut function, _) =
                     formulation.solve(None, &mut solver, task, limits, &|_| watch(None))?;
                 // Only the directions matter, and `f32` must hold them.
@@ -247,7 +252,7 @@ impl Table<'_> {
     }
 
     /// A rough kernel on a number, and for a category or gaps one that asks whether rows agree.
-    fn column_parts(&self, column: usize) -> Result<Vec<Part>> {
+    fn column_parts(&self, column: usize) -> Result<Vec<Ingredient>> {
         let name = |kind: &str| PartName::new(kind.into(), vec![column]);
         let mut features = self.encoder.features_of(column);
         let mut parts = Vec::new();
@@ -271,7 +276,7 @@ impl Table<'_> {
                 sampled_metrics(Metric::SquaredDistance, &map.apply(&self.sample.points)?);
             let variation = distances.iter().sum::<f64>() / (2 * distances.len().max(1)) as f64;
             let kernel = SharedKernel::new(Linear).after(Arc::new(map));
-            parts.push(Part {
+            parts.push(Ingredient {
                 name: name(if is_category { "levels" } else { "gaps" }),
                 kernel,
                 variation,

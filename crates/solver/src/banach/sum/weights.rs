@@ -20,14 +20,14 @@ const LEAST_WEIGHT: f64 = 1e-10;
 const RIDGE: f64 = 1e-4;
 
 /// A round's weights over their factors, and how far each is from its aim, in logarithms.
-struct Round {
+struct Iterate {
     logs: Vec<f64>,
     residuals: Vec<f64>,
 }
 
 #[derive(Default)]
 pub(super) struct WeightSearch {
-    rounds: Vec<Round>,
+    rounds: Vec<Iterate>,
     last_mismatch: Option<f64>,
 }
 
@@ -56,7 +56,7 @@ impl WeightSearch {
         let shares = [weights, &aimed].map(|weights| space.shares(weights, energies));
         let importance: Vec<f64> =
             shares[0].iter().zip(&shares[1]).map(|(a, b)| (a + b).sqrt()).collect();
-        let now = Round { logs, residuals };
+        let now = Iterate { logs, residuals };
         let mut moves: Vec<f64> = now.residuals.iter().map(|residual| share * residual).collect();
         for (earlier, factor) in self.rounds.iter().zip(self.blend(&now, &importance)) {
             for (part, moved) in moves.iter_mut().enumerate() {
@@ -73,7 +73,7 @@ impl WeightSearch {
     }
 
     /// How far to go towards each earlier round, so that the residuals mixed alike are least.
-    fn blend(&self, now: &Round, importance: &[f64]) -> Vec<f64> {
+    fn blend(&self, now: &Iterate, importance: &[f64]) -> Vec<f64> {
         let weighed = |of: &dyn Fn(usize) -> f64| -> Vec<f64> {
             importance.iter().enumerate().map(|(part, weight)| weight * of(part)).collect()
         };

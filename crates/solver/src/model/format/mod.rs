@@ -3,6 +3,7 @@
 //! The newest version is the serialised form of the live types. Each older one has frozen types of
 //! its own, and a migration to the next.
 
+mod json;
 mod sizes;
 mod v1;
 mod v2;
@@ -14,7 +15,9 @@ use rkbs_kernel::{Input, Result, ensure, error};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Core, classifier, detector, regressor};
+use self::json::parse;
+use super::{Core, Head, Model};
+use crate::Class;
 
 const FORMAT: &str = "rkbs-model";
 const VERSION: u64 = 3;
@@ -28,42 +31,32 @@ struct Header {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Document<'a, L: Clone, T: Input> {
-    format: Cow<'a, str>,
+struct Document<L, T: Input> {
+    format: String,
     version: u64,
-    kind: Kind<'a, L>,
-    model: Cow<'a, Core<T>>,
-}
-
-/// What a model has beyond its core.
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Kind<'a, L: Clone> {
-    Classifier(Cow<'a, classifier::Head<L>>),
-    Regressor(Cow<'a, regressor::Head>),
-    Detector(Cow<'a, detector::Head>),
+    kind: Head<L>,
+    model: Core<T>,
 }
 
 /// Writes the newest version.
-pub(super) fn write<L: Clone + Serialize, T: Input + Serialize>(
-    kind: Kind<'_, L>,
-    core: &Core<T>,
+pub(super) fn write<L: Class + Serialize, T: Input + Serialize>(
+    model: Model<L, T>,
     out: &mut dyn Write,
 ) -> Result<()> {
-    let document =
-        Document { format: FORMAT.into(), version: VERSION, kind, model: Cow::Borrowed(core) };
+    let (kind, model) = model.into_parts();
+    let document = Document { format: FORMAT.into(), version: VERSION, kind, model };
     serde_json::to_writer(&mut *out, &document).map_err(std::io::Error::from)?;
     Ok(out.write_all(b"\n")?)
 }
 
 /// Reads any version. The parts are not yet checked against each other.
-pub(super) fn read<L: Clone + DeserializeOwned, T: Input + DeserializeOwned>(
+pub(super) fn read<L: DeserializeOwned, T: Input + DeserializeOwned>(
     json: &[u8],
-) -> Result<(Kind<'static, L>, Core<T>)> {
+) -> Result<(Head<L>, Core<T>)> {
     let json = migrated(json.into())?;
     sizes::check_packed_lists(&json)?;
     let Document { kind, model, .. } = parse(&json)?;
-    Ok((kind, model.into_owned()))
+    Ok((kind, model))
 }
 
 /// The document in the newest version.
@@ -89,14 +82,4 @@ fn migrated(json: Cow<'_, [u8]>) -> Result<Cow<'_, [u8]>> {
         }
     };
     migrated(next.map_err(std::io::Error::from)?.into())
-}
-
-fn parse<'a, D: Deserialize<'a>>(json: &'a [u8]) -> Result<D> {
-    serde_json::from_slice(json).map_err(|cause| {
-        if cause.is_eof() {
-            return error!(Model, "the model file is cut short");
-        }
-        let cause = cause.to_string().escape_debug().to_string();
-        error!(Model, "this is no sound rkbs model: {cause}")
-    })
 }

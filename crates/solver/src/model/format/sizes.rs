@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::parse;
+use super::json::parse;
 use crate::{MAX_CLASSES, packing};
 
 /// The columns with a word for each term. All others have one for each function.
@@ -15,28 +15,27 @@ const TERM_COLUMNS: [&str; 2] = ["support", "coefficients"];
 
 /// Refuses a packed list that holds more than the model's classes and support vectors allow.
 pub(super) fn check_packed_lists(json: &[u8]) -> Result<()> {
-    let Document { kind, model: Core { report, functions } } = parse(json)?;
-    let classes = kind.classifier.map_or(0, |head| head.classes.len()).clamp(2, MAX_CLASSES);
+    let Outline { kind, model: CoreOutline { report, functions } } = parse(json)?;
+    let classes = kind.get("classifier").map_or(0, |head| head.classes.len()).clamp(2, MAX_CLASSES);
     // A Parzen rule has a function for each class, and an SVM one for each pair.
     let most_functions = classes.max(classes * (classes - 1) / 2) as u64;
     check_list(report.solves, |_| most_functions)?;
-    let Functions { expansion, means, densities } = functions;
-    let parzen = [means, densities].into_iter().flatten().map(|rule| rule.expansion);
-    for Expansion { rows, functions } in parzen.chain(expansion) {
+    for form in functions.values() {
+        let Lists { rows, functions, .. } = form.expansion.as_deref().unwrap_or(form);
         // A support vector only serves the pairs of its own class.
         let most_terms = rows.len() as u64 * (classes as u64 - 1);
-        check_list(functions, |column| {
+        check_list(*functions, |column| {
             if TERM_COLUMNS.contains(&column) { most_terms } else { most_functions }
         })?;
     }
     Ok(())
 }
 
-fn check_list(list: &RawValue, most_words: impl Fn(&str) -> u64) -> Result<()> {
-    if !list.get().starts_with('{') {
+fn check_list(list: Option<&RawValue>, most_words: impl Fn(&str) -> u64) -> Result<()> {
+    let Some(packed) = list.map(RawValue::get).filter(|list| list.starts_with('{')) else {
         return Ok(());
-    }
-    for (column, text) in parse::<BTreeMap<String, String>>(list.get().as_bytes())? {
+    };
+    for (column, text) in parse::<BTreeMap<String, String>>(packed.as_bytes())? {
         let most = most_words(&column);
         ensure!(
             !packing::is_longer(&text, most),
@@ -49,52 +48,32 @@ fn check_list(list: &RawValue, most_words: impl Fn(&str) -> u64) -> Result<()> {
 }
 
 #[derive(Deserialize)]
-struct Document<'a> {
-    kind: Kind,
+struct Outline<'a> {
+    kind: BTreeMap<String, HeadOutline>,
     #[serde(borrow)]
-    model: Core<'a>,
+    model: CoreOutline<'a>,
 }
 
 #[derive(Deserialize)]
-struct Kind {
-    classifier: Option<Head>,
-}
-
-#[derive(Deserialize)]
-struct Head {
+struct HeadOutline {
+    #[serde(default)]
     classes: Vec<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
 #[serde(bound = "'de: 'a")]
-struct Core<'a> {
-    report: Report<'a>,
-    functions: Functions<'a>,
+struct CoreOutline<'a> {
+    report: Lists<'a>,
+    functions: BTreeMap<String, Lists<'a>>,
 }
 
-#[derive(Deserialize)]
-struct Report<'a> {
-    #[serde(borrow)]
-    solves: &'a RawValue,
-}
-
+/// What matters of a report, an expansion or a Parzen rule, which holds an expansion.
 #[derive(Deserialize)]
 #[serde(bound = "'de: 'a")]
-struct Functions<'a> {
-    expansion: Option<Expansion<'a>>,
-    means: Option<ParzenRule<'a>>,
-    densities: Option<ParzenRule<'a>>,
-}
-
-#[derive(Deserialize)]
-struct ParzenRule<'a> {
-    #[serde(borrow)]
-    expansion: Expansion<'a>,
-}
-
-#[derive(Deserialize)]
-struct Expansion<'a> {
+struct Lists<'a> {
+    solves: Option<&'a RawValue>,
+    functions: Option<&'a RawValue>,
+    #[serde(default)]
     rows: Vec<IgnoredAny>,
-    #[serde(borrow)]
-    functions: &'a RawValue,
+    expansion: Option<Box<Self>>,
 }

@@ -5,8 +5,7 @@ use rkbs_kernel::simd::{Simd, dispatch, level};
 use rkbs_kernel::{Points, Result, Row};
 
 use crate::model::Function;
-use crate::model::evaluate::{all_finite, reduce_finite};
-use crate::model::functions::Reduce;
+use crate::model::evaluate::{Reduce, all_finite, reduce_finite};
 
 /// Fewer functions are as fast with a weight vector each.
 const FEWEST_FUNCTIONS: usize = 6;
