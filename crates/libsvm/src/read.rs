@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::{Error, Points, Result, Schema, Spec, ensure, error};
 use rkbs_solver::{
     Calibration, Function, Head, Imported, MAX_CLASSES, Marks, TargetKind, from_file, pairs,

@@ -18,37 +18,25 @@ pub(crate) fn solve_bytes(space: &SharedSpace, rows: usize) -> usize {
     }
 }
 
-/// Fits one set of tasks. In a sum, each fit starts from the one before.
-pub(crate) struct Machine<'a> {
+/// Fits the tasks for one penalty after another. In a sum, each fit starts from the one before.
+/// `folds` gives each row's fold, if probabilities are wanted.
+pub(crate) fn learner<'a>(
     space: &'a SharedSpace,
     training: &'a Training<Point>,
-    tasks: &'a dyn Tasks,
+    tasks: &'a Tasks,
+    folds: Option<&'a [u32]>,
     options: &'a Options,
-    sum: Option<SumLearner<'a>>,
-}
-
-impl<'a> Machine<'a> {
-    pub fn new(
-        space: &'a SharedSpace,
-        training: &'a Training<Point>,
-        tasks: &'a dyn Tasks,
-        options: &'a Options,
-    ) -> Self {
-        Self { space, training, tasks, options, sum: None }
-    }
-
-    /// `folds` gives each row's fold, if probabilities are wanted.
-    pub fn learn(&mut self, penalty: Penalty, folds: Option<&'a [u32]>) -> Result<Learned<'a>> {
-        let Self { space, training, tasks, options, .. } = *self;
+) -> impl FnMut(Penalty) -> Result<Learned<'a>> {
+    let mut last = None;
+    move |penalty| {
         if let SharedSpace::Nodes(space) = space {
             return on_nodes::learn(space, training, tasks, penalty, options);
         }
-        let fresh =
-            || SumLearner::new(space, training, tasks, penalty.loss.is_regression(), options);
-        let mut learner = self.sum.take().map_or_else(fresh, Ok)?;
+        let fresh = || SumLearner::new(space, training, tasks, penalty, options);
+        let mut learner = last.take().map_or_else(fresh, Ok)?;
         // After a failure its state is no start for another fit.
         let learned = learner.learn(penalty, folds)?;
-        self.sum = Some(learner);
+        last = Some(learner);
         Ok(learned)
     }
 }

@@ -14,6 +14,6 @@ mod stopping;
 mod sum;
 mod survey;
 
-pub(crate) use machine::{Machine, solve_bytes};
+pub(crate) use machine::{learner, solve_bytes};
 pub(crate) use parzen::nearest_mean;
 pub use parzen::parzen_of_embeddings;

@@ -27,7 +27,7 @@ const TYPICAL_BLOCK: usize = 1024;
 #[derive(Clone, Copy)]
 struct Fit<'a> {
     inputs: &'a Points,
-    tasks: &'a dyn Tasks,
+    tasks: &'a Tasks,
     penalty: Penalty,
     options: &'a Options,
 }
@@ -35,7 +35,7 @@ struct Fit<'a> {
 pub(super) fn learn<'a>(
     space: &NodeSpace,
     training: &'a Training<rkbs_kernel::Point>,
-    tasks: &'a dyn Tasks,
+    tasks: &'a Tasks,
     penalty: Penalty,
     options: &'a Options,
 ) -> Result<Learned<'a>> {

@@ -75,7 +75,7 @@ pub fn parzen_of_embeddings<L: Class>(
 pub(crate) fn nearest_mean(
     space: &SharedSpace,
     training: &Training<Point>,
-    tasks: &dyn Tasks,
+    tasks: &Tasks,
     means: Vec<Function>,
     options: &Options,
 ) -> Result<Learned<'static>> {

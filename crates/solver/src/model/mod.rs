@@ -39,7 +39,6 @@ pub use method::{Method, TargetKind};
 pub use nodes::NodeExpansion;
 pub use regressor::Regressor;
 pub use settings::{FitSettings, PipelineScaler, no_probabilities};
-pub(crate) use sum::PartName;
 pub use sum::{LearnedPart, LearnedSum};
 pub use votes::best;
 

@@ -25,30 +25,17 @@ pub struct LearnedPart {
     share: f64,
 }
 
-/// What a part is called before it has a weight.
-pub(crate) struct PartName {
-    pub name: String,
-    pub columns: Vec<usize>,
-}
-
-impl PartName {
-    pub fn new(name: String, columns: Vec<usize>) -> Self {
-        Self { name, columns }
-    }
-}
-
 impl LearnedSum {
     pub(crate) fn new(
         space: &SharedSpace,
-        names: &[PartName],
+        names: &[LearnedPart],
         weights: &[f64],
         shares: &[f64],
     ) -> Self {
-        let part = |((named, &weight), &share): ((&PartName, &f64), &f64)| LearnedPart {
-            name: named.name.clone(),
-            columns: named.columns.clone(),
+        let part = |((named, &weight), &share): ((&LearnedPart, &f64), &f64)| LearnedPart {
             weight,
             share,
+            ..named.clone()
         };
         let parts = names.iter().zip(weights).zip(shares).map(part).collect();
         Self { space: space.built_in(), parts }
@@ -72,6 +59,11 @@ impl LearnedSum {
 }
 
 impl LearnedPart {
+    /// A part that has no weight yet.
+    pub(crate) fn new(name: String, columns: Vec<usize>) -> Self {
+        Self { name, columns, weight: 0.0, share: 0.0 }
+    }
+
     /// The part's SPEC, or in the table space a short description.
     pub fn name(&self) -> &str {
         &self.name

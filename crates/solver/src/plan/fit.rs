@@ -10,7 +10,7 @@ use super::constant;
 use super::examples::Examples;
 use super::lesson::Lesson;
 use super::settings::Plan;
-use crate::banach::{self, Machine};
+use crate::banach;
 use crate::model::Core;
 use crate::probability::Marks;
 
@@ -115,7 +115,7 @@ impl<L: Class, T: Input> Plan<L, T> {
         self.model(
             lesson,
             &bound.training,
-            bound.learn(formulation, &*lesson.tasks, &starts, options)?,
+            bound.learn(formulation, &lesson.tasks, &starts, options)?,
         )
     }
 
@@ -129,13 +129,13 @@ impl<L: Class, T: Input> Plan<L, T> {
             lesson.training.of_points().ok_or_else(|| error!(Data, "a space takes points"))?;
         let folds = options.probability.then(|| fold_numbers(&lesson.class_of_row, options.seed));
         let folds = folds.transpose()?;
-        let mut machine = Machine::new(space, training, &*lesson.tasks, options);
+        let mut learn = banach::learner(space, training, &lesson.tasks, folds.as_deref(), options);
         let fit = |plan: &Self| {
             let learned = match plan.formulation() {
-                Some(formulation) => machine.learn(formulation.penalty(), folds.as_deref())?,
+                Some(formulation) => learn(formulation.penalty())?,
                 None => {
                     let means = lesson.classes.as_ref().map_or_else(Vec::new, Classes::means);
-                    banach::nearest_mean(space, training, &*lesson.tasks, means, options)?
+                    banach::nearest_mean(space, training, &lesson.tasks, means, options)?
                 }
             };
             plan.model(lesson, &lesson.training, learned.of_inputs())
@@ -159,7 +159,7 @@ impl<L: Class, T: Input> Plan<L, T> {
         core.settings = Some(self.record(lesson.classes.as_ref()));
         let mut model: Model<L, T> = match self.method.target_kind() {
             TargetKind::Classes => {
-                let calibrator = Calibrator { pairs: &**tasks, class_of_row, row_weights, options };
+                let calibrator = Calibrator { pairs: tasks, class_of_row, row_weights, options };
                 let (calibrations, doubt) =
                     scorer.map(|scorer| calibrator.run(&scorer)).transpose()?.unzip();
                 warnings.extend(doubt.flatten());

@@ -5,13 +5,13 @@ use rkbs_kernel::{Input, Result, ensure, error};
 use super::examples::{Examples, Targets};
 use super::settings::Plan;
 use crate::Class;
-use crate::svm::tasks::{ClassPairs, Tasks, Whole};
+use crate::svm::tasks::Tasks;
 use crate::training::{Classes, Training};
 
 /// The rows that have weight, encoded and scaled, and the problems that they pose.
 pub(crate) struct Lesson<L, T> {
     pub training: Training<T>,
-    pub tasks: Box<dyn Tasks>,
+    pub tasks: Tasks,
     pub classes: Option<Classes<L>>,
     /// For each training input. Without classes, all are in the first.
     pub class_of_row: Vec<u32>,
@@ -31,18 +31,14 @@ impl<L: Class, T: Input> Lesson<L, T> {
         let mut training = Training::new(x.clone(), all_weights.clone(), plan.options().scaling)?;
         let mut class_of_row = vec![0; training.rows.len()];
         let weights_kept = training.weights.clone();
-        let tasks: Box<dyn Tasks> = match (&classes, targets) {
+        let tasks = match (&classes, targets) {
             (Some(classes), _) => {
                 training.warnings.extend_from_slice(&classes.warnings);
                 class_of_row = training.kept(&classes.of_row);
-                Box::new(ClassPairs::new(&classes.labels, &class_of_row, weights_kept))
+                Tasks::of_classes(&classes.labels, &class_of_row, weights_kept)
             }
-            (None, Targets::Values(y)) => {
-                Box::new(Whole { targets: training.kept(y), weights: weights_kept })
-            }
-            (None, _) => {
-                Box::new(Whole { targets: vec![1.0; weights_kept.len()], weights: weights_kept })
-            }
+            (None, Targets::Values(y)) => Tasks::whole(training.kept(y), weights_kept),
+            (None, _) => Tasks::whole(vec![1.0; weights_kept.len()], weights_kept),
         };
         Ok(Self { row_weights: training.kept(weights), training, tasks, classes, class_of_row })
     }

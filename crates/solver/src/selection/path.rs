@@ -61,7 +61,7 @@ pub(super) fn try_path<L: Class, T: Input>(
     let bound = &Bound::new(kernel, lesson.training)?;
     let formulations = plans.iter().filter_map(Plan::formulation).collect();
     let path = Path { bound, formulations, options, start };
-    let solved = path.solve(&*lesson.tasks, first, &training.x)?;
+    let solved = path.solve(&lesson.tasks, first, &training.x)?;
     let vote = |values: &[f64], out: &mut [f64]| {
         let mut scores = vec![0.0; classes.len()];
         votes::scores(values, &mut scores);
@@ -95,7 +95,7 @@ struct Solved<'a, T: Input> {
 impl<'a, T: Input> Path<'a, T> {
     fn solve<L: Class>(
         self,
-        tasks: &dyn Tasks,
+        tasks: &Tasks,
         plan: &Plan<L, T>,
         x: &Batch<T>,
     ) -> Result<Solved<'a, T>> {
@@ -134,7 +134,7 @@ impl<'a, T: Input> Path<'a, T> {
     /// Solves one task for each formulation in turn.
     fn walk(
         &self,
-        tasks: &dyn Tasks,
+        tasks: &Tasks,
         index: usize,
         bytes: usize,
         watch: Watch<'_>,

@@ -57,7 +57,7 @@ impl<'a> FoldScorer<'a> {
 /// The training rows of a classifier, as its calibration needs them.
 pub(crate) struct Calibrator<'a> {
     /// One task for each pair of classes.
-    pub pairs: &'a dyn Tasks,
+    pub pairs: &'a Tasks,
     pub class_of_row: &'a [u32],
     /// Without the class weights, which are costs and say nothing of how common a class is.
     pub row_weights: &'a [f64],

@@ -71,7 +71,7 @@ impl<T: Input> Bound<T> {
     }
 
     /// The bytes that the largest of these tasks can use.
-    pub fn cache_need(&self, tasks: &dyn Tasks) -> usize {
+    pub fn cache_need(&self, tasks: &Tasks) -> usize {
         cache_need(&*self.gram, tasks.sizes().into_iter().max().unwrap_or(0))
     }
 
@@ -79,7 +79,7 @@ impl<T: Input> Bound<T> {
     fn solve(
         &self,
         formulation: Formulation,
-        tasks: &dyn Tasks,
+        tasks: &Tasks,
         starts: &[Option<Start>],
         options: &Options,
     ) -> Result<Vec<(Function, Solve)>> {
@@ -104,7 +104,7 @@ impl<T: Input> Bound<T> {
     pub fn learn<'a>(
         &'a self,
         formulation: Formulation,
-        tasks: &dyn Tasks,
+        tasks: &Tasks,
         starts: &[Option<Start>],
         options: &'a Options,
     ) -> Result<Learned<'a, T>> {

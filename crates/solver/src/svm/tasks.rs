@@ -45,69 +45,47 @@ impl Task {
     }
 }
 
-/// The solves of one fit. Each is made when its turn comes, so that memory stays flat.
-pub(crate) trait Tasks: Sync {
-    /// The rows of each task.
-    fn sizes(&self) -> Vec<usize>;
-
-    fn task(&self, index: usize) -> Task;
-
-    /// How to name a task in an error.
-    fn name(&self, _index: usize) -> Option<String> {
-        None
-    }
-
-    /// The error with the name of the task that it came from.
-    fn blame(&self, index: usize, error: Error) -> Error {
-        match self.name(index) {
-            Some(name) if error.kind() != ErrorKind::Cancelled => error.context(name),
-            _ => error,
-        }
-    }
-}
-
-/// One solve on all rows.
-pub(crate) struct Whole {
-    pub targets: Vec<f64>,
-    pub weights: Vec<f64>,
-}
-
-impl Tasks for Whole {
-    fn sizes(&self) -> Vec<usize> {
-        vec![self.targets.len()]
-    }
-
-    fn task(&self, _index: usize) -> Task {
-        let rows = (0..self.targets.len() as u32).collect();
-        Task { rows, targets: self.targets.clone(), weights: self.weights.clone() }
-    }
-}
-
-/// One task for each pair of classes, positive for the later class.
-pub(crate) struct ClassPairs {
+/// The solves of one fit: one on all rows, or one for each pair of classes, positive for the later
+/// class. Each is made when its turn comes, so that memory stays flat.
+#[derive(Default)]
+pub(crate) struct Tasks {
+    /// Of all rows. Classes have none.
+    targets: Vec<f64>,
+    weights: Vec<f64>,
     names: Vec<String>,
     members: Vec<Vec<u32>>,
     pairs: Vec<(usize, usize)>,
-    weights: Vec<f64>,
 }
 
-impl ClassPairs {
-    pub fn new(labels: &[impl Debug], of_row: &[u32], weights: Vec<f64>) -> Self {
+impl Tasks {
+    pub fn whole(targets: Vec<f64>, weights: Vec<f64>) -> Self {
+        Self { targets, weights, ..Self::default() }
+    }
+
+    pub fn of_classes(labels: &[impl Debug], of_row: &[u32], weights: Vec<f64>) -> Self {
         let mut members = vec![Vec::new(); labels.len()];
         of_row.iter().zip(0..).for_each(|(&class, row)| members[class as usize].push(row));
         let names = labels.iter().map(|label| format!("{label:?}")).collect();
-        Self { names, members, pairs: pairs(labels.len()).collect(), weights }
-    }
-}
-
-impl Tasks for ClassPairs {
-    fn sizes(&self) -> Vec<usize> {
-        let size = |class: usize| self.members[class].len();
-        self.pairs.iter().map(|&(first, second)| size(first) + size(second)).collect()
+        Self { targets: Vec::new(), weights, names, members, pairs: pairs(labels.len()).collect() }
     }
 
-    fn task(&self, index: usize) -> Task {
-        let (first, second) = self.pairs[index];
+    /// The rows of each task.
+    pub fn sizes(&self) -> Vec<usize> {
+        let size = |&(first, second): &(usize, usize)| {
+            self.members[first].len() + self.members[second].len()
+        };
+        if self.pairs.is_empty() {
+            vec![self.targets.len()]
+        } else {
+            self.pairs.iter().map(size).collect()
+        }
+    }
+
+    pub fn task(&self, index: usize) -> Task {
+        let Some(&(first, second)) = self.pairs.get(index) else {
+            let rows = (0..self.targets.len() as u32).collect();
+            return Task { rows, targets: self.targets.clone(), weights: self.weights.clone() };
+        };
         let (first, second) = (&self.members[first], &self.members[second]);
         let rows = [first.as_slice(), second].concat();
         let targets = [vec![-1.0; first.len()], vec![1.0; second.len()]].concat();
@@ -115,8 +93,17 @@ impl Tasks for ClassPairs {
         Task { rows, targets, weights }
     }
 
-    fn name(&self, index: usize) -> Option<String> {
-        let (first, second) = self.pairs[index];
+    /// How to name a pair of classes in a message.
+    pub fn name(&self, index: usize) -> Option<String> {
+        let &(first, second) = self.pairs.get(index)?;
         Some(format!("classes {} and {}", self.names[first], self.names[second]))
+    }
+
+    /// The error with the name of the task that it came from.
+    pub fn blame(&self, index: usize, error: Error) -> Error {
+        match self.name(index) {
+            Some(name) if error.kind() != ErrorKind::Cancelled => error.context(name),
+            _ => error,
+        }
     }
 }

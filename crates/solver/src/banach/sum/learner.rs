@@ -8,7 +8,7 @@ use super::descent::{SumDescent, add_in_batches, cache_budget, check_size};
 use super::sample::{Sample, is_sampled};
 use super::table::{Recipe, most_parts};
 use crate::loss::Penalty;
-use crate::model::{Expansion, Functions, LearnedSum, PartName};
+use crate::model::{Expansion, Functions, LearnedPart, LearnedSum};
 use crate::smo::cache_need;
 use crate::svm::calibrate::{FOLDS, FoldScorer};
 use crate::svm::formulation::Formulation;
@@ -30,9 +30,8 @@ pub(in crate::banach) struct SumLearner<'a> {
     training: &'a Training<Point>,
     tasks: Vec<Task>,
     options: &'a Options,
-    names: Vec<PartName>,
+    names: Vec<LearnedPart>,
     descent: SumDescent<'a>,
-    is_started: bool,
 }
 
 /// The bytes of cache that a sum's fit on this many rows could use.
@@ -49,7 +48,7 @@ fn settled(
     is_regression: bool,
     options: &Options,
     keep: &dyn Fn(u32) -> bool,
-) -> Result<(SumSpace, Vec<PartName>)> {
+) -> Result<(SumSpace, Vec<LearnedPart>)> {
     let encoder = training.scaler.encoder();
     let SharedSpace::Sum(given) = space else {
         let inputs = training.points();
@@ -58,7 +57,7 @@ fn settled(
         return Recipe { inputs, encoder, sample, is_regression, options }.choose(space.exponent());
     };
     let name = |(kernel, number): (&SharedKernel, usize)| {
-        PartName::new(kernel.spec().unwrap_or_else(|| format!("part {number}")), Vec::new())
+        LearnedPart::new(kernel.spec().unwrap_or_else(|| format!("part {number}")), Vec::new())
     };
     let names = Vec::from_iter(given.kernels().iter().zip(1..).map(name));
     let sum = given.with_kernels(|kernel| kernel.on_features(&|at| encoder.features_of(at)))?;
@@ -73,22 +72,23 @@ fn settled(
             )),
             Parameter,
             "the parts of a sum must be positive definite, but {} is not",
-            name.name
+            name.name()
         );
     }
     Ok((sum, names))
 }
 
-fn all_tasks(tasks: &dyn Tasks) -> Vec<Task> {
+fn all_tasks(tasks: &Tasks) -> Vec<Task> {
     (0..tasks.sizes().len()).map(|index| tasks.task(index)).collect()
 }
 
 impl<'a> SumLearner<'a> {
+    /// Makes ready for a first fit with this penalty.
     pub fn new(
         space: &'a SharedSpace,
         training: &'a Training<Point>,
-        tasks: &dyn Tasks,
-        is_regression: bool,
+        tasks: &Tasks,
+        penalty: Penalty,
         options: &'a Options,
     ) -> Result<Self> {
         let parts = match space {
@@ -97,17 +97,16 @@ impl<'a> SumLearner<'a> {
         };
         check_size(parts, &tasks.sizes())?;
         let tasks = all_tasks(tasks);
+        let is_regression = penalty.loss.is_regression();
         let (sum, names) = settled(space, training, &tasks, is_regression, options, &|_| true)?;
-        let descent = SumDescent::new(sum, training.points(), options)?;
-        Ok(Self { space, training, tasks, options, names, descent, is_started: false })
+        let mut descent = SumDescent::new(sum, training.points(), options)?;
+        start(&mut descent, &tasks, penalty, 1.0, training.inputs.len())?;
+        Ok(Self { space, training, tasks, options, names, descent })
     }
 
     /// `folds` gives each row's fold, if probabilities are wanted.
     pub fn learn(&mut self, penalty: Penalty, folds: Option<&'a [u32]>) -> Result<Learned<'a>> {
         let Training { inputs, rows, .. } = self.training;
-        if !std::mem::replace(&mut self.is_started, true) {
-            start(&mut self.descent, &self.tasks, penalty, 1.0, inputs.len())?;
-        }
         let (functions, solves) =
             self.descent.solve(&self.tasks, penalty, self.options.tolerance)?.into_iter().unzip();
         let SumDescent { space, weights, .. } = &self.descent;
@@ -177,7 +176,7 @@ fn start(
 pub(in crate::banach) fn mean_weights(
     space: &SharedSpace,
     training: &Training<Point>,
-    tasks: &dyn Tasks,
+    tasks: &Tasks,
     means: &[Function],
     options: &Options,
 ) -> Result<(SharedKernel, LearnedSum)> {

@@ -15,7 +15,7 @@ use super::sample::Sample;
 use super::slopes::{Distance, Slopes, rounded_map};
 use crate::encode::{Encoder, Encoding};
 use crate::loss::{Loss, Penalty};
-use crate::model::PartName;
+use crate::model::LearnedPart;
 use crate::smo::{Limits, Solver, cache_need};
 use crate::svm::formulation::Formulation;
 use crate::svm::tasks::Task;
@@ -49,7 +49,7 @@ const PROBES: usize = 600;
 const LEAST_VARIATION: f64 = 1e-3;
 
 struct Ingredient {
-    name: PartName,
+    name: LearnedPart,
     kernel: SharedKernel,
     /// One less the kernel's mean between rows.
     variation: f64,
@@ -103,7 +103,7 @@ impl View {
         }
     }
 
-    fn part(&self, name: PartName, width: f64) -> Ingredient {
+    fn part(&self, name: LearnedPart, width: f64) -> Ingredient {
         let kernel = self.map.iter().cloned().fold(self.kernel(width), SharedKernel::after);
         let falls = self.distances.iter().map(|distance| -(-distance / width).exp_m1());
         Ingredient {
@@ -115,7 +115,7 @@ impl View {
 
     fn parts(&self, name: &str, widths: &[f64]) -> Vec<Ingredient> {
         let part = |&width: &f64| {
-            self.part(PartName::new(format!("{name}, width {width}"), Vec::new()), width)
+            self.part(LearnedPart::new(format!("{name}, width {width}"), Vec::new()), width)
         };
         widths.iter().map(part).collect()
     }
@@ -135,7 +135,7 @@ fn short(value: f64) -> f64 {
 
 impl Recipe<'_> {
     /// The space, and the name of each part.
-    pub fn choose(&self, exponent: Exponent) -> Result<(SumSpace, Vec<PartName>)> {
+    pub fn choose(&self, exponent: Exponent) -> Result<(SumSpace, Vec<LearnedPart>)> {
         let rows = &self.sample.points;
         let smooth = View::new(Distance::SquaredEuclidean, None, rows)?;
         let mut rough = View::new(Distance::Manhattan, None, rows)?;
@@ -253,7 +253,7 @@ impl Recipe<'_> {
 
     /// A rough kernel on a number, and for a category or gaps one that asks whether rows agree.
     fn column_parts(&self, column: usize) -> Result<Vec<Ingredient>> {
-        let name = |kind: &str| PartName::new(kind.into(), vec![column]);
+        let name = |kind: &str| LearnedPart::new(kind.into(), vec![column]);
         let mut features = self.encoder.features_of(column);
         let mut parts = Vec::new();
         let is_category =
