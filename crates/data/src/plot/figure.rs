@@ -101,8 +101,9 @@ impl Figure {
                 .map_err(failure)?;
             for (upper, lower) in fine.chunks(6 * width).map(|lines| lines.split_at(3 * width)) {
                 for (a, b) in upper.chunks(6).zip(lower.chunks(6)) {
-                    let sum = |k: usize| [a[k], a[k + 3], b[k], b[k + 3]].map(u16::from);
-                    pixels.extend([0, 1, 2].map(|k| (sum(k).iter().sum::<u16>() / 4) as u8));
+                    let sum =
+                        |k: usize| a[k] as u16 + a[k + 3] as u16 + b[k] as u16 + b[k + 3] as u16;
+                    pixels.extend([(sum(0) / 4) as u8, (sum(1) / 4) as u8, (sum(2) / 4) as u8]);
                 }
             }
         }
@@ -114,7 +115,7 @@ impl Figure {
         Ok(file)
     }
 
-    /// The widths of the columns, and the heights of the title and the rows, in whole pixels' units.
+    /// The widths of the columns, and the heights of the title and the rows, each of whole pixels.
     fn lay_out(&self) -> Result<[Vec<i32>; 2]> {
         let count = self.panels.len();
         ensure!(count > 0, Parameter, "the figure has no panel");
