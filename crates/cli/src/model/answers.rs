@@ -1,7 +1,7 @@
 //! A model's answers for one chunk of rows, as the command line orders and spells them.
 
 use rkbs::data::Label;
-use rkbs::results::Answers;
+use rkbs::results::Predicted;
 use rkbs::{Classifier, Method, Model, Points, Result};
 use rkbs_kernel::{check, ensure, error};
 
@@ -42,8 +42,8 @@ impl<'a> Oracle<'a> {
         Ok(Self { model, question, places: places.collect(), classes })
     }
 
-    pub fn answer(&self, x: &Points) -> Result<Answers> {
-        let mut answers = Answers::default();
+    pub fn answer(&self, x: &Points) -> Result<Predicted> {
+        let mut answers = Predicted::default();
         match self.model {
             Model::Classifier(classifier) => answers = self.classify(classifier, x)?,
             Model::Regressor(regressor) => answers.values = regressor.predict(x)?,
@@ -66,9 +66,9 @@ impl<'a> Oracle<'a> {
         Ok(answers)
     }
 
-    fn classify(&self, classifier: &Classifier<Label>, x: &Points) -> Result<Answers> {
+    fn classify(&self, classifier: &Classifier<Label>, x: &Points) -> Result<Predicted> {
         let asked = self.question;
-        let mut answers = Answers::default();
+        let mut answers = Predicted::default();
         if asked.scores || asked.is_thorough || (asked.threshold.is_some() && !asked.probabilities)
         {
             answers.scores = classifier.scores(x)?;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use rkbs::data::{Dataset, Label};
-use rkbs::results::Answers;
+use rkbs::results::Predicted;
 use rkbs_output::text::{guarded_cell, is_formula, one_line, printable, verbatim_cell};
 
 use super::answers::Question;
@@ -60,7 +60,7 @@ impl<'a> Predictions<'a> {
         Ok(Self { to, question, spellings, numbers: headings.len() - before, guarded })
     }
 
-    pub fn write(&mut self, chunk: &Dataset, answers: &Answers) -> io::Result<()> {
+    pub fn write(&mut self, chunk: &Dataset, answers: &Predicted) -> io::Result<()> {
         if chunk.input_rows().next().is_none() {
             return (0..chunk.points().len()).try_for_each(|row| self.write_answer(answers, row));
         }
@@ -98,7 +98,7 @@ impl<'a> Predictions<'a> {
         }
     }
 
-    fn write_answer(&mut self, answers: &Answers, row: usize) -> io::Result<()> {
+    fn write_answer(&mut self, answers: &Predicted, row: usize) -> io::Result<()> {
         let separator = if self.to.keep.is_some() { ',' } else { ' ' };
         let out = &mut self.to.out;
         let Some(&class) = answers.classes.get(row) else {

@@ -7,5 +7,5 @@ mod weights;
 
 pub use description::Description;
 pub use ordinary::ordinary_label;
-pub use quality::{Answers, ClassQuality, Quality, Scored, Scorer};
+pub use quality::{ClassQuality, Predicted, Quality, Scored, Scorer};
 pub use weights::{LinearFunction, Weight, linear_functions};

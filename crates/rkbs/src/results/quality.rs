@@ -18,7 +18,7 @@ const MOST_KEPT: usize = 2_000_000;
 
 /// A model's answers, row after row. What was not found is empty.
 #[derive(Default)]
-pub struct Answers {
+pub struct Predicted {
     /// The position of each row's class.
     pub classes: Vec<usize>,
     /// A regressor's.
@@ -36,9 +36,9 @@ pub struct Scored {
     pub classes: Vec<Label>,
     /// Each row's label.
     pub truth: Vec<Label>,
-    /// As in [`Answers`]. Where there are none, probabilities stand in.
+    /// As in [`Predicted`]. Where there are none, probabilities stand in.
     pub scores: Vec<f64>,
-    /// As in [`Answers`].
+    /// As in [`Predicted`].
     pub probabilities: Vec<f64>,
 }
 
@@ -110,7 +110,7 @@ impl Scorer {
     }
 
     /// Counts one chunk.
-    pub fn add(&mut self, answers: &Answers, labels: Option<&Labels>) -> Result<()> {
+    pub fn add(&mut self, answers: &Predicted, labels: Option<&Labels>) -> Result<()> {
         if let Some(outliers) = &mut self.found.outliers {
             *outliers += answers.classes.iter().filter(|&&class| class == 0).count();
         }
@@ -124,7 +124,7 @@ impl Scorer {
         self.confusion
             .take_if(|all| all.classes().len() > self.classes.len() + MOST_UNKNOWN_LABELS);
 
-        let Answers { scores, probabilities, .. } = answers;
+        let Predicted { scores, probabilities, .. } = answers;
         let has_numbers = !scores.is_empty() || !probabilities.is_empty();
         if let Some(scored) = self.found.scored.as_mut().filter(|_| has_numbers) {
             let of_last = usize::from(self.classes.len() == 2);

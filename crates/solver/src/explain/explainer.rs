@@ -122,12 +122,6 @@ impl Explainer {
         Self { seed, ..self }
     }
 
-    /// Limits the threads. The default, 0, uses rayon's pool. No digit depends on it.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.control.threads = threads;
-        self
-    }
-
     /// Sets who hears of progress, in columns, and may cancel.
     pub fn observer(mut self, observer: impl Observer) -> Self {
         self.control.observer = Some(Arc::new(observer));
@@ -185,63 +179,60 @@ impl Explainer {
             "no label of these rows is a class of the model",
             hint = "check which column holds the labels"
         );
-        self.control.run(|| {
-            let is_labelled = truth.len().is_some();
-            let truth = match model {
-                _ if is_labelled => truth.gather(&drawn),
-                Model::Classifier(model) => Targets::Classes(model.predict(x)?),
-                _ => Targets::Values(responses(model, x)?),
-            };
-            let judge = Judge::new(metric, &truth, classes)?;
-            let (rows, weights) = (Vec::from_iter(0..x.len()), vec![1.0; x.len()]);
-            let ask = |x: &Points| judge.ask(model, &x.batch());
-            let shuffler = Shuffler { x, answers: ask(x)?, seed: self.seed };
-            let score = judge.score(&shuffler.answers, &rows, &weights)?;
+        let is_labelled = truth.len().is_some();
+        let truth = match model {
+            _ if is_labelled => truth.gather(&drawn),
+            Model::Classifier(model) => Targets::Classes(model.predict(x)?),
+            _ => Targets::Values(responses(model, x)?),
+        };
+        let judge = Judge::new(metric, &truth, classes)?;
+        let (rows, weights) = (Vec::from_iter(0..x.len()), vec![1.0; x.len()]);
+        let ask = |x: &Points| judge.ask(model, &x.batch());
+        let shuffler = Shuffler { x, answers: ask(x)?, seed: self.seed };
+        let score = judge.score(&shuffler.answers, &rows, &weights)?;
 
-            let shuffled = importance::columns(x);
-            let mut columns = Vec::new();
-            for &column in &shuffled {
-                let loss = |repeat| -> Result<f64> {
-                    self.control.report(columns.len(), shuffled.len(), None)?;
-                    let after =
-                        judge.score(&shuffler.answers(column, repeat, ask)?, &rows, &weights)?;
-                    Ok(if metric.is_loss() { after - score } else { score - after })
-                };
-                let losses = (0..self.repeats).map(loss).collect::<Result<Vec<_>>>()?;
-                let importance = mean(losses.iter().copied());
-                let spread = mean(losses.iter().map(|loss| (loss - importance).powi(2))).sqrt();
-                let name = model.schema().name_of(column);
-                columns.push(Importance { column, name, importance, spread, effect: None });
-            }
-            columns.sort_by(|a, b| b.importance.total_cmp(&a.importance));
-
-            let some = x.gather(0..x.len().min(EFFECT_ROWS));
-            let respond = |x: &Points| {
-                self.control.report(shuffled.len(), shuffled.len(), None)?;
-                responses(model, x)
+        let shuffled = importance::columns(x);
+        let mut columns = Vec::new();
+        for &column in &shuffled {
+            let loss = |repeat| -> Result<f64> {
+                self.control.report(columns.len(), shuffled.len(), None)?;
+                let after =
+                    judge.score(&shuffler.answers(column, repeat, ask)?, &rows, &weights)?;
+                Ok(if metric.is_loss() { after - score } else { score - after })
             };
-            for leader in columns.iter_mut().take(self.effects) {
-                leader.effect = Some(Effect::new(&some, leader.column, respond)?);
-            }
-            let note =
-                format!("only the {} columns most often in use were shuffled", columns.len());
-            let note = Warning::new(WarningKind::Assumption, note);
-            Ok(Explanation {
-                warnings: Vec::from_iter((columns.len() < x.features()).then_some(note)),
-                columns,
-                metric,
-                score,
-                is_labelled,
-                rows: x.len(),
-                repeats: self.repeats,
-                quantity: quantity(model),
-                outputs: match classes {
-                    [] => vec![String::new()],
-                    [_, later] => vec![later.to_string()],
-                    _ => classes.iter().map(L::to_string).collect(),
-                },
-                parts: shares(model.core()),
-            })
+            let losses = (0..self.repeats).map(loss).collect::<Result<Vec<_>>>()?;
+            let importance = mean(losses.iter().copied());
+            let spread = mean(losses.iter().map(|loss| (loss - importance).powi(2))).sqrt();
+            let name = model.schema().name_of(column);
+            columns.push(Importance { column, name, importance, spread, effect: None });
+        }
+        columns.sort_by(|a, b| b.importance.total_cmp(&a.importance));
+
+        let some = x.gather(0..x.len().min(EFFECT_ROWS));
+        let respond = |x: &Points| {
+            self.control.report(shuffled.len(), shuffled.len(), None)?;
+            responses(model, x)
+        };
+        for leader in columns.iter_mut().take(self.effects) {
+            leader.effect = Some(Effect::new(&some, leader.column, respond)?);
+        }
+        let note = format!("only the {} columns most often in use were shuffled", columns.len());
+        let note = Warning::new(WarningKind::Assumption, note);
+        Ok(Explanation {
+            warnings: Vec::from_iter((columns.len() < x.features()).then_some(note)),
+            columns,
+            metric,
+            score,
+            is_labelled,
+            rows: x.len(),
+            repeats: self.repeats,
+            quantity: quantity(model),
+            outputs: match classes {
+                [] => vec![String::new()],
+                [_, later] => vec![later.to_string()],
+                _ => classes.iter().map(L::to_string).collect(),
+            },
+            parts: shares(model.core()),
         })
     }
 

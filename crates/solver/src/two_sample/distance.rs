@@ -1,5 +1,6 @@
 //! The distance between two samples, by a kernel or in a Banach space.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use rkbs_kernel::space::{IntoSpace, NodeSpace, Region, SharedSpace};
@@ -27,7 +28,7 @@ fn cheap(features: usize) -> f64 {
 #[derive(Clone)]
 pub struct Distance<T: Input = Point> {
     basis: Basis<T>,
-    settings: Settings,
+    settings: Computation,
     control: Control,
 }
 
@@ -40,7 +41,7 @@ impl Distance {
 
 impl<T: Input> Distance<T> {
     fn of(basis: Basis<T>) -> Self {
-        Self { basis, settings: Settings::default(), control: Control::default() }
+        Self { basis, settings: Computation::default(), control: Control::default() }
     }
 
     /// How to compute it. The default is [`Algorithm::Auto`].
@@ -128,14 +129,14 @@ impl Mmd {
 
 /// How distances in spaces are computed.
 #[derive(Clone, Default)]
-pub(super) struct Settings {
+pub(super) struct Computation {
     pub algorithm: Algorithm,
     pub tolerance: Option<f64>,
     pub seed: u64,
     pub region: Option<Region>,
 }
 
-impl Settings {
+impl Computation {
     /// Checks the settings, and gives a space whose scale is open the median distance.
     pub fn resolve<T: Input>(&self, basis: &Basis<T>, pair: &Pair<T>) -> Result<Basis<T>> {
         self.tolerance.map_or(Ok(()), |tolerance| check::positive("the tolerance", tolerance))?;
@@ -155,54 +156,37 @@ impl Settings {
         pair: &Pair<T>,
         tick: Tick,
     ) -> Result<Vec<Measurement>> {
-        let exact = |&space: &&NodeSpace| {
+        let exact = |space: &NodeSpace| -> Result<Measurement> {
             Ok(Measurement::new(ClosedForm::new(space, pair, 1)?.distance(pair, tick)?, None))
         };
-        let accurate = |space: &&NodeSpace, most_cost: f64| -> Result<Option<Measurement>> {
-            let fixed = space.named().and_then(|space| space.fixed_nodes()).is_some();
-            let affordable = |half| closed_form::cost(half, pair, 1) <= most_cost;
-            if self.algorithm != Algorithm::Auto
-                || fixed
-                || !space.exponent().half_of_even().is_some_and(affordable)
-            {
-                return Ok(None);
-            }
-            let tolerance = self.tolerance.unwrap_or(DEFAULT_TOLERANCE);
-            match exact(space) {
-                Ok(found) => {
-                    Ok((3.0 * found.error() <= tolerance * found.distance()).then_some(found))
-                }
-                Err::<_, rkbs_kernel::Error>(error) if error.kind() == ErrorKind::Cancelled => {
-                    Err(error)
-                }
-                Err(_) => Ok(None),
-            }
-        };
         if self.algorithm == Algorithm::ClosedForm {
-            return spaces.iter().map(exact).collect();
+            return spaces.iter().copied().map(exact).collect();
         }
-        let found = spaces
-            .iter()
-            .map(|space| accurate(space, cheap(pair.features())))
-            .collect::<Result<Vec<_>>>()?;
-        let open: Vec<_> =
-            spaces.iter().zip(&found).filter(|part| part.1.is_none()).map(|part| *part.0).collect();
-        let level = (!open.is_empty()).then(|| self.integrate(&open, pair, false, tick));
-        let rest = match level {
-            None => Vec::new(),
-            Some(Ok(level)) => {
-                let nodes = Some(level.nodes.nodes().len());
-                level.estimates.iter().map(|&found| Measurement::new(found, nodes)).collect()
+        let tolerance = self.tolerance.unwrap_or(DEFAULT_TOLERANCE);
+        let accurate = |space: &NodeSpace, most_cost: f64| {
+            let is_free = space.named().and_then(|space| space.fixed_nodes()).is_none();
+            let affordable = |half| closed_form::cost(half, pair, 1) <= most_cost;
+            let is_worth_trying =
+                is_free && space.exponent().half_of_even().is_some_and(affordable);
+            match (is_worth_trying && self.algorithm == Algorithm::Auto).then(|| exact(space)) {
+                Some(Ok(it)) if 3.0 * it.error() <= tolerance * it.distance() => Ok(Some(it)),
+                Some(Err(error)) if error.kind() == ErrorKind::Cancelled => Err(error),
+                _ => Ok(None),
             }
-            Some(Err(refusal)) if refusal.kind() == ErrorKind::Limit => {
-                let last_resort =
-                    |space| accurate(space, f64::INFINITY)?.ok_or_else(|| refusal.clone());
-                open.iter().map(last_resort).collect::<Result<_>>()?
-            }
-            Some(Err(error)) => return Err(error),
         };
-        let mut rest = rest.into_iter();
-        Ok(found.into_iter().filter_map(|found| found.or_else(|| rest.next())).collect())
+        let found = spaces.iter().map(|space| accurate(space, cheap(pair.features())));
+        let mut found = found.collect::<Result<Vec<_>>>()?;
+        let open = Vec::from_iter((0..spaces.len()).filter(|&at| found[at].is_none()));
+        let rest = Vec::from_iter(open.iter().map(|&at| spaces[at]));
+        let level = LazyCell::new(|| self.integrate(&rest, pair, false, tick));
+        for (number, &at) in open.iter().enumerate() {
+            found[at] = Some(match &*level {
+                Ok(it) => Measurement::new(it.estimates[number], Some(it.nodes.nodes().len())),
+                Err(error) if error.kind() != ErrorKind::Limit => return Err(error.clone()),
+                Err(refusal) => accurate(spaces[at], f64::INFINITY)?.ok_or(refusal.clone())?,
+            });
+        }
+        Ok(found.into_iter().flatten().collect())
     }
 
     pub fn witness<T: Input>(

@@ -11,7 +11,7 @@ use rkbs_kernel::{
 };
 
 use super::closed_form::ClosedForm;
-use super::distance::Settings;
+use super::distance::Computation;
 use super::form::Tick;
 use super::mmd::KernelForm;
 use super::pair::Pair;
@@ -47,7 +47,7 @@ pub struct TwoSampleTest<T: Input = Point> {
     permutations: usize,
     alpha: f64,
     scaling: Option<Scaling>,
-    settings: Settings,
+    settings: Computation,
     control: Control,
 }
 
@@ -126,12 +126,6 @@ impl<T: Input> TwoSampleTest<T> {
         self
     }
 
-    /// Limits the threads. The default, 0, uses rayon's pool. No digit depends on it.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.control.threads = threads;
-        self
-    }
-
     /// Sets who hears of progress, in permutations, and may cancel.
     pub fn observer(mut self, observer: impl Observer) -> Self {
         self.control.observer = Some(Arc::new(observer));
@@ -166,8 +160,7 @@ impl<T: Input> TwoSampleTest<T> {
             Parameter,
             (Setting::Tolerance, " is for spaces, since a kernel's distance is exact")
         );
-        let pair = Pair::raw(a, b)?;
-        self.control.run(|| self.test(&pair))
+        self.test(&Pair::raw(a, b)?)
     }
 
     fn test(&self, raw: &Pair<T>) -> Result<TwoSampleResult<T>> {

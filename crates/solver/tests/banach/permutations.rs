@@ -83,15 +83,19 @@ fn the_p_value_approaches_the_exact_one() {
 fn threads_change_no_digit() {
     let (a, b) = (normal(17, 4, 0.0, 1.0, 1), normal(11, 4, 0.3, 1.0, 2));
     for test in every_kind() {
-        let [one, three] = [1, 3]
-            .map(|threads| test.clone().permutations(99).threads(threads).run(&a, &b).unwrap());
+        let [one, three] = [1, 3].map(|threads| {
+            rkbs_solver::with_threads(threads, || {
+                test.clone().permutations(99).run(&a, &b).unwrap()
+            })
+            .unwrap()
+        });
         assert_eq!(format!("{one:?}"), format!("{three:?}"));
     }
 }
 
 #[test]
 fn the_combined_test_keeps_its_level() {
-    let test = TwoSampleTest::combined().permutations(39).alpha(0.2).threads(1);
+    let test = TwoSampleTest::combined().permutations(39).alpha(0.2);
     let rejects = |&seed: &u64| {
         let (a, b) = (normal(12, 1, 0.0, 1.0, 2 * seed), normal(20, 1, 0.0, 1.0, 2 * seed + 1));
         test.clone().seed(seed).run(&a, &b).unwrap().reject()
@@ -147,8 +151,9 @@ fn bad_settings_are_refused_and_an_observer_can_cancel() {
 }
 
 fn column_p_values(a: &Points, b: &Points, permutations: usize) -> Vec<(usize, f64)> {
-    let test = TwoSampleTest::new(space("linear")).permutations(permutations).threads(16);
-    test.run(a, b).unwrap().columns().iter().map(|test| (test.column, test.p_value)).collect()
+    let test = TwoSampleTest::new(space("linear")).permutations(permutations);
+    let found = rkbs_solver::with_threads(16, || test.run(a, b).unwrap()).unwrap();
+    found.columns().iter().map(|test| (test.column, test.p_value)).collect()
 }
 
 #[test]
@@ -181,7 +186,7 @@ fn columns_that_agree_keep_the_level_together() {
     let (mut false_alarms, mut found) = (0, 0);
     for seed in 0..200 {
         let (a, b) = (mixed(30, 0.0, 2 * seed), mixed(50, 1.2, 2 * seed + 1));
-        let test = TwoSampleTest::new(space("linear")).permutations(99).seed(seed).threads(1);
+        let test = TwoSampleTest::new(space("linear")).permutations(99).seed(seed);
         let result = test.run(&a, &b).unwrap();
         let mut differing = result.columns().iter().filter(|test| test.p_value <= 0.2);
         found += usize::from(differing.clone().any(|test| test.column == 2));

@@ -44,7 +44,8 @@ fn neither_threads_nor_sparse_storage_change_an_explanation() {
     let sparse = Points::collect(x.rows(), 3, true);
     let model = Svc::new(Rbf::default()).scaling(Scaling::Standard).fit(&x, &y).unwrap();
     let explain = |x, threads| {
-        Explainer::new().rows(400).threads(threads).classifier(&model, x, Some(&y)).unwrap()
+        let explain = || Explainer::new().rows(400).classifier(&model, x, Some(&y)).unwrap();
+        rkbs_solver::with_threads(threads, explain).unwrap()
     };
     let found = explain(&x, 1);
     assert_eq!(found, explain(&sparse, 16));

@@ -12,7 +12,7 @@ use rkbs_solver::Basis;
 use rkbs_solver::selection::{Comparison, Contender, Search};
 
 use super::folding::FoldOptions;
-use super::{axis_name, file_name};
+use super::heat_map::axis_name;
 use crate::console::{self, Paths, ProgressBar, Summary};
 use crate::options::{DataOptions, OutlierOptions, RunOptions, TrainOptions, TrainingSet};
 
@@ -103,7 +103,8 @@ impl Compare {
             times = times.group(method).dot(name, 1000.0 * time, 0.0);
         }
         let tuned = if self.tune { ", each entry tuned" } else { "" };
-        let title = format!("{folds}-fold cross-validation on {}{tuned}", file_name(&self.data));
+        let title =
+            format!("{folds}-fold cross-validation on {}{tuned}", console::name(&self.data));
         Figure::new().title(title).panel(quality)?.panel(times)
     }
 }

@@ -1,14 +1,13 @@
 //! The scores of a search as a picture.
 
 use rkbs::Result;
+use rkbs::data::Label;
 use rkbs::plot::{Figure, HeatMap};
+use rkbs::selection::Metric;
 use rkbs_kernel::ensure;
+use rkbs_solver::selection::Searched;
 
 use rkbs_solver::notes::parameters;
-
-use super::Searched;
-
-use super::axis_name;
 
 /// Refuses, before the search, a parameter with too many values to draw.
 pub fn check(name: &str, values: &[f64]) -> Result<()> {
@@ -18,7 +17,7 @@ pub fn check(name: &str, values: &[f64]) -> Result<()> {
 }
 
 /// The first two parameters that vary, in rising order, with any others at their best values.
-pub fn draw(searched: &Searched, data: &str) -> Result<Figure> {
+pub fn draw(searched: &Searched<Label>, data: &str) -> Result<Figure> {
     let (grid, best) = (&searched.grid, &searched.candidates[searched.best]);
     let mut axes = Vec::from_iter(0..grid.len());
     axes.sort_by_key(|&axis| grid[axis].1.len() == 1);
@@ -51,4 +50,16 @@ pub fn draw(searched: &Searched, data: &str) -> Result<Figure> {
     let best = cells.iter().position(|cell| cell.0 == place(best.parameters()));
     let map = best.into_iter().fold(map, HeatMap::best);
     Figure::new().panel(map.title(format!("Parameter search on {data}")).subtitle(subtitle))
+}
+
+/// What a picture calls a metric.
+pub fn axis_name(metric: Metric) -> String {
+    match metric {
+        Metric::Accuracy
+        | Metric::BalancedAccuracy
+        | Metric::AveragePrecision
+        | Metric::LogLoss => metric.to_string().replace('-', " "),
+        Metric::R2 => "R²".into(),
+        _ => metric.to_string().to_uppercase(),
+    }
 }

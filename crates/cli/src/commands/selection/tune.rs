@@ -8,7 +8,7 @@ use rkbs_kernel::{ensure, error};
 use rkbs_solver::selection::{Search, SearchReport};
 
 use super::folding::FoldOptions;
-use super::{file_name, heat_map};
+use super::heat_map;
 use crate::commands::fitting::FitOptions;
 use crate::console::{self, ProgressBar, Summary};
 use crate::model;
@@ -95,7 +95,7 @@ impl Tune {
             summary.field("test_score", quality.score(metric));
         }
         if let Some(picture) = &fitting.plot {
-            picture.draw(&heat_map::draw(&searched, &file_name(&fit.data))?)?;
+            picture.draw(&heat_map::draw(&searched, &console::name(&fit.data))?)?;
         }
         summary.print(fit.running.json, &fitting.paths)
     }
