@@ -34,7 +34,7 @@ fn a_test_file_is_scored_as_predict_scores_it() {
     assert_eq!(fit["test"]["confusion"], json!([[102, 2], [1, 64]]));
     assert_eq!(fit["test"]["per_class"], predicted["per_class"]);
     let outcome = folder.ok(line);
-    assert_has(&outcome.out, &["0.982249", "precision", "0.990476", "true \\ predicted"]);
+    assert_has(&outcome.out, &["0.982249", "precision", "0.990291", "true \\ predicted"]);
     assert_eq!(outcome.err, "");
     assert_has(&folder.ok("info m").out, &["benign, malignant", "mean_radius", "diagnosis"]);
 }
