@@ -15,7 +15,6 @@ from sklearn.utils import check_array
 
 from . import _core
 from ._arrays import ACCEPTED, Floats, Matrix, count_rows, take_rows, to_points
-from ._columns import column_names, in_order
 from ._settings import Rows, Settings, number, require
 from ._tables import check_table, table_points
 
@@ -133,7 +132,7 @@ class SumSpace(BaseEstimator):
         if callable(kernel):
             return kernel_matrix(kernel, left, right)
         model = _core.Model.from_json(self._built_in[kernel], None)
-        samples = _table(in_order(column_names(right), left), model), _table(right, model)
+        samples = _table(left, model), _table(right, model)
         return model.kernel_values(*samples).reshape(count_rows(left), -1)
 
 
@@ -163,7 +162,7 @@ def _carrier(spec: str, X: Matrix) -> _core.Model:
 def _table(X: Matrix, earlier: _core.Model | None) -> _core.Points:
     if sparse.issparse(X):
         return to_points(check_array(X, **ACCEPTED))
-    return table_points(check_table(X))
+    return table_points(check_table(X), earlier)
 
 
 def _per_item(name: str, given: ArrayLike | None, count: int, default: float) -> Floats:

@@ -7,7 +7,6 @@ from sklearn.utils import check_array
 
 from . import _core
 from ._arrays import Floats, Matrix
-from ._report import warn_all
 
 
 def check_table(X: Matrix) -> Matrix:
@@ -29,9 +28,7 @@ def table_points(X: Matrix, earlier: _core.Model | _core.Points | None = None) -
         columns = [_column(name, pick(at, name)) for at, name in enumerate(X.columns)]
     else:
         columns = [_column(None, cells) for cells in X.T]
-    points, notes = _core.table(columns, earlier)
-    warn_all(notes)
-    return points
+    return _core.table(columns, earlier)
 
 
 def _column(name: Any, series: Any) -> tuple[str, bool, Floats | list[Any]]:
@@ -44,4 +41,4 @@ def _column(name: Any, series: Any) -> tuple[str, bool, Floats | list[Any]]:
     # As in scikit-learn, only text names a column.
     name = name if isinstance(name, str) else ""
     are_numbers = cells.dtype.kind in "biuf" and not is_category
-    return name, is_category, cells.astype(float) if are_numbers else cells.tolist()
+    return name, is_category, cells.astype(np.float64) if are_numbers else cells.tolist()

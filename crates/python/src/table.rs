@@ -5,7 +5,7 @@ use pyo3::types::{PyFloat, PyString};
 use rkbs_table::{Column, Kind, Table};
 
 use crate::job::raise;
-use crate::model::{PyModel, messages};
+use crate::model::{PyModel, warn};
 use crate::points::{Owned, PyPoints};
 
 #[derive(FromPyObject)]
@@ -24,9 +24,10 @@ pub enum Earlier<'py> {
 /// Takes each column's name, whether it is declared a category, and its cells.
 #[pyfunction]
 pub fn table(
+    py: Python<'_>,
     columns: Vec<(String, bool, Cells<'_>)>,
     earlier: Option<Earlier<'_>>,
-) -> PyResult<(PyPoints, Vec<(bool, String)>)> {
+) -> PyResult<PyPoints> {
     let settled = match &earlier {
         Some(Earlier::Model(model)) => Some((model.0.schema(), model.0.features())),
         Some(Earlier::Sample(first)) => first.0.schema().zip(Some(first.0.features())),
@@ -38,7 +39,8 @@ pub fn table(
         None => Table::new(columns),
     };
     let table = table.map_err(raise)?;
-    Ok((PyPoints(table.points().clone()), messages(table.warnings())))
+    warn(py, table.warnings())?;
+    Ok(PyPoints(table.points().clone()))
 }
 
 fn column((name, is_category, cells): (String, bool, Cells<'_>)) -> PyResult<Column> {

@@ -1,5 +1,6 @@
 """The indicators of a category. The library says which level each name or number sets."""
 
+import warnings
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
@@ -84,6 +85,7 @@ class Category:
     def _places(self, cells: Any, *, is_category: bool) -> list[int | None]:
         """The level of each cell, if it has one of its own."""
         # One more number keeps a column of gaps from being left out.
-        points, _ = _core.table([("", is_category, [*cells, 0.0])], None)
+        with warnings.catch_warnings(action="ignore"):
+            points = _core.table([("", is_category, [*cells, 0.0])], None)
         rows = sparse.lil_array(from_parts(*self.model.encoded(self.column, points))).rows[:-1]
         return [row[0] if row and row[0] < len(self.levels) else None for row in rows]
