@@ -25,7 +25,7 @@ fn words_are_levels_and_missing_values_are_gaps() {
     let data = read(text).unwrap();
     assert_eq!(cells(&data), ["31 'plus'", "_ 'basic'", "47 _", "_ 'plus'"]);
     assert_noted(&data, "1 column of categories");
-    assert_noted(&data, "the median and a flag: \"age\"");
+    assert_noted(&data, "the median and a flag: \"age\" (2)");
     assert_eq!(Vec::from_iter(data.table().unwrap().kinds()), [Kind::Number, Kind::Category]);
 
     let dropped = Reader::new().drop_missing(true).read(source(text)).unwrap();

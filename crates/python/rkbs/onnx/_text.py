@@ -9,7 +9,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from .. import _core
-from .._tables import _level_name
 from ._graph import Tensor
 
 # The first with regular expressions.
@@ -85,7 +84,7 @@ def _composites() -> dict[str, list[str]]:
 
 
 def _decomposed(text: str) -> str:
-    return unicodedata.normalize("NFD", _level_name(text))
+    return unicodedata.normalize("NFD", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
 _spaces = functools.cache(_core.outer_spaces)

@@ -5,7 +5,7 @@ use rkbs_table::number::{Style, as_number, plain};
 use rkbs_table::text::{Texts, counted, finite, listed};
 use rkbs_table::{Column, Kind, Pattern, Typing};
 
-use super::layout::Layout;
+use super::layout::{Layout, is_label_name};
 use super::record::Record;
 use super::roles::Roles;
 use super::rows::Rows;
@@ -155,18 +155,34 @@ impl TableParser {
         Ok(None)
     }
 
-    /// Tells which columns become more than one feature.
-    fn note_encoding(&self, points: &Points, notes: &mut Notes) {
-        let (categories, mut gapped): (Vec<_>, Vec<_>) =
+    /// Tells which columns become more than one feature, and if the label may be among them.
+    fn note_encoding(&self, points: &Points, labels: &Texts, notes: &mut Notes) {
+        let Self { typing, layout, roles, options, .. } = self;
+        let (categories, numbers): (Vec<_>, Vec<_>) =
             (0..points.features()).partition(|&at| points.levels(at).is_some());
-        gapped.retain(|&at| self.takes_gaps && points.rows().any(|row| row.get(at).is_nan()));
-        for (columns, content) in [
+        let is_guessed = |&at: &usize| {
+            options.given_label().is_none() && !layout.name(at).is_some_and(is_label_name)
+        };
+        if let Some(label) = roles.label.filter(is_guessed)
+            && (&categories[..], typing.positions.features[0]) == (&[0], 0)
+            && as_number(labels.get(0)).is_some()
+        {
+            let first = Setting::Label.to(layout.name(0).unwrap_or("1"));
+            let hint = ("if it is rather the first, which alone holds words, use ", first);
+            notes.advise(format!("the label is column {}", layout.mention(label)), hint);
+        }
+        let gaps = |at: usize| points.rows().filter(|row| row.get(at).is_nan()).count();
+        let gapped =
+            numbers.into_iter().map(|at| (at, gaps(at))).filter(|it| self.takes_gaps && it.1 > 0);
+        let gapped = gapped.map(|(at, gaps)| format!("{} ({gaps})", typing.mention(at))).collect();
+        let categories = Vec::from_iter(categories.into_iter().map(|at| typing.mention(at)));
+        for (names, content) in [
             (categories, "categories, with one feature for each level, a gap among them"),
             (gapped, "numbers with gaps, which take the median and a flag"),
         ] {
-            let names = listed(columns.iter().map(|&at| self.typing.mention(at)));
-            if !columns.is_empty() {
-                notes.add(format!("{} of {content}: {names}", counted(columns.len(), "column")));
+            let columns = counted(names.len(), "column");
+            if !names.is_empty() {
+                notes.add(format!("{columns} of {content}: {}", listed(names.into_iter())));
             }
         }
     }
@@ -179,7 +195,7 @@ impl TableParser {
         let (points, warnings) = self.typing.points(columns, pattern, &lines)?;
         notes.all.extend(warnings);
         if is_new && points.is_raw() {
-            self.note_encoding(&points, notes);
+            self.note_encoding(&points, &labels, notes);
         }
         let levels = self.roles.label.and_then(|label| self.rows.levels(label));
         levels.inspect(|levels| extras.labels.declare(levels));
