@@ -25,7 +25,7 @@ pub struct Column {
     pub(crate) declared: Option<Kind>,
     /// One for each cell, with NaN for a gap or a word.
     pub(crate) numbers: Vec<f64>,
-    /// The cells that are neither gaps nor plain numbers, and their rows.
+    /// The cells that are neither gaps nor parsed yet, and their rows.
     words: Texts,
     word_rows: Vec<usize>,
     /// Whether a number was written with a decimal point.
@@ -62,16 +62,22 @@ impl Column {
     }
 
     /// Adds a cell as a file would hold it. Empty text is a gap, as are `NA` and the like.
-    #[inline]
     pub fn push(&mut self, cell: &str) {
         let cell = cell.trim();
-        match self.may_be_numbers().then(|| finite(cell)).flatten() {
+        self.has_point = self.has_point || (cell.contains('.') && finite(cell).is_some());
+        if is_missing(cell) { self.numbers.push(f64::NAN) } else { self.push_word(cell) }
+    }
+
+    /// Like [`push`](Self::push), but saves time and memory by forgetting how a number is spelled.
+    /// If a model takes the column as a category, it then cannot tell `1.10` from `1.1`.
+    #[inline]
+    pub fn push_parsed(&mut self, cell: &str) {
+        match self.may_be_numbers().then(|| finite(cell.trim())).flatten() {
             Some(number) => {
                 self.has_point = self.has_point || cell.contains('.');
                 self.numbers.push(number);
             }
-            None if is_missing(cell) => self.numbers.push(f64::NAN),
-            None => self.push_word(cell),
+            None => self.push(cell),
         }
     }
 

@@ -64,7 +64,7 @@ class Category:
                 "StringTensorType"
             )
         numbers = self._numbers()
-        *found, gap = self._places(np.array([*numbers, np.nan]), is_category=False)
+        *found, gap = self._places(np.array([*numbers, np.nan]))
         is_gap = cells.apply("IsNaN").double() * [
             float(at == gap) for at in range(len(self.levels))
         ]
@@ -80,12 +80,12 @@ class Category:
         return cells.apply("Equal", values).double()
 
     def _found(self, names: list[str]) -> list[int | None]:
-        return self._places(names, is_category=True)
+        return self._places(names)
 
-    def _places(self, cells: Any, *, is_category: bool) -> list[int | None]:
+    def _places(self, cells: Any) -> list[int | None]:
         """The level of each cell, if it has one of its own."""
         # One more number keeps a column of gaps from being left out.
         with warnings.catch_warnings(action="ignore"):
-            points = _core.table([("", is_category, [*cells, 0.0])], None)
+            points = _core.table([("", True, [*cells, 0.0])], None)
         rows = sparse.lil_array(from_parts(*self.model.encoded(self.column, points))).rows[:-1]
         return [row[0] if row and row[0] < len(self.levels) else None for row in rows]

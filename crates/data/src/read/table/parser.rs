@@ -141,7 +141,7 @@ impl TableParser {
         let features = &typing.positions.features;
         let mut push = |at: usize| match row.is_literal(features[at]) {
             true => chunk.columns[at].push_word(row.cell(features[at])),
-            false => chunk.columns[at].push(row.exact(features[at])),
+            false => chunk.columns[at].push_parsed(row.exact(features[at])),
         };
         let given = self.feature_of.as_ref().map(|feature_of| row.given_features(feature_of));
         match &given {

@@ -41,7 +41,9 @@ impl Roles {
             hint = ("check ", Setting::Label, (" and ", Setting::Ignore)),
             hint = ("name the ", Setting::Delimiter)
         );
-        let is_unknown = |at: &mut usize| layout.sample.iter().all(|row| row.is_gap(*at));
+        let is_unknown = |at: &mut usize| {
+            !layout.sample.is_empty() && layout.sample.iter().all(|row| row.is_gap(*at))
+        };
         let is_named_label = |column: &usize| layout.name(*column).is_some_and(is_label_name);
         if options.model().is_some()
             && let Some(label) = label.take_if(is_unknown)
