@@ -96,7 +96,9 @@ impl SumSpace {
         check_exponent(self.exponent())?;
         ensure!(!self.kernels.is_empty(), Parameter, "a sum needs at least one part");
         self.factors.iter().try_for_each(|&factor| check::positive("a part's factor", factor))?;
-        SharedKernel::validate_parts(&self.kernels).and(self.hilbert_kernel().validate())
+        SharedKernel::validate_parts(&self.kernels)?;
+        // A fit gives each part a weight, whose brackets count towards the model's nesting.
+        self.kernel_with(&vec![0.5; self.kernels.len()]).validate()
     }
 
     /// The space, checked, with the scales that its kernels take from the training data.
