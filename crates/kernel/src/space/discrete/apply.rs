@@ -138,8 +138,8 @@ impl Discretisation {
                 }
             }
             for part in 0..parts {
-                let features = Strided::strided(&block[part * depth..], parts * depth, depth);
-                add_dots(features, Strided::strided(&u[part * count + start..], width, depth), out);
+                let features = Strided::every(&block[part * depth..], parts * depth, depth);
+                add_dots(features, Strided::every(&u[part * count + start..], width, depth), out);
             }
         }
     }

@@ -18,11 +18,11 @@ pub struct Strided<'a, F> {
 impl<'a, F> Strided<'a, F> {
     /// Rows that follow each other directly. `length` must not be zero.
     pub fn new(values: &'a [F], length: usize) -> Self {
-        Self::strided(values, length, length)
+        Self::every(values, length, length)
     }
 
     /// The first `length` values of every `stride`.
-    pub fn strided(values: &'a [F], stride: usize, length: usize) -> Self {
+    pub fn every(values: &'a [F], stride: usize, length: usize) -> Self {
         Self { values, stride, length }
     }
 
