@@ -25,12 +25,12 @@ from ._settings import require
 from ._trials import Candidate, Grid, Trials, configured, last_step
 
 # The library's name for each of scikit-learn's scorers that it has.
-LOSSES = {
+LOSSES: dict[Any, str] = {
     "neg_mean_squared_error": "mse",
     "neg_root_mean_squared_error": "rmse",
     "neg_mean_absolute_error": "mae",
 }
-FOR_NUMBERS = {None: "r2", "r2": "r2", **LOSSES}
+FOR_NUMBERS: dict[Any, str] = {None: "r2", "r2": "r2", **LOSSES}
 FOR_CLASSES = {
     None: "accuracy",
     "accuracy": "accuracy",

@@ -47,10 +47,11 @@ class SpaceEstimator(Estimator):
     def _unscaled(self, nodes: Matrix) -> Matrix:
         """The nodes in the units of the data. Those of the linear space only number features."""
         model = self._model
-        if model.scaling_name() == "none" or not (feature := model.node_formula()["feature"]):
+        formula = None if model.scaling_name() == "none" else model.node_formula()
+        if not (formula and formula["feature"]):
             return nodes
         shifts, divisors = np.transpose(model.scaling(model.columns()[1]))
-        if feature == "twinpeak":
+        if formula["feature"] == "twinpeak":
             return nodes * divisors + shifts
         return nodes @ sparse.diags_array(1 / divisors)
 

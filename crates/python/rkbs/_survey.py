@@ -114,7 +114,7 @@ class Survey:
         self.first_rows = np.cumsum([0, *self.block_rows[:-1]]).tolist()
         self.sample = _sample(blocks, self.first_rows, sum(self.block_rows))
         self.spread = _spread(filled, self.sample.shape[1])
-        self.probes = _probes(blocks, summaries, self.labels, counts)
+        self.probes = _probes(blocks, summaries, self.labels, self.counts)
 
 
 def _evenly_spaced(rows: int, most: int) -> NDArray[np.intp]:
@@ -132,7 +132,7 @@ def _sample(blocks: Sequence[Any], first_rows: list[int], rows: int) -> Matrix:
 
 
 def _probes(
-    blocks: Sequence[Any], summaries: Sequence[Summary], labels: Any, counts: Floats
+    blocks: Sequence[Any], summaries: Sequence[Summary], labels: Any, counts: NDArray[np.intp]
 ) -> Block:
     counts = np.maximum(counts, 1)
     shares = np.maximum(PROBE_ROWS / counts.sum(), LEAST_PROBES / counts)
