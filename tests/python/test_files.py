@@ -126,23 +126,33 @@ def test_a_table_space_model_of_a_raw_table(table, reloaded, predicted, program,
     )
 
 
-@pytest.mark.filterwarnings("ignore:.*customer")
-@pytest.mark.parametrize(
-    ("estimator", "label", "flags"),
-    [
-        (rkbs.BanachSVC(space="table"), "left", "--space table"),
-        (rkbs.ParzenClassifier(), "left", "--method parzen"),
-        (rkbs.BanachSVR(space="rbf:p=1.5,nodes=32"), "months", "--space rbf:p=1.5,nodes=32"),
-    ],
-    ids=["table", "parzen", "svr"],
-)
-def test_python_and_the_program_save_the_same_model(estimator, label, flags, program, tmp_path):
-    path = ROOT / "datasets/customers.csv"
-    method = ["--method", "svr"] if is_regressor(estimator) else []
-    program("train", path, "--label", label, *method, *flags.split(), "-o", "program")
+def assert_same_file(estimator, path, flags, program, folder):
+    program("train", path, *flags.split(), "-o", "program")
     frame = pd.read_csv(path)
-    rkbs.save(clone(estimator).fit(frame.drop(columns=label), frame[label]), tmp_path / "python")
-    assert (tmp_path / "python").read_text() == (tmp_path / "program").read_text()
+    rkbs.save(clone(estimator).fit(frame.iloc[:, :-1], frame.iloc[:, -1]), folder / "python")
+    assert (folder / "python").read_text() == (folder / "program").read_text()
+
+
+@pytest.mark.parametrize(
+    ("estimator", "flags"),
+    [
+        (rkbs.BanachSVC(space="table"), "--space table"),
+        (rkbs.ParzenClassifier(), "--method parzen"),
+    ],
+    ids=["table", "parzen"],
+)
+def test_python_and_the_program_save_the_same_model(estimator, flags, program, tmp_path):
+    with pytest.warns(rkbs.FitWarning) as caught:
+        assert_same_file(estimator, ROOT / "datasets/customers.csv", flags, program, tmp_path)
+    assert any("customer" in str(warning.message) for warning in caught)
+
+
+@pytest.mark.filterwarnings("ignore::rkbs.FitWarning")
+def test_they_save_the_same_regression(table, program, tmp_path):
+    X, _, quantity, _ = table
+    X.join(quantity.round(3)).to_csv(tmp_path / "t.csv", index=False)
+    svr, flags = rkbs.BanachSVR(space="table"), "--method svr --space table"
+    assert_same_file(svr, tmp_path / "t.csv", flags, program, tmp_path)
 
 
 @pytest.mark.parametrize("break_ties", [False, True])

@@ -40,7 +40,7 @@ def surface():
             yield path if is_warning else f"{path}{signature(item)}"
             ours = [base for base in getattr(item, "__mro__", []) if "rkbs" in base.__module__]
             members = {key for base in ours for key in vars(base) if not key.startswith("_")}
-            members -= set() if is_warning else set(inspect.signature(item).parameters)
+            members -= set(getattr(item, "__dataclass_fields__", ()))
             for key in sorted(key for key in members if not re.fullmatch("set_.*_request", key)):
                 member = getattr(item, key)
                 yield f"{path}.{key}{signature(member) if callable(member) else ''}"
