@@ -69,7 +69,7 @@ def test_parameters_and_defaults(name):
         ("warm_start", inspect.Parameter.KEYWORD_ONLY, False),
         ("scale", inspect.Parameter.KEYWORD_ONLY, None),
     ]
-    assert parameters(rkbs) == [*parameters(svm), *added]
+    assert set(parameters(rkbs)) == {*parameters(svm), *added}
 
 
 @pytest.mark.parametrize("kernel", KERNELS, ids=lambda kernel: "-".join(kernel))

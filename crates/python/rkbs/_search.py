@@ -224,7 +224,7 @@ def _metric(estimator: Any, scoring: Any, y: Any) -> str:
     """The library's name for the scorer, or nothing if none means the same on these targets."""
     known = FOR_NUMBERS
     if is_classifier(estimator):
-        classes = np.unique(y).tolist()
+        classes = np.unique(np.asarray(y)).tolist()
         known = FOR_CLASSES | ({"f1_macro": "f1"} if classes[2:] else {"roc_auc": "auc"})
         known |= FOR_LABEL_ONE if classes[1:] == [1] else {}
     return known.get(scoring, "") if isinstance(scoring, str | None) else ""
