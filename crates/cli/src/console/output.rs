@@ -41,18 +41,14 @@ impl Paths {
     /// Checks now that a model can be written later.
     pub fn output(&mut self, path: &Path) -> Result<Output> {
         let output = self.reserve(path)?;
-        refuse_format(path, "csv", "this output is a model; end its name in .model")?;
+        refuse_format(path, "csv", "a model", ".model")?;
         Ok(output)
     }
 
     /// Checks now that lines of text can be written later.
     pub fn text(&mut self, path: &Path) -> Result<Output> {
         let output = self.reserve(path)?;
-        refuse_format(
-            path,
-            "json",
-            "this output is text; end its name in .txt, or for CSV in .csv",
-        )?;
+        refuse_format(path, "json", "text", ".txt, or for CSV in .csv")?;
         Ok(output)
     }
 
@@ -90,11 +86,13 @@ impl Paths {
 }
 
 /// Refuses a name that ends in one of [`OTHER_FORMATS`], or in `also`.
-fn refuse_format(path: &Path, also: &str, remedy: &str) -> Result<()> {
+fn refuse_format(path: &Path, also: &str, content: &str, right_ending: &str) -> Result<()> {
     let ending = path.extension().unwrap_or_default();
     match OTHER_FORMATS.split(' ').chain([also]).find(|it| ending.eq_ignore_ascii_case(it)) {
         Some(format) => {
-            Err(cannot_write(path, error!(Parameter, "the name promises .{format}, but {remedy}")))
+            let error =
+                error!(Parameter, "the name promises .{format}, but this output is {content}");
+            Err(cannot_write(path, error.hint(format!("end its name in {right_ending}"))))
         }
         None => Ok(()),
     }

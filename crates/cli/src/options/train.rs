@@ -95,7 +95,7 @@ fn class_weights(text: &str) -> Result<ClassWeights> {
             weights.balanced = true;
         } else if let Some((label, Ok(weight))) = weighted.map(|(a, b)| (a, b.trim().parse())) {
             let label = Label::new(label.trim());
-            check::non_negative(&format!("the weight of class {label:?}"), weight)?;
+            check::non_negative(format!("the weight of class {label:?}"), weight)?;
             weights.factors.push((label, weight));
         } else {
             continue;

@@ -11,13 +11,12 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use point::Point;
-use raw::Tabular;
 pub use raw::{Cell, Levels};
 pub use row::Row;
 pub use samples::{Batch, Samples};
 pub use sparse::SparseBuilder;
 
-use crate::{Result, ensure, error};
+use crate::{Result, Schema, ensure, error};
 
 /// A set of vectors with finite entries, one per row, held dense or as compressed sparse rows. One
 /// that was read from a table may also have [categories and gaps](Self::is_raw).
@@ -34,6 +33,16 @@ struct Storage {
     values: Vec<f64>,
     pattern: Option<Pattern>,
     table: Option<Tabular>,
+}
+
+/// What points know of the table that they came from.
+#[derive(Clone)]
+struct Tabular {
+    levels: Arc<[Option<Vec<String>>]>,
+    schema: Arc<Schema>,
+    is_raw: bool,
+    /// The table with the columns that were left out, since a model may want one of those.
+    before_picking: Option<Points>,
 }
 
 /// Where the values of a sparse set lie.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Points, Row, Storage};
+use super::{Points, Row, Storage, Tabular};
 use crate::{Result, Schema, ensure};
 
 /// What one cell of a table holds.
@@ -48,16 +48,6 @@ impl Levels {
 
 /// For each column, the names of its levels if it is a category.
 pub(super) type ColumnLevels = Arc<[Option<Vec<String>>]>;
-
-/// What points know of the table that they came from.
-#[derive(Clone)]
-pub(super) struct Tabular {
-    levels: ColumnLevels,
-    schema: Arc<Schema>,
-    is_raw: bool,
-    /// The table with the columns that were left out, since a model may want one of those.
-    before_picking: Option<Points>,
-}
 
 impl Points {
     /// Whether the set has a category column or a gap, as a table may. A gap is held as NaN, and a

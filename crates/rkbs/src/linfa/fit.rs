@@ -5,7 +5,7 @@ use linfa::traits::Fit;
 use linfa::{DatasetBase, Float};
 use ndarray_016::{ArrayBase, Data, Ix2};
 
-use rkbs_solver::estimators::kinds::{Labels, Rule, Values};
+use rkbs_solver::estimators::kinds::{Labels, Mark, Rule, Values};
 
 use super::error::Error;
 use super::estimators::{OneClassSvm, Params, WithPr};
@@ -20,7 +20,7 @@ fn weights<R: Records, T>(dataset: &DatasetBase<R, T>) -> Vec<f64> {
     }
 }
 
-impl<R: Rule, W: Clone, L: Class, D, T> Fit<ArrayBase<D, Ix2>, T, Error> for Params<R, W, Labels, L>
+impl<R: Rule, W: Mark, L: Class, D, T> Fit<ArrayBase<D, Ix2>, T, Error> for Params<R, W, Labels, L>
 where
     D: Data<Elem: Copy + Into<f64>>,
     T: AsSingleTargets<Elem = L>,
@@ -33,7 +33,7 @@ where
     }
 }
 
-impl<R: Rule, W: Clone, F: Float + Into<f64>, D, T> Fit<ArrayBase<D, Ix2>, T, Error>
+impl<R: Rule, W: Mark, F: Float + Into<f64>, D, T> Fit<ArrayBase<D, Ix2>, T, Error>
     for Params<R, W, Values, ()>
 where
     D: Data<Elem: Copy + Into<f64>>,

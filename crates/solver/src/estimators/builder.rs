@@ -14,7 +14,7 @@ use crate::{Basis, Class, Observer, Plan, Scaling};
 /// `R` marks the method, `W` a kernel or a space, and `Y` what is predicted.
 #[derive(Clone)]
 #[must_use]
-pub struct Builder<R, W, Y, L, T: Input>(pub(super) Plan<L, T>, PhantomData<fn() -> (R, W, Y)>);
+pub struct Builder<R, W, Y, L, T: Input>(pub(super) Plan<L, T>, PhantomData<(R, W, Y)>);
 
 impl<R: Rule, Y, L: Class, T: Input> Builder<R, ByKernel, Y, L, T> {
     /// An estimator with the given kernel and default settings.

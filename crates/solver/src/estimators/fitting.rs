@@ -3,7 +3,7 @@
 use rkbs_kernel::{Batch, Input, Result, Samples};
 
 use super::builder::Builder;
-use super::kinds::{ByKernel, Labels, Outliers, Rule, Svm, Values};
+use super::kinds::{ByKernel, Labels, Mark, Outliers, Rule, Svm, Values};
 use crate::{Class, Classifier, Detector, Examples, Model, Plan, Regressor, Targets};
 
 /// Anything that learns to predict labels, numbers or outliers, and so can be cross-validated and tuned.
@@ -42,7 +42,7 @@ pub trait Planned<T: Input>: Clone + Send + Sync {
     fn from_plan(plan: Plan<Self::Label, T>) -> Self;
 }
 
-impl<R: Rule, W: Clone, Y: Clone, L: Class, T: Input> Planned<T> for Builder<R, W, Y, L, T> {
+impl<R: Rule, W: Mark, Y: Mark, L: Class, T: Input> Planned<T> for Builder<R, W, Y, L, T> {
     type Label = L;
 
     fn plan(&self) -> &Plan<L, T> {
@@ -80,7 +80,7 @@ where
     }
 }
 
-impl<R: Rule, W: Clone, L: Class, T: Input> Builder<R, W, Labels, L, T> {
+impl<R: Rule, W: Mark, L: Class, T: Input> Builder<R, W, Labels, L, T> {
     /// Learns from inputs `x` with labels `y`.
     pub fn fit(&self, x: &(impl Samples<T> + ?Sized), y: &[L]) -> Result<Classifier<L, T>> {
         fit(self, x.batch(), Self::targets(y), None)
@@ -97,7 +97,7 @@ impl<R: Rule, W: Clone, L: Class, T: Input> Builder<R, W, Labels, L, T> {
     }
 }
 
-impl<R: Rule, W: Clone, L: Class, T: Input> Estimator for Builder<R, W, Labels, L, T> {
+impl<R: Rule, W: Mark, L: Class, T: Input> Estimator for Builder<R, W, Labels, L, T> {
     type Input = T;
     type Target = L;
     type Model = Classifier<L, T>;
@@ -111,7 +111,7 @@ impl<R: Rule, W: Clone, L: Class, T: Input> Estimator for Builder<R, W, Labels, 
     }
 }
 
-impl<R: Rule, W: Clone, T: Input> Builder<R, W, Values, (), T> {
+impl<R: Rule, W: Mark, T: Input> Builder<R, W, Values, (), T> {
     /// Learns from inputs `x` with targets `y`.
     pub fn fit(&self, x: &(impl Samples<T> + ?Sized), y: &[f64]) -> Result<Regressor<T>> {
         fit(self, x.batch(), Self::targets(y), None)
@@ -128,7 +128,7 @@ impl<R: Rule, W: Clone, T: Input> Builder<R, W, Values, (), T> {
     }
 }
 
-impl<R: Rule, W: Clone, T: Input> Estimator for Builder<R, W, Values, (), T> {
+impl<R: Rule, W: Mark, T: Input> Estimator for Builder<R, W, Values, (), T> {
     type Input = T;
     type Target = f64;
     type Model = Regressor<T>;
@@ -142,7 +142,7 @@ impl<R: Rule, W: Clone, T: Input> Estimator for Builder<R, W, Values, (), T> {
     }
 }
 
-impl<R: Rule, W: Clone, T: Input> Builder<R, W, Outliers, (), T> {
+impl<R: Rule, W: Mark, T: Input> Builder<R, W, Outliers, (), T> {
     /// Learns from inputs `x`.
     pub fn fit(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Detector<T>> {
         fit(self, x.batch(), Targets::None, None)
@@ -159,7 +159,7 @@ impl<R: Rule, W: Clone, T: Input> Builder<R, W, Outliers, (), T> {
 }
 
 /// A target is `true` for an ordinary row. Every fit learns from all its rows, and sees no target.
-impl<R: Rule, W: Clone, T: Input> Estimator for Builder<R, W, Outliers, (), T> {
+impl<R: Rule, W: Mark, T: Input> Estimator for Builder<R, W, Outliers, (), T> {
     type Input = T;
     type Target = bool;
     type Model = Detector<T>;

@@ -2,6 +2,11 @@
 
 use crate::Method;
 
+/// Any of the marks.
+pub trait Mark: Clone + Send + Sync + 'static {}
+
+impl<M: Clone + Send + Sync + 'static> Mark for M {}
+
 /// It learns from kernel values.
 #[derive(Clone)]
 pub struct ByKernel;
@@ -20,7 +25,7 @@ pub struct Values;
 pub struct Outliers;
 
 /// The mark of a method.
-pub trait Rule: Clone + Send + Sync + 'static {
+pub trait Rule: Mark {
     /// Which one.
     const METHOD: Method;
 }

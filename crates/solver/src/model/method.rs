@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use rkbs_kernel::{Error, Result, error};
+use rkbs_kernel::{Error, Result, Setting, error};
 use serde::{Deserialize, Serialize};
 
 /// The way a model was learned.
@@ -64,36 +64,25 @@ impl Method {
         self.target_kind() == TargetKind::Values
     }
 
-    /// The settings that the method takes with a kernel, and in a space if it can learn in one. All
-    /// take `scaling`, `cache_mb` and `seed`.
-    fn settings(self) -> (&'static str, Option<&'static str>) {
-        match self {
-            Self::Svc => (
-                "c hard_margin class_weight probability tolerance max_iterations warm_start",
-                Some("c class_weight probability tolerance max_iterations"),
-            ),
-            Self::NuSvc => {
-                ("nu class_weight probability tolerance max_iterations warm_start", None)
-            }
-            Self::Svr => (
-                "c epsilon probability tolerance max_iterations warm_start",
-                Some("c epsilon probability tolerance max_iterations"),
-            ),
-            Self::NuSvr => ("c nu probability tolerance max_iterations warm_start", None),
-            Self::OneClass => ("nu probability tolerance max_iterations warm_start", None),
-            Self::Parzen => ("", Some("tolerance")),
-            Self::ParzenDensity => ("class_weight probability", None),
-        }
-    }
-
     pub(crate) fn learns_in_a_space(self) -> bool {
-        self.settings().1.is_some()
+        matches!(self, Self::Svc | Self::Svr | Self::Parzen)
     }
 
-    pub(crate) fn takes(self, setting: &str, is_in_a_space: bool) -> bool {
-        let (with_kernel, in_space) = self.settings();
-        let settings = if is_in_a_space { in_space.unwrap_or_default() } else { with_kernel };
-        settings.split(' ').any(|listed| listed == setting)
+    /// Whether a setting has any effect, with a kernel or in a space.
+    pub(crate) fn takes(self, setting: Setting, is_in_a_space: bool) -> bool {
+        let is_svm = !matches!(self, Self::Parzen | Self::ParzenDensity);
+        match setting {
+            Setting::C => matches!(self, Self::Svc | Self::Svr | Self::NuSvr),
+            Setting::HardMargin => self == Self::Svc && !is_in_a_space,
+            Setting::Nu => matches!(self, Self::NuSvc | Self::NuSvr | Self::OneClass),
+            Setting::Epsilon => self == Self::Svr,
+            Setting::ClassWeight => matches!(self, Self::Svc | Self::NuSvc | Self::ParzenDensity),
+            Setting::Probability => self != Self::Parzen,
+            Setting::Tolerance => is_svm || is_in_a_space,
+            Setting::MaxIterations => is_svm,
+            Setting::WarmStart => is_svm && !is_in_a_space,
+            _ => true,
+        }
     }
 
     pub(crate) fn all() -> impl Iterator<Item = Self> {

@@ -11,7 +11,7 @@ impl<L: Class, T: Input> Plan<L, T> {
     pub fn check(&self) -> Result<()> {
         self.refuse_unused_settings()?;
         ensure!(
-            self.c != Some(f64::INFINITY) || !self.takes("hard_margin"),
+            self.c != Some(f64::INFINITY) || !self.takes(Setting::HardMargin),
             Parameter,
             (Setting::C, " must be finite, but is inf"),
             hint = (Setting::HardMargin, " allows no error")
@@ -45,10 +45,9 @@ impl<L: Class, T: Input> Plan<L, T> {
             (Setting::MaxIterations, self.max_iterations.is_some()),
             (Setting::WarmStart, self.warm_start.is_some()),
         ];
-        let unused =
-            given.into_iter().find(|(it, is_given)| *is_given && !self.takes(&it.to_string()));
+        let unused = given.into_iter().find(|(it, is_given)| *is_given && !self.takes(*it));
         let Some((setting, _)) = unused.filter(|_| self.is_possible()) else { return Ok(()) };
-        let takes = |method: Method| method.takes(&setting.to_string(), false);
+        let takes = |method: Method| method.takes(setting, false);
         let not_in_space = error!(Parameter, (setting, " does not apply to ", Setting::Space));
         Err(match setting {
             _ if !takes(self.method) => self.refusal(setting, takes),

@@ -202,18 +202,18 @@ impl<L: Class, T: Input> Plan<L, T> {
         let penalty = self.formulation().map(Formulation::penalty);
         let hard_margin = matches!(self.formulation(), Some(Formulation::HardMargin));
         FitSettings {
-            c: penalty.map(|penalty| penalty.c).filter(|_| self.takes("c") && !hard_margin),
+            c: penalty.map(|penalty| penalty.c).filter(|_| self.takes(Setting::C) && !hard_margin),
             hard_margin,
             nu: self.formulation().and_then(Formulation::nu),
             epsilon: penalty
                 .and_then(|penalty| penalty.loss.epsilon())
-                .filter(|_| self.takes("epsilon")),
+                .filter(|_| self.takes(Setting::Epsilon)),
             class_weights: if is_weighted { factors.to_vec() } else { Vec::new() },
             balanced: self.balanced && self.class_weights.is_empty(),
             omits_classes: classes.is_some_and(|classes| classes.are_some_omitted),
             probability: self.probability,
-            tolerance: self.takes("tolerance").then_some(options.tolerance),
-            max_iterations: self.max_iterations.filter(|_| self.takes("max_iterations")),
+            tolerance: self.takes(Setting::Tolerance).then_some(options.tolerance),
+            max_iterations: self.max_iterations.filter(|_| self.takes(Setting::MaxIterations)),
             seed: (self.basis.is_space() || self.probability).then_some(self.seed),
             scaling: options.scaling,
             pipeline: Vec::new(),

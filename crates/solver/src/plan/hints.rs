@@ -13,7 +13,7 @@ impl<L: Class, T: Input> Plan<L, T> {
     pub(crate) fn pruned<K: Copy>(&self, trouble: Diagnostic<K>, x: &Batch<T>) -> Diagnostic<K> {
         trouble.keeping_hints(|setting| match setting {
             Setting::Scaling => self.could_scale() && x.points().is_some_and(|x| !look_scaled(x)),
-            Setting::C | Setting::Nu | Setting::Epsilon => self.takes(&setting.to_string()),
+            Setting::C | Setting::Nu | Setting::Epsilon => self.takes(setting),
             _ => true,
         })
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rkbs_kernel::{Input, Point, Result};
+use rkbs_kernel::{Input, Point, Result, Setting};
 
 use super::basis::Basis;
 use crate::control::Control;
@@ -82,17 +82,17 @@ impl<L: Class, T: Input> Plan<L, T> {
         Self { observer: Some(Arc::new(observer)), ..self }
     }
 
-    /// Whether the setting of this name has any effect.
-    pub fn takes(&self, setting: &str) -> bool {
+    /// Whether a setting has any effect.
+    pub fn takes(&self, setting: Setting) -> bool {
         self.method.takes(setting, self.basis.is_space())
     }
 
     /// The same plan with one parameter replaced: `C`, `nu`, `epsilon`, or a key of its SPEC.
     pub fn with_parameter(mut self, name: &str, value: f64) -> Result<Self> {
         match key(name).as_str() {
-            "c" if self.takes("c") => (self.c, self.hard_margin) = (Some(value), false),
-            "nu" if self.takes("nu") => self.nu = Some(value),
-            "epsilon" if self.takes("epsilon") => self.epsilon = Some(value),
+            "c" if self.takes(Setting::C) => (self.c, self.hard_margin) = (Some(value), false),
+            "nu" if self.takes(Setting::Nu) => self.nu = Some(value),
+            "epsilon" if self.takes(Setting::Epsilon) => self.epsilon = Some(value),
             key => self.basis = self.basis.with_parameter(key, value)?,
         }
         Ok(self)
@@ -110,7 +110,9 @@ impl<L: Class, T: Input> Plan<L, T> {
         let (c, nu) = (self.c.unwrap_or(C), self.nu.unwrap_or(NU));
         let penalised = |loss| Formulation::Penalised(Penalty { loss, c });
         Some(match self.method {
-            Method::Svc if self.hard_margin && self.takes("hard_margin") => Formulation::HardMargin,
+            Method::Svc if self.hard_margin && self.takes(Setting::HardMargin) => {
+                Formulation::HardMargin
+            }
             Method::Svc => penalised(Loss::Hinge),
             Method::NuSvc => Formulation::NuSvc { nu },
             Method::Svr => penalised(Loss::Epsilon(self.epsilon.unwrap_or(EPSILON))),

@@ -62,7 +62,7 @@ impl Grid {
         let mut size = 1_usize;
         for (at, (name, values)) in self.axes.iter().enumerate() {
             ensure!(!values.is_empty(), Parameter, "the grid has no value for {name:?}");
-            values.iter().try_for_each(|&value| check::finite(&format!("{name:?}"), value))?;
+            values.iter().try_for_each(|&value| check::finite(format!("{name:?}"), value))?;
             for (earlier, _) in &self.axes[..at] {
                 let keys = [key(earlier), key(name)];
                 let are_one = |names: &[&str; 2]| keys.iter().all(|key| names.contains(&&**key));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rkbs_kernel::{Input, Result, Setting, ensure};
+use rkbs_kernel::{Error, Input, Result, Setting, ensure};
 
 use super::metrics::Metric;
 use crate::folds::Folds;
@@ -46,7 +46,11 @@ impl Validation {
             }
         };
         let metric = self.metric.unwrap_or(usual);
-        metric.require(subject, suits)?;
+        let regress = (Setting::Method.to(Method::Svr), " predicts numbers");
+        let hint = metric.is_for_regression().then_some(regress);
+        metric
+            .require(subject, suits)
+            .map_err(|error| hint.into_iter().fold(error, Error::hint))?;
         ensure!(
             metric != Metric::LogLoss || method != Method::Parzen,
             Parameter,

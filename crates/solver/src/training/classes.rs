@@ -49,7 +49,7 @@ impl<L: Class> Classes<L> {
         let mut warn =
             |message, hint| warnings.push(Warning::new(WarningKind::Classes, message).hint(hint));
         for (label, &factor) in &by_class.factors {
-            check::non_negative(&format!("the weight of class {label:?}"), factor)?;
+            check::non_negative(format!("the weight of class {label:?}"), factor)?;
             if !totals.contains_key(label) {
                 warn(format!("class {label:?} has a weight but no rows"), "check its spelling");
             }

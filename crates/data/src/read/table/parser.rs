@@ -211,7 +211,7 @@ impl TableParser {
             match (self.roles.label, labels.get(row)) {
                 (None, _) => {}
                 (_, label) if levels.is_none() && label.contains([',', '−']) => {
-                    extras.labels.push(&respelled(label, self.typing.style, line)?, line)?;
+                    extras.labels.push(&in_plain_digits(label, self.typing.style, line)?, line)?;
                 }
                 (_, label) => extras.labels.push(label, line)?,
             }
@@ -225,7 +225,7 @@ impl TableParser {
 }
 
 /// A label that is a number in the file's style, spelled so that anyone can parse it.
-fn respelled(label: &str, style: Style, line: u64) -> Result<String> {
+fn in_plain_digits(label: &str, style: Style, line: u64) -> Result<String> {
     match style.parse(label) {
         Some(_) => Ok(plain(label)),
         None if style.comma_is_decimal && as_number(label).is_some() => {
