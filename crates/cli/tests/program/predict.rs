@@ -124,7 +124,10 @@ fn text_from_files_never_acts_on_the_terminal() {
     let model = folder.read("m").replace("\"b\"", r#""b\u001b]0;\u009b\n""#);
     folder.write(
         "m",
-        model.replace("\"warnings\":[]", r#""warnings":[{"kind":"scaling","message":"\u001b[H"}]"#),
+        model.replace(
+            "\"warnings\":[]",
+            r#""warnings":[{"kind":"scaling","message":["\u001b[H"],"hints":[]}]"#,
+        ),
     );
     let lines =
         ["info m", "info m --json", "predict m d", "predict m d -o -", "train d --label \u{1b}c"];
@@ -160,7 +163,8 @@ fn an_empty_row_among_labelled_ones_is_not_scored_but_keeps_its_place() {
     assert_eq!(folder.json("train d -o m")["rows"], 2);
     let plain = folder.ok("predict m d -o -");
     assert_eq!(plain.out, "low\n\nhigh\n");
-    assert_has(&plain.err, &["line 3: every cell is empty", "2 of 2"]);
+    assert_has(&plain.err, &["line 3: every cell is empty"]);
+    assert_eq!(folder.json("predict m d")["rows"], 2);
     assert_eq!(folder.ok("predict m d --keep a").out, "a,prediction\n0,low\n,\n9,high\n");
 }
 

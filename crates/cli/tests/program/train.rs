@@ -141,7 +141,7 @@ fn wide_interleaved_points_end_with_an_answer_or_advice() {
     let folder = Folder::new().with("d", "x,y\n0,0\n1000,1\n2000,0\n3000,1\n");
     let outcome = folder.ok("train d --kernel linear --json");
     assert!(outcome.out.contains(r#""status":"converged""#) || outcome.err.contains("scale"));
-    folder.refuses("train d --kernel linear --hard-margin", &["separated", "finite C"]);
+    folder.refuses("train d --kernel linear --hard-margin", &["separated", "finite -C"]);
 }
 
 #[test]

@@ -168,7 +168,7 @@ fn a_file_is_read_as_the_version_that_it_names() {
     let mut model = read_json(&folder(1).join("svc-named.json"));
     model["model"]["scaler"]["encoder"] = json!([]);
     let refusal = Model::<Label>::from_json(model.to_string()).unwrap_err().to_string();
-    assert!(refusal.contains("unknown field 'encoder'"), "{refusal}");
+    assert!(refusal.contains("unknown field `encoder`"), "{refusal}");
     model["version"] = json!(2);
     assert!(Model::<Label>::from_json(model.to_string()).is_ok());
 

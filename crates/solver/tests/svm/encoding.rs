@@ -95,7 +95,8 @@ fn a_model_takes_raw_rows_in_any_form_and_after_saving() {
     assert_eq!((model.features(), model.predict(&x).unwrap()), (2, y.to_vec()));
     let loaded = Classifier::<i32>::from_json(model.to_json().unwrap()).unwrap();
     assert_eq!(loaded.scores(&x), model.scores(&x));
-    let mixed: Vec<Point> = [table(&[GAP], "b"), x.clone()].iter().flat_map(|x| x.get(0)).collect();
+    let mixed: Vec<Point> =
+        [table(&[GAP, 2.0], "b b"), x.clone()].iter().flat_map(|x| x.get(0)).collect();
     assert_eq!(model.scores(&mixed), model.scores(&x.select(&[1, 0]).unwrap()));
 }
 
