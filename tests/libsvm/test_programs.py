@@ -151,7 +151,8 @@ def test_a_failure_names_its_cause_and_keeps_the_output(line, cause, run):
     run("rkbs-svm-train -t 4 matrix")
     before = {path: path.read_text() for path in Path().iterdir()}
     done = run(f"rkbs-svm-{line}", status=1)
-    assert cause in done.stderr and done.stderr.count("\n") == 1
+    error, *hints = done.stderr.splitlines()
+    assert cause in error and all(hint.startswith("hint: ") for hint in hints)
     assert {path: path.read_text() for path in Path().iterdir()} == before
 
 

@@ -45,7 +45,7 @@ def test_at_p_2_a_custom_space_is_that_of_its_kernel(feature, labelled):
     assert_allclose(found, known, atol=1e-3)
     assert model.spectrum_.shape == (1, 40) and (model.nodes_ == NODES).all()
     known = svm.SVR(kernel=kernel, tol=1e-9).fit(X, X[:, 0]).predict(queries)
-    found = rkbs.BanachSVR(space=space, tol=1e-9).fit(X, X[:, 0]).predict(queries)
+    found = rkbs.BanachSVR(space=space, C=1, epsilon=0.1, tol=1e-9).fit(X, X[:, 0]).predict(queries)
     assert_allclose(found, known, atol=1e-3)
 
 

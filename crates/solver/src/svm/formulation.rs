@@ -126,7 +126,9 @@ impl Formulation {
                     "nu = {nu} is infeasible: classes of these sizes allow at most {most:.6}"
                 );
                 let problem = norm_alone().by_sign();
-                let start = solver.start(&problem, earlier, Some(nu * mass / 2.0));
+                // A thin margin magnifies what the tolerance leaves open. From another nu's solution, a
+                // search would score a model that the refit does not repeat.
+                let start = solver.start(&problem, earlier.or(Some(&[])), Some(nu * mass / 2.0));
                 let (solution, margin) = solve_nu_svc(solver, &problem, start, limits, watch)?;
                 (factor, implied) = (1.0 / margin, Some(1.0 / margin));
                 let offset = (solution.offsets[0] + solution.offsets[1]) / 2.0;
