@@ -24,6 +24,51 @@ pub struct Schema {
     /// Where the columns lay, if some were chosen or left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub positions: Option<Positions>,
+    /// How each feature is read. It is empty if [`categories`](Self::categories) says it all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub readings: Vec<Reading>,
+    /// The words that mark a gap, if they are not the usual ones. An empty cell always does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gap_words: Option<Vec<String>>,
+}
+
+/// What a column of a table holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Numbers, amounts or flags, perhaps with some words among them.
+    #[default]
+    Number,
+    /// Levels that repeat.
+    Category,
+    /// Dates or times, held as seconds since 1970, or since midnight.
+    Date,
+    /// Free text.
+    Text,
+}
+
+/// A column's kind, and how its cells are written. What training did not show is `None`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Reading {
+    /// What the column holds.
+    pub kind: Kind,
+    /// Whether the decimal mark is a comma, so that a point separates thousands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decimal_comma: Option<bool>,
+    /// The currency, percent sign or unit that the numbers share.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<String>,
+    /// Whether a date has its day before its month.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub day_first: Option<bool>,
+}
+
+impl From<Kind> for Reading {
+    fn from(kind: Kind) -> Self {
+        Self { kind, ..Self::default() }
+    }
 }
 
 /// Where the columns of a training table lay, counted from zero, for later files without a header.
@@ -48,6 +93,16 @@ impl Positions {
 }
 
 impl Schema {
+    /// What a feature holds.
+    pub fn kind(&self, column: usize) -> Kind {
+        let is_category = |all: &Vec<usize>| all.binary_search(&column).is_ok();
+        match self.readings.get(column) {
+            Some(reading) => reading.kind,
+            None if self.categories.as_ref().is_some_and(is_category) => Kind::Category,
+            None => Kind::Number,
+        }
+    }
+
     /// A feature's name, or if the data had none `x1`, `x2` and so on, by its svmlight index.
     pub fn name_of(&self, feature: usize) -> String {
         let name = self.feature_names.as_ref().and_then(|names| names.get(feature));

@@ -1,22 +1,8 @@
 //! The cells of one column, before its kind is decided.
 
-use crate::text::{Texts, finite, is_missing};
+use rkbs_kernel::Kind;
 
-/// What a column holds. Numbers and categories become features, and the others are left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Kind {
-    /// Numbers, or flags.
-    Number,
-    /// Levels that repeat.
-    Category,
-    /// Dates or times.
-    Date,
-    /// Text that hardly repeats, such as IDs and names.
-    Text,
-    /// Nothing but gaps.
-    Empty,
-}
+use crate::text::{Texts, finite, is_missing};
 
 /// The name and the cells of one column of a [`Table`](crate::Table).
 #[derive(Clone, Debug, Default)]
@@ -87,6 +73,11 @@ impl Column {
             true => self.push_word(&number.to_string()),
             false => self.numbers.push(number),
         }
+    }
+
+    /// Adds a date that its source knows to be one, as seconds since 1970. NaN is a gap.
+    pub fn push_instant(&mut self, seconds: f64) {
+        self.numbers.push(seconds);
     }
 
     /// Adds a word that is no gap, even if it reads like one.

@@ -8,7 +8,8 @@ mod table;
 pub mod text;
 mod typing;
 
-pub use column::{Column, Kind};
+pub use column::Column;
 pub use kind::number;
+pub use rkbs_kernel::Kind;
 pub use table::{Table, table_of};
 pub use typing::{Pattern, Typing};

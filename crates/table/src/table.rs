@@ -1,8 +1,8 @@
 //! The table that estimators take.
 
-use rkbs_kernel::{Batch, Points, Positions, Result, Samples, Schema, Warning, ensure};
+use rkbs_kernel::{Batch, Kind, Points, Positions, Result, Samples, Schema, Warning, ensure};
 
-use crate::column::{Column, Kind};
+use crate::column::Column;
 use crate::matching::find_features;
 use crate::typing::Typing;
 

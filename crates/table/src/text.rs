@@ -32,6 +32,12 @@ pub fn canonical(text: &str) -> String {
     text.nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }).collect()
 }
 
+/// What two spellings of one level have in common. Match a level by its spelling first, since a
+/// column may tell apart two that have one key.
+pub fn level_key(text: &str) -> String {
+    canonical(text.trim()).to_lowercase()
+}
+
 /// What texts have in common that differ only in letter case, letter width or a final full stop.
 pub fn likeness(text: &str) -> String {
     text.trim_end_matches('.').nfkc().collect::<String>().to_lowercase()

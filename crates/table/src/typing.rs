@@ -1,9 +1,9 @@
 //! From columns of cells to a table.
 
-use rkbs_kernel::{Error, ErrorKind, Phrase, Warning, WarningKind};
+use rkbs_kernel::{Error, ErrorKind, Kind, Phrase, Warning, WarningKind};
 use rkbs_kernel::{Points, Positions, Result, Schema, Setting, SparseBuilder, ensure, error};
 
-use crate::column::{Column, Kind};
+use crate::column::Column;
 use crate::kind::number::Style;
 use crate::kind::{Stray, Typed, decide, id};
 use crate::text::{listed, lookalikes, mention, quoted};
@@ -12,8 +12,7 @@ use crate::text::{listed, lookalikes, mention, quoted};
 const MOST_DESCRIBED: usize = 5;
 
 /// The kinds that are left out, as a note gives them.
-const LEFT_OUT: [(Kind, &str); 3] = [
-    (Kind::Empty, "no values"),
+const LEFT_OUT: [(Kind, &str); 2] = [
     (Kind::Date, "dates or times"),
     (Kind::Text, "text that is all but unique, such as IDs"),
 ];
@@ -164,7 +163,7 @@ impl Typing {
             let names = listed(columns.iter().map(|&at| self.mention(at)));
             let note = format!("left out {noun} {names}, with {content}");
             let note = Warning::new(WarningKind::Assumption, note);
-            let hint = (kind != Kind::Empty).then_some((Setting::Categorical, " keeps one"));
+            let hint = Some((Setting::Categorical, " keeps one"));
             (!columns.is_empty()).then(|| hint.into_iter().fold(note, Warning::hint))
         };
         LEFT_OUT.into_iter().filter_map(note).collect()

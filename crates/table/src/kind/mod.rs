@@ -6,9 +6,9 @@ pub(crate) mod id;
 pub mod number;
 
 use number::Style;
-use rkbs_kernel::Error;
+use rkbs_kernel::{Error, Kind};
 
-use crate::column::{Column, Kind};
+use crate::column::Column;
 
 /// A column whose kind is decided.
 pub(crate) struct Typed {
@@ -54,7 +54,7 @@ pub(crate) fn decide(
     };
     let filled = values.iter().filter(|value| !value.is_nan()).count();
     let kind = match &levels {
-        _ if filled == 0 => Kind::Empty,
+        _ if filled == 0 => Kind::Text,
         None => Kind::Number,
         Some(_) if column.declared == Some(Kind::Category) => Kind::Category,
         Some(levels) if levels.iter().all(|level| date::is_date(level)) => Kind::Date,
