@@ -27,6 +27,6 @@ pub use input::{Input, InputMap};
 pub use linear_map::{LinearMap, MapEntry};
 pub use points::{Batch, Cell, Levels, Point, Points, Row, Samples, SparseBuilder};
 pub use properties::{Definiteness, Domain, Properties, Scale, ScaleKind, Width};
-pub use schema::{Kind, Positions, Reading, Schema};
+pub use schema::{DateOrder, Decimal, Kind, Positions, Reading, Schema};
 pub use spec::Spec;
 pub use tree::{Kernel, Named, SharedKernel, adapted};

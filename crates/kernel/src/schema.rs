@@ -27,6 +27,9 @@ pub struct Schema {
     /// How each feature is read. It is empty if [`categories`](Self::categories) says it all.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub readings: Vec<Reading>,
+    /// How the label is read, if it is a number with separators or a unit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label_reading: Option<Reading>,
     /// The words that mark a gap, if they are not the usual ones. An empty cell always does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gap_words: Option<Vec<String>>,
@@ -54,15 +57,37 @@ pub enum Kind {
 pub struct Reading {
     /// What the column holds.
     pub kind: Kind,
-    /// Whether the decimal mark is a comma, so that a point separates thousands.
+    /// The decimal mark. The other one separates thousands.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub decimal_comma: Option<bool>,
+    pub decimal: Option<Decimal>,
     /// The currency, percent sign or unit that the numbers share.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unit: Option<String>,
-    /// Whether a date has its day before its month.
+    /// The order in dates that could have several.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub day_first: Option<bool>,
+    pub date_order: Option<DateOrder>,
+}
+
+/// What stands between a number's whole part and its fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decimal {
+    /// As in `1,234.5`.
+    Point,
+    /// As in `1.234,5`.
+    Comma,
+}
+
+/// The order of day, month and year in a date of numbers alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DateOrder {
+    /// As in `31/01/2024`.
+    Dmy,
+    /// As in `01/31/2024`.
+    Mdy,
+    /// As in `24-01-31`.
+    Ymd,
 }
 
 impl From<Kind> for Reading {

@@ -28,6 +28,7 @@ pub mod plot;
 pub mod results;
 
 pub use convert::ToPoints;
+pub use rkbs_kernel::{DateOrder, Decimal, Reading};
 pub use rkbs_kernel::{Diagnostic, Phrase, Setting, Warning, WarningKind};
 pub use rkbs_kernel::{
     Error, ErrorKind, Input, Kernel, Point, Points, Positions, Result, Samples, Schema,

@@ -2,7 +2,9 @@
 
 use rkbs_kernel::Kind;
 
-use crate::text::{Texts, finite, is_missing};
+use crate::kind::amount::may_be_grouped;
+use crate::kind::date::spelled;
+use crate::text::{Texts, finite};
 
 /// The name and the cells of one column of a [`Table`](crate::Table).
 #[derive(Clone, Debug, Default)]
@@ -11,10 +13,12 @@ pub struct Column {
     pub(crate) declared: Option<Kind>,
     /// One for each cell, with NaN for a gap or a word.
     pub(crate) numbers: Vec<f64>,
-    /// The cells that are neither gaps nor parsed yet, and their rows.
+    /// The cells that are neither empty nor parsed yet, and their rows.
     words: Texts,
     word_rows: Vec<usize>,
-    /// Whether a number was written with a decimal point.
+    /// The rows whose words stand as they are, in order.
+    pub(crate) literal_rows: Vec<usize>,
+    /// Whether a parsed number had a point that can only be a decimal mark.
     pub(crate) has_point: bool,
 }
 
@@ -37,7 +41,7 @@ impl Column {
         Self::new(name, None).filled(cells)
     }
 
-    /// A category, even if its cells look like numbers, dates or IDs.
+    /// A category, even if its cells look like numbers, dates, text or IDs.
     pub fn category(name: &str, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         Self::new(name, Some(Kind::Category)).filled(cells)
     }
@@ -47,44 +51,47 @@ impl Column {
         self
     }
 
-    /// Adds a cell as a file would hold it. Empty text is a gap, as are `NA` and the like.
+    /// Adds a cell as a file would hold it. Empty text is a gap, as are the table's words for one.
     pub fn push(&mut self, cell: &str) {
         let cell = cell.trim();
-        self.has_point = self.has_point || (cell.contains('.') && finite(cell).is_some());
-        if is_missing(cell) { self.numbers.push(f64::NAN) } else { self.push_word(cell) }
+        if !cell.is_empty() {
+            self.words.push(cell);
+            self.word_rows.push(self.numbers.len());
+        }
+        self.numbers.push(f64::NAN);
     }
 
     /// Like [`push`](Self::push), but saves time and memory by forgetting how a number is spelled.
     /// If a model takes the column as a category, it then cannot tell `1.10` from `1.1`.
     #[inline]
     pub fn push_parsed(&mut self, cell: &str) {
-        match self.may_be_numbers().then(|| finite(cell.trim())).flatten() {
-            Some(number) => {
+        let cell = cell.trim();
+        match self.may_be_numbers().then(|| finite(cell)).flatten() {
+            Some(number) if self.has_point || !may_be_grouped(cell) => {
                 self.has_point = self.has_point || cell.contains('.');
                 self.numbers.push(number);
             }
-            None => self.push(cell),
+            _ => self.push(cell),
         }
     }
 
     /// Adds a number. NaN is a gap.
     pub fn push_number(&mut self, number: f64) {
         match number.is_infinite() {
-            true => self.push_word(&number.to_string()),
+            true => self.push(&number.to_string()),
             false => self.numbers.push(number),
         }
     }
 
     /// Adds a date that its source knows to be one, as seconds since 1970. NaN is a gap.
     pub fn push_instant(&mut self, seconds: f64) {
-        self.numbers.push(seconds);
+        self.push(&spelled(seconds));
     }
 
-    /// Adds a word that is no gap, even if it reads like one.
+    /// Adds a declared level. It is no gap even if it reads like one, and its letter case counts.
     pub fn push_word(&mut self, word: &str) {
-        self.words.push(word);
-        self.word_rows.push(self.numbers.len());
-        self.numbers.push(f64::NAN);
+        self.literal_rows.push(self.numbers.len());
+        self.push(word);
     }
 
     pub(crate) fn may_be_numbers(&self) -> bool {

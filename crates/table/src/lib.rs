@@ -2,6 +2,7 @@
 //! way in.
 
 mod column;
+mod conventions;
 mod kind;
 pub mod matching;
 mod table;
@@ -9,7 +10,8 @@ pub mod text;
 mod typing;
 
 pub use column::Column;
-pub use kind::number;
+pub use conventions::Conventions;
+pub use kind::{OddWords, number};
 pub use rkbs_kernel::Kind;
 pub use table::{Table, table_of};
 pub use typing::{Pattern, Typing};

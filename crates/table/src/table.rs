@@ -3,11 +3,12 @@
 use rkbs_kernel::{Batch, Kind, Points, Positions, Result, Samples, Schema, Warning, ensure};
 
 use crate::column::Column;
+use crate::conventions::Conventions;
 use crate::matching::find_features;
 use crate::typing::Typing;
 
-/// Named columns of numbers and categories, perhaps with gaps. The rules for files decide their
-/// kinds, and leave out IDs and dates.
+/// Named columns of numbers, categories, dates and text, perhaps with gaps. The rules for files
+/// decide their kinds, and leave out IDs.
 ///
 /// Estimators and searches take a table as it is. Their model knows the columns, and finds them by
 /// name in any later table.
@@ -21,12 +22,28 @@ impl Table {
     /// A table of these columns, which must be of one length. If all names are empty, later tables
     /// are matched by position.
     pub fn new(columns: impl IntoIterator<Item = Column>) -> Result<Self> {
-        let columns = Vec::from_iter(columns);
+        Self::following(Vec::from_iter(columns), &Conventions::default())
+    }
+
+    /// Like [`new`](Self::new), with these words for a gap in place of `NA` and the like. A model
+    /// keeps them. An empty cell is always a gap.
+    pub fn with_missing(
+        columns: impl IntoIterator<Item = Column>,
+        words: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Self> {
+        let mut conventions = Conventions::default();
+        conventions.set_gap_words(words);
+        Self::following(Vec::from_iter(columns), &conventions)
+    }
+
+    fn following(columns: Vec<Column>, conventions: &Conventions) -> Result<Self> {
         let mut schema = Schema::default();
         schema.feature_names = names(&columns);
         let kinds = columns.iter().map(|column| column.declared).collect();
         let positions = before_label((0..columns.len()).collect(), columns.len());
-        Self::typed(Typing::new(schema, positions, kinds), columns)
+        let mut typing = Typing::new(schema, positions, kinds);
+        typing.follow(conventions, None);
+        Self::typed(typing, columns)
     }
 
     /// A table for a model that was trained with this schema and number of features. The model's
@@ -38,16 +55,15 @@ impl Table {
     ) -> Result<Self> {
         let mut all = Vec::from_iter(columns);
         let found = find_features(schema, features, names(&all).as_deref(), all.len())?;
-        let mut columns = Vec::from_iter(found.iter().map(|&at| std::mem::take(&mut all[at])));
+        let columns = Vec::from_iter(found.iter().map(|&at| std::mem::take(&mut all[at])));
         let typing = Typing::settled(schema.clone(), before_label(found, all.len()));
-        columns.iter_mut().zip(&typing.kinds).for_each(|(column, &kind)| column.declared = kind);
         Self::typed(typing, columns)
     }
 
     fn typed(mut typing: Typing, columns: Vec<Column>) -> Result<Self> {
         ensure!(!columns.is_empty(), Data, "a table needs a column");
         // The settings that hints name are those of a reader of files.
-        let typed = typing.points(columns, None, &[]);
+        let typed = typing.points(columns, None, None, &[]);
         let (points, warnings) = typed.map_err(|error| error.keeping_hints(|_| false))?;
         let warnings = warnings.into_iter().map(|it| it.keeping_hints(|_| false)).collect();
         Ok(Self { points, warnings })
@@ -72,8 +88,7 @@ impl Table {
 
     /// The kind of each feature.
     pub fn kinds(&self) -> impl Iterator<Item = Kind> {
-        let kind = |at| self.points.levels(at).map_or(Kind::Number, |_| Kind::Category);
-        (0..self.points.features()).map(kind)
+        (0..self.points.features()).map(|at| self.schema().kind(at))
     }
 
     /// What was left out, or looks like a mistake.

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use clap::Args;
-use rkbs::Result;
 use rkbs::data::{Dataset, Reader, Source};
+use rkbs::{DateOrder, Decimal, Result};
 
 use crate::console;
 
@@ -27,6 +27,15 @@ pub struct DataOptions {
     /// Read these columns as categories, though they hold numbers, dates or IDs
     #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
     pub categorical: Vec<String>,
+    /// The words that mark a gap, besides an empty cell [default: NA, ?, null and the like]
+    #[arg(long, value_name = "WORD,...", value_delimiter = ',', allow_hyphen_values = true)]
+    pub missing: Option<Vec<String>>,
+    /// The decimal mark in columns that do not show theirs, as 1,234 does not: point or comma
+    #[arg(long, value_name = "MARK", value_parser = decimal)]
+    pub decimal: Option<Decimal>,
+    /// The order in dates such as 01/02/2024: dmy, mdy or ymd [default: found from each column]
+    #[arg(long, value_name = "ORDER", value_parser = date_order)]
+    pub date_order: Option<DateOrder>,
     /// Drop incomplete rows and say how many, instead of filling their gaps
     #[arg(long)]
     pub drop_missing: bool,
@@ -49,6 +58,9 @@ impl DataOptions {
     pub fn reader(&self) -> Reader {
         let reader = Reader::new().columns(&self.columns).ignore(&self.ignore);
         let reader = reader.categorical(&self.categorical);
+        let reader = self.missing.iter().fold(reader, Reader::missing);
+        let reader = self.decimal.into_iter().fold(reader, Reader::decimal);
+        let reader = self.date_order.into_iter().fold(reader, Reader::date_order);
         let reader = self.label.iter().fold(reader, Reader::label);
         let reader = self.delimiter.into_iter().fold(reader, Reader::delimiter);
         let reader = self.encoding.iter().fold(reader, Reader::encoding);
@@ -71,6 +83,23 @@ pub fn pass_on_notes(data: &Dataset) {
 /// A file, or for `-` the standard input.
 pub fn source(path: &Path) -> Source<'static> {
     if path == "-" { Source::stream("standard input", std::io::stdin()) } else { path.into() }
+}
+
+fn decimal(text: &str) -> Result<Decimal, &'static str> {
+    match text {
+        "point" | "." => Ok(Decimal::Point),
+        "comma" | "," => Ok(Decimal::Comma),
+        _ => Err("give point or comma"),
+    }
+}
+
+fn date_order(text: &str) -> Result<DateOrder, &'static str> {
+    match text {
+        "dmy" => Ok(DateOrder::Dmy),
+        "mdy" => Ok(DateOrder::Mdy),
+        "ymd" => Ok(DateOrder::Ymd),
+        _ => Err("give dmy, mdy or ymd"),
+    }
 }
 
 fn delimiter(text: &str) -> Result<char, &'static str> {

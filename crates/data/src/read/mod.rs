@@ -16,7 +16,7 @@ mod table;
 pub use chunks::Chunks;
 pub use dataset::Dataset;
 use options::{Expected, LabelColumn, Options, Purpose};
-use rkbs_kernel::{Result, Schema};
+use rkbs_kernel::{DateOrder, Decimal, Result, Schema};
 pub use source::Source;
 
 /// Reads svmlight files, tables and ARFF, plain or compressed. The content decides which, not the
@@ -71,7 +71,8 @@ impl Reader {
         self
     }
 
-    /// Takes only these columns as features, in this order. `2-5` is a range of positions.
+    /// Takes only these columns as features, in this order, even if they are IDs. `2-5` is a range
+    /// of positions.
     pub fn columns(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.options.columns = columns.into_iter().map(Into::into).collect();
         self
@@ -90,6 +91,25 @@ impl Reader {
         self
     }
 
+    /// Takes these words as gaps in a table, in place of `NA` and the like. A model keeps them. An
+    /// empty cell is always a gap.
+    pub fn missing(mut self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.options.conventions.set_gap_words(words);
+        self
+    }
+
+    /// Sets the decimal mark of the columns that do not show theirs, as `1,234` does not.
+    pub fn decimal(mut self, mark: Decimal) -> Self {
+        self.options.conventions.decimal = Some(mark);
+        self
+    }
+
+    /// Sets the order in dates such as `01/02/2024`.
+    pub fn date_order(mut self, order: DateOrder) -> Self {
+        self.options.conventions.date_order = Some(order);
+        self
+    }
+
     /// Refuses categories and gaps.
     pub fn numbers_only(mut self) -> Self {
         self.options.numbers_only = true;
@@ -102,9 +122,8 @@ impl Reader {
         self
     }
 
-    /// Drops and counts the rows that lack a value, have a word among numbers, or have the wrong
-    /// number of cells. By default a gap in a table's features is kept for the model to fill, and
-    /// the others are errors.
+    /// Drops and counts the rows that lack a value or have the wrong number of cells. By default
+    /// a gap in a table's features is kept for the model to fill, and the others are errors.
     pub fn drop_missing(mut self, drop: bool) -> Self {
         self.options.drop_missing = drop;
         self

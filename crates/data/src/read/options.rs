@@ -1,6 +1,7 @@
 //! What a reader was asked for.
 
 use rkbs_kernel::Schema;
+use rkbs_table::Conventions;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Options {
@@ -14,6 +15,7 @@ pub(super) struct Options {
     pub categorical: Vec<String>,
     /// The columns whose cells are echoed, if the rows of the input are.
     pub echo: Option<Vec<String>>,
+    pub conventions: Conventions,
     pub drop_missing: bool,
     /// Whether categories and gaps are refused.
     pub numbers_only: bool,

@@ -1,9 +1,11 @@
 //! The facts about a model.
 
+use std::collections::HashSet;
+
 use rkbs_data::Label;
 use serde::Serialize;
 
-use crate::{BasisSpec, Method, Model, Scaling, Status};
+use crate::{BasisSpec, Kind, Method, Model, Scaling, Schema, Status};
 
 /// What a model is and how its fit went, as `rkbs info` prints it. What does not apply is null.
 #[derive(Clone, Debug, Serialize)]
@@ -25,6 +27,15 @@ pub struct Description {
     objective: Option<f64>,
     gap: Option<f64>,
     iterations: Option<u64>,
+    /// What the model makes of each column, if it was trained on a table. The features come first.
+    pub columns: Option<Vec<ColumnUse>>,
+}
+
+/// What a model makes of a column of its table.
+#[derive(Clone, Debug, Serialize)]
+pub struct ColumnUse {
+    name: String,
+    kind: &'static str,
 }
 
 impl Description {
@@ -55,8 +66,27 @@ impl Description {
             objective: solved.map(|report| report.objective()),
             gap: solved.map(|report| report.gap()),
             iterations: solved.map(|report| report.iterations()),
+            columns: columns(model.schema(), model.features()),
         }
     }
+}
+
+fn columns(schema: &Schema, features: usize) -> Option<Vec<ColumnUse>> {
+    schema.categories.as_ref()?;
+    let kind = |at| match schema.kind(at) {
+        Kind::Number => "number",
+        Kind::Category => "category",
+        Kind::Date => "date",
+        Kind::Text => "text",
+    };
+    let mut left_out = schema.left_out.clone();
+    if let (None, Some(positions)) = (&schema.feature_names, &schema.positions) {
+        let used = HashSet::<&usize>::from_iter(positions.features.iter().chain(&positions.label));
+        let others = (0..positions.width).filter(|at| !used.contains(at));
+        left_out.extend(others.map(|at| format!("column {}", at + 1)));
+    }
+    let used = (0..features).map(|at| ColumnUse { name: schema.name_of(at), kind: kind(at) });
+    Some(used.chain(left_out.into_iter().map(|name| ColumnUse { name, kind: "left out" })).collect())
 }
 
 fn basis(model: &Model<Label>) -> Option<BasisSpec> {

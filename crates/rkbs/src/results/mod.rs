@@ -5,7 +5,7 @@ mod ordinary;
 mod quality;
 mod weights;
 
-pub use description::Description;
+pub use description::{ColumnUse, Description};
 pub use ordinary::ordinary_label;
 pub use quality::{ClassQuality, Predicted, Quality, Scored, Scorer};
 pub use weights::{LinearFunction, Weight, linear_functions};

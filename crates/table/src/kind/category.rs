@@ -1,68 +1,39 @@
 //! Categories: columns of levels that repeat.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use rkbs_kernel::Levels;
+use super::cells::{Cells, Word};
+use crate::text::{canonical, level_key};
 
-use super::number::is_amount;
-use crate::text::canonical;
+/// Codes of at most this many characters may differ by their letter case alone, as `Co` and `CO` do.
+const SHORT_CODE: usize = 2;
+/// They do if one spelling is at most this many times as common as the other.
+const LIKE_FREQUENCY: usize = 4;
 
-/// Whole numbers may be codes if there are at most this many different ones.
-const FEW_CODES: usize = 12;
-/// Words among codes are no strays if they fill this many cells, and this share of them.
-const COMMON_CELLS: usize = 3;
-const COMMON_SHARE: f64 = 0.03;
-/// Nor if there are this many different ones, and this many for each different number.
-const MANY_WORDS: usize = 10;
-const WORDS_PER_NUMBER: f64 = 0.1;
-
-/// The words of a column as levels.
-#[derive(Default)]
-pub(super) struct Coded {
-    levels: Levels,
-    /// The row and the level of each word.
-    codes: Vec<(usize, u32)>,
-    /// How many of the levels are numbers in a form that is not read.
-    amounts: usize,
+/// The level of each word: the commonest of the spellings that differ from it only in letter case,
+/// unless the column tells those apart.
+pub(super) fn levels(cells: &Cells<'_>) -> Vec<String> {
+    let keys = Vec::from_iter(cells.words.iter().map(|word| level_key(word.text)));
+    let mut commonest = HashMap::<&str, &Word<'_>>::new();
+    for (key, word) in keys.iter().zip(&cells.words) {
+        let best = commonest.entry(key).or_insert(word);
+        if word.cells > best.cells {
+            *best = word;
+        }
+    }
+    let usual = || keys.iter().map(|key| commonest[key.as_str()]);
+    let are_rivals = |(word, usual): (&Word<'_>, &Word<'_>)| {
+        word.text != usual.text && word.cells > 1 && LIKE_FREQUENCY * word.cells >= usual.cells
+    };
+    let are_codes = keys.iter().all(|key| key.chars().count() <= SHORT_CODE);
+    let is_declared = !cells.column.literal_rows.is_empty();
+    match is_declared || (are_codes && cells.words.iter().zip(usual()).any(are_rivals)) {
+        true => spellings(cells),
+        false => usual().map(|word| canonical(word.text)).collect(),
+    }
 }
 
-impl Coded {
-    pub fn new(words: &[(usize, &str)]) -> Self {
-        let mut coded = Self::default();
-        for &(row, word) in words {
-            let known = coded.levels.count();
-            let code =
-                coded.levels.get(word).unwrap_or_else(|| coded.levels.code(&canonical(word)));
-            coded.amounts += usize::from(coded.levels.count() > known && is_amount(word));
-            coded.codes.push((row, code));
-        }
-        coded
-    }
-
-    /// Whether the words make a category of a column with these numbers, and are no strays.
-    ///
-    /// `2, 3, 4, 5more` are codes, and ticket numbers with and without letters are names. But a
-    /// fraction or an amount of money among the numbers shows that they measure something.
-    pub fn outweighs(&self, values: &[f64]) -> bool {
-        let mut numbers = values.iter().filter(|value| !value.is_nan());
-        let (word_cells, number_cells) = (self.codes.len(), numbers.clone().count());
-        let distinct = HashSet::<u64>::from_iter(numbers.clone().map(|number| number.to_bits()));
-        let (words, distinct) = (self.levels.count() - self.amounts, distinct.len() + self.amounts);
-        let are_codes = distinct <= FEW_CODES
-            && number_cells >= 2 * distinct
-            && word_cells >= COMMON_CELLS
-            && word_cells as f64 >= COMMON_SHARE * (word_cells + number_cells) as f64;
-        let are_names = words >= MANY_WORDS && words as f64 >= WORDS_PER_NUMBER * distinct as f64;
-        let are_whole = self.amounts == 0 && numbers.all(|number| number.fract() == 0.0);
-        words > distinct || (are_whole && (are_codes || are_names))
-    }
-
-    /// Makes levels of the column's numbers too, and puts each cell's code in its place.
-    pub fn into_levels(mut self, values: &mut [f64]) -> Vec<String> {
-        for number in values.iter_mut().filter(|value| !value.is_nan()) {
-            *number = self.levels.code(&number.to_string()).into();
-        }
-        self.codes.into_iter().for_each(|(row, code)| values[row] = code.into());
-        self.levels.into_names()
-    }
+/// Each word as a level of its own.
+pub(super) fn spellings(cells: &Cells<'_>) -> Vec<String> {
+    cells.words.iter().map(|word| canonical(word.text)).collect()
 }

@@ -1,65 +1,159 @@
 //! The rules for each kind of column, and the order in which they are asked.
 
+pub(crate) mod amount;
 mod category;
-mod date;
+pub(crate) mod cells;
+pub(crate) mod date;
 pub(crate) mod id;
 pub mod number;
+mod prose;
 
-use number::Style;
-use rkbs_kernel::{Error, Kind};
+use cells::{Cells, Stray, Word};
+use date::Dates;
+use number::{Numbers, Surroundings};
+use rkbs_kernel::{Kind, Reading, error};
 
-use crate::column::Column;
+use crate::conventions::Conventions;
+use crate::text::quoted;
+
+/// Why a column is no feature.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Unused {
+    Empty,
+    Id,
+}
 
 /// A column whose kind is decided.
 pub(crate) struct Typed {
-    pub kind: Kind,
-    /// Numbers, or positions among the levels. A gap is NaN.
+    pub reading: Reading,
+    /// Numbers, seconds, or positions among the levels. A gap is NaN.
     pub values: Vec<f64>,
     pub levels: Option<Vec<String>>,
+    pub unused: Option<Unused>,
+    /// The first cell that is unlike the column's numbers or dates, and how many there are.
+    pub odd: Option<(String, usize)>,
 }
 
-/// A cell that its column cannot hold.
-pub(crate) struct Stray {
-    pub row: usize,
-    pub fault: Error,
+/// What becomes of a word among numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OddWords {
+    /// It is a level beside them.
+    #[default]
+    Levels,
+    /// It is a gap.
+    Gaps,
+    /// It is an error.
+    Refused,
 }
 
-/// Decides what a column holds. With `words_are_gaps`, a word among numbers is no stray.
-pub(crate) fn decide(
-    mut column: Column,
-    style: Style,
-    words_are_gaps: bool,
-) -> Result<Typed, Stray> {
-    let mut values = std::mem::take(&mut column.numbers);
-    let mut words = Vec::new();
-    for (row, word) in column.words() {
-        match column.may_be_numbers().then(|| style.parse(word)).flatten() {
-            Some(number) => values[row] = number,
-            None => words.push((row, word)),
+/// What a column's own cells say that it holds.
+pub(crate) enum Content {
+    Numbers(Numbers),
+    Dates(Dates),
+    Words(Kind),
+}
+
+/// What holds for all the columns of a table.
+pub(crate) struct Rules<'a> {
+    pub conventions: &'a Conventions,
+    pub around: Surroundings,
+    pub odd_words: OddWords,
+}
+
+impl Content {
+    /// The kind of an earlier reading holds, whatever the cells look like.
+    pub fn of(cells: &Cells<'_>, earlier: Option<&Reading>) -> Self {
+        match earlier.map(|reading| reading.kind) {
+            Some(Kind::Number) => return Self::Numbers(Numbers::new(cells, earlier)),
+            Some(Kind::Date) => return Self::Dates(Dates::new(cells)),
+            Some(kind) => return Self::Words(kind),
+            None if cells.column.declared == Some(Kind::Category) => {
+                return Self::Words(Kind::Category);
+            }
+            None => {}
+        }
+        let dates = Dates::new(cells);
+        if dates.prevail(cells) {
+            return Self::Dates(dates);
+        }
+        let is_declared = cells.column.declared == Some(Kind::Number);
+        let numbers = cells.column.may_be_numbers().then(|| Numbers::new(cells, None));
+        match numbers.filter(|numbers| is_declared || numbers.prevail(cells)) {
+            Some(numbers) => Self::Numbers(numbers),
+            None => Self::Words(if prose::is_text(cells) { Kind::Text } else { Kind::Category }),
         }
     }
-    let coded = category::Coded::new(&words);
-    let holds_numbers = match column.declared {
-        None => words.is_empty() || !coded.outweighs(&values),
-        Some(declared) => declared == Kind::Number,
-    };
-    let levels = if holds_numbers {
-        let is_stray = |(_, word): &&(usize, &str)| !words_are_gaps || number::is_amount(word);
-        if let Some(&(row, word)) = words.iter().find(is_stray) {
-            return Err(Stray { row, fault: style.fault(word) });
+
+    /// Reads the cells. What they leave open is told by the rules, or else by an earlier reading.
+    pub fn read(
+        self,
+        cells: Cells<'_>,
+        earlier: Option<&Reading>,
+        rules: &Rules<'_>,
+    ) -> Result<Typed, Stray> {
+        let filled = cells.filled();
+        let mut unused = (filled == 0).then_some(Unused::Empty);
+        let mut reading = earlier.cloned().unwrap_or_default();
+        let (values, levels, odd) = match self {
+            Self::Numbers(numbers) => {
+                let values = numbers.read(&cells, &mut reading, rules.conventions, rules.around)?;
+                let odd = tally(numbers.others(&cells));
+                let (values, levels) = read_numbers(&numbers, cells, values, rules.odd_words)?;
+                let odd = odd.filter(|_| levels.is_some());
+                (values, levels, odd)
+            }
+            Self::Dates(dates) => {
+                let known = rules.conventions.date_order.or(reading.date_order);
+                reading.kind = Kind::Date;
+                reading.date_order = dates.order(&cells, known)?;
+                let mut odd = tally(dates.others(&cells));
+                for number in cells.parsed().filter(|&it| date::compact(it).is_none()) {
+                    odd.get_or_insert_with(|| (number.to_string(), 0)).1 += 1;
+                }
+                (dates.into_values(cells, reading.date_order), None, odd)
+            }
+            Self::Words(kind) => {
+                reading.kind = kind;
+                let is_new_category = kind == Kind::Category && earlier.is_none();
+                let may_be_ids = is_new_category && cells.column.declared != Some(Kind::Category);
+                let names = match is_new_category {
+                    true => category::levels(&cells),
+                    false => category::spellings(&cells),
+                };
+                let (values, levels) = cells.into_levels(&names);
+                if may_be_ids && id::hardly_repeats(levels.len(), filled) {
+                    unused = Some(Unused::Id);
+                }
+                (values, Some(levels), None)
+            }
+        };
+        Ok(Typed { reading, values, levels, unused, odd })
+    }
+}
+
+/// With words among them, numbers are held as levels too.
+fn read_numbers(
+    numbers: &Numbers,
+    cells: Cells<'_>,
+    values: Vec<Option<f64>>,
+    odd_words: OddWords,
+) -> Result<(Vec<f64>, Option<Vec<String>>), Stray> {
+    let first = numbers.others(&cells).next().map(|word| (word.row, quoted(word.text)));
+    match (first, odd_words) {
+        (None, _) | (_, OddWords::Gaps) => Ok((cells.into_values(&values), None)),
+        (Some((row, word)), OddWords::Refused) => {
+            Err(Stray { row, fault: error!(Data, "{word} is not a finite number") })
         }
-        None
-    } else {
-        Some(coded.into_levels(&mut values))
-    };
-    let filled = values.iter().filter(|value| !value.is_nan()).count();
-    let kind = match &levels {
-        _ if filled == 0 => Kind::Text,
-        None => Kind::Number,
-        Some(_) if column.declared == Some(Kind::Category) => Kind::Category,
-        Some(levels) if levels.iter().all(|level| date::is_date(level)) => Kind::Date,
-        Some(levels) if id::hardly_repeats(levels.len(), filled) => Kind::Text,
-        Some(_) => Kind::Category,
-    };
-    Ok(Typed { kind, values, levels })
+        (Some(_), OddWords::Levels) => {
+            let name = |(word, value): (String, Option<f64>)| value.map_or(word, |it| it.to_string());
+            let names = Vec::from_iter(category::levels(&cells).into_iter().zip(values).map(name));
+            let (codes, levels) = cells.into_levels(&names);
+            Ok((codes, Some(levels)))
+        }
+    }
+}
+
+fn tally<'a>(mut words: impl Iterator<Item = &'a Word<'a>>) -> Option<(String, usize)> {
+    let first = words.next()?;
+    Some((first.text.into(), first.cells + words.map(|word| word.cells).sum::<usize>()))
 }

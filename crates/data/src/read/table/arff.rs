@@ -175,7 +175,7 @@ impl Arff {
             hint = "add it to the @attribute line",
             hint = "write a bare ? for a gap"
         );
-        if *kind != Kind::Number && is_missing(text) {
+        if *kind != Kind::Number && (levels.is_some() || is_missing(text)) {
             row.literal.push(column);
         }
         Ok(())
