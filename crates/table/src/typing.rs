@@ -162,15 +162,11 @@ impl Typing {
         }
         let place =
             |row: usize| lines.get(row).map_or(format!("row {row}"), |it| format!("line {it}"));
-        if let Some(labels) = labels {
+        if let Some(labels) = labels.filter(|labels| !labels.ends.is_empty()) {
             self.respell(labels).map_err(|it| it.fault.context(place(it.row) + ", the label"))?;
         }
-        // In a sparse table an absent cell is 0, which as a code would be some level.
-        let odd_words = match self.odd_words {
-            OddWords::Levels if pattern.is_some() => OddWords::Refused,
-            other => other,
-        };
-        let rules = Rules { conventions: &self.conventions, around: self.around, odd_words };
+        let Self { around, odd_words, .. } = *self;
+        let rules = Rules { conventions: &self.conventions, around, odd_words };
         let (mut typed, mut strays) = (Vec::new(), Vec::new());
         for (at, (cells, content)) in contents.into_iter().enumerate() {
             match content.read(cells, self.readings.get(at), &rules) {
@@ -213,7 +209,8 @@ impl Typing {
         let cells = Cells::new(&mut column, &self.conventions);
         let earlier = self.label_reading.clone().or(self.is_settled.then(Reading::default));
         let mut numbers = Numbers::new(&cells, earlier.as_ref());
-        let is_new_unit = numbers.unit.is_some() && earlier.as_ref().is_none_or(|it| it.unit.is_none());
+        let is_new_unit =
+            numbers.unit.is_some() && earlier.as_ref().is_none_or(|it| it.unit.is_none());
         if is_new_unit
             && (self.is_settled
                 || distinct(numbers.values(Decimal::Point).into_iter().flatten()) <= MOST_CLASSES)
@@ -272,7 +269,8 @@ impl Typing {
         ] {
             let mut columns = Vec::new();
             for (at, column) in typed.iter().enumerate().filter(|it| it.1.reading.kind == kind) {
-                let is_told = if self.is_settled { kind == Kind::Date } else { column.unused.is_none() };
+                let is_told =
+                    if self.is_settled { kind == Kind::Date } else { column.unused.is_none() };
                 if let Some((example, count)) = column.odd.as_ref().filter(|_| is_told)
                     && self.remarked.insert(self.positions.features[at])
                 {
@@ -281,7 +279,8 @@ impl Typing {
                 }
             }
             if !columns.is_empty() {
-                let note = Warning::new(concern, format!("{fate}: {}", listed(columns.into_iter())));
+                let note =
+                    Warning::new(concern, format!("{fate}: {}", listed(columns.into_iter())));
                 warnings.push(note.hint((Setting::Missing, " names the words that mark a gap")));
             }
         }
@@ -311,7 +310,8 @@ impl Typing {
 
     fn left_out(&self, typed: &[Typed]) -> Vec<Warning> {
         let note = |(why, content): (Unused, &str)| {
-            let columns = Vec::from_iter((0..typed.len()).filter(|&at| typed[at].unused == Some(why)));
+            let columns =
+                Vec::from_iter((0..typed.len()).filter(|&at| typed[at].unused == Some(why)));
             let noun = if columns.len() == 1 { "column" } else { "columns" };
             let names = listed(columns.iter().map(|&at| self.mention(at)));
             let note = format!("left out {noun} {names}, with {content}");

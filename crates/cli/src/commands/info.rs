@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use rkbs::Result;
-use rkbs::results::linear_functions;
+use rkbs::results::{Description, linear_functions};
 use serde_json::json;
 
 use crate::console::{self, Paths};
@@ -33,6 +33,7 @@ impl Info {
         if let Some(name) = &schema.label_name {
             summary.fact("label_name", name.as_str());
         }
+        summary.list(Description::new(&model).columns.into_iter().flatten(), &[]);
         if let Some(functions) = linear_functions(&model) {
             for function in functions.iter().take(LISTED_FUNCTIONS) {
                 if let Some([first, second]) = &function.classes {

@@ -86,7 +86,9 @@ fn columns(schema: &Schema, features: usize) -> Option<Vec<ColumnUse>> {
         left_out.extend(others.map(|at| format!("column {}", at + 1)));
     }
     let used = (0..features).map(|at| ColumnUse { name: schema.name_of(at), kind: kind(at) });
-    Some(used.chain(left_out.into_iter().map(|name| ColumnUse { name, kind: "left out" })).collect())
+    Some(
+        used.chain(left_out.into_iter().map(|name| ColumnUse { name, kind: "left out" })).collect(),
+    )
 }
 
 fn basis(model: &Model<Label>) -> Option<BasisSpec> {

@@ -54,10 +54,10 @@ impl Dates {
         known: Option<DateOrder>,
     ) -> Result<Option<DateOrder>, Stray> {
         let open = cells.words.iter().zip(&self.0).filter(|it| *it.1 != [it.1[0]; 3]);
-        let fitting = |order: &DateOrder| open.clone().filter(|it| at(it.1, *order).is_some()).count();
-        let Some(best) = known.or(ORDERS.into_iter().rev().max_by_key(fitting)) else {
-            return Ok(None);
-        };
+        let fitting =
+            |order: &DateOrder| open.clone().filter(|it| at(it.1, *order).is_some()).count();
+        let likeliest = ORDERS.into_iter().rev().max_by_key(fitting);
+        let best = known.or(likeliest).expect("there are orders");
         let stray = |word: &Word<'_>, trouble: String| {
             let hint = ("name the order with ", Setting::DateOrder, ": dmy, mdy or ymd");
             let fault = error!(Data, "{} {trouble}", quoted(word.text)).hint(hint);
@@ -66,13 +66,21 @@ impl Dates {
         if let Some((word, _)) = open.clone().find(|it| at(it.1, best).is_none()) {
             return Err(stray(word, format!("is not {}, as the column's dates are", named(best))));
         }
-        let rivals = ORDERS.into_iter().filter(|it| known.is_none() && fitting(it) == fitting(&best));
-        for rival in rivals {
+        // With slashes the year is last, unless it cannot be.
+        let has_slashes = open.clone().any(|it| it.0.text.contains('/'));
+        let is_rival = |&order: &DateOrder| {
+            known.is_none()
+                && order != best
+                && !(order == DateOrder::Ymd && has_slashes)
+                && fitting(&order) == fitting(&best)
+        };
+        let rivals = Vec::from_iter(ORDERS.into_iter().filter(is_rival));
+        for &rival in &rivals {
             if let Some((word, _)) = open.clone().find(|it| at(it.1, rival) != at(it.1, best)) {
                 return Err(stray(word, format!("may be {} or {}", named(best), named(rival))));
             }
         }
-        Ok(known.or(open.clone().next().map(|_| best)))
+        Ok(rivals.is_empty().then_some(best))
     }
 
     /// Each cell's seconds. What is no date is a gap.
@@ -126,7 +134,8 @@ fn parse(cell: &str) -> Option<Instants> {
     let (clock, year) = late_year.unwrap_or((clock, ""));
     let seconds = time(clock)?;
     let days = match day.strip_suffix('T').unwrap_or(day).trim_end() {
-        "" if year.is_empty() => [Some(0.0); 3],
+        // `08:00-10:00` is a span, not a time with an offset.
+        "" if year.is_empty() && !clock.contains('-') => [Some(0.0); 3],
         day => days(&format!("{day} {year}"))?,
     };
     Some(days.map(|day| Some(day? + seconds)))
@@ -142,6 +151,7 @@ fn days(text: &str) -> Option<Instants> {
         let ordinal = ["st", "nd", "rd", "th"].into_iter().find_map(|it| part.strip_suffix(it));
         match ordinal.unwrap_or(part) {
             digits if is_digits(digits) => numbers.push(digits),
+            _ if !part.bytes().all(|byte| byte.is_ascii_alphabetic()) => return None,
             _ => {
                 let part = if part.eq_ignore_ascii_case("sept") { "sep" } else { part };
                 let name = |format| BrokenDownTime::parse(format, part).ok();
@@ -150,21 +160,23 @@ fn days(text: &str) -> Option<Instants> {
         }
     }
     let small = |part: &str| part.parse::<i8>().ok().filter(|_| part.len() <= 2);
-    let day = |year: &str, month: Option<i8>, day: &str| midnight(full_year(year)?, month?, small(day)?);
-    let is_joined_by = |mark| text.matches(mark).count() == numbers.len() - 1;
-    let is_joined = || is_joined_by('-') || is_joined_by('/');
+    let day =
+        |year: &str, month: Option<i8>, day: &str| midnight(full_year(year)?, month?, small(day)?);
+    let is_joined_by =
+        |mark| text.matches(mark).count() + 1 == numbers.len() && !text.contains('.');
+    let is_joined = is_joined_by('-') || is_joined_by('/');
     Some(match (month, &numbers[..]) {
         (Some(_), &[year]) if year.len() == 4 => [day(year, month, "1"); 3],
         (Some(_), &[year, last]) if year.len() == 4 => [day(year, month, last); 3],
         (Some(_), &[first, year]) => [day(year, month, first); 3],
-        (None, &[year, last]) if year.len() == 4 && last.len() == 2 && is_joined() => {
+        (None, &[year, last]) if year.len() == 4 && last.len() == 2 && is_joined => {
             [day(year, small(last), "1"); 3]
         }
         (None, &[year, middle, last]) if year.len() == 4 => [day(year, small(middle), last); 3],
-        (None, &[first, middle, last]) if is_joined() => [
+        (None, &[first, middle, last]) if is_joined => [
             day(last, small(middle), first),
             day(last, small(first), middle),
-            day(first, small(middle), last).filter(|_| is_joined_by('-')),
+            day(first, small(middle), last),
         ],
         // With points the day is first. `1.2.10` is a version.
         (None, &[first, middle, year])
@@ -203,7 +215,8 @@ fn time(text: &str) -> Option<f64> {
         Some(half) => hour % 12 + if half.eq_ignore_ascii_case("pm") { 12 } else { 0 },
         None => hour,
     };
-    let time = Time::new(hour, minute, 0, 0).ok().filter(|_| seconds < 61.0 && parts.next().is_none())?;
+    let time =
+        Time::new(hour, minute, 0, 0).ok().filter(|_| seconds < 61.0 && parts.next().is_none())?;
     let zone = rest[half.map_or(0, str::len)..].trim_start();
     let offset = match zone.trim_start_matches(|c: char| c.is_ascii_uppercase()) {
         "" => 0,

@@ -145,7 +145,8 @@ fn read_numbers(
             Err(Stray { row, fault: error!(Data, "{word} is not a finite number") })
         }
         (Some(_), OddWords::Levels) => {
-            let name = |(word, value): (String, Option<f64>)| value.map_or(word, |it| it.to_string());
+            let name =
+                |(word, value): (String, Option<f64>)| value.map_or(word, |it| it.to_string());
             let names = Vec::from_iter(category::levels(&cells).into_iter().zip(values).map(name));
             let (codes, levels) = cells.into_levels(&names);
             Ok((codes, Some(levels)))

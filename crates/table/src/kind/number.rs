@@ -85,7 +85,8 @@ impl Numbers {
         }
         let values = self.values(Decimal::Point);
         let different = distinct(cells.parsed().chain(values.into_iter().flatten()));
-        let (filled, words) = (cells.filled(), self.others(cells).map(|it| it.cells).sum::<usize>());
+        let (filled, words) =
+            (cells.filled(), self.others(cells).map(|it| it.cells).sum::<usize>());
         prevail(different, others, filled - words, filled)
     }
 
@@ -139,7 +140,11 @@ impl Numbers {
         inferred.map(Some).ok_or_else(|| {
             let (cell, mark) = (quoted(first.text), if has_commas { "comma" } else { "point" });
             let fault = error!(Data, "the {mark} in {cell} may mark decimals or thousands")
-                .hint((("say which with ", Setting::Decimal.to("point")), " or ", Setting::Decimal.to("comma")))
+                .hint((
+                    ("say which with ", Setting::Decimal.to("point")),
+                    " or ",
+                    Setting::Decimal.to("comma"),
+                ))
                 .hint("write the column as plain numbers");
             Stray { row: first.row, fault }
         })

@@ -26,8 +26,9 @@ const UNSPACED_WORD_LENGTH: f64 = 2.0;
 pub(super) fn is_text(cells: &Cells<'_>) -> bool {
     let (different, filled) = (cells.words.len(), cells.filled());
     let length = cells.words.iter().map(|it| words(it.text)).sum::<f64>() / different as f64;
-    let is_varied =
-        CELLS_PER_PHRASE * different >= filled || length >= SENTENCE_WORDS || different > MANY_PHRASES;
+    let is_varied = CELLS_PER_PHRASE * different >= filled
+        || length >= SENTENCE_WORDS
+        || different > MANY_PHRASES;
     length >= LEAST_WORDS
         && (hardly_repeats(different, filled) || (different > FEW_PHRASES && is_varied))
 }

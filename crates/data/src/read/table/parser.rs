@@ -1,9 +1,9 @@
 //! Sorting the cells of a file's rows into columns, labels and weights.
 
 use rkbs_kernel::{Points, Result, Setting, ensure};
-use rkbs_table::number::{Style, as_number, plain};
-use rkbs_table::text::{Texts, counted, finite, listed};
-use rkbs_table::{Column, Kind, Pattern, Typing};
+use rkbs_table::number::as_number;
+use rkbs_table::text::{Texts, counted, listed, quoted};
+use rkbs_table::{Column, Kind, OddWords, Pattern, Typing};
 
 use super::layout::{Layout, is_label_name};
 use super::record::Record;
@@ -47,8 +47,13 @@ impl TableParser {
             roles.features.iter().enumerate().for_each(|(at, &of)| feature_of[of] = Some(at));
             feature_of
         });
-        typing.style.comma_is_decimal = layout.delimiter == ';';
-        typing.words_are_gaps = options.drop_missing;
+        typing.follow(&options.conventions, Some(layout.delimiter));
+        typing.keeps_ids = !options.columns.is_empty();
+        // In a sparse table an absent cell is 0, which as a code would be some level.
+        if options.numbers_only || layout.is_sparse() || typing.odd_words == OddWords::Refused {
+            typing.odd_words =
+                if options.drop_missing { OddWords::Gaps } else { OddWords::Refused };
+        }
         let takes_gaps = !options.drop_missing
             && !options.numbers_only
             && options.model().is_none_or(|model| model.schema.categories.is_some());
@@ -128,14 +133,15 @@ impl TableParser {
         }
         let mut weight = row.weight;
         if let Some(column) = roles.weights {
-            typing.style.observe(row.cell(column));
-            let Some(factor) = typing.style.parse(row.cell(column)) else {
-                return blame(column, &typing.style.fault(row.cell(column)).to_string());
+            let Some(factor) = typing.number(row.cell(column)) else {
+                return blame(
+                    column,
+                    &format!("{} is not a finite number", quoted(row.cell(column))),
+                );
             };
             weight = Some(weight.unwrap_or(1.0) * factor);
         }
         if let Some(label) = roles.label.map(|column| row.cell(column)) {
-            typing.style.has_points |= label.contains('.') && finite(label).is_some();
             chunk.labels.push(label);
         }
         let features = &typing.positions.features;
@@ -158,8 +164,8 @@ impl TableParser {
     /// Tells which columns become more than one feature, and if the label may be among them.
     fn note_encoding(&self, points: &Points, labels: &Texts, notes: &mut Notes) {
         let Self { typing, layout, roles, options, .. } = self;
-        let (categories, numbers): (Vec<_>, Vec<_>) =
-            (0..points.features()).partition(|&at| points.levels(at).is_some());
+        let of = |kind| (0..points.features()).filter(move |&at| typing.schema.kind(at) == kind);
+        let categories = Vec::from_iter(of(Kind::Category));
         let is_guessed = |&at: &usize| {
             options.given_label().is_none() && !layout.name(at).is_some_and(is_label_name)
         };
@@ -173,11 +179,16 @@ impl TableParser {
         }
         let gaps = |at: usize| points.rows().filter(|row| row.get(at).is_nan()).count();
         let gapped =
-            numbers.into_iter().map(|at| (at, gaps(at))).filter(|it| self.takes_gaps && it.1 > 0);
+            of(Kind::Number).map(|at| (at, gaps(at))).filter(|it| self.takes_gaps && it.1 > 0);
         let gapped = gapped.map(|(at, gaps)| format!("{} ({gaps})", typing.mention(at))).collect();
-        let categories = Vec::from_iter(categories.into_iter().map(|at| typing.mention(at)));
+        let names = |kind| Vec::from_iter(of(kind).map(|at| typing.mention(at)));
         for (names, content) in [
-            (categories, "categories, with one feature for each level, a gap among them"),
+            (
+                names(Kind::Category),
+                "categories, with one feature for each level, a gap among them",
+            ),
+            (names(Kind::Date), "dates or times"),
+            (names(Kind::Text), "free text"),
             (gapped, "numbers with gaps, which take the median and a flag"),
         ] {
             let columns = counted(names.len(), "column");
@@ -189,15 +200,16 @@ impl TableParser {
 
     /// Has the columns typed, and then drops the rows whose gaps cannot be filled.
     fn finish(&mut self, chunk: Chunk, extras: &mut Extras, notes: &mut Notes) -> Result<Points> {
-        let Chunk { columns, pattern, lines, labels, weights, .. } = chunk;
+        let Chunk { columns, pattern, lines, mut labels, weights, .. } = chunk;
         let pattern = self.feature_of.is_some().then_some(&pattern);
         let is_new = !self.typing.is_settled;
-        let (points, warnings) = self.typing.points(columns, pattern, &lines)?;
+        let levels = self.roles.label.and_then(|label| self.rows.levels(label));
+        let undeclared = levels.is_none().then_some(&mut labels);
+        let (points, warnings) = self.typing.points(columns, undeclared, pattern, &lines)?;
         notes.all.extend(warnings);
-        if is_new && points.is_raw() {
+        if is_new && !points.is_empty() {
             self.note_encoding(&points, &labels, notes);
         }
-        let levels = self.roles.label.and_then(|label| self.rows.levels(label));
         levels.inspect(|levels| extras.labels.declare(levels));
         let may_drop = !self.takes_gaps && points.is_raw();
         let mut whole = Vec::new();
@@ -208,12 +220,8 @@ impl TableParser {
                 continue;
             }
             whole.push(row);
-            match (self.roles.label, labels.get(row)) {
-                (None, _) => {}
-                (_, label) if levels.is_none() && label.contains([',', '−']) => {
-                    extras.labels.push(&in_plain_digits(label, self.typing.style, line)?, line)?;
-                }
-                (_, label) => extras.labels.push(label, line)?,
+            if self.roles.label.is_some() {
+                extras.labels.push(labels.get(row), line)?;
             }
         }
         if weights.iter().any(Option::is_some) {
@@ -221,16 +229,5 @@ impl TableParser {
         }
         extras.keep_only(&whole);
         if whole.len() < lines.len() { points.select(&whole) } else { Ok(points) }
-    }
-}
-
-/// A label that is a number in the file's style, spelled so that anyone can parse it.
-fn in_plain_digits(label: &str, style: Style, line: u64) -> Result<String> {
-    match style.parse(label) {
-        Some(_) => Ok(plain(label)),
-        None if style.comma_is_decimal && as_number(label).is_some() => {
-            Err(style.fault(label).context(format_args!("line {line}")))
-        }
-        None => Ok(label.into()),
     }
 }
