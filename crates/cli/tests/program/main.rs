@@ -7,6 +7,7 @@ mod files;
 mod flags;
 mod generate;
 mod harness;
+mod kinds;
 mod pictures;
 mod predict;
 #[cfg(unix)]

@@ -68,7 +68,7 @@ fn a_doubtful_label_or_a_row_number_is_pointed_out() {
     assert_has(&by_id, &["\"customer\", differs in every row"]);
     folder("a,y,z\n1,p,ok\n2,q,ok\n").refuses("train d", &["\"z\", is the same in every row"]);
     let numbered = folder(include_str!("inputs/row_number.data")).ok("train d");
-    assert_has(&numbered.err, &["warning: d: column 1 counts the rows", "--ignore 1"]);
+    assert_has(&numbered.err, &["left out column 1", "--columns"]);
     assert_has(&numbered.out, &["column 4"]);
 }
 

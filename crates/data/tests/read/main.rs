@@ -1,6 +1,7 @@
 //! Reading and writing data files.
 
 mod arff;
+mod kinds;
 mod labels;
 mod matching;
 mod properties;

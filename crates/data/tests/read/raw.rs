@@ -51,26 +51,19 @@ fn a_level_is_one_however_its_accent_is_encoded() {
 
 #[test]
 fn levels_that_look_alike_draw_a_warning() {
-    for other in ["RED", "red.", "ｒｅｄ"] {
+    for other in ["red.", "ｒｅｄ"] {
         assert_noted(&read(&with_column(&["red", other])).unwrap(), "are two levels");
     }
 }
 
 #[test]
-fn codes_among_words_are_levels_but_a_stray_word_is_an_error() {
-    let tickets = [numbered("", 20), numbered("PC ", 10)].concat();
-    for column in [vec!["2", "3", "4", "5more"], vec!["1.5", "low", "high"], borrowed(&tickets)] {
-        let data = read(&with_column(&column)).unwrap();
-        assert_eq!(data.points().levels(0).map(<[String]>::len), Some(column.len()));
-    }
-    let once = [&["1", "2", "3"].repeat(19)[..], &["4", "tall", "1"]].concat();
-    let ages = [numbered("", 20), vec!["tall".into(); 30]].concat();
-    for column in [once, borrowed(&ages), vec!["0.5", "1.5", "tall"]] {
-        let text = with_column(&column);
-        assert_refused(read(&text), &["column \"c\": \"tall\"", "`drop_missing`", "`categorical`"]);
-        let marked = Reader::new().categorical(["c"]).read(source(&text)).unwrap();
-        assert!(marked.points().levels(0).unwrap().contains(&"tall".into()));
-    }
+fn a_column_is_a_category_if_words_prevail_or_it_is_declared_one() {
+    let kind = |reader: Reader, column| {
+        reader.read(source(&with_column(column))).unwrap().schema().kind(0)
+    };
+    assert_eq!(kind(Reader::new(), &["1.5", "low", "high"]), Kind::Category);
+    assert_eq!(kind(Reader::new(), &["2", "3", "4", "5more"]), Kind::Number);
+    assert_eq!(kind(Reader::new().categorical(["c"]), &["2", "3", "5more"]), Kind::Category);
 }
 
 #[test]
@@ -85,7 +78,8 @@ fn all_rows_decide_what_a_column_is() {
 #[test]
 fn one_error_lists_every_column_at_fault() {
     let text = "a,b,c,d,y\n1,2,5%,red,0\n2.5,x,6%,red,1\noops,4,7%,blue,0\n";
-    let parts = ["line 4, column \"a\"", "line 3, column \"b\"", "\"5%\""];
+    let parts = ["line 4, column \"a\"", "line 3, column \"b\"", "\"red\""];
+    let read = |text: &str| Reader::new().numbers_only().read(source(text));
     assert_refused(read(text), &parts);
     let names = Vec::from_iter((0..30).map(|at| format!("c{at}"))).join(",");
     let rows = ["1.5,", "2,", "x,"].map(|cell| cell.repeat(29) + "0").join("\n");
@@ -93,15 +87,9 @@ fn one_error_lists_every_column_at_fault() {
 }
 
 #[test]
-fn ids_dates_and_empty_columns_are_left_out_with_a_note() {
+fn ids_and_empty_columns_are_left_out_with_a_note() {
     let names = numbered("Smith ", 58);
-    for (column, content) in [
-        (borrowed(&names), "all but unique"),
-        (vec!["2024-01-31", "2024-02-01"], "dates"),
-        (vec!["1/2/2024 12:30", "31.01.2024", "2024-01-31T08:00:00Z"], "dates"),
-        (vec!["12:30", "9:31"], "times"),
-        (vec!["", "?"], "no values"),
-    ] {
+    for (column, content) in [(borrowed(&names), "all but unique"), (vec!["", "?"], "no values")] {
         let data = read(&with_column(&column)).unwrap();
         assert_eq!((data.points().features(), data.points().is_raw()), (1, false));
         assert_noted(&data, "left out column \"c\"");
@@ -109,7 +97,7 @@ fn ids_dates_and_empty_columns_are_left_out_with_a_note() {
         let later = trained_on(&data).read(source("a,c\n2,x\n")).unwrap();
         assert_eq!((cells(&later), later.notes()), (vec!["2".into()], vec![]));
     }
-    for column in [["10-19", "20-29"], ["1.2.3", "1.2.4"], ["2024-01", "2024-02"]] {
+    for column in [["10-19", "20-29"], ["1.2.3", "1.2.4"]] {
         assert!(read(&with_column(&column)).unwrap().points().levels(0).is_some());
     }
     let kept = Reader::new().categorical(["c"]).read(source(&with_column(&borrowed(&names))));
@@ -147,7 +135,10 @@ fn a_model_says_which_columns_are_categories() {
     let data =
         Reader::new().categorical(["zip"]).read(source("zip,a,y\n01,1,0\n02,2,1\n")).unwrap();
     assert_eq!(cells(&trained_on(&data).read(source("a,zip\n,02\n")).unwrap()), ["'02' _"]);
-    assert_refused(trained_on(&data).read(source("a,zip\ntall,02\n")), &["line 2", "\"tall\""]);
+    assert_eq!(
+        cells(&trained_on(&data).read(source("a,zip\ntall,02\n")).unwrap()),
+        ["'02' 'tall'"]
+    );
     // One that was saved without medians cannot fill a gap.
     let mut schema = data.schema().clone();
     schema.categories = None;
@@ -184,19 +175,13 @@ fn two_samples_share_their_kinds_of_column() {
 }
 
 #[test]
-fn features_that_look_like_the_label_or_an_id_draw_a_warning() {
+fn features_that_look_like_the_label_or_a_row_number_draw_a_warning() {
     let warnings = |text: &str| {
         let data = read(text).unwrap();
         let doubts = data.warnings().iter().filter(|it| !it.kind().is_note());
         String::from_iter(doubts.map(ToString::to_string))
     };
     assert!(warnings("Class,a,b\n0,1,2\n1,3,4\n").contains("`label=Class`"));
-    for name in ["PassengerId", "CustomerID", "store_id"] {
-        assert!(
-            warnings(&format!("{name},a,y\n7,1,0\n9,1,1\n"))
-                .contains(&format!("`ignore=\"{name}\"`"))
-        );
-    }
     let stepping =
         |step: usize| String::from_iter((0..20).map(|row| format!("{},0.5,1\n", row * step + 5)));
     assert!(warnings(&stepping(1)).contains("column 1 counts the rows"));

@@ -167,9 +167,8 @@ fn a_model_knows_the_columns_of_its_table_and_finds_them_in_a_later_one() {
 
 #[test]
 fn a_table_refuses_what_a_file_would() {
-    let sizes = Column::cells("size", ["1.5", "tall", "2.5"]);
-    assert_refused(Table::new([sizes]), "row 1, column \"size\": \"tall\" is not a finite");
-    assert_refused(Table::new([Column::numbers("a", [f64::INFINITY])]), "not a finite number");
+    let sizes = Column::cells("size", ["1", "1,234", "2,345"]);
+    assert_refused(Table::new([sizes]), "row 1, column \"size\": the comma in \"1,234\"");
     assert_refused(Table::new([Column::numbers("a", [1]), Column::numbers("b", [1, 2])]), "length");
     assert_refused(Table::new([]), "needs a column");
 }
