@@ -7,7 +7,7 @@ use rkbs_kernel::{Points, Positions, Result, Schema, Setting, SparseBuilder, ens
 
 use crate::column::Column;
 use crate::conventions::Conventions;
-use crate::kind::amount::Amount;
+use crate::kind::amount::{Amount, flag};
 use crate::kind::cells::{Cells, Stray, distinct};
 use crate::kind::number::{Numbers, Surroundings, as_number, plain};
 use crate::kind::{Content, OddWords, Rules, Typed, Unused, id};
@@ -217,9 +217,8 @@ impl Typing {
         {
             numbers.forget_unit();
         }
-        if self.label_reading.is_none() && !numbers.prevail(&cells) {
-            return Ok(());
-        }
+        // Among words, `(1)` and `2-` are names of classes.
+        let has_words = numbers.others(&cells).next().is_some();
         self.around.observe(&numbers);
         let mut reading = earlier.unwrap_or_default();
         let values = numbers.read(&cells, &mut reading, &self.conventions, self.around)?;
@@ -230,9 +229,9 @@ impl Typing {
         let mut respelled = Texts::default();
         for (row, value) in rows.zip(cells.into_values(&values)) {
             let label = labels.get(row);
-            let is_flag = label.starts_with(['t', 'T', 'f', 'F']);
+            let is_name = flag(label).is_some() || (has_words && !label.contains([',', '−']));
             match plain(label) {
-                _ if value.is_nan() || is_flag => respelled.push(label),
+                _ if value.is_nan() || is_name => respelled.push(label),
                 digits if finite(&digits) == Some(value) => respelled.push(&digits),
                 _ => respelled.push(&value.to_string()),
             }

@@ -38,7 +38,7 @@ fn amounts_give_the_model_of_the_plain_numbers() {
         let folder = folder(name).with("clean", clean);
         let [ours, known] = ["d", "clean"].map(|file| {
             let fit = folder.json(&format!("train {file} {PLAIN} --method {method} -o m"));
-            (fit["columns"].clone(), folder.ok(&format!("predict m {file} --scores -o -")).out)
+            (fit["objective"].clone(), folder.ok(&format!("predict m {file} -o -")).out)
         });
         assert_eq!(ours, known, "{name}");
     }
@@ -69,7 +69,7 @@ fn a_model_keeps_its_words_for_a_gap() {
 fn dates_are_features() {
     let fit = folder("dates").json(&format!("train d {PLAIN} --method svr -C 100 --test d"));
     assert_eq!(kinds(&fit), ["date", "category"]);
-    assert!(number(&fit["r2"]) > 0.98, "{fit}");
+    assert!(number(&fit["test"]["r2"]) > 0.98, "{fit}");
 }
 
 #[test]
@@ -88,7 +88,10 @@ fn a_row_number_is_left_out_unless_it_is_chosen() {
     assert_eq!(folder.json("info m")["columns"], fit["columns"]);
     assert_has(&folder.ok("info m").out, &["left out"]);
     assert!(number(&folder.json("predict m later")["accuracy"]) > 0.75);
-    assert_eq!(kinds(&folder.json(&format!("train d {PLAIN} --columns id,age"))), ["number"; 2]);
+    assert_eq!(
+        kinds(&folder.json(&format!("train d {PLAIN} --label bought --columns id,age"))),
+        ["number", "number", "left out", "left out"]
+    );
 }
 
 #[test]

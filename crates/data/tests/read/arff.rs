@@ -37,17 +37,19 @@ fn a_wide_sparse_file_stays_sparse_and_takes_the_options_of_a_table() {
 }
 
 #[test]
-fn strings_and_dates_are_categories_unless_they_are_of_no_use() {
+fn strings_and_dates_are_judged_as_in_any_table() {
     let text = "@relation r\n@attribute id string\n@attribute town string\n\
         @attribute day date 'yyyy-MM-dd'\n@attribute y integer [0, 9]\n@data\n\
         1,Ayr,2024-01-01,1\n2,Ayr,2024-01-01,2\n3,Ely,2024-01-02,3\n";
-    assert_eq!(cells(&read(text).unwrap()), ["'Ayr'", "'Ayr'", "'Ely'"]);
+    assert_eq!(
+        cells(&read(text).unwrap()),
+        ["'Ayr' 1704067200", "'Ayr' 1704067200", "'Ely' 1704153600"]
+    );
 }
 
 #[test]
 fn faults_name_their_line() {
     for (row, cause) in [
-        ("wide,0,3,flint", "\"wide\""),
         ("1,0,3", "ends before"),
         ("1,0,3,'flint", "never closed"),
         ("{0 1", "never closed"),

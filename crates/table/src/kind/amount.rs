@@ -68,7 +68,7 @@ pub(super) fn is_currency(unit: &str) -> bool {
         || CURRENCY_CODES.contains(&unit)
 }
 
-pub(super) fn flag(cell: &str) -> Option<f64> {
+pub(crate) fn flag(cell: &str) -> Option<f64> {
     ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(cell)).map(|at| at as f64)
 }
 
