@@ -8,6 +8,6 @@ pub mod plot;
 mod read;
 mod write;
 
-pub use label::{Label, Labels};
+pub use label::{Label, Labels, Task};
 pub use read::{Chunks, Dataset, Reader, Source};
 pub use write::Writer;

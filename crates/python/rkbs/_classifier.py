@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import assert_all_finite, column_or_1d
+from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_or_1d
 
+from . import _core
 from ._arrays import Floats, Matrix
 from ._estimator import Estimator
 from ._settings import Rows, Settings, flag, label_names, require
@@ -40,6 +41,8 @@ class Classifier(ClassifierMixin, Estimator):
         assert_all_finite(y, input_name="y")
         check_classification_targets(y)
         self.classes_, positions = np.unique(y, return_inverse=True)
+        if self._takes_tables():
+            _core.check_classes(len(self.classes_), len(y))
         return positions.astype(np.float64), label_names(self.classes_)
 
     def _finish(self, X: Matrix) -> None:
@@ -53,6 +56,12 @@ class Classifier(ClassifierMixin, Estimator):
         """The label that wins the most votes, for each row."""
         points = self._query_points(X)
         return self.classes_[self._model.winners(points, self._breaks_ties())]
+
+    def score(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The share of rows that get their label."""
+        check_is_fitted(self)
+        y, X, sample_weight = self._labelled(y, X, sample_weight, known=self.classes_)
+        return float(super().score(X, y, sample_weight))
 
     def decision_function(self, X: Matrix) -> Floats:
         """With two classes, one score per row, positive for the last. With more, one per class:

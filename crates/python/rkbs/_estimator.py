@@ -6,13 +6,14 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from . import _core
 from ._arrays import ACCEPTED, Floats, Matrix, count_rows, to_points, to_weights
 from ._columns import picked
+from ._labels import labelled
 from ._own_spaces import CustomSpace, SumSpace, kernel_matrix
 from ._report import Report, warn_all
 from ._scalers import Scale, active_steps, after_scalers
@@ -138,6 +139,12 @@ class Estimator(BaseEstimator):
         if self._own_space:
             raise TypeError(f"{destination} cannot hold a function of your own; use pickle")
 
+    def _labelled(self, y: Any, *others: Any, known: Any = ()) -> list[Any]:
+        """If it takes tables, `y` as a table's labels, and the rows of the `others` with one."""
+        if y is None or not self._takes_tables():
+            return [y, *others]
+        return labelled(y, *others, are_classes=is_classifier(self), known=known)
+
     def _targets(self, y: Any) -> tuple[Floats, list[str]]:
         """The targets, and the names of any labels."""
         return np.array(column_or_1d(y, warn=True), dtype=np.float64), []
@@ -159,7 +166,8 @@ class Estimator(BaseEstimator):
         try:
             for name in (*OF_ONE_FIT, *before.get("_derived", ())):
                 self.__dict__.pop(name, None)
-            self._adopt(self._learn(X, y, sample_weight, earlier))
+            labels, X, sample_weight = self._labelled(y, X, sample_weight)
+            self._adopt(self._learn(X, labels, sample_weight, earlier))
             self._finish(X)
             if isinstance(label_name := getattr(y, "name", None), str):
                 self._label_name = label_name

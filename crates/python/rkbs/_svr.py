@@ -18,6 +18,11 @@ class Regressor(RegressorMixin, Estimator):
         points = self._query_points(X)
         return self._model.values(points)
 
+    def score(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """R², the share of the targets' variance that the predictions explain."""
+        y, X, sample_weight = self._labelled(y, X, sample_weight)
+        return float(super().score(X, y, sample_weight))
+
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class SVR(Regressor, KernelSVM):

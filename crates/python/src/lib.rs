@@ -35,6 +35,8 @@ mod _core {
     #[pymodule_export]
     use crate::job::cores;
     #[pymodule_export]
+    use crate::label::{check_classes, label_classes, label_values};
+    #[pymodule_export]
     use crate::model::PyModel;
     #[pymodule_export]
     use crate::points::PyPoints;

@@ -74,7 +74,7 @@ pub mod two_sample {
 /// Reading, writing and generating data.
 pub mod data {
     pub use rkbs_data::generate::Generator;
-    pub use rkbs_data::{Chunks, Dataset, Label, Labels, Reader, Source, Writer};
+    pub use rkbs_data::{Chunks, Dataset, Label, Labels, Reader, Source, Task, Writer};
 }
 
 /// Judging and choosing models: folds, metrics, cross-validation and grid search.

@@ -4,6 +4,7 @@
 mod column;
 mod conventions;
 mod kind;
+pub mod label;
 pub mod matching;
 mod table;
 pub mod text;

@@ -84,6 +84,11 @@ impl Typing {
         self.around.delimiter = delimiter;
     }
 
+    /// What is said of the cells.
+    pub fn conventions(&self) -> &Conventions {
+        &self.conventions
+    }
+
     /// One of the columns, as messages give it.
     pub fn mention(&self, column: usize) -> String {
         mention(self.name(column), self.positions.features[column])

@@ -54,12 +54,13 @@ impl Explain {
         let explainer = self.repeats.into_iter().fold(explainer, Explainer::repeats);
         let explainer = self.metric.into_iter().fold(explainer, Explainer::metric);
         let explainer = self.rows.into_iter().fold(explainer, Explainer::rows);
-        let truth = match (data.labels(), model.method().target_kind()) {
+        let (points, labels) = model::judged(&model, &data)?;
+        let truth = match (labels, model.method().target_kind()) {
             (Some(labels), TargetKind::Classes) => Targets::Classes(labels.to_vec()),
             (Some(labels), TargetKind::Values) => Targets::Values(labels.targets()?),
             _ => Targets::None,
         };
-        let found = explainer.model(&model, data.points(), truth)?;
+        let found = explainer.model(&model, &points, truth)?;
         let seconds = bar.finish();
 
         if let Some(plot) = plot {

@@ -48,24 +48,33 @@ pub struct Fitting {
 }
 
 impl FitOptions {
-    pub fn plan(&self) -> Plan<Label> {
-        self.learning.plan(self.choice.method, self.choice.basis())
-    }
-
-    /// Claims the outputs, and reads the training data.
-    pub fn begin(&self, plot: Option<&Path>, reader: Reader) -> Result<Fitting> {
+    /// Claims the outputs, reads the training data, and makes the plan. `prepare` completes a plan or
+    /// refuses it, and is first tried before the data is read.
+    pub fn begin(
+        &self,
+        plot: Option<&Path>,
+        reader: Reader,
+        prepare: impl Fn(&mut Plan<Label>) -> Result<()>,
+    ) -> Result<(Fitting, Plan<Label>)> {
+        let plan_of = |method| {
+            let mut plan = self.learning.plan(method, self.choice.basis());
+            prepare(&mut plan)?;
+            self.scoring.check(method).map(|()| plan)
+        };
+        self.learning.check(self.choice.method, |method| plan_of(method).map(drop))?;
         let mut paths = Paths::reading([&self.data].into_iter().chain(&self.test))?;
         let (output, plot) = (paths.optional(self.output.as_deref())?, paths.picture(plot)?);
-        let mut scoring = self.scoring.scoring(self.choice.method, &mut paths)?;
+        let mut scoring = self.scoring.scoring(&mut paths)?;
         let set = TrainingSet::read(&self.data, reader, &self.learning)?;
-        let labels = set.data.labels().filter(|_| self.choice.method == Method::OneClass);
+        let plan = plan_of(self.learning.method(self.choice.method, &set))?;
+        let labels = set.data.labels().filter(|_| plan.method == Method::OneClass);
         scoring.of_training = labels.and_then(ordinary_label);
         // A bad test file should fail before a long fit. A pipe can be read only once, so it waits.
         if let Some(test) = self.test.as_ref().filter(|test| *test != "-" && test.is_file()) {
             let reader = self.reading.reader().for_model(&set.schema, set.points.features());
             reader.chunks(test)?.next().transpose()?;
         }
-        Ok(Fitting { set, paths, plot, output, scoring })
+        Ok((Fitting { set, paths, plot, output, scoring }, plan))
     }
 
     /// Saves the model, and scores it on any test file by every metric that it allows.

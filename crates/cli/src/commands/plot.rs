@@ -58,7 +58,8 @@ impl Plot {
         let picture = Picture::new(&model, &self.drawing)?;
         let reader = self.reading.reader().for_model(model.schema(), model.features());
         let data = reader.read(source(data)).inspect(pass_on_notes)?;
-        picture.over(data.points(), data.labels())
+        let (points, labels) = model::judged(&model, &data)?;
+        picture.over(&points, labels.as_ref())
     }
 
     fn of_data(&self, path: &Path) -> Result<Figure> {

@@ -54,7 +54,8 @@ impl Predict {
         let output = self.output.as_deref().or(keep.map(|_| Path::new("-")));
         let output = output.map(|path| paths.text(path)).transpose()?;
         let model = model::load(&self.model)?;
-        let scoring = self.scoring.scoring(model.method(), &mut paths)?;
+        self.scoring.check(model.method())?;
+        let scoring = self.scoring.scoring(&mut paths)?;
         let question = Question {
             scores: self.scores,
             probabilities: self.probability,

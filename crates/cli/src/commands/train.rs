@@ -29,19 +29,21 @@ pub struct Train {
 
 impl Train {
     pub fn run(&self) -> Result<()> {
-        let (fit, mut plan) = (&self.fit, self.fit.plan());
-        if let Some(earlier) = &self.warm_start {
-            plan.warm_start = Some((&model::load(earlier)?).into());
-        }
-        plan.check()?;
+        let fit = &self.fit;
+        let earlier = self.warm_start.as_deref().map(model::load).transpose()?;
         if let (Some(_), Some(kernel)) = (&self.plot, &fit.choice.kernel) {
             model::check_drawable(kernel)?;
         }
         let mut reader = fit.reading.reader();
-        if plan.method == Method::OneClass && fit.scoring.outliers.given(plan.method)?.is_none() {
+        if fit.choice.method == Some(Method::OneClass)
+            && fit.scoring.outliers.given(Method::OneClass)?.is_none()
+        {
             reader = reader.optional_label();
         }
-        let fitting = fit.begin(self.plot.as_deref(), reader)?;
+        let (fitting, plan) = fit.begin(self.plot.as_deref(), reader, |plan| {
+            plan.warm_start = earlier.as_ref().map(Into::into);
+            plan.check()
+        })?;
         let set = &fitting.set;
         if self.plot.is_some() {
             drop(self.drawing.encoded(&set.points, &set.schema)?);
@@ -64,7 +66,8 @@ impl Train {
         }
         if let Some(plot) = &fitting.plot {
             let picture = Picture::new(&model, &self.drawing)?.of_training();
-            plot.draw(&picture.over(&set.points, set.data.labels())?)?;
+            let (points, labels) = model::judged(&model, &set.data)?;
+            plot.draw(&picture.over(&points, labels.as_ref())?)?;
         }
         summary.print(fit.running.json, &fitting.paths)
     }

@@ -15,9 +15,9 @@ pub use answers::Question;
 pub use evaluate::evaluate;
 pub use picture::{Picture, check_drawable};
 pub use predictions::Destination;
-use rkbs::data::Label;
+use rkbs::data::{Dataset, Label, Labels};
 use rkbs::results::Description;
-use rkbs::{Error, LibsvmModel, Model, Result};
+use rkbs::{Error, LibsvmModel, Model, Points, Result};
 use rkbs_kernel::error;
 use rkbs_libsvm::is_unended;
 pub use spectrum::spectrum;
@@ -54,6 +54,19 @@ pub fn read_whole<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Res
         Ok::<T, Error>(parsed)
     };
     read().map_err(|error| error.context(format_args!("{path:?}")))
+}
+
+/// The points to judge a model on: those that have a label, or all if none has.
+pub fn judged(model: &Model<Label>, data: &Dataset) -> Result<(Points, Option<Labels>)> {
+    let (points, labels) = data.judged_by(match model {
+        Model::Classifier(classifier) => classifier.classes(),
+        _ => &[],
+    })?;
+    let (used, all) = (points.len(), data.points().len());
+    if used < all {
+        console::note(format_args!("{used} of {all} rows have a label, and only those are used"));
+    }
+    Ok((points, labels))
 }
 
 /// What the model is and how its fit went. Its warnings go to stderr.

@@ -12,7 +12,8 @@ use crate::console;
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Reading data")]
 pub struct DataOptions {
-    /// The label's column in a table, by name or by position from 1 [default: the last]
+    /// The label's column in a table, by name or by position from 1 [default: one named label,
+    /// class or target, or else the last]
     #[arg(long, value_name = "COLUMN")]
     pub label: Option<String>,
     /// Read no labels: every column of a table is a feature

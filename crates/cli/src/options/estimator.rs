@@ -1,15 +1,41 @@
 //! Turning options and a training file into what the library fits.
 
 use rkbs::Result;
-use rkbs::data::Label;
+use rkbs::data::{Label, Task};
 use rkbs::results::ordinary_label;
-use rkbs_kernel::error;
+use rkbs_kernel::{ensure, error};
 use rkbs_solver::{Basis, Examples, Method, Plan, TargetKind, Targets};
 
 use super::{OutlierOptions, TrainOptions, TrainingSet};
 use crate::console;
 
 impl TrainOptions {
+    /// Refuses, before any data is read, what suits none of the methods that the label may choose.
+    pub fn check(&self, named: Option<Method>, check: impl Fn(Method) -> Result<()>) -> Result<()> {
+        if let (Some(method), Some(task)) = (named, self.task) {
+            ensure!(
+                method.target_kind() == usual_method(task).target_kind(),
+                Parameter,
+                "--task {task} does not apply to method {method}"
+            );
+        }
+        match named.or(self.task.map(usual_method)) {
+            Some(method) => check(method),
+            None => check(usual_method(Task::Classify))
+                .or_else(|refusal| check(usual_method(Task::Regress)).map_err(|_| refusal)),
+        }
+    }
+
+    /// The method that was named, or else the usual one for the task.
+    pub fn method(&self, named: Option<Method>, set: &TrainingSet) -> Method {
+        let judged = || {
+            let (task, note) = set.data.labels()?.task();
+            note.iter().for_each(console::tell);
+            Some(task)
+        };
+        named.unwrap_or_else(|| usual_method(self.task.or_else(judged).unwrap_or(Task::Classify)))
+    }
+
     /// The plan that these options describe.
     pub fn plan(&self, method: Method, basis: Basis) -> Plan<Label> {
         Plan {
@@ -70,5 +96,12 @@ impl TrainingSet {
             Targets::Ordinary(flags.collect()),
             self.data.weights(),
         )
+    }
+}
+
+fn usual_method(task: Task) -> Method {
+    match task {
+        Task::Classify => Method::Svc,
+        Task::Regress => Method::Svr,
     }
 }

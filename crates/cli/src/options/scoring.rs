@@ -40,14 +40,19 @@ pub struct Scoring {
 }
 
 impl ScoreOptions {
-    /// Refuses what does not apply to the method, and claims the picture's file.
-    pub fn scoring(&self, method: Method, paths: &mut Paths) -> Result<Scoring> {
+    /// Refuses what does not apply to the method.
+    pub fn check(&self, method: Method) -> Result<()> {
         ensure!(
             self.curves.is_none() || !method.is_regression(),
             Parameter,
             "--curves does not apply to method {method}, which predicts a number"
         );
-        let given = self.outliers.given(method)?;
+        self.outliers.given(method).map(drop)
+    }
+
+    /// Claims the picture's file.
+    pub fn scoring(&self, paths: &mut Paths) -> Result<Scoring> {
+        let given = self.outliers.ordinary.as_deref().map(Label::new);
         Ok(Scoring { curves: paths.picture(self.curves.as_deref())?, given, of_training: None })
     }
 }

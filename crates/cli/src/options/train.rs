@@ -1,7 +1,7 @@
 //! What to learn, and how.
 
 use clap::Args;
-use rkbs::data::Label;
+use rkbs::data::{Label, Task};
 use rkbs::kernel::AnyKernel;
 use rkbs::space::AnySpace;
 use rkbs::{Method, Result, Scaling};
@@ -12,9 +12,10 @@ use rkbs_solver::Basis;
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Learning")]
 pub struct MethodOptions {
-    /// svc, nu-svc, svr, nu-svr, one-class, parzen or parzen-density
-    #[arg(long, default_value_t = Method::Svc)]
-    pub method: Method,
+    /// svc, nu-svc, svr, nu-svr, one-class, parzen or parzen-density [default: svc, or svr if the
+    /// label holds quantities]
+    #[arg(long)]
+    pub method: Option<Method>,
     /// rbf, linear, poly, sigmoid, laplacian, matern, sinc, radial-sinc, mgf, mgf-gaussian,
     /// twinpeak or precomputed, with parameters as in rbf:gamma=0.5 [default: rbf]
     #[arg(long, value_name = "SPEC")]
@@ -38,6 +39,9 @@ impl MethodOptions {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Learning")]
 pub struct TrainOptions {
+    /// classify or regress [default: that of --method, or else judged from the label]
+    #[arg(long)]
+    pub task: Option<Task>,
     /// The penalty on errors, for svc, svr and nu-svr [default: 1, or for a regression the targets' spread]
     #[arg(short = 'C', value_name = "C")]
     pub c: Option<f64>,

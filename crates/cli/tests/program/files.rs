@@ -52,7 +52,10 @@ fn readable_files_give_the_model_of_a_clean_one() {
 fn other_files_are_refused_by_name_line_and_token() {
     let folder = Folder::new();
     for (name, phrases) in REFUSED {
-        folder.refuses(&format!("train %{name}.svm -o m"), &[*phrases, &[name]].concat());
+        folder.refuses(
+            &format!("train %{name}.svm --task classify -o m"),
+            &[*phrases, &[name]].concat(),
+        );
     }
     assert!(folder.names().is_empty());
     let samples = std::fs::read_dir(repository().join("crates/data/tests/read/files")).unwrap();

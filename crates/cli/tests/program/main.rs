@@ -8,11 +8,13 @@ mod flags;
 mod generate;
 mod harness;
 mod kinds;
+mod labels;
 mod pictures;
 mod predict;
 #[cfg(unix)]
 mod process;
 mod refusals;
+mod rows;
 mod scoring;
 mod selection;
 mod tables;

@@ -83,7 +83,7 @@ fn what_cannot_be_cross_validated_is_refused() {
     folder.refuses("tune @iris --folds 1", &["--folds"]);
     folder.refuses("tune @iris --metric mse", &["mse", "svr"]);
     folder.refuses("compare @iris --method svc --method svr", &["both"]);
-    folder.refuses("compare @diabetes.train", &["--method svr"]);
+    folder.refuses("compare @diabetes.train --task classify", &["--method svr"]);
 }
 
 #[test]

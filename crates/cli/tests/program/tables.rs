@@ -63,9 +63,7 @@ fn a_doubtful_label_or_a_row_number_is_pointed_out() {
     let words_first = folder(include_str!("inputs/label_first.csv")).ok("train d").err;
     assert!(words_first[words_first.find("--").unwrap()..].starts_with("--label kind"));
     let named_first = folder(include_str!("inputs/label_first_numeric.csv")).ok("train d").err;
-    assert_has(&named_first, &["warning: ", "\"p3\" as the label", "--label label"]);
-    let by_id = folder(&customers()).ok("train d --label customer --method parzen").err;
-    assert_has(&by_id, &["\"customer\", differs in every row"]);
+    assert_has(&named_first, &["the label is column \"label\""]);
     folder("a,y,z\n1,p,ok\n2,q,ok\n").refuses("train d", &["\"z\", is the same in every row"]);
     let numbered = folder(include_str!("inputs/row_number.data")).ok("train d");
     assert_has(&numbered.err, &["left out column 1", "--columns"]);

@@ -1,6 +1,7 @@
 //! Labels as files spell them.
 
 mod column;
+mod task;
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 pub use column::Labels;
 use rkbs_output::text::one_line;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+pub use task::Task;
 
 use rkbs_table::text::{canonical, finite};
 

@@ -23,6 +23,7 @@ pub struct Chunks<'a> {
     parser: Parser,
     notes: Notes,
     echoes: bool,
+    is_for_model: bool,
     any_rows: bool,
     ended: bool,
 }
@@ -52,6 +53,7 @@ impl<'a> Chunks<'a> {
             parser,
             notes,
             echoes: options.echo.is_some(),
+            is_for_model: options.model().is_some(),
             any_rows: false,
             ended: false,
         })
@@ -109,7 +111,7 @@ impl<'a> Chunks<'a> {
             Parser::Svmlight(_) => None,
             Parser::Table(parser) => parser.label_column(),
         };
-        let labels = Labels::new(self.file.clone(), column);
+        let labels = Labels::new(self.file.clone(), column, self.is_for_model);
         let mut extras =
             Extras { labels, weights: Vec::new(), echo: self.echoes.then(Echo::default) };
         let dropped_before = self.dropped();
@@ -126,10 +128,11 @@ impl<'a> Chunks<'a> {
             };
         }
         self.any_rows |= !points.is_empty();
+        let has_labels = self.has_labels() && extras.labels.spellings().any(|it| !it.is_empty());
         Ok(Some(Dataset {
             file: self.file.clone(),
             points,
-            labels: self.has_labels().then_some(extras.labels),
+            labels: has_labels.then_some(extras.labels),
             weights: extras.weights,
             echo: extras.echo,
             warnings: Vec::new(),

@@ -35,8 +35,8 @@ impl Dataset {
         self.labels.as_ref()
     }
 
-    /// Each row's label, to train a classifier on. Fails if there are none, or if they are numbers
-    /// that look like measurements: too many different ones, or fractions that hardly repeat.
+    /// Each row's label, to train a classifier on. Fails if there are none, or if they look like
+    /// measurements or IDs. Labels that differ only in letter case are one, as a category's levels are.
     pub fn class_labels(&self) -> Result<Vec<Label>> {
         self.required_labels()?.as_classes()
     }
@@ -44,6 +44,15 @@ impl Dataset {
     /// The labels as regression targets. Fails if there are none, or one is not a number.
     pub fn targets(&self) -> Result<Vec<f64>> {
         self.required_labels()?.targets()
+    }
+
+    /// The points to judge a model of these classes on, with their [known](Labels::known) labels. If
+    /// no row has one, all points.
+    pub fn judged_by(&self, classes: &[Label]) -> Result<(Points, Option<Labels>)> {
+        match self.labels().map(|labels| labels.known(classes)).filter(|it| !it.0.is_empty()) {
+            Some((rows, labels)) => Ok((self.points.select(&rows)?, Some(labels))),
+            None => Ok((self.points.clone(), None)),
+        }
     }
 
     /// What the columns meant. A model keeps it, to read later files the same way.

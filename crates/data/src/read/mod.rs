@@ -41,7 +41,8 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// A reader that takes the last column of a table as the label, and the others as features.
+    /// A reader that takes a column named `label`, `class` or `target` as the label, or else the
+    /// last one, and the others as features.
     pub fn new() -> Self {
         Self::default()
     }

@@ -1,5 +1,7 @@
 //! What a reader left out, for the user to see.
 
+use std::collections::BTreeMap;
+
 use rkbs_kernel::{Phrase, Result, Setting, Warning, WarningKind, ensure};
 use rkbs_table::text::counted;
 
@@ -10,6 +12,8 @@ pub(super) struct Notes {
     dropped: usize,
     /// The line of the first dropped row, and its fault.
     first_dropped: (u64, String),
+    /// For each kind of line that holds no data, how many there were, and where the first was.
+    skipped: BTreeMap<&'static str, (usize, String)>,
 }
 
 impl Notes {
@@ -46,6 +50,11 @@ impl Notes {
         self.dropped += 1;
     }
 
+    /// Counts a line that holds no data.
+    pub fn count_skipped(&mut self, kind: &'static str, line: u64, start: String) {
+        self.skipped.entry(kind).or_insert((0, format!("line {line}, starting {start}"))).0 += 1;
+    }
+
     pub fn dropped(&self) -> usize {
         self.dropped
     }
@@ -57,7 +66,12 @@ impl Notes {
     }
 
     pub fn of_file(&self, file: &str) -> Vec<Warning> {
-        let dropped = self.about_dropped().map(|it| Warning::new(WarningKind::Assumption, it));
-        self.all.iter().cloned().chain(dropped).map(|note| note.context(file)).collect()
+        let skipped = self.skipped.iter().map(|(kind, (count, place))| {
+            let first = if *count > 1 { ", the first" } else { "" };
+            format!("skipped {}{first} on {place}", counted(*count, kind))
+        });
+        let counts = skipped.chain(self.about_dropped());
+        let counts = counts.map(|it| Warning::new(WarningKind::Assumption, it));
+        self.all.iter().cloned().chain(counts).map(|note| note.context(file)).collect()
     }
 }

@@ -28,7 +28,7 @@ pub(super) struct Options {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) enum LabelColumn {
-    /// The last column, or the one that the model was trained on.
+    /// The column that is named as a label, or else the last. For a model, the one that it was trained on.
     #[default]
     Usual,
     Given(String),

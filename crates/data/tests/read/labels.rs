@@ -1,4 +1,4 @@
-use rkbs_data::Label;
+use rkbs_data::{Label, Task};
 
 use super::*;
 
@@ -67,4 +67,19 @@ fn single_quotes_stay_in_the_spelling_but_make_no_other_class() {
     let data = read("0.1,'-1'\n0.2,'1'\n0.3,'oak'\n").unwrap();
     assert_eq!(spellings(&data), ["'-1'", "'1'", "'oak'"]);
     assert_eq!(data.class_labels().unwrap(), ["-1", "1.0", "oak"].map(Into::into));
+}
+
+#[test]
+fn quantities_call_for_a_regression_and_codes_do_not() {
+    let task = |rows, label: fn(usize) -> f64| {
+        let text = String::from_iter((0..rows).map(|row| format!("{} 1:1\n", label(row))));
+        read(&text).unwrap().labels().unwrap().task().0
+    };
+    assert_eq!(task(200, |row| (300 + 50 * (row % 33)) as f64), Task::Regress);
+    assert_eq!(task(900, |row| (18 + row % 60) as f64), Task::Regress);
+    assert_eq!(task(12, |row| row as f64), Task::Regress);
+    assert_eq!(task(3, |row| row as f64 / 4.0), Task::Regress);
+    assert_eq!(task(900, |row| (row % 100) as f64), Task::Classify);
+    assert_eq!(task(200, |row| (3 + row % 7) as f64), Task::Classify);
+    assert_eq!(task(200, |row| (row % 2) as f64 + 0.5), Task::Classify);
 }

@@ -6,6 +6,7 @@ mod labels;
 mod matching;
 mod properties;
 mod raw;
+mod rows;
 mod sources;
 mod svmlight;
 mod tables;

@@ -56,7 +56,6 @@ fn unknown_labels_do_not_stop_prediction() {
     for text in ["a,b,y\n1,2,?\n", "a,b,y\n1,2,\n", "? 1:1 2:2\n"] {
         let data = for_table().read(source(text)).unwrap();
         assert_data(&data, &[[1.0, 2.0]], &[]);
-        assert_noted(&data, "in the first rows");
     }
 }
 

@@ -127,7 +127,7 @@ fn a_table_of_words_alone_keeps_all_its_rows() {
     assert_eq!(cells(&data), expected);
     assert_eq!(cells(&trained_on(&data).read(source("red,big\n")).unwrap()), ["'red' 'big'"]);
     let twice = format!("colour,size,y\n{bare}\n").repeat(2);
-    assert_refused(read(&twice), &["line 6", "header comes again"]);
+    assert_noted(&read(&twice).unwrap(), "1 repeated header on line 6");
 }
 
 #[test]
@@ -175,13 +175,12 @@ fn two_samples_share_their_kinds_of_column() {
 }
 
 #[test]
-fn features_that_look_like_the_label_or_a_row_number_draw_a_warning() {
+fn features_that_look_like_a_row_number_draw_a_warning() {
     let warnings = |text: &str| {
         let data = read(text).unwrap();
         let doubts = data.warnings().iter().filter(|it| !it.kind().is_note());
         String::from_iter(doubts.map(ToString::to_string))
     };
-    assert!(warnings("Class,a,b\n0,1,2\n1,3,4\n").contains("`label=Class`"));
     let stepping =
         |step: usize| String::from_iter((0..20).map(|row| format!("{},0.5,1\n", row * step + 5)));
     assert!(warnings(&stepping(1)).contains("column 1 counts the rows"));

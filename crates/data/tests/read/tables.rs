@@ -176,7 +176,7 @@ fn an_incomplete_row_is_an_error_or_dropped_and_counted() {
     assert_refused(dropping.read(source("a,b,y\n1,,0\n,2,1\n")), &["no rows"]);
     assert_refused(read("a,y\n1,2,0\n"), &["line 2", "past the last column"]);
     assert_refused(read("a,b,y\n"), &["no rows"]);
-    assert_refused(read("a,b,y\ncm,kg,\n1,2,0\n"), &["line 2", "missing"]);
+    assert_noted(&read("a,b,y\ncm,kg,\n1,2,0\n").unwrap(), "line 2, column \"y\"");
 }
 
 #[test]

@@ -45,6 +45,7 @@ pub enum Setting {
     Rows,
     Scaling,
     Space,
+    Task,
     Tolerance,
     WarmStart,
     WeightColumn,

@@ -29,6 +29,22 @@ pub struct Predicted {
     pub probabilities: Vec<f64>,
 }
 
+impl Predicted {
+    /// The answers for some of this many rows.
+    fn select(&self, rows: &[usize], of: usize) -> Self {
+        fn pick<T: Copy>(all: &[T], rows: &[usize], of: usize) -> Vec<T> {
+            let width = all.len() / of;
+            rows.iter().flat_map(|row| &all[row * width..][..width]).copied().collect()
+        }
+        Self {
+            classes: pick(&self.classes, rows, of),
+            values: pick(&self.values, rows, of),
+            scores: pick(&self.scores, rows, of),
+            probabilities: pick(&self.probabilities, rows, of),
+        }
+    }
+}
+
 /// Labelled rows, with the numbers that rank them.
 #[derive(Default)]
 pub struct Scored {
@@ -45,6 +61,9 @@ pub struct Scored {
 /// Every metric that the answers allow, as `rkbs predict` prints them.
 #[derive(Default, Serialize)]
 pub struct Quality {
+    /// How many rows were scored, if others have no label.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    labelled_rows: Option<usize>,
     outliers: Option<usize>,
     ordinary_label: Option<String>,
     #[serde(flatten)]
@@ -92,6 +111,8 @@ pub struct Scorer {
     confusion: Option<Confusion<Label>>,
     residuals: Residuals,
     most_kept: usize,
+    rows: usize,
+    labelled: usize,
     found: Quality,
 }
 
@@ -105,16 +126,25 @@ impl Scorer {
             confusion: Some(Confusion::default()),
             residuals: Residuals::default(),
             most_kept: if keeps_all { usize::MAX } else { MOST_KEPT },
+            rows: 0,
+            labelled: 0,
             found: Quality { outliers: is_detector.then_some(0), scored, ..Quality::default() },
         }
     }
 
-    /// Counts one chunk.
+    /// Counts one chunk. Rows without a label are not scored.
     pub fn add(&mut self, answers: &Predicted, labels: Option<&Labels>) -> Result<()> {
         if let Some(outliers) = &mut self.found.outliers {
             *outliers += answers.classes.iter().filter(|&&class| class == 0).count();
         }
-        let (Some(labels), Some(confusion)) = (labels, &mut self.confusion) else { return Ok(()) };
+        self.rows += answers.classes.len().max(answers.values.len());
+        let Some(all) = labels else { return Ok(()) };
+        let (rows, labels) = all.known(&self.classes);
+        self.labelled += rows.len();
+        let Some(confusion) = self.confusion.as_mut().filter(|_| !rows.is_empty()) else {
+            return Ok(());
+        };
+        let answers = &answers.select(&rows, all.len());
         if self.classes.is_empty() {
             return self.residuals.add(&labels.targets()?, &answers.values);
         }
@@ -142,6 +172,12 @@ impl Scorer {
     /// For a detector, ordinary rows have the `given` label. Failing that, it is found from that
     /// `of_training` and from the rows.
     pub fn finish(mut self, given: Option<Label>, of_training: Option<Label>) -> Result<Quality> {
+        if (1..self.rows).contains(&self.labelled) {
+            let Self { rows, labelled, .. } = self;
+            let note = format!("{labelled} of {rows} rows have a label, and only those are scored");
+            self.found.warnings.push(Warning::new(WarningKind::Assumption, note));
+            self.found.labelled_rows = Some(labelled);
+        }
         let of_values =
             Metric::all().filter(|it| it.is_for_regression() && self.residuals.total() > 0.0);
         self.found.metrics.extend(of_values.map(|it| (key(it), self.residuals.score(it))));

@@ -98,7 +98,9 @@ impl Comparison {
             }
             plans.extend(suited);
         }
-        let rules = [Method::Parzen, Method::ParzenDensity].into_iter().filter(|_| is_bare);
+        let rules = [Method::Parzen, Method::ParzenDensity]
+            .into_iter()
+            .filter(|_| is_bare && !shared.method.is_regression());
         plans.extend(rules.map(|method| plan(method, &AnyKernel::default().into())));
         let count = plans.len();
         ensure!(

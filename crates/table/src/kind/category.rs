@@ -12,7 +12,7 @@ const LIKE_FREQUENCY: usize = 4;
 
 /// The level of each word: the commonest of the spellings that differ from it only in letter case,
 /// unless the column tells those apart.
-pub(super) fn levels(cells: &Cells<'_>) -> Vec<String> {
+pub(crate) fn levels(cells: &Cells<'_>) -> Vec<String> {
     let keys = Vec::from_iter(cells.words.iter().map(|word| level_key(word.text)));
     let mut commonest = HashMap::<&str, &Word<'_>>::new();
     for (key, word) in keys.iter().zip(&cells.words) {

@@ -1,7 +1,7 @@
 //! The rules for each kind of column, and the order in which they are asked.
 
 pub(crate) mod amount;
-mod category;
+pub(crate) mod category;
 pub(crate) mod cells;
 pub(crate) mod date;
 pub(crate) mod id;

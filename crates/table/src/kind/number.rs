@@ -22,6 +22,11 @@ pub fn as_number(cell: &str) -> Option<f64> {
     }
 }
 
+/// The value of a cell in whatever unit. The mark counts only in doubt.
+pub fn as_amount(cell: &str, mark: Decimal) -> Option<f64> {
+    Amount::parse(cell)?.value(mark)
+}
+
 /// The cell with a decimal point and a plain minus sign.
 pub(crate) fn plain(cell: &str) -> String {
     cell.replace(',', ".").replace('−', "-")

@@ -28,7 +28,7 @@ pub struct Compare {
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     /// svc, nu-svc, parzen or parzen-density, or else svr or nu-svr; repeat it, or separate with
-    /// commas [default: svc]
+    /// commas [default: svc, or svr if the label holds quantities]
     #[arg(long, value_delimiter = ',')]
     method: Vec<Method>,
     /// A kernel to compare, as for train; repeat it for each [default: linear, poly, rbf, laplacian,
@@ -54,14 +54,18 @@ pub struct Compare {
 impl Compare {
     pub fn run(&self) -> Result<()> {
         let kernels = self.kernel.iter().cloned().map(Basis::from);
-        let bases = kernels.chain(self.space.iter().cloned().map(Basis::from)).collect();
-        let shared = self.learning.plan(Method::Svc, AnyKernel::default().into());
-        let plans = Comparison::plans(&shared, &self.method, bases)?;
-        let validation = self.folds.validation(shared.seed);
-        plans.iter().try_for_each(|plan| validation.metric_for(plan.method).map(drop))?;
+        let bases = Vec::from_iter(kernels.chain(self.space.iter().cloned().map(Basis::from)));
+        let (validation, named) = (self.folds.validation(self.learning.seed), self.method.first());
+        let plans_of = |method| {
+            let shared = self.learning.plan(method, AnyKernel::default().into());
+            let plans = Comparison::plans(&shared, &self.method, bases.clone())?;
+            validation.metric_for(method).map(|_| plans)
+        };
+        self.learning.check(named.copied(), |method| plans_of(method).map(drop))?;
         let mut paths = Paths::reading([&self.data])?;
         let picture = paths.picture(self.plot.as_deref())?;
         let set = TrainingSet::read(&self.data, self.reading.reader(), &self.learning)?;
+        let plans = plans_of(self.learning.method(named.copied(), &set))?;
         let examples = set.judged_examples(plans[0].method, &self.outliers)?;
 
         let (count, mut results, mut seconds) = (plans.len(), Vec::new(), 0.0);

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use rkbs::Result;
+use rkbs::data::Label;
 use rkbs_kernel::{ensure, error};
+use rkbs_solver::Plan;
 use rkbs_solver::selection::{Search, SearchReport};
 
 use super::folding::FoldOptions;
@@ -63,17 +65,23 @@ fn axis(text: &str) -> Result<(String, Vec<f64>)> {
 }
 
 impl Tune {
-    pub fn run(&self) -> Result<()> {
-        let (fit, plan) = (&self.fit, self.fit.plan());
+    fn check(&self, plan: &Plan<Label>) -> Result<()> {
         plan.check()?;
-        let validation = self.folds.validation(plan.seed);
-        let metric = validation.metric_for(plan.method)?;
+        self.folds.validation(plan.seed).metric_for(plan.method)?;
         for (name, values) in &self.grid {
             let is_fixed = plan.given_parameters().any(|fixed| fixed.eq_ignore_ascii_case(name));
             ensure!(!is_fixed, Parameter, "{name} is set both by --grid and by another option");
             self.plot.as_ref().map_or(Ok(()), |_| heat_map::check(name, values))?;
         }
-        let fitting = fit.begin(self.plot.as_deref(), fit.reading.reader())?;
+        Ok(())
+    }
+
+    pub fn run(&self) -> Result<()> {
+        let fit = &self.fit;
+        let (fitting, plan) =
+            fit.begin(self.plot.as_deref(), fit.reading.reader(), |plan| self.check(plan))?;
+        let validation = self.folds.validation(plan.seed);
+        let metric = validation.metric_for(plan.method)?;
         let examples = fitting.set.judged_examples(plan.method, &fit.scoring.outliers)?;
 
         let bar = ProgressBar::new("tuning");

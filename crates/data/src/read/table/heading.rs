@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use rkbs_kernel::{Result, Setting, error};
 use rkbs_table::number::{as_number, is_numeric};
-use rkbs_table::text::{counted, is_missing, quoted};
+use rkbs_table::text::{counted, quoted};
 
 use super::layout::{Layout, is_label_name};
-use super::record::Record;
+use super::record::{Record, is_word};
 use super::sample::Sample;
 use crate::read::notes::Notes;
 use crate::read::options::{Expected, Options};
@@ -126,10 +126,6 @@ fn recurring(row: &Record, below: &[Record]) -> usize {
 
 fn filled(row: &Record) -> usize {
     row.cells().filter(|cell| !cell.is_empty()).count()
-}
-
-fn is_word(cell: &str) -> bool {
-    !is_missing(cell) && !is_numeric(cell)
 }
 
 fn is_words(row: &Record) -> bool {

@@ -47,19 +47,15 @@ impl Layout {
         self.name(column).map_or_else(|| format!("{UNNAMED}{}", column + 1), String::from)
     }
 
-    /// If a row is no row of data, the column where that shows, and how.
+    /// If a row has the wrong length, the column where that shows, and how.
     pub fn misfit(&self, row: &Record) -> Option<(usize, String)> {
         let (Self { width, delimiter, .. }, cells) = (self, row.len());
         let count = || format!("(split at {delimiter:?}, it has {cells} of {width} cells)");
         if cells < *width {
             return Some((cells, format!("the row ends before this column {}", count())));
         }
-        if row.used() > *width {
-            return Some((*width, format!("the row runs past the last column {}", count())));
-        }
-        let names = self.names.as_ref().filter(|names| names.len() > 1)?;
-        let is_header = names.iter().zip(row.cells()).all(|(name, cell)| name == cell);
-        (is_header && !row.has_number()).then(|| (0, "the header comes again".into()))
+        (row.used() > *width)
+            .then(|| (*width, format!("the row runs past the last column {}", count())))
     }
 
     /// The columns that the entries of an option stand for, each once.

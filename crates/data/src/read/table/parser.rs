@@ -3,8 +3,9 @@
 use rkbs_kernel::{Points, Result, Setting, ensure};
 use rkbs_table::number::as_number;
 use rkbs_table::text::{Texts, counted, listed, quoted};
-use rkbs_table::{Column, Kind, OddWords, Pattern, Typing};
+use rkbs_table::{Column, Kind, OddWords, Pattern, Typing, label};
 
+use super::body::{Body, Verdict};
 use super::layout::{Layout, is_label_name};
 use super::record::Record;
 use super::roles::Roles;
@@ -19,6 +20,7 @@ pub(in crate::read) struct TableParser {
     pub typing: Typing,
     options: Options,
     rows: Rows,
+    body: Body,
     layout: Layout,
     roles: Roles,
     /// For a sparse file, the feature that each column is.
@@ -58,7 +60,8 @@ impl TableParser {
             && !options.numbers_only
             && options.model().is_none_or(|model| model.schema.categories.is_some());
         let options = options.clone();
-        Ok(Box::new(Self { typing, options, rows, layout, roles, feature_of, takes_gaps }))
+        let body = Body::new(&layout);
+        Ok(Box::new(Self { typing, options, rows, body, layout, roles, feature_of, takes_gaps }))
     }
 
     /// The name of the label's column, or else its position.
@@ -87,32 +90,63 @@ impl TableParser {
         let mut chunk = Chunk { columns, ..Chunk::default() };
         let mut row = Record::default();
         while (is_whole || has_room(extras.rows_held(chunk.lines.len()), chunk.cells))
-            && self.rows.next(lines, &self.layout, mark_is_text, &mut row, notes)?
+            && let Some(verdict) = self.body.next(&self.layout, &mut row, notes, |row, notes| {
+                self.rows.next(lines, &self.layout, mark_is_text, row, notes)
+            })?
         {
+            if verdict != Verdict::Data {
+                extras.echo(self.roles.kept.iter().map(|&column| row.exact(column)), true);
+                continue;
+            }
             let is_empty = row.used() == 0;
             // Answers are matched to rows by their order, so for a model no row may vanish.
             if is_empty && (!is_for_model || row.len() < self.layout.width) {
+                continue;
+            }
+            if let Some(column) = self.lacking_label(&row) {
+                let column = self.layout.mention(column);
+                notes.count_dropped(row.line, &format!(", column {column}: the label is missing"));
+                extras.echo(self.roles.kept.iter().map(|&column| row.exact(column)), true);
                 continue;
             }
             let fault = self.take_row(&row, &mut chunk)?;
             extras.echo(self.roles.kept.iter().map(|&column| row.exact(column)), fault.is_some());
             match fault {
                 Some(_) if is_empty => notes.count_dropped(row.line, ": every cell is empty"),
-                Some(fault) => notes.drop_row(row.line, &fault).map_err(|error| {
-                    let lacks_label = self.roles.label.is_some_and(|label| row.is_gap(label));
-                    match is_for_model && lacks_label {
-                        true => error.hint((Setting::NoLabel, " predicts them all")),
-                        false => error,
-                    }
-                })?,
+                Some(fault) => notes.drop_row(row.line, &fault)?,
                 None => {}
             }
         }
         self.finish(chunk, extras, notes)
     }
 
+    /// Whether the row's label is a gap, and cannot be a class such as `NA`.
+    fn is_unlabelled(&self, row: &Record, column: usize) -> bool {
+        let cell = row.cell(column);
+        self.typing.conventions().is_gap(cell)
+            && !row.is_literal(column)
+            && !(self.doubts_gaps() && label::may_name_class(cell))
+    }
+
+    /// Whether nothing has said which words are gaps.
+    fn doubts_gaps(&self) -> bool {
+        self.typing.conventions().gap_words.is_none()
+            && self.layout.declared.is_empty()
+            && !self.options.numbers_only
+    }
+
+    /// The label's column, if the row is of the right length but cannot be learned from.
+    fn lacking_label(&self, row: &Record) -> Option<usize> {
+        let Options { purpose, numbers_only, .. } = &self.options;
+        let column = self.roles.label.filter(|&column| self.is_unlabelled(row, column))?;
+        let may_skip = matches!(purpose, Purpose::Training) && !numbers_only;
+        (may_skip && self.layout.misfit(row).is_none()).then_some(column)
+    }
+
     /// Adds a row to the chunk, or says what is wrong with it.
     fn take_row(&mut self, row: &Record, chunk: &mut Chunk) -> Result<Option<String>> {
+        let label =
+            self.roles.label.map(|at| if self.is_unlabelled(row, at) { "" } else { row.cell(at) });
         let Self { layout, roles, typing, options, .. } = self;
         let is_sample = matches!(options.purpose, Purpose::Sample(_));
         ensure!(
@@ -126,8 +160,13 @@ impl TableParser {
         if let Some((column, trouble)) = layout.misfit(row) {
             return blame(column, &trouble);
         }
-        let lacks_all = !self.takes_gaps && row.used() == 0;
-        let mut needed = roles.label.into_iter().chain(roles.weights).chain(lacks_all.then_some(0));
+        let is_labelled = |at| layout.sample.iter().any(|row| !row.is_gap(at));
+        let lacks_all =
+            row.used() == 0 && (!self.takes_gaps || roles.label.is_some_and(is_labelled));
+        let needed_label = roles.label.filter(|_| options.numbers_only && !is_sample);
+        let needed_label = needed_label.filter(|&at| options.model().is_none() || is_labelled(at));
+        let mut needed =
+            needed_label.into_iter().chain(roles.weights).chain(lacks_all.then_some(0));
         if let Some(column) = needed.find(|&column| row.is_gap(column)) {
             return blame(column, "the value is missing");
         }
@@ -141,7 +180,7 @@ impl TableParser {
             };
             weight = Some(weight.unwrap_or(1.0) * factor);
         }
-        if let Some(label) = roles.label.map(|column| row.cell(column)) {
+        if let Some(label) = label {
             chunk.labels.push(label);
         }
         let features = &typing.positions.features;
@@ -211,6 +250,13 @@ impl TableParser {
             self.note_encoding(&points, &labels, notes);
         }
         levels.inspect(|levels| extras.labels.declare(levels));
+        let labels = Vec::from_iter((0..labels.ends.len()).map(|row| labels.get(row)));
+        let may_be_gaps = self.doubts_gaps() && matches!(self.options.purpose, Purpose::Training);
+        let as_class = may_be_gaps.then(|| label::gap_word_as_class(&labels)).flatten();
+        let are_gaps = may_be_gaps && as_class.is_none();
+        notes.all.extend(
+            as_class.map(|note| note.hint(("if it marks a gap, name it with ", Setting::Missing))),
+        );
         let may_drop = !self.takes_gaps && points.is_raw();
         let mut whole = Vec::new();
         for (row, &line) in lines.iter().enumerate() {
@@ -219,10 +265,14 @@ impl TableParser {
                 notes.drop_row(line, &format!(", column {column}: the value is missing"))?;
                 continue;
             }
-            whole.push(row);
-            if self.roles.label.is_some() {
-                extras.labels.push(labels.get(row), line)?;
+            if let Some(&label) = labels.get(row) {
+                if are_gaps && label::may_name_class(label) {
+                    notes.count_dropped(line, &format!(": the label {} is missing", quoted(label)));
+                    continue;
+                }
+                extras.labels.push(label, line)?;
             }
+            whole.push(row);
         }
         if weights.iter().any(Option::is_some) {
             extras.weights = whole.iter().map(|&row| weights[row].unwrap_or(1.0)).collect();

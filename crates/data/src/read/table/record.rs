@@ -6,6 +6,10 @@ use rkbs_table::text::{Texts, is_missing};
 /// The delimiter that stands for any run of spaces and tabs.
 pub(super) const SPACES: char = ' ';
 
+pub(super) fn is_word(cell: &str) -> bool {
+    !is_missing(cell) && !is_numeric(cell)
+}
+
 /// The cells of one row, without their quotes.
 #[derive(Clone, Default)]
 pub(super) struct Record {
@@ -76,6 +80,16 @@ impl Record {
     /// The number of cells up to the last one that is not empty.
     pub fn used(&self) -> usize {
         (0..self.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// The first cell that is not empty, and its column.
+    pub fn first_filled(&self) -> Option<(usize, &str)> {
+        self.cells().enumerate().find(|(_, cell)| !cell.is_empty())
+    }
+
+    /// The line that the row ends on.
+    pub fn last_line(&self) -> u64 {
+        self.line + self.texts.joined.matches('\n').count() as u64
     }
 
     pub fn has_number(&self) -> bool {

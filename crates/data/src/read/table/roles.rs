@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use rkbs_kernel::{Positions, Result, Schema, Setting, Warning, WarningKind, ensure, error};
+use rkbs_kernel::{Positions, Result, Schema, Setting, ensure, error};
 use rkbs_table::text::{counted, is_digits, listed, quoted};
 use rkbs_table::{Kind, Typing, matching};
 
@@ -29,7 +29,7 @@ impl Roles {
         let mut choice = Choice { layout, options, notes, free: vec![true; layout.width] };
         choice.leave_out()?;
         let names = options.expected().and_then(|expected| expected.schema.feature_names.as_ref());
-        let (features, mut label) = match names.zip(layout.names.as_ref()) {
+        let (features, label) = match names.zip(layout.names.as_ref()) {
             Some((names, headings)) => choice.by_name(names, headings)?,
             None => choice.as_in_training().map_or_else(|| choice.by_position(weights), Ok)?,
         };
@@ -41,23 +41,9 @@ impl Roles {
             hint = ("check ", Setting::Label, (" and ", Setting::Ignore)),
             hint = ("name the ", Setting::Delimiter)
         );
-        let is_unknown = |at: &mut usize| {
-            !layout.sample.is_empty() && layout.sample.iter().all(|row| row.is_gap(*at))
-        };
-        let is_named_label = |column: &usize| layout.name(*column).is_some_and(is_label_name);
-        if options.model().is_some()
-            && let Some(label) = label.take_if(is_unknown)
-        {
-            let label = layout.mention(label);
-            notes.add(format!("column {label} is empty in the first rows, so no labels are read"));
-        } else if options.expected().is_none()
-            && let Some(label) = label.filter(|label| !is_named_label(label))
-            && let Some(other) = features.iter().copied().find(is_named_label)
-        {
-            let [feature, label] = [other, label].map(|at| layout.mention(at));
-            let doubt = format!("column {feature} is used as a feature, and {label} as the label");
-            let hint = ("if the name says otherwise, use ", Setting::Label.to(layout.title(other)));
-            notes.all.push(Warning::new(WarningKind::Columns, doubt).hint(hint));
+        if let Some(label) = label.filter(|&at| is_found_by_name(options, &features, at)) {
+            let note = format!("the label is column {}, by its name", layout.mention(label));
+            notes.advise(note, ("choose another with ", Setting::Label));
         }
         let kept = layout.find_all(options.echo.as_deref().unwrap_or_default(), Setting::Keep)?;
         Ok(Self { features, label, weights, kept })
@@ -80,7 +66,9 @@ impl Roles {
         let others = (0..layout.width).filter(|at| !used.contains(at));
         schema.left_out = others.filter_map(|at| layout.name(at)).map(String::from).collect();
         let is_selective = !options.columns.is_empty() || !options.ignore.is_empty();
-        schema.positions = is_selective.then(|| positions.clone());
+        let is_unusual =
+            is_selective || label.is_some_and(|at| is_found_by_name(options, features, at));
+        schema.positions = is_unusual.then(|| positions.clone());
 
         let categorical = layout.find_all(&options.categorical, Setting::Categorical)?;
         let categorical = HashSet::<usize>::from_iter(categorical);
@@ -180,7 +168,10 @@ impl Choice<'_> {
         let label = match (&options.label, options.model()) {
             (LabelColumn::Given(label), _) => Some(layout.single(label, Setting::Label)?),
             (LabelColumn::Absent, _) => None,
-            (_, None) => spare.into_iter().rfind(|at| is_named(at) || !options.label_is_optional),
+            (_, None) => {
+                let last = spare.last().copied().filter(|_| !options.label_is_optional);
+                spare.into_iter().rfind(is_named).or(last)
+            }
             (_, Some(model)) if chosen.is_empty() && spare.len() != model.features + 1 => None,
             (_, Some(model)) => {
                 label_position(model).filter(|at| spare.contains(at)).or(spare.last().copied())
@@ -264,4 +255,11 @@ impl Choice<'_> {
 fn label_position(model: &Expected) -> Option<usize> {
     let position = model.schema.label_name.as_ref()?.strip_prefix(UNNAMED)?;
     position.parse::<usize>().ok()?.checked_sub(1)
+}
+
+/// Whether only its name made a column the label, since features follow it.
+fn is_found_by_name(options: &Options, features: &[usize], label: usize) -> bool {
+    matches!((&options.purpose, &options.label), (Purpose::Training, LabelColumn::Usual))
+        && options.columns.is_empty()
+        && features.last() > Some(&label)
 }
