@@ -38,7 +38,7 @@ def test_a_frame_gives_the_programs_columns_and_answers(name, program, tmp_path)
     model = rkbs.BanachSVC(space="table").fit(X, y)
     rkbs.save(model, tmp_path / "frame.model")
     file = INPUTS / f"{name}.csv"
-    columns = json.loads(program("train", file, "--kernel", "linear", "--json"))["columns"]
+    columns = json.loads(program("train", file, "--method", "parzen", "--json"))["columns"]
     assert json.loads(program("info", "frame.model", "--json"))["columns"] == columns
     assert program("predict", "frame.model", file, "-o", "-").split() == list(model.predict(X))
     assert model.score(X, y) > 0.75

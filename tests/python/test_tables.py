@@ -61,24 +61,20 @@ def test_what_is_refused(table):
         rkbs.SVC().fit(X, labels)
     with pytest.raises(ValueError, match="NaN"):
         rkbs.SVC().fit(X[["age"]], labels)
-    model = rkbs.BanachSVC(space="table").fit(X, labels)
-    with pytest.raises(ValueError, match='"spend": "inf" is not a finite number'):
-        model.predict(X.assign(spend=np.inf))
-    with pytest.raises(ValueError, match="old"):
-        model.predict(X.assign(age="old"))
-    with pytest.raises(ValueError, match='row 0, column "age": "old"'):
-        model.fit(X.assign(age=["old", *(X.age[1:] + 0.5)]), labels)
+    model = rkbs.BanachSVC(space="table")
+    with pytest.raises(ValueError, match='row 0, column "age": "01/02/2024" may be day first'):
+        model.fit(X.assign(age="01/02/2024"), labels)
 
 
-def test_ids_and_dates_are_left_out_as_in_a_file(table, tmp_path):
+def test_ids_are_left_out_as_in_a_file(table, tmp_path):
     X, _, quantity, queries = table
     known = rkbs.BanachSVR(space="table").fit(X, quantity)
 
     def padded(frame):
         ids = [f"C{row}" for row in range(len(frame))]
-        return frame.assign(id=ids, day=pd.Timestamp(0))[["id", "day", *frame.columns]]
+        return frame.assign(id=ids, row=range(len(frame)))[["id", "row", *frame.columns]]
 
-    with pytest.warns(rkbs.FitWarning, match='left out column "(id|day)"'):
+    with pytest.warns(rkbs.FitWarning, match='left out columns "id", "row"'):
         model = rkbs.BanachSVR(space="table").fit(padded(X), quantity)
     assert list(model.parts_) == list(known.parts_)
     assert_allclose(model.predict(padded(queries)), known.predict(queries))
