@@ -47,7 +47,7 @@ mod _core {
     #[pymodule_export]
     use crate::table::table;
     #[pymodule_export]
-    use crate::text::{as_number, gap_words, outer_spaces};
+    use crate::text::{as_number, gap_words, level_key, outer_spaces};
     #[pymodule_export]
     use crate::two_sample::{PyWitness, test_on_matrices, two_sample_test};
 

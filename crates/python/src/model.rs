@@ -6,9 +6,10 @@ use std::sync::Arc;
 use numpy::{Element, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use rkbs_kernel::{Points, Result, SharedKernel, error};
+use rkbs_kernel::{Points, Result, Schema, SharedKernel, error};
 use rkbs_solver::notes::Novelties;
 use rkbs_solver::{Classifier, Encoder, Expansion, Model, NodeExpansion, Warning, WarningKind};
+use rkbs_table::{Column, Kind, Table};
 
 use crate::formula::{kernel_formula, node_formula};
 use crate::job::{raise, run};
@@ -47,6 +48,12 @@ fn classifier(model: &Model<Label>) -> Result<&Classifier<Label>> {
         Model::Classifier(classifier) => Ok(classifier),
         other => Err(error!(Model, "a model of method {} has no classes", other.method())),
     }
+}
+
+#[derive(FromPyObject)]
+enum Cells {
+    Numbers(Vec<f64>),
+    Texts(Vec<String>),
 }
 
 impl PyModel {
@@ -258,11 +265,28 @@ impl PyModel {
         serde_json::json!(self.0.scaler().encoder()).to_string()
     }
 
-    /// The features that these cells become in one column of a table.
-    fn encoded<'py>(&self, column: usize, cells: &Bound<'py, PyPoints>) -> PyResult<Parts<'py>> {
+    /// The features that these cells become in one column of a table, read as the model reads it.
+    fn encoded<'py>(&self, py: Python<'py>, column: usize, cells: Cells) -> PyResult<Parts<'py>> {
+        let known = self.0.schema();
+        let mut schema = Schema::default();
+        schema.categories =
+            Some(Vec::from_iter((known.kind(column) == Kind::Category).then_some(0)));
+        schema.readings.extend(known.readings.get(column).cloned());
+        schema.gap_words.clone_from(&known.gap_words);
+        let mut given = Column::new("", Some(known.kind(column)));
+        match cells {
+            Cells::Numbers(numbers) => numbers.into_iter().for_each(|it| given.push_number(it)),
+            Cells::Texts(texts) => texts.iter().for_each(|it| given.push(it)),
+        }
+        let table = Table::for_model(&schema, 1, [given]).map_err(raise)?;
         let encoding = self.0.scaler().encoder().columns().get(column).cloned();
-        let features = Encoder::from(Vec::from_iter(encoding)).transform(&cells.get().0);
-        Ok(Parts::new(cells.py(), &features.map_err(raise)?))
+        let features = Encoder::from(Vec::from_iter(encoding)).transform(table.points());
+        Ok(Parts::new(py, &features.map_err(raise)?))
+    }
+
+    /// The words that the model reads as gaps, if they are its own.
+    fn gap_words(&self) -> Option<Vec<String>> {
+        self.0.schema().gap_words.clone()
     }
 
     /// The shift and the divisor of each feature that this many columns become.

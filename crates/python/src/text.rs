@@ -18,3 +18,9 @@ pub fn outer_spaces() -> String {
 pub fn as_number(name: &str) -> Option<f64> {
     number::as_number(name)
 }
+
+/// What the spellings of one level have in common.
+#[pyfunction]
+pub fn level_key(name: &str) -> String {
+    text::level_key(name)
+}

@@ -137,8 +137,8 @@ pub(crate) fn columns(points: &Points) -> Vec<FeatureSummary> {
 /// A fitted [`Scaling`]: each listed feature becomes (value − shift) / divisor.
 ///
 /// A table is encoded first, whatever the scaling. A category becomes an indicator for each level,
-/// a gap among them. A gap in numbers takes the median, and sets an indicator. Indicators are not
-/// scaled.
+/// a gap among them. A gap in numbers takes the median, and sets an indicator. A date becomes an instant
+/// and its cycles, and text the weights of its words. Only numbers and instants are scaled.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scaler {
@@ -162,7 +162,7 @@ impl Scaler {
             return Ok(scaler);
         }
         let mut columns = columns(&scaler.encoder.transform(points)?);
-        columns.retain(|column| !scaler.encoder.is_indicator(column.feature as usize));
+        columns.retain(|column| scaler.encoder.is_measure(column.feature as usize));
         for column in columns {
             let range = column.most - column.least;
             ensure!(range.is_finite(), Data, "feature {} spans too much to scale", column.feature);
@@ -208,11 +208,11 @@ impl Scaler {
                 "column {column} has no finite scale"
             );
             match encodings.get_mut(column) {
-                Some(Encoding::Number { median, .. }) => *median = shift + *median * divisor,
-                Some(Encoding::Category { .. }) => {
+                Some(Encoding::Number(number)) => number.unscale(*shift, *divisor),
+                Some(_) => {
                     return Err(error!(
                         Data,
-                        "column {column} is a category, which cannot be scaled"
+                        "column {column} is a category, a date or text, which cannot be scaled"
                     ));
                 }
                 None => {}

@@ -44,7 +44,11 @@ impl PictureOptions {
         let names = schema.feature_names.as_deref().unwrap_or_default();
         let find = |axis: &String| {
             let position = axis.parse::<usize>().ok().filter(|at| (1..=features).contains(at));
-            let found = names.iter().position(|name| name == axis).or(position.map(|at| at - 1));
+            // A date's name stands for its instant, which is the first of its features.
+            let prefix = format!("{axis}: ");
+            let found = names.iter().position(|name| name == axis);
+            let found = found.or_else(|| names.iter().position(|name| name.starts_with(&prefix)));
+            let found = found.or(position.map(|at| at - 1));
             found.ok_or_else(|| {
                 error!(
                     Parameter,

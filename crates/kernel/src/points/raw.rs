@@ -176,7 +176,13 @@ impl Points {
             storage.push(Row::dense(&values));
         }
         let levels = levels.into_iter().map(|l| l.map(Levels::into_names)).collect();
-        storage.into_table(levels, Arc::default(), None)
+        // Without the kinds, dates would pass for numbers, and text for categories.
+        let kinds = sets.clone().find_map(Self::schema).map(|first| Schema {
+            categories: first.categories.clone(),
+            readings: first.readings.clone(),
+            ..Schema::default()
+        });
+        storage.into_table(levels, kinds.unwrap_or_default().into(), None)
     }
 
     /// Whether two sets of one shape hold the same numbers, gaps and names of levels.

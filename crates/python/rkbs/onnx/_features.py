@@ -4,12 +4,14 @@ import json
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from skl2onnx.common.data_types import StringTensorType
 
 from .. import _core
+from .._arrays import from_parts
 from .._estimator import Estimator
 from ._graph import Graph, Tensor, side_by_side
-from ._levels import Category
+from ._levels import Category, gap_numbers
 
 
 def features(graph: Graph, variables: list[Any], estimator: Estimator) -> tuple[Tensor, int]:
@@ -63,11 +65,26 @@ def _encoded(
 ) -> Tensor:
     [(kind, encoding)] = encoding.items()
     if kind == "category":
-        category = Category(model, at, name, encoding["levels"], encoding["pooled"])
-        return category.indicators(cells, is_text)
+        return Category(model, at, name, **encoding).indicators(cells, is_text)
+    if kind != "number":
+        content = "dates" if kind == "date" else "free text"
+        raise ValueError(
+            f"the column {name!r} holds {content}, which ONNX cannot read as rkbs does; use "
+            "rkbs.save, or train without it"
+        )
     if is_text:
         raise ValueError(f"the column {name!r} held numbers in training, so it cannot be text")
     numbers = cells.double()
     is_gap = numbers.apply("IsNaN")
-    filled = is_gap.choose(encoding["median"], numbers)
-    return side_by_side([filled, is_gap.double()]) if encoding["flagged"] else filled
+    for number in gap_numbers(model):
+        # The library says whether this number is read as a gap is.
+        found = from_parts(*model.encoded(at, [number, np.nan]))
+        if np.array_equal(*sparse.lil_array(found).toarray()):
+            is_gap = is_gap.apply("Or", numbers.apply("Equal", number))
+    parts = [is_gap.choose(encoding["median"], numbers)]
+    if encoding["flagged"]:
+        parts.append(is_gap.double())
+    if words := encoding.get("words"):
+        # An input of numbers has none of the words.
+        parts.append(is_gap.double() * np.zeros(len(words["levels"]) + words["pooled"]))
+    return side_by_side(parts)

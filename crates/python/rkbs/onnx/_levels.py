@@ -1,7 +1,7 @@
 """The indicators of a category. The library says which level each name or number sets."""
 
-import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,15 @@ from . import _text
 from ._graph import Tensor, side_by_side
 
 
+def gap_numbers(model: _core.Model) -> list[float]:
+    """The model's own gap words that spell a number, as -999 does."""
+    return _numbers_among(model.gap_words() or [])
+
+
+def _numbers_among(names: list[str]) -> list[float]:
+    return [number for number in map(_core.as_number, names) if number is not None]
+
+
 @dataclass
 class Category:
     model: _core.Model
@@ -21,6 +30,7 @@ class Category:
     name: Any
     levels: list[str]
     pooled: bool
+    any_case: bool = False
 
     def indicators(self, cells: Tensor, is_text: bool) -> Tensor:
         known = self._of_text(cells) if is_text else self._of_numbers(cells.double())
@@ -32,22 +42,24 @@ class Category:
                 f"the column {self.name!r} is text, which needs a target_opset of at least "
                 f"{_text.TEXT_OPSET}, not {cells.graph.opset}"
             )
-        names = list(dict.fromkeys([*_core.gap_words(), *self.levels]))
+        gap_words = [*_core.gap_words(), *(self.model.gap_words() or [])]
+        names = list(dict.fromkeys([*gap_words, *self.levels]))
         spellings = defaultdict(list)
         for name, level in zip(names, self._found(names), strict=True):
             spellings[level].append(name)
-        never = cells.apply("RegexFullMatch", pattern=_text.NOTHING)
-        matches = [
-            _text.is_any(cells, spellings[level]) if level in spellings else never
-            for level in range(len(self.levels))
-        ]
-        known = side_by_side(matches or [never.take([])]).double()
-        is_unknown = known.along("ReduceSum", 1) < 1
-        if numbers := self._numbers():
+        known = self._matches(cells, {at: _text.any_of(it) for at, it in spellings.items()})
+        # A gap that sets no level must not go on to be found in another way.
+        is_open = _text.matches(cells, _text.any_of(names)).apply("Not").double()
+        if self.any_case:
+            keys = list(map(_core.level_key, self.levels))
+            counts = Counter(keys)
+            patterns = {at: _text.in_any_case(it) for at, it in enumerate(keys) if counts[it] == 1}
+            by_key = self._matches(cells, patterns) * is_open
+            known, is_open = known + by_key, is_open - by_key.along("ReduceSum", 1)
+        if numbers := _numbers_among(self.levels):
             # One file has 2 where another has 2.0. This spelling is found by its value alone.
             found = self._found([f"{number:+.20e}" for number in numbers])
-            by_value = self._equal(_text.numbers(cells), numbers, found)
-            known = known + by_value * is_unknown.double()
+            known = known + self._equal(_text.numbers(cells), numbers, found) * is_open
         # onnxruntime spells out Python's None, which predict takes for a gap.
         gap, none = self._found(["", "None"])
         if gap == none or none is not None:
@@ -57,21 +69,27 @@ class Category:
             f"the column {self.name!r} has None, which may be a word; give a gap as empty text",
         )
 
+    def _matches(self, cells: Tensor, patterns: Mapping[Any, str]) -> Tensor:
+        """The indicators of the cells that match each level's pattern."""
+        levels = range(len(self.levels))
+        columns = [_text.matches(cells, patterns.get(at, _text.NOTHING)) for at in levels]
+        return side_by_side(columns or [_text.matches(cells, _text.NOTHING).take([])]).double()
+
     def _of_numbers(self, cells: Tensor) -> Tensor:
         if any(level and _core.as_number(level) is None for level in self.levels):
             raise ValueError(
                 f"the column {self.name!r} held words in training, so its input must be a "
                 "StringTensorType"
             )
-        numbers = self._numbers()
-        *found, gap = self._places(np.array([*numbers, np.nan]))
-        is_gap = cells.apply("IsNaN").double() * [
-            float(at == gap) for at in range(len(self.levels))
-        ]
-        return self._equal(cells, numbers, found) + is_gap
-
-    def _numbers(self) -> list[float]:
-        return [number for number in map(_core.as_number, self.levels) if number is not None]
+        numbers = _numbers_among(self.levels)
+        gaps = gap_numbers(self.model)
+        *found, gap = self._found([*numbers, np.nan])
+        is_gap = cells.apply("IsNaN")
+        for number, level in zip(gaps, self._found(gaps) if gaps else [], strict=True):
+            if level == gap:
+                is_gap = is_gap.apply("Or", cells.apply("Equal", number))
+        gap_level = [float(at == gap) for at in range(len(self.levels))]
+        return is_gap.choose(gap_level, self._equal(cells, numbers, found))
 
     def _equal(self, cells: Tensor, numbers: list[float], found: list[int | None]) -> Tensor:
         """The indicators of cells that equal the numbers, each of which sets the level found."""
@@ -79,13 +97,7 @@ class Category:
         values = np.array([by_level.get(level, np.nan) for level in range(len(self.levels))])
         return cells.apply("Equal", values).double()
 
-    def _found(self, names: list[str]) -> list[int | None]:
-        return self._places(names)
-
-    def _places(self, cells: Any) -> list[int | None]:
+    def _found(self, cells: list[float] | list[str]) -> list[int | None]:
         """The level of each cell, if it has one of its own."""
-        # One more number keeps a column of gaps from being left out.
-        with warnings.catch_warnings(action="ignore"):
-            points = _core.table([("", True, [*cells, 0.0])], None)
-        rows = sparse.lil_array(from_parts(*self.model.encoded(self.column, points))).rows[:-1]
+        rows = sparse.lil_array(from_parts(*self.model.encoded(self.column, cells))).rows
         return [row[0] if row and row[0] < len(self.levels) else None for row in rows]

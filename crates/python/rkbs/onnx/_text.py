@@ -15,6 +15,8 @@ from ._graph import Tensor
 TEXT_OPSET = 20
 # The spellings of a letter multiply with its accents.
 MOST_ACCENTS = 5
+# Only the first two planes of Unicode have capitals.
+CASED_CHARACTERS = 0x20000
 # A larger exponent would overflow the runtime's cast.
 NUMERAL = r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?0*[12]?\d?\d)?"
 # No text matches this.
@@ -22,31 +24,45 @@ NOTHING = r"[^\s\S]"
 FLAGS = ("false", "true")
 
 
-def is_any(cells: Tensor, names: Iterable[str]) -> Tensor:
-    """Whether the library would read each cell as one of these names."""
-    patterns = ("".join(map(_spellings, _letters(name.strip(_spaces())))) for name in names)
-    return _matches(cells, "|".join(patterns))
+def any_of(names: Iterable[str]) -> str:
+    """A pattern for the cells that the library would read as one of these names."""
+    letters = (map(_decomposed, _letters(name.strip(_spaces()))) for name in names)
+    return "|".join("".join(map(_spellings, each)) for each in letters)
+
+
+def in_any_case(key: str) -> str:
+    """A pattern for the cells that have this level key. The runtime's own blindness to case
+    follows other rules, so the library judges each letter in its place."""
+    letters = _letters(key)
+    patterns = []
+    for at, letter in enumerate(letters):
+        before, after = "".join(letters[:at]), "".join(letters[at + 1 :])
+        base, *accents = _decomposed(letter)
+        forms = ["".join([each, *accents]) for each in (base, *_capitals().get(base, ()))]
+        alike = [each for each in forms if _core.level_key(before + each + after) == key]
+        patterns.append("|".join(map(_spellings, alike)) or NOTHING)
+    return "".join(f"(?:{pattern})" for pattern in patterns)
 
 
 def numbers(cells: Tensor) -> Tensor:
     """The number that each cell spells, or NaN."""
-    numerals = _matches(cells, NUMERAL).choose(cells, _string("nan"))
+    numerals = matches(cells, NUMERAL).choose(cells, _string("nan"))
     pieces = numerals.apply("StringConcat", _string(",")).split(",")
     whole, fraction = pieces.take(0, axis=2), pieces.take(1, axis=2)
     with_point = whole.apply("StringConcat", _string(".")).apply("StringConcat", fraction)
-    found = _matches(numerals, ".*,.*").choose(with_point, numerals).double()
+    found = matches(numerals, ".*,.*").choose(with_point, numerals).double()
     for flag in FLAGS:
-        found = _matches(cells, f"(?i:{flag})").choose(np.float64(_core.as_number(flag)), found)
+        found = matches(cells, f"(?i:{flag})").choose(np.float64(_core.as_number(flag)), found)
     return found
 
 
-def _matches(cells: Tensor, pattern: str) -> Tensor:
+def matches(cells: Tensor, pattern: str) -> Tensor:
     spaces = f"[{_escaped(_spaces())}]*"
     return cells.apply("RegexFullMatch", pattern=f"{spaces}(?:{pattern}){spaces}")
 
 
 def _letters(name: str) -> list[str]:
-    """Each character with the accents that follow it, decomposed."""
+    """Each character with the accents that follow it."""
     letters: list[str] = []
     for character in name:
         if letters and unicodedata.combining(character):
@@ -55,7 +71,7 @@ def _letters(name: str) -> list[str]:
             letters.append(character)
     if any(len(letter) > 1 + MOST_ACCENTS for letter in letters):
         raise ValueError(f"ONNX cannot match {name!r}, which has too many accents on one letter")
-    return [_decomposed(letter) for letter in letters]
+    return letters
 
 
 @functools.cache
@@ -81,6 +97,18 @@ def _composites() -> dict[str, list[str]]:
         if not is_plain and (parts := _decomposed(character)) != character:
             composites[parts[0]].append(character)
     return composites
+
+
+@functools.cache
+def _capitals() -> dict[str, list[str]]:
+    """The capitals without accents, by their small letter."""
+    capitals = defaultdict(list, {"\N{GREEK SMALL LETTER FINAL SIGMA}": ["Σ"]})
+    for character in map(chr, range(CASED_CHARACTERS)):
+        if unicodedata.category(character) != "Cs" and _decomposed(character) == character:
+            small = _core.level_key(character)
+            if small != character:
+                capitals[small].append(character)
+    return capitals
 
 
 def _decomposed(text: str) -> str:

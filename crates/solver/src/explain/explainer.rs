@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
-use rkbs_kernel::{Point, Points, Result, Samples, Setting, Warning, WarningKind, ensure};
+use rkbs_kernel::{Kind, Point, Points, Result, Samples, Setting, Warning, WarningKind, ensure};
 use rkbs_table::matching::matched;
 use serde::Serialize;
 
 use super::importance::{self, Shuffler};
 use super::{Effect, Importance};
 use crate::control::Control;
+use crate::encode::kind_of;
 use crate::model::Core;
 use crate::selection::{Judge, Metric, mean};
 use crate::{Class, Classifier, Detector, LearnedPart, Model, Observer, Regressor, Targets};
@@ -213,7 +214,9 @@ impl Explainer {
             self.control.report(shuffled.len(), shuffled.len(), None)?;
             responses(model, x)
         };
-        for leader in columns.iter_mut().take(self.effects) {
+        // No few cells stand for a column of free text.
+        let leaders = columns.iter_mut().filter(|it| kind_of(x, it.column) != Kind::Text);
+        for leader in leaders.take(self.effects) {
             leader.effect = Some(Effect::new(&some, leader.column, respond)?);
         }
         let note = format!("only the {} columns most often in use were shuffled", columns.len());

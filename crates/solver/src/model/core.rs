@@ -98,8 +98,7 @@ impl<T: Input> Core<T> {
         let count = names.unwrap_or(features);
         ensure!(count == features, Data, "there are {count} feature names for {features} features");
         self.schema = schema;
-        self.schema.categories = self.scaler.encoder().categories();
-        Ok(())
+        self.scaler.encoder().describe(&mut self.schema)
     }
 
     /// Refuses a stored core that is inconsistent, or is not of this kind with `functions` functions.

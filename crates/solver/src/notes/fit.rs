@@ -42,7 +42,8 @@ impl<L: Class, T: Input> Examples<L, T> {
 
 fn pooled_levels(table: &Points, schema: &Schema) -> Vec<Warning> {
     let note = |(at, encoding): (usize, &Encoding)| {
-        let Encoding::Category { levels, pooled: true } = encoding else { return None };
+        let Encoding::Category(category) = encoding else { return None };
+        let levels = category.pooled.then_some(&category.levels)?;
         let (name, all, kept) = (column(schema, at), table.levels(at)?.len(), levels.len());
         let message = format!(
             "column {name} has {all} levels, so all but the {kept} commonest are pooled as one"

@@ -41,7 +41,7 @@ fn gaps_take_the_median_and_a_flag_and_levels_are_matched_by_name() {
     let names = encoder.feature_names(&["n".into(), "c".into()]);
     assert_eq!(names, ["n", "n=(missing)", "c=(missing)", "c=a", "c=b"]);
     assert_eq!([0, 1].map(|column| encoder.features_of(column)), [0..2, 2..5]);
-    assert_eq!([0, 1, 2, 4].map(|at| encoder.is_indicator(at)), [false, true, true, true]);
+    assert_eq!([0, 1, 2, 4].map(|at| encoder.is_measure(at)), [true, false, false, false]);
     assert_eq!(encoder.unseen(&later, 1), [Cell::Level("new")]);
 }
 

@@ -6,6 +6,7 @@ mod encoding;
 mod files;
 mod hard_cases;
 mod hostile;
+mod kinds;
 mod optimality;
 mod remedies;
 mod rounding;

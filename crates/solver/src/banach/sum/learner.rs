@@ -93,7 +93,7 @@ impl<'a> SumLearner<'a> {
     ) -> Result<Self> {
         let parts = match space {
             SharedSpace::Sum(given) => given.kernels().len(),
-            _ => most_parts(training.points().features()),
+            _ => most_parts(training.scaler.encoder(), training.points().features()),
         };
         check_size(parts, &tasks.sizes())?;
         let tasks = all_tasks(tasks);

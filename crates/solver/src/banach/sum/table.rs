@@ -1,8 +1,10 @@
 //! The table space: which parts a sum gets from its training rows.
 //!
 //! Some parts see whole rows, some see them through a map that a pilot SVM has learned, and each
-//! column gets one of its own. A width is a multiple of the mean distance between rows.
+//! column gets one of its own. Free text is seen only by its own parts, since its many features
+//! would drown the others. A width is a multiple of the mean distance between rows.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -27,10 +29,12 @@ const ROUGH_WIDTHS: [f64; 2] = [2.0, 0.5];
 const MAPPED_WIDTHS: [f64; 2] = [4.0, 1.0];
 /// The sum of the factors of the one-column parts. The others share the rest.
 const COLUMNS_FACTOR: f64 = 0.3;
+/// The sum of the factors of the texts' parts, to which those give way in proportion.
+const TEXTS_FACTOR: f64 = 0.3;
 
 /// Only the strongest columns get a part of their own.
 const MOST_COLUMNS: usize = 64;
-/// Past this many features, as in text, only the parts on whole rows are used.
+/// Past this many features outside free text, nothing is learned and no such column gets a part.
 const MOST_FEATURES: usize = 2000;
 /// The most outputs of the learned linear map.
 const MOST_DIRECTIONS: usize = 32;
@@ -122,8 +126,10 @@ impl View {
 }
 
 /// About the most parts that rows of this many features get.
-pub(super) fn most_parts(features: usize) -> usize {
-    let plain = SMOOTH_WIDTHS.len() + ROUGH_WIDTHS.len();
+pub(super) fn most_parts(encoder: &Encoder, features: usize) -> usize {
+    let words: usize = encoder.texts().map(|column| encoder.features_of(column).len()).sum();
+    let features = features - words;
+    let plain = SMOOTH_WIDTHS.len() + ROUGH_WIDTHS.len() + encoder.texts().count();
     let learned = 2 * ROUGH_WIDTHS.len() + MAPPED_WIDTHS.len() + features.min(MOST_COLUMNS);
     plain + if features <= MOST_FEATURES { learned } else { 0 }
 }
@@ -136,15 +142,56 @@ fn short(value: f64) -> f64 {
 impl Recipe<'_> {
     /// The space, and the name of each part.
     pub fn choose(&self, exponent: Exponent) -> Result<(SumSpace, Vec<LearnedPart>)> {
+        let (whole, single) = self.parts_beside_text()?;
+        let words = |column| self.dot_product("words", column, self.encoder.features_of(column));
+        let texts = self.encoder.texts().map(words).collect::<Result<Vec<_>>>()?;
+        let columns_factor = if single.is_empty() { 0.0 } else { COLUMNS_FACTOR };
+        let texts_factor = match (texts.is_empty(), whole.is_empty()) {
+            (true, _) => 0.0,
+            (false, true) => 1.0,
+            (false, false) => TEXTS_FACTOR,
+        };
+        let rest = 1.0 - texts_factor;
+        let families = [
+            (whole, rest * (1.0 - columns_factor)),
+            (single, rest * columns_factor),
+            (texts, texts_factor),
+        ];
+        let mut space = SumSpace::new(exponent);
+        let mut names = Vec::new();
+        for (parts, total) in families {
+            let factor = total / parts.len() as f64;
+            for Ingredient { name, kernel, variation } in parts {
+                let unit = short(variation.max(LEAST_VARIATION).recip());
+                space = space.part(factor, kernel.times(unit));
+                names.push(name);
+            }
+        }
+        Ok((space, names))
+    }
+
+    /// The parts on whole rows, and those on one column.
+    fn parts_beside_text(&self) -> Result<(Vec<Ingredient>, Vec<Ingredient>)> {
         let rows = &self.sample.points;
-        let smooth = View::new(Distance::SquaredEuclidean, None, rows)?;
-        let mut rough = View::new(Distance::Manhattan, None, rows)?;
+        let columns = self.encoder.columns().iter().enumerate();
+        let others = columns.filter(|(_, encoding)| !matches!(encoding, Encoding::Text(_)));
+        let chosen = self.encoder.texts().next().map(|_| {
+            Vec::from_iter(others.flat_map(|(column, _)| self.encoder.features_of(column)))
+        });
+        if chosen.as_ref().is_some_and(Vec::is_empty) {
+            return Ok(Default::default());
+        }
+        let map = chosen.clone().map(LinearMap::choosing);
+        let smooth = View::new(Distance::SquaredEuclidean, map.clone(), rows)?;
+        let mut rough = View::new(Distance::Manhattan, map, rows)?;
         let mut whole = smooth.parts("smooth", &SMOOTH_WIDTHS);
         whole.extend(rough.parts("rough", &ROUGH_WIDTHS));
 
         let mut single = Vec::new();
-        if rows.features() <= MOST_FEATURES {
-            let mut weights = vec![1.0; rows.features()];
+        if smooth.points.features() <= MOST_FEATURES {
+            let features = chosen.unwrap_or_else(|| (0..rows.features()).collect());
+            let mut weights = vec![0.0; rows.features()];
+            features.iter().for_each(|&feature| weights[feature] = 1.0);
             for name in ["rough on weighted columns", "rough on reweighted columns"] {
                 weights = self.reweighted(&rough, &weights)?;
                 let diagonal =
@@ -155,7 +202,7 @@ impl Recipe<'_> {
             let directions =
                 self.pilot_slopes(&smooth, SMOOTH_PILOT_C)?.directions(MOST_DIRECTIONS);
             let map = rounded_map(
-                directions.into_iter().map(|row| row.into_iter().enumerate().collect()),
+                directions.into_iter().map(|row| features.iter().copied().zip(row).collect()),
             );
             let mapped = View::new(Distance::SquaredEuclidean, Some(map), rows)?;
             whole.extend(mapped.parts("smooth on learned directions", &MAPPED_WIDTHS));
@@ -164,19 +211,7 @@ impl Recipe<'_> {
             let parts = columns.par_iter().map(|&column| self.column_parts(column));
             single = parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         }
-
-        let columns_factor = if single.is_empty() { 0.0 } else { COLUMNS_FACTOR };
-        let mut space = SumSpace::new(exponent);
-        let mut names = Vec::new();
-        for (parts, total) in [(whole, 1.0 - columns_factor), (single, columns_factor)] {
-            let factor = total / parts.len() as f64;
-            for Ingredient { name, kernel, variation } in parts {
-                let unit = short(variation.max(LEAST_VARIATION).recip());
-                space = space.part(factor, kernel.times(unit));
-                names.push(name);
-            }
-        }
-        Ok((space, names))
+        Ok((whole, single))
     }
 
     /// Multiplies each feature's weight by the size of a pilot's slopes along it.
@@ -246,19 +281,22 @@ impl Recipe<'_> {
             strengths[self.encoder.column_of(feature)] += weight * weight;
         }
         let mut columns = Vec::from_iter(0..strengths.len());
+        columns.retain(|&at| !matches!(self.encoder.columns().get(at), Some(Encoding::Text(_))));
         columns.sort_by(|&a, &b| strengths[b].total_cmp(&strengths[a]));
         columns.truncate(MOST_COLUMNS);
         columns
     }
 
-    /// A rough kernel on a number, and for a category or gaps one that asks whether rows agree.
+    /// A rough kernel on a number, an instant or a cycle. For levels or gaps, one that asks whether
+    /// rows agree.
     fn column_parts(&self, column: usize) -> Result<Vec<Ingredient>> {
         let name = |kind: &str| LearnedPart::new(kind.into(), vec![column]);
+        let encoding = self.encoder.columns().get(column);
         let mut features = self.encoder.features_of(column);
         let mut parts = Vec::new();
-        let is_category =
-            matches!(self.encoder.columns().get(column), Some(Encoding::Category { .. }));
-        if !is_category && let Some(feature) = features.next() {
+        if self.encoder.is_measure(features.start)
+            && let Some(feature) = features.next()
+        {
             let view = View::new(
                 Distance::Manhattan,
                 Some(LinearMap::choosing([feature])),
@@ -270,19 +308,31 @@ impl Recipe<'_> {
             let width = (range / (2.0 * COLUMN_REACH * view.mean)).ceil().max(1.0);
             parts.push(view.part(name("rough"), width));
         }
+        if let Some(Encoding::Date(date)) = encoding {
+            for cycle in date.cycles.iter().rev() {
+                features.end -= 2;
+                let map = LinearMap::choosing([features.end, features.end + 1]);
+                let view = View::new(Distance::Manhattan, Some(map), &self.sample.points)?;
+                parts.push(view.part(name(cycle.name()), 1.0));
+            }
+        }
         if !features.is_empty() {
-            let map = LinearMap::choosing(features);
-            let distances =
-                sampled_metrics(Metric::SquaredDistance, &map.apply(&self.sample.points)?);
-            let variation = distances.iter().sum::<f64>() / (2 * distances.len().max(1)) as f64;
-            let kernel = SharedKernel::new(Linear).after(Arc::new(map));
-            parts.push(Ingredient {
-                name: name(if is_category { "levels" } else { "gaps" }),
-                kernel,
-                variation,
-            });
+            let kind =
+                if encoding.and_then(Encoding::levels).is_some() { "levels" } else { "gaps" };
+            parts.push(self.dot_product(kind, column, features)?);
         }
         parts.retain(|part| part.variation > 0.0);
         Ok(parts)
+    }
+
+    /// The linear kernel on some features of a column.
+    fn dot_product(&self, name: &str, column: usize, features: Range<usize>) -> Result<Ingredient> {
+        let map = LinearMap::choosing(features);
+        let distances = sampled_metrics(Metric::SquaredDistance, &map.apply(&self.sample.points)?);
+        Ok(Ingredient {
+            name: LearnedPart::new(name.into(), vec![column]),
+            kernel: SharedKernel::new(Linear).after(Arc::new(map)),
+            variation: distances.iter().sum::<f64>() / (2 * distances.len().max(1)) as f64,
+        })
     }
 }
