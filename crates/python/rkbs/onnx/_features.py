@@ -4,14 +4,12 @@ import json
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from skl2onnx.common.data_types import StringTensorType
 
 from .. import _core
-from .._arrays import from_parts
 from .._estimator import Estimator
 from ._graph import Graph, Tensor, side_by_side
-from ._levels import Category, gap_numbers
+from ._levels import Category, as_numbers
 
 
 def features(graph: Graph, variables: list[Any], estimator: Estimator) -> tuple[Tensor, int]:
@@ -74,13 +72,8 @@ def _encoded(
         )
     if is_text:
         raise ValueError(f"the column {name!r} held numbers in training, so it cannot be text")
-    numbers = cells.double()
+    numbers = as_numbers(cells, model)
     is_gap = numbers.apply("IsNaN")
-    for number in gap_numbers(model):
-        # The library says whether this number is read as a gap is.
-        found = from_parts(*model.encoded(at, [number, np.nan]))
-        if np.array_equal(*sparse.lil_array(found).toarray()):
-            is_gap = is_gap.apply("Or", numbers.apply("Equal", number))
     parts = [is_gap.choose(encoding["median"], numbers)]
     if encoding["flagged"]:
         parts.append(is_gap.double())

@@ -138,6 +138,10 @@ class Tensor:
     def choose(self, if_true: Operand, if_false: Operand) -> Tensor:
         return self.apply("Where", if_true, if_false)
 
+    def is_among(self, numbers: list[float]) -> Tensor:
+        """Whether each value of one column is one of the numbers."""
+        return self.apply("Equal", np.array(numbers)).double().along("ReduceSum", 1) > 0
+
     def unless(self, is_bad: Tensor, reason: str) -> Tensor:
         """These rows, but the run fails if any is bad. ONNX has no assertion, so a bad row reads
         past the end of a list, in a node that has the reason for its name."""

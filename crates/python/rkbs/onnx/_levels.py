@@ -1,5 +1,6 @@
 """The indicators of a category. The library says which level each name or number sets."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,12 +16,15 @@ from ._graph import Tensor, side_by_side
 
 
 def gap_numbers(model: _core.Model) -> list[float]:
-    """The model's own gap words that spell a number, as -999 does."""
-    return _numbers_among(model.gap_words() or [])
+    """The model's own gap words that spell a number, as -999 does. Any spelling of it is a gap."""
+    words = model.gap_words() or []
+    return [float(word) for word in words if re.fullmatch(_text.PLAIN_NUMERAL, word, re.ASCII)]
 
 
-def _numbers_among(names: list[str]) -> list[float]:
-    return [number for number in map(_core.as_number, names) if number is not None]
+def as_numbers(cells: Tensor, model: _core.Model) -> Tensor:
+    """A column of numbers, with NaN for each gap."""
+    numbers, gaps = cells.double(), gap_numbers(model)
+    return numbers.is_among(gaps).choose(np.nan, numbers) if gaps else numbers
 
 
 @dataclass
@@ -33,7 +37,7 @@ class Category:
     any_case: bool = False
 
     def indicators(self, cells: Tensor, is_text: bool) -> Tensor:
-        known = self._of_text(cells) if is_text else self._of_numbers(cells.double())
+        known = self._of_text(cells) if is_text else self._of_numbers(cells)
         return side_by_side([known, 1 - known.along("ReduceSum", 1)]) if self.pooled else known
 
     def _of_text(self, cells: Tensor) -> Tensor:
@@ -42,6 +46,7 @@ class Category:
                 f"the column {self.name!r} is text, which needs a target_opset of at least "
                 f"{_text.TEXT_OPSET}, not {cells.graph.opset}"
             )
+        cells = _text.without_numbers(cells, gap_numbers(self.model))
         gap_words = [*_core.gap_words(), *(self.model.gap_words() or [])]
         names = list(dict.fromkeys([*gap_words, *self.levels]))
         spellings = defaultdict(list)
@@ -56,7 +61,7 @@ class Category:
             patterns = {at: _text.in_any_case(it) for at, it in enumerate(keys) if counts[it] == 1}
             by_key = self._matches(cells, patterns) * is_open
             known, is_open = known + by_key, is_open - by_key.along("ReduceSum", 1)
-        if numbers := _numbers_among(self.levels):
+        if numbers := self._numbers():
             # One file has 2 where another has 2.0. This spelling is found by its value alone.
             found = self._found([f"{number:+.20e}" for number in numbers])
             known = known + self._equal(_text.numbers(cells), numbers, found) * is_open
@@ -81,15 +86,15 @@ class Category:
                 f"the column {self.name!r} held words in training, so its input must be a "
                 "StringTensorType"
             )
-        numbers = _numbers_among(self.levels)
-        gaps = gap_numbers(self.model)
+        cells, numbers = as_numbers(cells, self.model), self._numbers()
         *found, gap = self._found([*numbers, np.nan])
-        is_gap = cells.apply("IsNaN")
-        for number, level in zip(gaps, self._found(gaps) if gaps else [], strict=True):
-            if level == gap:
-                is_gap = is_gap.apply("Or", cells.apply("Equal", number))
-        gap_level = [float(at == gap) for at in range(len(self.levels))]
-        return is_gap.choose(gap_level, self._equal(cells, numbers, found))
+        is_gap = cells.apply("IsNaN").double() * [
+            float(at == gap) for at in range(len(self.levels))
+        ]
+        return self._equal(cells, numbers, found) + is_gap
+
+    def _numbers(self) -> list[float]:
+        return [number for number in map(_core.as_number, self.levels) if number is not None]
 
     def _equal(self, cells: Tensor, numbers: list[float], found: list[int | None]) -> Tensor:
         """The indicators of cells that equal the numbers, each of which sets the level found."""

@@ -18,7 +18,9 @@ MOST_ACCENTS = 5
 # Only the first two planes of Unicode have capitals.
 CASED_CHARACTERS = 0x20000
 # A larger exponent would overflow the runtime's cast.
-NUMERAL = r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?0*[12]?\d?\d)?"
+EXPONENT = r"([eE][+-]?0*[12]?\d?\d)?"
+NUMERAL = rf"[+\x{{2212}}-]?(\d+[.,]?\d*|[.,]\d+){EXPONENT}"
+PLAIN_NUMERAL = rf"[+-]?(\d+\.?\d*|\.\d+){EXPONENT}"
 # No text matches this.
 NOTHING = r"[^\s\S]"
 FLAGS = ("false", "true")
@@ -47,13 +49,26 @@ def in_any_case(key: str) -> str:
 def numbers(cells: Tensor) -> Tensor:
     """The number that each cell spells, or NaN."""
     numerals = matches(cells, NUMERAL).choose(cells, _string("nan"))
-    pieces = numerals.apply("StringConcat", _string(",")).split(",")
-    whole, fraction = pieces.take(0, axis=2), pieces.take(1, axis=2)
-    with_point = whole.apply("StringConcat", _string(".")).apply("StringConcat", fraction)
-    found = matches(numerals, ".*,.*").choose(with_point, numerals).double()
+    found = _replaced(_replaced(numerals, ",", "."), "\N{MINUS SIGN}", "-").double()
     for flag in FLAGS:
         found = matches(cells, f"(?i:{flag})").choose(np.float64(_core.as_number(flag)), found)
     return found
+
+
+def without_numbers(cells: Tensor, gaps: list[float]) -> Tensor:
+    """The cells, with those that spell one of these numbers left empty."""
+    if not gaps:
+        return cells
+    values = matches(cells, PLAIN_NUMERAL).choose(cells, _string("nan")).double()
+    return values.is_among(gaps).choose(_string(""), cells)
+
+
+def _replaced(cells: Tensor, old: str, new: str) -> Tensor:
+    """For a character that a cell has once at most."""
+    pieces = cells.apply("StringConcat", _string(old)).split(old)
+    before, after = pieces.take(0, axis=2), pieces.take(1, axis=2)
+    joined = before.apply("StringConcat", _string(new)).apply("StringConcat", after)
+    return matches(cells, f".*{_escaped(old)}.*").choose(joined, cells)
 
 
 def matches(cells: Tensor, pattern: str) -> Tensor:
