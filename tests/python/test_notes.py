@@ -51,6 +51,13 @@ def test_a_prediction_tells_of_unseen_levels_and_gaps():
     assert '1 row has a level that training never saw, such as "lead"' in level
 
 
+def test_a_prediction_tells_of_rows_beyond_the_training_range():
+    table = pd.DataFrame({"year": 2000 + np.arange(60) // 3})
+    model = rkbs.BanachSVR(space="table").fit(table, table["year"])
+    with pytest.warns(rkbs.FitWarning, match=r'range of column "year" \(2000 to 2019; 2 rows'):
+        model.predict(pd.DataFrame({"year": [2020, 2021, 2022, 2023]}))
+
+
 def test_a_search_tells_of_an_open_end():
     search = rkbs.GridSearch(rkbs.SVR(), {"C": [1e-4, 1e-3, 1e-2, 1e-1]})
     with pytest.warns(rkbs.FitWarning, match="best C is the largest .* a wider param_grid"):

@@ -257,16 +257,18 @@ def fit_levels(levels):
     [
         ["", "Việt Nam", "한국", "Å", "a.b", "(x|y)*\\", "two\nlines", "None"],
         ["", "2", "2.5", "1.1", "1.10", "true", "many", "9007199254740993"],
-        ["a.b", "2"],
+        ["a.b", "2", "-2"],
+        ["", "na", "İz", "iz", "οδος", "σ", "straße", "sk", "ǰ", "MB", "Mb"],
         [f"{number}th" for number in range(101)],
     ],
-    ids=["words", "numerals", "no gaps", "many"],
+    ids=["words", "numerals", "no gaps", "cases", "many"],
 )
 def test_every_spelling_of_a_level(levels):
     cells = [
         *[unicodedata.normalize("NFD", level) for level in levels],
         *[f"\t {level}\u2003" for level in levels],
-        *[level.upper() for level in levels],
+        *[change(level) for level in levels for change in (str.upper, str.lower, str.title)],
+        *["\N{MINUS SIGN}2,0", "STRAẞE", "\u017fk", "s\u212a", "οδοσ", "ς", "\u0131z"],
         *["Viê\u0323t\xa0Nam", "Vie\u0302\u0323t Nam", "Viet Nam", "하\u11ab국", "\u212b", "axb"],
         *["?", " NA ", "#N/A", "null", "Null", np.nan, pd.NA, "new"],
         *["2.0", "+25e-1", " 2,5", "2,5,", "2x", "1.100", "1", "1e999", "9007199254740992"],
@@ -278,6 +280,31 @@ def test_every_spelling_of_a_level(levels):
 def test_levels_of_one_value_given_as_numbers():
     queries = pd.DataFrame({"kind": [1.1, 2, 3, np.nan], "size": 1.0})
     assert_converts(fit_levels(["", "1.1", "1.10", "2"]), queries)
+
+
+def test_dates_and_free_text_are_refused_by_name():
+    rows = range(40)
+    columns = {
+        "sold": [f"2024-03-{1 + row % 28:02}" for row in rows],
+        "remark": [f"parcel {row} came {row % 3} days late and the box was wet" for row in rows],
+    }
+    for name, cells in columns.items():
+        X = as_inputs(pd.DataFrame({name: cells, "size": np.arange(40) % 7 / 2}))
+        model = rkbs.BanachSVR(space="table").fit(X, X["size"])
+        with pytest.raises(ValueError, match=f"'{name}' holds (dates|free text)"):
+            to_onnx(model, X[:1])
+
+
+def test_words_among_numbers_and_a_models_own_gap_words(program, tmp_path):
+    rows = np.arange(60)
+    sizes = [{0: ">20", 1: "-999"}.get(row % 9, str(row * 7 % 31 / 2)) for row in rows]
+    kinds = np.array(["NA", "none", "eu"])[rows % 3]
+    table = pd.DataFrame({"size": sizes, "kind": kinds, "y": rows % 9 + rows % 3})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    program("train", "t.csv", "--method", "svr", "--missing", "none,-999", "-o", "model")
+    kinds = pd.Series(["NA", "na", "none", "NONE", "?", "", "-999.0"], dtype=object)
+    queries = pd.DataFrame({"size": [1, 2.5, -999, np.nan, 3, 4, 5], "kind": kinds})
+    assert_converts(rkbs.load(tmp_path / "model"), queries)
 
 
 def test_text_that_is_refused():

@@ -54,13 +54,41 @@ fn on_raw_table() -> Result<[(&'static str, String); 4]> {
     ])
 }
 
+/// The queries of the models that learned from dates, text and words among numbers.
+pub const LATER_ORDERS: &str = "sent,remark,size,plan
+2024-03-09 17:30,The parcel came LATE and 很好,>20,PLUS
+,nothing known,tiny,basic
+2026-01-01 00:00,,4.5,
+";
+
+/// Models of a table with a column of each kind.
+fn on_orders() -> Result<[(&'static str, String); 2]> {
+    let row = |row: usize| {
+        let sent = format!("2024-{:02}-{:02} {:02}:15", 1 + row % 12, 1 + row % 28, row * 5 % 24);
+        let (when, plan) = (["late", "early"][row % 2], ["basic", "plus", "max"][row % 3]);
+        let size = if row % 10 == 0 { ">20".into() } else { (row as f64 * 0.25).to_string() };
+        let remark = format!("the parcel came {when} and box {row} of them was 很好");
+        format!("{sent},{remark},{size},{plan},{}\n", row % 2 * 4 + row % 3)
+    };
+    let table = format!("sent,remark,size,plan,days\n{}", String::from_iter((0..30).map(row)));
+    let orders = Reader::new().read(Source::stream("orders", table.as_bytes()))?;
+    let (x, y) = (orders.points(), orders.targets()?);
+    let kinds = [Kind::Date, Kind::Text, Kind::Number, Kind::Category];
+    assert_eq!([0, 1, 2, 3].map(|column| orders.schema().kind(column)), kinds);
+    Ok([
+        ("orders-svr", Svr::new(Rbf::default()).fit(x, &y)?.to_json()?),
+        ("orders-table-svr", BanachSvr::new(AnySpace::table()).fit(x, &y)?.to_json()?),
+    ])
+}
+
 pub fn embedding(x: &Points) -> Result<Embedding> {
     let space: AnySpace = "rbf:sigma=1,q=4,nodes=64".parse()?;
     let mut embedding = Embedding::new(&Discretisation::new(&space, &NodeRequest::new(2))?);
     embedding.add(x).map(|()| embedding)
 }
 
-/// The name, content and queries of each file. Without queries, it answers [`LATER_ROWS`].
+/// The name, content and queries of each file. Without queries, it answers [`LATER_ROWS`] or
+/// [`LATER_ORDERS`].
 pub fn files() -> Result<Vec<(&'static str, String, Option<Points>)>> {
     let (x, y) = Generator::moons().rows(30).generate()?;
     let queries = Generator::moons().rows(6).seed(1).generate()?.0;
@@ -135,6 +163,7 @@ pub fn files() -> Result<Vec<(&'static str, String, Option<Points>)>> {
     let mut files =
         Vec::from_iter(on_moons.map(|(name, json)| (name, json, Some(queries.clone()))));
     files.extend(on_raw_table()?.map(|(name, json)| (name, json, None)));
+    files.extend(on_orders()?.map(|(name, json)| (name, json, None)));
 
     let sparse = Points::from_csr(&[0, 2, 3, 5], &[0, 70, 9, 9, 99], &[1., 2., 3., 1., 4.], 100)?;
     let svc = Svc::new(Linear).scaling(Scaling::Standard);

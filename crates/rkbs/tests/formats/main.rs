@@ -52,7 +52,9 @@ fn open(version: u32, name: &str, queries: Option<&Points>) -> Result<(Value, St
         Some(points) => points.clone(),
         None => {
             let reader = Reader::new().for_model(model.schema(), model.features());
-            reader.read(Source::stream("later", kinds::LATER_ROWS.as_bytes()))?.points().clone()
+            let rows =
+                if name.starts_with("orders") { kinds::LATER_ORDERS } else { kinds::LATER_ROWS };
+            reader.read(Source::stream("later", rows.as_bytes()))?.points().clone()
         }
     };
     let outputs = match &model {
