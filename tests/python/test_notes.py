@@ -54,7 +54,7 @@ def test_a_prediction_tells_of_unseen_levels_and_gaps():
 def test_a_prediction_tells_of_rows_beyond_the_training_range():
     table = pd.DataFrame({"year": 2000 + np.arange(60) // 3})
     model = rkbs.BanachSVR(space="table").fit(table, table["year"])
-    with pytest.warns(rkbs.FitWarning, match=r'range of column "year" \(2000 to 2019; 2 rows'):
+    with pytest.warns(rkbs.FitWarning, match=r'range of column "year" \(2000 to 2019; 3 rows'):
         model.predict(pd.DataFrame({"year": [2020, 2021, 2022, 2023]}))
 
 
