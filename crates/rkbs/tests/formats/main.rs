@@ -176,7 +176,7 @@ fn a_file_is_read_as_the_version_that_it_names() {
 
     model["model"]["settings"] = json!({"c": 2.0});
     let refusal = Model::<Label>::from_json(model.to_string()).unwrap_err().to_string();
-    assert!(refusal.contains("unknown field 'settings'"), "{refusal}");
+    assert!(refusal.contains("unknown field `settings`"), "{refusal}");
     model["version"] = json!(3);
     assert!(Model::<Label>::from_json(model.to_string()).is_ok());
 
