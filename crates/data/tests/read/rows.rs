@@ -53,3 +53,9 @@ fn units_under_the_header_are_skipped() {
     assert_eq!(data.targets().unwrap().len(), 12);
     assert_noted(&data, "skipped 1 unit line on line 2");
 }
+
+#[test]
+fn a_level_may_be_named_like_a_total() {
+    let text = "grade,a,b,y\nGood,1,5,0\nPoor,2,4,1\nAverage,3,1,0\nAverage,,2,1\n";
+    assert_eq!(spellings(&read(text).unwrap()), ["0", "1", "0", "1"]);
+}

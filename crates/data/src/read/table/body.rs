@@ -38,7 +38,8 @@ pub(super) struct Body {
     is_under_header: bool,
     held: Vec<(Record, Verdict)>,
     ready: VecDeque<(Record, Verdict)>,
-    has_doubted_total: bool,
+    /// Whether a row of data was named like a total, so that such a name proves nothing.
+    has_named_data: bool,
 }
 
 impl Body {
@@ -59,7 +60,7 @@ impl Body {
             is_under_header: layout.names.is_some(),
             held: Vec::new(),
             ready: VecDeque::new(),
-            has_doubted_total: false,
+            has_named_data: false,
         }
     }
 
@@ -90,6 +91,7 @@ impl Body {
                 Verdict::Header | Verdict::Total => self.totals.start_part(),
                 _ if is_data => {
                     self.totals.add(row);
+                    self.has_named_data |= row.first_filled().is_some_and(|it| names_total(it.1));
                     self.last_line = Some(row.last_line());
                 }
                 _ => {}
@@ -114,7 +116,7 @@ impl Body {
                 Verdict::Remark if has_ended => notes.count_skipped("remark", row.line, start),
                 Verdict::Remark => verdict = Verdict::Data,
                 Verdict::LastTotal if !has_ended => {
-                    if !std::mem::replace(&mut self.has_doubted_total, true) {
+                    if !std::mem::replace(&mut self.has_named_data, true) {
                         let line = row.line;
                         let doubt = format!("line {line} looks like a total, but is read as data");
                         notes.advise(doubt, "if it is a total, delete it");
@@ -145,12 +147,11 @@ impl Body {
             let is_filled = |at| others.iter().all(|other| !other.cell(at).is_empty());
             (0..layout.width).any(|at| row.cell(at).is_empty() && is_filled(at))
         };
-        Ok(if is_named && self.totals.match_some(row) {
+        let is_unusual =
+            || is_apart || self.holds_numbers.get(column) == Some(&true) || has_new_gap();
+        Ok(if is_named && self.totals.bear_out_name(row) {
             Verdict::Total
-        } else if self.totals.match_all(row)
-            || (is_named && (is_apart || self.holds_numbers.get(column) == Some(&true)))
-            || (is_named && has_new_gap())
-        {
+        } else if self.totals.prove(row) || (is_named && !self.has_named_data && is_unusual()) {
             Verdict::LastTotal
         } else if self.reads_as_remark(row, layout, is_apart) {
             Verdict::Remark

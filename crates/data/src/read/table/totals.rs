@@ -11,7 +11,7 @@ const NAMES: [&str; 6] = ["total", "totals", "subtotal", "sum", "average", "mean
 const MOST_COLUMNS: usize = 4;
 /// The share by which a total may be off, as its terms were rounded.
 const TOLERANCE: f64 = 1e-3;
-/// A number equals the sum of fewer terms too easily by chance, unless its row is named a total.
+/// A number equals the sum of fewer terms too easily by chance.
 const LEAST_TERMS: usize = 10;
 
 /// The running sums of some columns.
@@ -63,14 +63,18 @@ impl Totals {
         self.columns.iter_mut().for_each(|running| running.part = Sum::default());
     }
 
-    /// Whether some number of the row is the sum of those above it.
-    pub fn match_some(&self, row: &Record) -> bool {
-        self.matches(row, 2).any(|is_sum| is_sum)
+    /// Whether a row that is named a total is one: all its numbers are sums, or one is that of many.
+    pub fn bear_out_name(&self, row: &Record) -> bool {
+        self.match_all(row, 2) || self.matches(row, LEAST_TERMS).any(|is_sum| is_sum)
     }
 
-    /// Whether the row has numbers, and each is the sum of many above it.
-    pub fn match_all(&self, row: &Record) -> bool {
-        let mut matches = self.matches(row, LEAST_TERMS);
+    /// Whether a row of any name is a total: each of its numbers is the sum of many.
+    pub fn prove(&self, row: &Record) -> bool {
+        self.match_all(row, LEAST_TERMS)
+    }
+
+    fn match_all(&self, row: &Record, least_terms: usize) -> bool {
+        let mut matches = self.matches(row, least_terms);
         matches.next() == Some(true) && matches.all(|is_sum| is_sum)
     }
 
