@@ -14,6 +14,7 @@ mod search;
 mod space;
 mod spelling;
 mod table;
+mod targets;
 mod text;
 mod two_sample;
 
@@ -35,8 +36,6 @@ mod _core {
     #[pymodule_export]
     use crate::job::cores;
     #[pymodule_export]
-    use crate::label::{check_classes, label_classes, label_values};
-    #[pymodule_export]
     use crate::model::PyModel;
     #[pymodule_export]
     use crate::points::PyPoints;
@@ -46,6 +45,8 @@ mod _core {
     use crate::space::PySpace;
     #[pymodule_export]
     use crate::table::table;
+    #[pymodule_export]
+    use crate::targets::{check_classes, label_classes, label_values};
     #[pymodule_export]
     use crate::text::{as_number, gap_words, level_key, outer_spaces};
     #[pymodule_export]
