@@ -75,8 +75,9 @@ def test_feature_names(labelled):
     model = rkbs.SVC().fit(frame, pd.Series(y, dtype="category"))
     assert list(model.feature_names_in_) == list("abcde")
     assert_array_equal(model.predict(frame), rkbs.SVC().fit(X, y).predict(X))
-    with pytest.raises(ValueError, match="same order"):
-        model.predict(frame[list("edcba")])
+    assert_array_equal(model.predict(frame[list("edcba")].assign(f="x")), model.predict(frame))
+    with pytest.raises(ValueError, match=r"takes the columns \['a'\]"):
+        model.predict(frame[list("edcb")])
     assert not hasattr(model.fit(X, y), "feature_names_in_")
 
 

@@ -16,6 +16,12 @@ pub(crate) const FREE_EXPANSION_BYTES: u64 = 128 << 20;
 pub(crate) const MAX_EXPANSION: u64 = 400;
 /// The most memory that an xz stream may ask for. `xz -9` needs 65 MiB.
 pub(crate) const MAX_XZ_KIB: u32 = 256 << 10;
+/// A sheet's rows may span this many cells, plus [`MAX_SHEET_EMPTINESS`] for each filled one.
+#[cfg(feature = "excel")]
+pub(crate) const FREE_SHEET_CELLS: u64 = 1 << 20;
+/// A table that is emptier than this has a stray cell far to its side.
+#[cfg(feature = "excel")]
+pub(crate) const MAX_SHEET_EMPTINESS: u64 = 100;
 
 /// Whether a chunk of this size can take another row.
 pub(crate) fn has_room(rows: usize, values: usize) -> bool {

@@ -1,9 +1,9 @@
 """Arrays on their way to the compiled module, and back."""
 
-import sys
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
@@ -68,8 +68,8 @@ def take_rows(inputs: Any, rows: Any) -> Any:
 def stacked(parts: Sequence[Matrix]) -> Matrix:
     if any(map(sparse.issparse, parts)):
         return sparse.vstack(parts, format="csr")
-    if hasattr(parts[0], "iloc"):
-        return sys.modules["pandas"].concat(parts)
+    if hasattr(parts[0], "columns"):
+        return nw.concat([nw.from_native(part, eager_only=True) for part in parts]).to_native()
     return np.concatenate(parts)
 
 

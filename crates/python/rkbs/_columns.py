@@ -1,7 +1,7 @@
 """Matching the columns of data frames by name."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import TypeAlias
 
 from ._arrays import Matrix
@@ -10,7 +10,18 @@ Names: TypeAlias = tuple[Hashable, ...] | None
 
 
 def column_names(X: Matrix) -> Names:
-    return tuple(X.columns) if hasattr(X, "columns") else None
+    if not hasattr(X, "columns"):
+        return None
+    return tuple(X.column_names if _is_arrow(X) else X.columns)
+
+
+def _is_arrow(X: Matrix) -> bool:
+    # The type is asked, since pandas would answer with a column of that name.
+    return hasattr(type(X), "column_names")
+
+
+def _select(names: Sequence[Hashable], X: Matrix) -> Matrix:
+    return X.select(list(names)) if _is_arrow(X) else X[list(names)]
 
 
 def are_reordered(ours: Names, theirs: Names) -> bool:
@@ -29,14 +40,15 @@ def are_reordered(ours: Names, theirs: Names) -> bool:
 
 def in_order(names: Names, X: Matrix) -> Matrix:
     """`X` with its columns in the order of `names`."""
-    return X[list(names)] if names and are_reordered(names, column_names(X)) else X
+    return _select(names, X) if names and are_reordered(names, column_names(X)) else X
 
 
 def picked(names: list[str], X: Matrix) -> Matrix:
     """These columns of a data frame, which may have others too."""
-    if (present := column_names(X)) is None:
+    present = column_names(X)
+    if present is None or present == tuple(names):
         return X
     counts = Counter(present)
     if unmatched := [name for name in names if counts[name] != 1]:
         raise ValueError(f"the model takes the columns {unmatched}, which X must have once each")
-    return X[names]
+    return _select(names, X)

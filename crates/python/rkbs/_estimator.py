@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from . import _core
 from ._arrays import ACCEPTED, Floats, Matrix, count_rows, to_points, to_weights
-from ._columns import picked
+from ._columns import column_names, picked
 from ._labels import labelled
 from ._own_spaces import CustomSpace, SumSpace, kernel_matrix
 from ._report import Report, warn_all
@@ -127,8 +127,12 @@ class Estimator(BaseEstimator):
         check_is_fitted(self)
         if self._own_space:
             return self._own_space._queries(self._model, X)
-        if self._is_from_file and hasattr(self, "feature_names_in_"):
-            X = picked(self.feature_names_in_.tolist(), X)
+        is_named = any(isinstance(name, str) for name in column_names(X) or ())
+        if is_named and hasattr(self, "feature_names_in_"):
+            X = picked(self._model_columns() or [], X)
+            # A table has no need of the columns that training left out.
+            if self._model.takes_tables():
+                return table_points(check_table(X), self._model)
         return self._points(X, reset=False)
 
     def _model_columns(self) -> list[str] | None:

@@ -1,12 +1,17 @@
 """Tables with categories and gaps, on their way to the compiled module."""
 
-from typing import Any
+from decimal import Decimal
+from typing import Any, Literal, TypeAlias
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from sklearn.utils import check_array
 
 from . import _core
 from ._arrays import Floats, Matrix
+from ._columns import column_names
+
+Declared: TypeAlias = Literal["category", "date"] | None
 
 
 def check_table(X: Matrix) -> Matrix:
@@ -23,22 +28,42 @@ def check_table(X: Matrix) -> Matrix:
 
 def table_points(X: Matrix, earlier: _core.Model | _core.Points | None = None) -> _core.Points:
     """Copy a table that has been through `check_table`, with the columns of any `earlier` one."""
-    if hasattr(X, "columns"):
-        pick = (lambda at, _: X.iloc[:, at]) if hasattr(X, "iloc") else (lambda _, name: X[name])
-        columns = [_column(name, pick(at, name)) for at, name in enumerate(X.columns)]
+    names = column_names(X)
+    if names is None:
+        columns: list[tuple[Any, Any]] = [(None, cells) for cells in X.T]
     else:
-        columns = [_column(None, cells) for cells in X.T]
-    return _core.table(columns, earlier)
-
-
-def _column(name: Any, series: Any) -> tuple[str, bool, Floats | list[Any]]:
-    is_category = str(series.dtype).lower().startswith(("categor", "enum"))
-    cells = np.asarray(series)
-    if cells.dtype.kind in "cm":
-        raise TypeError(f"the column {name!r} is of type {series.dtype}; turn it into real numbers")
-    if cells.dtype.kind == "M":
-        cells = np.where(np.isnat(cells), "", cells.astype(str))
+        # In pandas a name may repeat.
+        columns = list(X.items()) if hasattr(X, "iloc") else [(name, X[name]) for name in names]
     # As in scikit-learn, only text names a column.
-    name = name if isinstance(name, str) else ""
-    are_numbers = cells.dtype.kind in "biuf" and not is_category
-    return name, is_category, cells.astype(np.float64) if are_numbers else cells.tolist()
+    typed = [(name if isinstance(name, str) else "", *_cells(name, it)) for name, it in columns]
+    return _core.table(typed, earlier)
+
+
+def _cells(name: Any, column: Any) -> tuple[Declared, Floats | list[Any]]:
+    """What a column's type says that it is, and its numbers, seconds since 1970 or objects."""
+    kind = column.dtype.kind if isinstance(getattr(column, "dtype", None), np.dtype) else "O"
+    if kind in "biuf":
+        return None, np.array(column, dtype=np.float64)
+    if kind == "M":
+        return "date", _seconds(column)
+    if kind in "cm":
+        raise TypeError(f"the column {name!r} is of type {column.dtype}; turn it into real numbers")
+    if isinstance(column, np.ndarray):
+        return None, column.tolist()
+    series = nw.from_native(column, series_only=True)
+    dtype, is_gap = series.dtype, series.is_null().to_numpy()
+    if dtype == nw.Duration:
+        raise TypeError(f"the column {name!r} holds durations; turn it into real numbers")
+    is_date = dtype in (nw.Date, nw.Datetime)
+    if is_date or dtype.is_numeric() or dtype == nw.Boolean:
+        # Each library has its own way with a gap among these.
+        numbers, present = np.full(len(series), np.nan), series.drop_nulls().to_numpy()
+        numbers[~is_gap] = _seconds(present) if is_date else present
+        return "date" if is_date else None, numbers
+    cells = [None if gap else cell for cell, gap in zip(series.to_list(), is_gap, strict=True)]
+    cells = [float(cell) if isinstance(cell, Decimal) else cell for cell in cells]
+    return "category" if dtype in (nw.Categorical, nw.Enum) else None, cells
+
+
+def _seconds(instants: Any) -> Floats:
+    return (np.asarray(instants, "datetime64[us]") - np.datetime64(0, "s")) / np.timedelta64(1, "s")

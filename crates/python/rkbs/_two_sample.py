@@ -58,12 +58,9 @@ def _listed(given: Any) -> list[Any]:
 
 def _points(sample: Matrix, name: str, first: _core.Points | None) -> tuple[_core.Points, int]:
     """The points and their width. Any dense sample is a table."""
-    try:
-        matrix = check_sample(sample, name)
-    except (TypeError, ValueError):
-        if column_names(sample) is None:
-            raise
+    if column_names(sample) is not None:
         return table_points(check_table(sample), first), sample.shape[1]
+    matrix = check_sample(sample, name)
     return (to_points if sparse.issparse(matrix) else table_points)(matrix), matrix.shape[1]
 
 

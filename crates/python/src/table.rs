@@ -21,11 +21,11 @@ pub enum Earlier<'py> {
     Sample(PyRef<'py, PyPoints>),
 }
 
-/// Takes each column's name, whether it is declared a category, and its cells.
+/// Takes each column's name, `"category"` or `"date"` if its type says so, and its cells.
 #[pyfunction]
 pub fn table(
     py: Python<'_>,
-    columns: Vec<(String, bool, Cells<'_>)>,
+    columns: Vec<(String, Option<String>, Cells<'_>)>,
     earlier: Option<Earlier<'_>>,
 ) -> PyResult<PyPoints> {
     let settled = match &earlier {
@@ -43,16 +43,21 @@ pub fn table(
     Ok(PyPoints(table.points().clone()))
 }
 
-fn column((name, is_category, cells): (String, bool, Cells<'_>)) -> PyResult<Column> {
+fn column((name, typed, cells): (String, Option<String>, Cells<'_>)) -> PyResult<Column> {
     // A list or a dict is no mistyped number.
     let is_nested = |it: &Bound<'_, PyAny>| !it.is_instance_of::<PyString>() && it.len().is_ok();
+    let is_date = typed.as_deref() == Some("date");
     let declared = match &cells {
-        _ if is_category => Some(Kind::Category),
+        _ if is_date => Some(Kind::Date),
+        _ if typed.is_some() => Some(Kind::Category),
         Cells::Numbers(_) => Some(Kind::Number),
         Cells::Objects(objects) => objects.iter().any(is_nested).then_some(Kind::Text),
     };
     let mut column = Column::new(name, declared);
     match cells {
+        Cells::Numbers(seconds) if is_date => {
+            seconds.0.into_iter().for_each(|it| column.push_instant(it));
+        }
         Cells::Numbers(numbers) => numbers.0.into_iter().for_each(|it| column.push_number(it)),
         Cells::Objects(objects) => {
             for object in objects {

@@ -16,6 +16,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
+//! | `excel`, `parquet` | Those formats, in [`data::Reader`] |
 //! | `plot` | Pictures as PNG and SVG, in `rkbs::plot` |
 //! | `linfa-08` | linfa's `Fit` and `Predict`, on the types in `rkbs::linfa` |
 //! | `ndarray-016`, `ndarray-017`, `nalgebra-035`, `sprs-011` | [`ToPoints`] for their matrices |

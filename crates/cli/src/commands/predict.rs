@@ -7,7 +7,7 @@ use rkbs::Result;
 use rkbs::selection::Metric;
 
 use crate::console::{self, Paths};
-use crate::model::{self, Destination, Question};
+use crate::model::{self, Destination, Format, Question};
 use crate::options::{DataOptions, RunOptions, ScoreOptions};
 
 /// Apply a model to data, and score it if the data has labels
@@ -17,7 +17,8 @@ pub struct Predict {
     model: PathBuf,
     /// A table or an svmlight file, perhaps compressed; - is the standard input
     data: PathBuf,
-    /// Write one line for each row here; - is the standard output
+    /// Write one line for each row here, or a table if it ends in .xlsx or .parquet; - is the
+    /// standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Write CSV, with a header and a row for every input row [default output: the standard one]
@@ -50,9 +51,12 @@ pub struct Predict {
 impl Predict {
     pub fn run(&self) -> Result<()> {
         let mut paths = Paths::reading([&self.model, &self.data])?;
-        let keep = (self.csv || self.verbatim || !self.keep.is_empty()).then_some(&self.keep[..]);
+        let format = self.output.as_deref().and_then(Format::of);
+        let is_table = self.csv || self.verbatim || !self.keep.is_empty() || format.is_some();
+        let keep = is_table.then_some(&self.keep[..]);
         let output = self.output.as_deref().or(keep.map(|_| Path::new("-")));
-        let output = output.map(|path| paths.text(path)).transpose()?;
+        let check = if format.is_some() { Paths::reserve } else { Paths::text };
+        let output = output.map(|path| check(&mut paths, path)).transpose()?;
         let model = model::load(&self.model)?;
         self.scoring.check(model.method())?;
         let scoring = self.scoring.scoring(&mut paths)?;
@@ -68,7 +72,9 @@ impl Predict {
         let (summary, quality) = match &output {
             Some(file) => {
                 let (is_file, is_verbatim) = (file.is_file(), self.verbatim);
-                file.write(|out| evaluate(Some(Destination { out, is_file, keep, is_verbatim })))
+                file.write(|out| {
+                    evaluate(Some(Destination { out, is_file, keep, is_verbatim, format }))
+                })
             }
             None => evaluate(None),
         }?;

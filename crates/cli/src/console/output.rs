@@ -68,7 +68,8 @@ impl Paths {
         self.outputs.contains(&Place::Stdout)
     }
 
-    fn reserve(&mut self, path: &Path) -> Result<Output> {
+    /// Checks now that a file can be written later, whatever its name promises.
+    pub fn reserve(&mut self, path: &Path) -> Result<Output> {
         let place = self.claim(path).map_err(|error| cannot_write(path, error))?;
         self.outputs.push(place.clone());
         Ok(Output { path: path.into(), place })

@@ -55,7 +55,7 @@ pub fn evaluate(
     }
     chunks.warnings().iter().for_each(console::tell);
     novelties.notes(model).iter().for_each(console::tell);
-    predictions.into_iter().for_each(Predictions::finish);
+    predictions.into_iter().try_for_each(Predictions::finish)?;
     let quality = scorer.finish(scoring.given.clone(), scoring.of_training.clone())?;
     quality.warnings.iter().for_each(console::tell);
     let is_classified = !quality.per_class.is_empty();

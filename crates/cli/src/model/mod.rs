@@ -7,6 +7,7 @@ mod evaluate;
 mod picture;
 mod predictions;
 mod spectrum;
+mod typed;
 
 use std::io::Read;
 use std::path::Path;
@@ -21,6 +22,7 @@ use rkbs::{Error, LibsvmModel, Model, Points, Result};
 use rkbs_kernel::error;
 use rkbs_libsvm::is_unended;
 pub use spectrum::spectrum;
+pub use typed::Format;
 
 use crate::console::{self, Summary};
 

@@ -1,13 +1,16 @@
-//! Writing a model's answers: plain lines, or CSV that joins back to the input.
+//! Writing a model's answers: plain lines, or a table that joins back to the input.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::iter::repeat_n;
 
+use rkbs::Result;
 use rkbs::data::{Dataset, Label};
 use rkbs::results::Predicted;
 use rkbs_output::text::{guarded_cell, is_formula, one_line, printable, verbatim_cell};
 
 use super::answers::Question;
+use super::typed::{Cell, Format, Heading, Table};
 use crate::console;
 
 /// Where predictions go, and in what form.
@@ -15,10 +18,12 @@ pub struct Destination<'a> {
     pub out: &'a mut dyn Write,
     /// Anything but a regular file may end on a terminal.
     pub is_file: bool,
-    /// For CSV, the columns to copy from the input.
+    /// For a table, the columns to copy from the input.
     pub keep: Option<&'a [String]>,
     /// Whether CSV holds text unchanged, even if a spreadsheet would run it.
     pub is_verbatim: bool,
+    /// The format of a table that is not CSV.
+    pub format: Option<Format>,
 }
 
 /// Writes the answers for one chunk after another. Every number reads back exactly.
@@ -30,16 +35,19 @@ pub(super) struct Predictions<'a> {
     numbers: usize,
     /// The first text that got an apostrophe.
     guarded: Option<String>,
+    typed: Option<Box<dyn Table>>,
+    /// The classes as numbers, if each is spelled just as its number prints.
+    class_numbers: Option<Vec<f64>>,
 }
 
 impl<'a> Predictions<'a> {
-    /// Starts the output, with a header if it is CSV.
+    /// Starts the output, with a header if it is a table.
     pub fn start(
         to: Destination<'a>,
         question: Question,
         classes: &[Label],
         mut headings: Vec<String>,
-    ) -> io::Result<Self> {
+    ) -> Result<Self> {
         headings.push("prediction".into());
         let before = headings.len();
         // With two classes there is one score, which speaks for the last.
@@ -51,16 +59,53 @@ impl<'a> Predictions<'a> {
             headings.extend(named.filter(|_| is_asked));
         }
         let spellings = classes.iter().map(|class| to.spell(class.as_str())).collect();
-        if to.keep.is_some() {
+        let as_number = |class: &Label| {
+            let is_exact = |it: &f64| it.is_finite() && it.to_string() == class.as_str();
+            class.as_str().parse().ok().filter(is_exact)
+        };
+        let class_numbers: Option<Vec<f64>> = classes.iter().map(as_number).collect();
+        let first_numeric = before - usize::from(class_numbers.is_some());
+        let typed = Vec::from_iter(
+            headings
+                .iter()
+                .enumerate()
+                .map(|(at, name)| Heading { name: name.clone(), is_numeric: at >= first_numeric }),
+        );
+        let typed = to.format.map(|format| format.start(&typed)).transpose()?;
+        if to.keep.is_some() && typed.is_none() {
             let cells = Vec::from_iter(headings.iter().map(|heading| to.spell(heading)));
             writeln!(to.out, "{}", cells.join(","))?;
         }
         let texts = headings.iter().map(String::as_str).chain(classes.iter().map(Label::as_str));
         let guarded = to.first_guarded(texts);
-        Ok(Self { to, question, spellings, numbers: headings.len() - before, guarded })
+        let numbers = headings.len() - before;
+        Ok(Self { to, question, spellings, numbers, guarded, typed, class_numbers })
     }
 
-    pub fn write(&mut self, chunk: &Dataset, answers: &Predicted) -> io::Result<()> {
+    pub fn write(&mut self, chunk: &Dataset, answers: &Predicted) -> Result<()> {
+        let Some(table) = &mut self.typed else { return Ok(self.write_lines(chunk, answers)?) };
+        let mut answered = 0;
+        for (kept, is_dropped) in chunk.input_rows() {
+            let copied =
+                kept.iter().map(|it| if it.is_empty() { Cell::Gap } else { Cell::Text(it) });
+            let mut row = Vec::from_iter(copied);
+            if is_dropped {
+                row.extend(repeat_n(Cell::Gap, 1 + self.numbers));
+            } else {
+                row.push(match (answers.classes.get(answered), &self.class_numbers) {
+                    (None, _) => Cell::Number(answers.values[answered]),
+                    (Some(&class), Some(numbers)) => Cell::Number(numbers[class]),
+                    (Some(&class), None) => Cell::Text(&self.spellings[class]),
+                });
+                row.extend(asked_numbers(self.question, answers, answered).map(Cell::Number));
+                answered += 1;
+            }
+            table.push(&row, self.to.out)?;
+        }
+        Ok(())
+    }
+
+    fn write_lines(&mut self, chunk: &Dataset, answers: &Predicted) -> io::Result<()> {
         if chunk.input_rows().next().is_none() {
             return (0..chunk.points().len()).try_for_each(|row| self.write_answer(answers, row));
         }
@@ -86,8 +131,8 @@ impl<'a> Predictions<'a> {
         Ok(())
     }
 
-    /// Tells of text that was not written as it was read.
-    pub fn finish(self) {
+    /// Ends the output, and tells of text that was not written as it was read.
+    pub fn finish(self) -> Result<()> {
         if let Some(text) = self.guarded {
             console::note(format_args!(
                 "text such as {:?} got an apostrophe in front, so that a spreadsheet does not \
@@ -96,6 +141,7 @@ impl<'a> Predictions<'a> {
             ));
             console::hint("to join on it, add --verbatim");
         }
+        self.typed.map_or(Ok(()), |table| table.finish(self.to.out))
     }
 
     fn write_answer(&mut self, answers: &Predicted, row: usize) -> io::Result<()> {
@@ -105,21 +151,25 @@ impl<'a> Predictions<'a> {
             return writeln!(out, "{:?}", answers.values[row]);
         };
         out.write_all(self.spellings[class].as_bytes())?;
-        let scores = self.question.scores.then_some(&answers.scores);
-        let probabilities = self.question.probabilities.then_some(&answers.probabilities);
-        for numbers in scores.iter().chain(&probabilities) {
-            let width = numbers.len() / answers.classes.len();
-            numbers[row * width..][..width]
-                .iter()
-                .try_for_each(|n| write!(out, "{separator}{n:?}"))?;
-        }
+        asked_numbers(self.question, answers, row)
+            .try_for_each(|number| write!(out, "{separator}{number:?}"))?;
         out.write_all(b"\n")
     }
 }
 
+/// The scores and probabilities of one row, as far as they were asked for.
+fn asked_numbers(question: Question, answers: &Predicted, row: usize) -> impl Iterator<Item = f64> {
+    let scores = question.scores.then_some(&answers.scores);
+    let probabilities = question.probabilities.then_some(&answers.probabilities);
+    scores.into_iter().chain(probabilities).flat_map(move |numbers| {
+        let width = numbers.len().checked_div(answers.classes.len()).unwrap_or(0);
+        numbers[row * width..][..width].iter().copied()
+    })
+}
+
 impl Destination<'_> {
     fn first_guarded<'a>(&self, mut texts: impl Iterator<Item = &'a str>) -> Option<String> {
-        let guards = self.keep.is_some() && !self.is_verbatim;
+        let guards = self.keep.is_some() && !self.is_verbatim && self.format.is_none();
         texts.find(|text| guards && is_formula(text)).map(String::from)
     }
 
@@ -127,6 +177,7 @@ impl Destination<'_> {
     fn spell(&self, text: &str) -> String {
         let cell = if self.is_verbatim { verbatim_cell } else { guarded_cell };
         match (self.keep.is_some(), self.is_file) {
+            _ if self.format.is_some() => text.into(),
             (true, true) => cell(text),
             (true, false) => {
                 let lines: Vec<Cow<str>> = text.split('\n').map(printable).collect();

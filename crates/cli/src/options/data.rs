@@ -52,6 +52,9 @@ pub struct DataOptions {
     /// The text encoding, such as latin1 or shift_jis [default: utf-8]
     #[arg(long, value_name = "NAME")]
     pub encoding: Option<String>,
+    /// The sheet of an Excel workbook, by name or by position from 1 [default: the first]
+    #[arg(long, value_name = "SHEET")]
+    pub sheet: Option<String>,
 }
 
 impl DataOptions {
@@ -65,6 +68,7 @@ impl DataOptions {
         let reader = self.label.iter().fold(reader, Reader::label);
         let reader = self.delimiter.into_iter().fold(reader, Reader::delimiter);
         let reader = self.encoding.iter().fold(reader, Reader::encoding);
+        let reader = self.sheet.iter().fold(reader, Reader::sheet);
         let reader = if self.header { reader.header() } else { reader };
         let reader = if self.no_header { reader.no_header() } else { reader };
         if self.no_label { reader.no_label() } else { reader }.drop_missing(self.drop_missing)

@@ -104,10 +104,11 @@ fn a_name_that_promises_another_format_is_refused_before_reading() {
         ("train empty", "out.csv"),
         ("tune empty", "out.csv"),
     ] {
-        for name in ["out.xlsx", "OUT.XLSX", "out.parquet", "out.csv.gz", "m.onnx", "p.png", also] {
+        for name in ["out.xls", "OUT.XLS", "out.feather", "out.csv.gz", "m.onnx", "p.png", also] {
             folder.refuses(&format!("{command} -o {name}"), &[name, "the name promises"]);
         }
     }
+    folder.refuses("generate moons -o out.parquet", &["the name promises"]);
     folder.refuses("plot empty -o out.xlsx", &[".png"]);
     assert_eq!(folder.names(), ["empty"]);
     for line in ["generate moons -o d.csv", "train d.csv -o m.json", "predict m.json d.csv -o v1.2"]

@@ -3,14 +3,16 @@
 use std::fmt;
 use std::sync::Arc;
 
-use rkbs_kernel::{Error, Result, Schema, Setting, Warning, ensure, error};
+use rkbs_kernel::{Result, Schema, Setting, Warning, ensure, error};
+use rkbs_table::text::listed;
 
+use super::binary::{Format, Grid};
 use super::dataset::Dataset;
 use super::extras::{Echo, Extras};
 use super::lines::Lines;
 use super::notes::Notes;
 use super::options::Options;
-use super::source::Source;
+use super::source::{Content, Source};
 use super::stack::Stack;
 use super::svmlight::{self, Svmlight};
 use super::table::{TableParser, arff};
@@ -33,20 +35,55 @@ enum Parser {
     Table(Box<TableParser>),
 }
 
-impl<'a> Chunks<'a> {
-    pub(super) fn open(options: &Options, source: Source<'a>) -> Result<Self> {
-        let file = source.name();
-        let in_file = |error: Error| error.context(&file);
-        let text = source.open(options.encoding.as_deref());
-        let mut lines = text.and_then(Lines::new).map_err(in_file)?;
-        let mut notes = Notes::new(options.drop_missing);
+impl Parser {
+    fn open<'a>(
+        options: &Options,
+        source: Source<'a>,
+        notes: &mut Notes,
+    ) -> Result<(Lines<'a>, Self)> {
+        let content = source.open(options.encoding.as_deref())?;
+        if options.sheet.is_some() && !matches!(content, Content::Binary(Format::Excel, _)) {
+            notes.add((Setting::Sheet, " does not apply, since this is no workbook"));
+        }
+        let mut lines = match content {
+            Content::Text(text) => Lines::of_text(text)?,
+            Content::Binary(format, file) => {
+                let grid = format.open(file, options.sheet.as_deref(), notes)?;
+                let header = if format == Format::Parquet { Some(true) } else { options.header };
+                let options = Options { delimiter: Some(','), header, ..options.clone() };
+                return Self::of_grid(grid, &options, notes);
+            }
+        };
         let is_svmlight =
             !arff::recognises(lines.head()) && svmlight::recognises(lines.head(), options);
         let parser = match is_svmlight {
-            true => Svmlight::new(&mut lines, options, &mut notes).map(Parser::Svmlight),
-            false => TableParser::new(&mut lines, options, &mut notes).map(Parser::Table),
+            true => Self::Svmlight(Svmlight::new(&mut lines, options, notes)?),
+            false => Self::Table(TableParser::new(&mut lines, options, notes)?),
         };
-        let parser = parser.map_err(in_file)?;
+        Ok((lines, parser))
+    }
+
+    fn of_grid<'a>(grid: Grid, options: &Options, notes: &mut Notes) -> Result<(Lines<'a>, Self)> {
+        let mut lines = Lines::new(grid.lines)?;
+        let parser = TableParser::new(&mut lines, options, notes)?;
+        let nested = Vec::from_iter(grid.nested.into_iter().filter(|it| parser.reads(it.0)));
+        ensure!(
+            nested.is_empty(),
+            Data,
+            "these columns hold lists or records, and not single values: {}",
+            listed(nested.into_iter().map(|(_, name)| name)),
+            hint = ("leave them out with ", Setting::Ignore)
+        );
+        Ok((lines, Self::Table(parser)))
+    }
+}
+
+impl<'a> Chunks<'a> {
+    pub(super) fn open(options: &Options, source: Source<'a>) -> Result<Self> {
+        let file = source.name();
+        let mut notes = Notes::new(options.drop_missing);
+        let opened = Parser::open(options, source, &mut notes);
+        let (lines, parser) = opened.map_err(|error| error.context(&file))?;
         Ok(Self {
             file,
             lines,

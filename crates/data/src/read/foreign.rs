@@ -5,11 +5,9 @@ use rkbs_kernel::{Result, error};
 /// Enough of a file's start to tell its format.
 pub(super) const MAGIC_BYTES: u64 = 8;
 
-const BINARY: [(&[u8], &str); 5] = [
-    (b"PK\x03\x04", "a zip archive, such as an Excel workbook or a NumPy .npz file"),
-    (b"\xd0\xcf\x11\xe0", "an Excel workbook, or another Office document"),
+const BINARY: [(&[u8], &str); 3] = [
+    (b"\xd0\xcf\x11\xe0", "an old or encrypted Excel workbook, or another Office document"),
     (b"\x93NUMPY", "a NumPy file"),
-    (b"PAR1\x15", "a Parquet file"),
     (b"ARROW1\0", "an Arrow or Feather file"),
 ];
 

@@ -22,25 +22,28 @@ pub(super) struct Line {
     pub text: String,
 }
 
-/// The lines that are not blank. Tabs alone are not, since they may part empty cells.
+/// What gives the lines of a file, one after another.
+pub(super) trait LineSource {
+    /// Replaces `line` with the next one, and says whether there was one.
+    fn advance(&mut self, line: &mut Line) -> Result<bool>;
+}
+
+/// Lines, of which the first can be looked at before they are taken.
 pub(super) struct Lines<'a> {
-    input: Box<dyn BufRead + 'a>,
+    source: Box<dyn LineSource + 'a>,
     head: VecDeque<Line>,
     current: Line,
-    count: u64,
-    after_carriage_return: bool,
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(input: Box<dyn BufRead + 'a>) -> Result<Self> {
-        let mut lines = Self {
-            input,
-            head: VecDeque::new(),
-            current: Line::default(),
-            count: 0,
-            after_carriage_return: false,
-        };
+    pub fn new(source: Box<dyn LineSource + 'a>) -> Result<Self> {
+        let mut lines = Self { source, head: VecDeque::new(), current: Line::default() };
         lines.fill_head()?;
+        Ok(lines)
+    }
+
+    pub fn of_text(input: Box<dyn BufRead + 'a>) -> Result<Self> {
+        let lines = Self::new(Box::new(Text { input, count: 0, after_carriage_return: false }))?;
         let first = lines.head.front().ok_or_else(|| error!(Data, "the file is empty"))?;
         ensure!(
             !first.text.contains('\0'),
@@ -59,7 +62,7 @@ impl<'a> Lines<'a> {
         let mut comments = 0;
         while self.head.len() < HEAD_LINES + comments.min(HEAD_COMMENTS)
             && (bytes < HEAD_BYTES || self.head.len() < HEAD_LINES_AT_LEAST)
-            && self.advance()?
+            && self.source.advance(&mut self.current)?
         {
             bytes += self.current.text.len();
             comments += usize::from(self.current.text.starts_with(['#', '%']));
@@ -76,15 +79,24 @@ impl<'a> Lines<'a> {
     pub fn next(&mut self) -> Result<Option<&Line>> {
         match self.head.pop_front() {
             Some(line) => self.current = line,
-            None if self.advance()? => {}
+            None if self.source.advance(&mut self.current)? => {}
             None => return Ok(None),
         }
         Ok(Some(&self.current))
     }
+}
 
-    fn advance(&mut self) -> Result<bool> {
+/// The lines that are not blank. Tabs alone are not, since they may part empty cells.
+struct Text<'a> {
+    input: Box<dyn BufRead + 'a>,
+    count: u64,
+    after_carriage_return: bool,
+}
+
+impl LineSource for Text<'_> {
+    fn advance(&mut self, line: &mut Line) -> Result<bool> {
         loop {
-            let mut bytes = std::mem::take(&mut self.current.text).into_bytes();
+            let mut bytes = std::mem::take(&mut line.text).into_bytes();
             if !self.read_line(&mut bytes)? {
                 return Ok(false);
             }
@@ -101,13 +113,15 @@ impl<'a> Lines<'a> {
             if text.starts_with('\u{feff}') {
                 text.remove(0);
             }
-            self.current = Line { number, text };
-            if !self.current.text.trim_start().is_empty() || self.current.text.contains('\t') {
+            *line = Line { number, text };
+            if !line.text.trim_start().is_empty() || line.text.contains('\t') {
                 return Ok(true);
             }
         }
     }
+}
 
+impl Text<'_> {
     fn read_line(&mut self, line: &mut Vec<u8>) -> Result<bool> {
         line.clear();
         loop {

@@ -1,5 +1,6 @@
-//! Reading svmlight files, tables and ARFF.
+//! Reading svmlight files, tables, ARFF, Excel workbooks and Parquet.
 
+mod binary;
 mod chunks;
 mod compression;
 mod dataset;
@@ -21,6 +22,7 @@ pub use source::Source;
 
 /// Reads svmlight files, tables and ARFF, plain or compressed. The content decides which, not the
 /// name. A table may have categories and gaps, which estimators take as they are.
+/// The features `excel` and `parquet` add those two formats.
 ///
 /// A column is given by its name or by its position, counted from 1. Messages name each option
 /// as its method is called, such as `drop_missing`.
@@ -155,6 +157,13 @@ impl Reader {
     /// A byte-order mark overrides both.
     pub fn encoding(mut self, name: impl Into<String>) -> Self {
         self.options.encoding = Some(name.into());
+        self
+    }
+
+    /// Reads this sheet of an Excel workbook, given by its name or by its position from 1. The
+    /// default is the first.
+    pub fn sheet(mut self, sheet: impl Into<String>) -> Self {
+        self.options.sheet = Some(sheet.into());
         self
     }
 

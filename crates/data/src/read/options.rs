@@ -23,6 +23,7 @@ pub(super) struct Options {
     pub header: Option<bool>,
     pub delimiter: Option<char>,
     pub encoding: Option<String>,
+    pub sheet: Option<String>,
     pub purpose: Purpose,
 }
 

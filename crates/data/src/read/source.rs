@@ -1,8 +1,8 @@
-//! From a path or a stream to UTF-8 bytes.
+//! From a path or a stream to UTF-8 bytes, or to a file of a binary format.
 
 use std::fmt;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use rkbs_kernel::{Result, Setting, error};
 use rkbs_output::text::printable;
 
+use super::binary::Format;
 use super::compression::decompressed;
 use super::foreign::{MAGIC_BYTES, refuse_binary};
 use rkbs_table::text::quoted;
@@ -28,6 +29,11 @@ enum Origin<'a> {
     Stream(Box<dyn Read + 'a>),
 }
 
+pub(super) enum Content<'a> {
+    Text(Box<dyn BufRead + 'a>),
+    Binary(Format, File),
+}
+
 impl<'a> Source<'a> {
     /// A stream, such as standard input, with the name that messages give it.
     pub fn stream(name: &str, stream: impl Read + 'a) -> Self {
@@ -42,8 +48,8 @@ impl<'a> Source<'a> {
         self.name.clone()
     }
 
-    /// The text, decompressed. It is UTF-8 unless `encoding` or a byte-order mark says otherwise.
-    pub(super) fn open(self, encoding: Option<&str>) -> Result<Box<dyn BufRead + 'a>> {
+    /// The content, decompressed. Text is UTF-8 unless `encoding` or a byte-order mark says otherwise.
+    pub(super) fn open(self, encoding: Option<&str>) -> Result<Content<'a>> {
         let known = |name: &str| {
             Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
                 let examples = "utf-8, utf-16le, latin1, windows-1251 or shift_jis";
@@ -59,16 +65,38 @@ impl<'a> Source<'a> {
         // UTF-8 passes through undecoded, so that an invalid byte is reported and not replaced.
         decoder.encoding(encoding.filter(|&encoding| encoding != encoding_rs::UTF_8));
         decoder.utf8_passthru(true).bom_override(true).strip_bom(true);
-        let mut bytes = decompressed(match self.origin {
-            Origin::Path(path) => Box::new(File::open(path)?),
+        let stream: Box<dyn Read + 'a> = match self.origin {
+            Origin::Path(path) => {
+                let file = File::open(path)?;
+                let start = first_bytes(&file)?;
+                if let Some(format) = Format::of(&start)
+                    && file.metadata()?.is_file()
+                {
+                    return Ok(Content::Binary(format, file));
+                }
+                Box::new(Cursor::new(start).chain(file))
+            }
             Origin::Stream(stream) => stream,
-        })?;
-        let mut start = Vec::new();
-        bytes.by_ref().take(MAGIC_BYTES).read_to_end(&mut start)?;
+        };
+        let mut rest = decompressed(stream)?;
+        let start = first_bytes(&mut rest)?;
         refuse_binary(&start)?;
-        let bytes = Cursor::new(start).chain(bytes);
-        Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, decoder.build(bytes))))
+        let format = Format::of(&start);
+        let mut bytes = Cursor::new(start).chain(rest);
+        if let Some(format) = format {
+            // Both formats are read from their end.
+            let mut file = tempfile::tempfile()?;
+            io::copy(&mut bytes, &mut file)?;
+            return Ok(Content::Binary(format, file));
+        }
+        Ok(Content::Text(Box::new(BufReader::with_capacity(BUFFER_BYTES, decoder.build(bytes)))))
     }
+}
+
+fn first_bytes(stream: impl Read) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    stream.take(MAGIC_BYTES).read_to_end(&mut start)?;
+    Ok(start)
 }
 
 impl<P: AsRef<Path>> From<P> for Source<'_> {

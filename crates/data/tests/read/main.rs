@@ -1,6 +1,8 @@
 //! Reading and writing data files.
 
 mod arff;
+#[cfg(all(feature = "excel", feature = "parquet"))]
+mod binary;
 mod kinds;
 mod labels;
 mod matching;

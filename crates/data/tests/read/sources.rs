@@ -33,7 +33,7 @@ fn other_formats_are_named_for_what_they_are() {
         (b"{\"a\": 1, \"y\": 2}\n{\"a\": 3, \"y\": 4}\n", "JSON"),
         (b"[\n  [1, 2],\n  [3, 4]\n]", "JSON"),
     ] {
-        assert_refused(read(start), &["this is", format, "CSV"]);
+        assert_refused(read(start), &["this is", format]);
     }
     for header in ["PAR1,PAR2", "[m],[kg]"] {
         assert_data(&read(&format!("{header}\n1,2\n")).unwrap(), &[[1.0]], &["2"]);

@@ -44,6 +44,7 @@ pub enum Setting {
     Repeats,
     Rows,
     Scaling,
+    Sheet,
     Space,
     Task,
     Tolerance,

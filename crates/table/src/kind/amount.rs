@@ -58,7 +58,7 @@ impl Amount {
 
 /// Whether a plain number's point may separate thousands, as in `1.060`.
 #[inline]
-pub(crate) fn may_be_grouped(cell: &str) -> bool {
+pub fn may_be_grouped(cell: &str) -> bool {
     cell.bytes().nth_back(3) == Some(b'.') && is_grouped(cell.trim_start_matches(['+', '-']), '.')
 }
 

@@ -92,7 +92,7 @@ impl Dates {
 }
 
 /// An instant as a cell that reads back to the microsecond. NaN is an empty one.
-pub(crate) fn spelled(seconds: f64) -> String {
+pub fn spelled(seconds: f64) -> String {
     let Ok(instant) = Timestamp::from_microsecond((seconds * 1e6).round() as i64) else {
         return "out of range".into();
     };

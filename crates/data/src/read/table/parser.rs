@@ -69,6 +69,12 @@ impl TableParser {
         self.roles.label.map(|column| self.layout.title(column))
     }
 
+    /// Whether the cells of a column are put to any use.
+    pub fn reads(&self, column: usize) -> bool {
+        let Roles { features, label, weights, kept, .. } = &self.roles;
+        features.iter().chain(label).chain(weights).chain(kept).any(|&used| used == column)
+    }
+
     /// The names of the columns whose cells are echoed.
     pub fn kept_names(&self) -> Vec<String> {
         self.roles.kept.iter().map(|&column| self.layout.title(column)).collect()
