@@ -95,10 +95,10 @@ fn a_bad_test_file_or_axis_is_found_before_the_fit() {
 
 #[test]
 fn a_late_error_leaves_the_old_output() {
-    let rows = format!("x,y\n{}oops,1\n", "1,1\n".repeat(40_000));
+    let rows = format!("x,y\n{}1,1,oops\n", "1,1\n".repeat(40_000));
     let folder = folder().with("t", rows).with("p", "old");
     folder.ok("train d -o m");
-    folder.refuses("predict m t -o p", &["line 40002", "oops"]);
+    folder.refuses("predict m t -o p", &["line 40002", "past the last column"]);
     assert_eq!((folder.read("p"), folder.names().len()), ("old".into(), 4));
 }
 

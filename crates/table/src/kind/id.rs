@@ -26,6 +26,8 @@ pub(crate) fn is_id(name: &str, values: &[f64], is_first: bool) -> bool {
     let words = words(name);
     let is_named = match &words[..] {
         [only] if ID_NAMES.contains(&only.as_str()) => true,
+        // NO is also nitric oxide.
+        [only] if only == "no" => false,
         [.., last] => ID_ENDINGS.contains(&last.as_str()) && !is_stepped(name),
         [] => false,
     };

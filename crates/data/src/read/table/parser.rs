@@ -223,8 +223,8 @@ impl TableParser {
             notes.advise(format!("the label is column {}", layout.mention(label)), hint);
         }
         let gaps = |at: usize| points.rows().filter(|row| row.get(at).is_nan()).count();
-        let gapped =
-            of(Kind::Number).map(|at| (at, gaps(at))).filter(|it| self.takes_gaps && it.1 > 0);
+        let numbers = of(Kind::Number).filter(|_| self.takes_gaps && points.is_raw());
+        let gapped = numbers.map(|at| (at, gaps(at))).filter(|it| it.1 > 0);
         let gapped = gapped.map(|(at, gaps)| format!("{} ({gaps})", typing.mention(at))).collect();
         let names = |kind| Vec::from_iter(of(kind).map(|at| typing.mention(at)));
         for (names, content) in [

@@ -1,22 +1,21 @@
 //! From columns of cells to a table.
 
+mod labels;
+mod remarks;
+
 use std::collections::HashSet;
 
-use rkbs_kernel::{Decimal, Error, ErrorKind, Kind, Phrase, Reading, Warning, WarningKind};
-use rkbs_kernel::{Points, Positions, Result, Schema, Setting, SparseBuilder, ensure, error};
+use remarks::place;
+use rkbs_kernel::{Decimal, ErrorKind, Kind, Reading, Warning};
+use rkbs_kernel::{Points, Positions, Result, Schema, SparseBuilder, ensure};
 
 use crate::column::Column;
 use crate::conventions::Conventions;
-use crate::kind::amount::{Amount, flag};
-use crate::kind::cells::{Cells, Stray, distinct};
-use crate::kind::number::{Numbers, Surroundings, as_number, plain};
+use crate::kind::amount::Amount;
+use crate::kind::cells::Cells;
+use crate::kind::number::{Surroundings, as_number};
 use crate::kind::{Content, OddWords, Rules, Typed, Unused, id};
-use crate::text::{Texts, counted, finite, listed, lookalikes, mention, quoted};
-
-/// Past this many faulty columns, an error only names them.
-const MOST_DESCRIBED: usize = 5;
-/// Labels with a unit are classes, and keep their spelling, up to this many different ones.
-const MOST_CLASSES: usize = 20;
+use crate::text::{Texts, mention};
 
 /// For each row of a sparse table, the columns that have a cell in it, in order.
 pub type Pattern = Vec<Vec<usize>>;
@@ -148,7 +147,6 @@ impl Typing {
         Ok((all.pick(&kept).described(self.schema.clone()), [notes, warnings].concat()))
     }
 
-    /// One error names every column at fault.
     fn read_all(
         &mut self,
         mut columns: Vec<Column>,
@@ -165,10 +163,9 @@ impl Typing {
             }
             contents.push((cells, content));
         }
-        let place =
-            |row: usize| lines.get(row).map_or(format!("row {row}"), |it| format!("line {it}"));
         if let Some(labels) = labels.filter(|labels| !labels.ends.is_empty()) {
-            self.respell(labels).map_err(|it| it.fault.context(place(it.row) + ", the label"))?;
+            self.respell(labels)
+                .map_err(|it| it.fault.context(place(it.row, lines) + ", the label"))?;
         }
         let Self { around, odd_words, .. } = *self;
         let rules = Rules { conventions: &self.conventions, around, odd_words };
@@ -179,70 +176,7 @@ impl Typing {
                 Err(stray) => strays.push((at, stray)),
             }
         }
-        if strays.is_empty() {
-            return Ok(typed);
-        }
-        let describe = |(at, Stray { row, fault }): &(usize, Stray)| {
-            let mut rows = pattern.into_iter().flatten().enumerate().filter(|it| it.1.contains(at));
-            let row = rows.nth(*row).map_or(*row, |(row, _)| row);
-            format!("{}, column {}: {}", place(row), self.mention(*at), fault.message())
-        };
-        let mut faults = Vec::from_iter(strays.iter().take(MOST_DESCRIBED).map(describe));
-        let others = strays.iter().skip(MOST_DESCRIBED).map(|stray| self.mention(stray.0));
-        faults.extend((others.len() > 0).then(|| format!("likewise {}", listed(others))));
-        let mut hints = Vec::<Phrase>::new();
-        for hint in strays.iter().flat_map(|stray| stray.1.fault.hints()) {
-            if !hints.contains(hint) {
-                hints.push(hint.clone());
-            }
-        }
-        if strays.iter().any(|stray| stray.1.fault.hints().is_empty()) {
-            hints.push((Setting::DropMissing, " leaves out such rows").into());
-        }
-        if !self.is_settled {
-            hints.push((Setting::Ignore, " leaves out a column").into());
-            hints.push((Setting::Categorical, " reads a column as categories").into());
-        }
-        Err(hints.into_iter().fold(error!(Data, faults.join("; ")), Error::hint))
-    }
-
-    /// Spells the labels so that anyone can parse them, if they are numbers by the rules for a column.
-    fn respell(&mut self, labels: &mut Texts) -> Result<(), Stray> {
-        let rows = 0..labels.ends.len();
-        let mut column = Column::default();
-        rows.clone().for_each(|row| column.push_parsed(labels.get(row)));
-        let cells = Cells::new(&mut column, &self.conventions);
-        let earlier = self.label_reading.clone().or(self.is_settled.then(Reading::default));
-        let mut numbers = Numbers::new(&cells, earlier.as_ref());
-        let is_new_unit =
-            numbers.unit.is_some() && earlier.as_ref().is_none_or(|it| it.unit.is_none());
-        if is_new_unit
-            && (self.is_settled
-                || distinct(numbers.values(Decimal::Point).into_iter().flatten()) <= MOST_CLASSES)
-        {
-            numbers.forget_unit();
-        }
-        // Among words, `(1)` and `2-` are names of classes.
-        let has_words = numbers.others(&cells).next().is_some();
-        self.around.observe(&numbers);
-        let mut reading = earlier.unwrap_or_default();
-        let values = numbers.read(&cells, &mut reading, &self.conventions, self.around)?;
-        self.label_reading = Some(reading).filter(|reading| *reading != Reading::default());
-        if cells.words.is_empty() {
-            return Ok(());
-        }
-        let mut respelled = Texts::default();
-        for (row, value) in rows.zip(cells.into_values(&values)) {
-            let label = labels.get(row);
-            let is_name = flag(label).is_some() || (has_words && !label.contains([',', '−']));
-            match plain(label) {
-                _ if value.is_nan() || is_name => respelled.push(label),
-                digits if finite(&digits) == Some(value) => respelled.push(&digits),
-                _ => respelled.push(&value.to_string()),
-            }
-        }
-        *labels = respelled;
-        Ok(())
+        if strays.is_empty() { Ok(typed) } else { Err(self.refusal(&strays, pattern, lines)) }
     }
 
     /// Marks the columns of numbers that are IDs, unless they are all that there is.
@@ -262,69 +196,6 @@ impl Typing {
         if !others.is_empty() {
             ids.into_iter().for_each(|at| typed[at].unused = Some(Unused::Id));
         }
-    }
-
-    /// Tells once of each column with cells that are no dates, and in training of words among numbers.
-    fn odd_cells(&mut self, typed: &[Typed]) -> Vec<Warning> {
-        let mut warnings = Vec::new();
-        for (kind, concern, fate) in [
-            (Kind::Number, WarningKind::Assumption, "words among numbers are levels beside them"),
-            (Kind::Date, WarningKind::Columns, "cells among dates that are none are gaps"),
-        ] {
-            let mut columns = Vec::new();
-            for (at, column) in typed.iter().enumerate().filter(|it| it.1.reading.kind == kind) {
-                let is_told =
-                    if self.is_settled { kind == Kind::Date } else { column.unused.is_none() };
-                if let Some((example, count)) = column.odd.as_ref().filter(|_| is_told)
-                    && self.remarked.insert(self.positions.features[at])
-                {
-                    let (name, cells) = (self.mention(at), counted(*count, "cell"));
-                    columns.push(format!("column {name} ({cells}, such as {})", quoted(example)));
-                }
-            }
-            if !columns.is_empty() {
-                let note =
-                    Warning::new(concern, format!("{fate}: {}", listed(columns.into_iter())));
-                warnings.push(note.hint((Setting::Missing, " names the words that mark a gap")));
-            }
-        }
-        warnings
-    }
-
-    fn doubt(&self, at: usize, column: &Typed) -> Option<Warning> {
-        let name = self.name(at).unwrap_or_default();
-        match (column.reading.kind, &column.levels) {
-            _ if column.unused.is_some() => None,
-            (Kind::Category, Some(levels)) => {
-                let [first, second] = lookalikes(levels)?.map(|at| quoted(&levels[at]));
-                let name = self.mention(at);
-                let doubt = format!("in column {name}, {first} and {second} are two levels");
-                let doubt = Warning::new(WarningKind::Columns, doubt);
-                Some(doubt.hint("if they are one, spell them alike"))
-            }
-            (Kind::Number, None) if !self.keeps_ids && id::counts_rows(name, &column.values) => {
-                let name = self.mention(at);
-                let doubt = format!("column {name} counts the rows, yet is used as a feature");
-                let hint = (Setting::Ignore.to(name), " leaves it out");
-                Some(Warning::new(WarningKind::Columns, doubt).hint(hint))
-            }
-            _ => None,
-        }
-    }
-
-    fn left_out(&self, typed: &[Typed]) -> Vec<Warning> {
-        let note = |(why, content): (Unused, &str)| {
-            let columns =
-                Vec::from_iter((0..typed.len()).filter(|&at| typed[at].unused == Some(why)));
-            let noun = if columns.len() == 1 { "column" } else { "columns" };
-            let names = listed(columns.iter().map(|&at| self.mention(at)));
-            let note = format!("left out {noun} {names}, with {content}");
-            let note = Warning::new(WarningKind::Assumption, note);
-            let hint = (why == Unused::Id).then_some((Setting::Columns, " keeps those it names"));
-            (!columns.is_empty()).then(|| hint.into_iter().fold(note, Warning::hint))
-        };
-        let ids = (Unused::Id, "values that are all but unique, such as IDs");
-        [(Unused::Empty, "no values"), ids].into_iter().filter_map(note).collect()
     }
 
     /// Keeps only the columns that are features, and says which those were.
