@@ -1,9 +1,11 @@
 //! The cells of one column, before its kind is decided.
 
+use jiff::Timestamp;
+use jiff::civil::Time;
+use jiff::tz::Offset;
 use rkbs_kernel::Kind;
 
 use crate::kind::amount::may_be_grouped;
-use crate::kind::date::spelled;
 use crate::text::{Texts, finite};
 
 /// The name and the cells of one column of a [`Table`](crate::Table).
@@ -85,7 +87,7 @@ impl Column {
 
     /// Adds a date that its source knows to be one, as seconds since 1970. NaN is a gap.
     pub fn push_instant(&mut self, seconds: f64) {
-        self.push(&spelled(seconds));
+        self.push(&spelled_instant(seconds));
     }
 
     /// Adds a declared level. It is no gap even if it reads like one, and its letter case counts.
@@ -101,5 +103,17 @@ impl Column {
     /// Each word with its row.
     pub(crate) fn words(&self) -> impl Iterator<Item = (usize, &str)> {
         self.word_rows.iter().enumerate().map(|(at, &row)| (row, self.words.get(at)))
+    }
+}
+
+/// An instant as a cell that reads back to the microsecond. NaN is an empty one.
+pub fn spelled_instant(seconds: f64) -> String {
+    let Ok(instant) = Timestamp::from_microsecond((seconds * 1e6).round() as i64) else {
+        return "out of range".into();
+    };
+    match Offset::UTC.to_datetime(instant) {
+        _ if seconds.is_nan() => String::new(),
+        civil if civil.time() == Time::midnight() => civil.date().to_string(),
+        civil => format!("{} {}", civil.date(), civil.time()),
     }
 }

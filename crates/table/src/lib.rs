@@ -10,10 +10,9 @@ mod table;
 pub mod text;
 mod typing;
 
-pub use column::Column;
+pub use column::{Column, spelled_instant};
 pub use conventions::Conventions;
 pub use kind::amount::may_be_grouped;
-pub use kind::date::spelled as spelled_instant;
 pub use kind::{OddWords, number};
 pub use rkbs_kernel::Kind;
 pub use table::{Table, table_of};

@@ -27,6 +27,11 @@ pub fn mention(name: Option<&str>, position: usize) -> String {
     name.filter(|name| !name.is_empty()).map_or_else(|| (position + 1).to_string(), quoted)
 }
 
+/// A row as messages give it: by its line, if it has one.
+pub(crate) fn place(row: usize, lines: &[u64]) -> String {
+    lines.get(row).map_or(format!("row {row}"), |line| format!("line {line}"))
+}
+
 /// One form for texts that look the same, however their accents and spaces are encoded.
 pub fn canonical(text: &str) -> String {
     text.nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }).collect()

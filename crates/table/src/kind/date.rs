@@ -1,9 +1,7 @@
 //! Dates and times, as seconds since 1970 or since midnight.
 
-use jiff::Timestamp;
 use jiff::civil::{Date, Time};
 use jiff::fmt::strtime::BrokenDownTime;
-use jiff::tz::Offset;
 use rkbs_kernel::{DateOrder, Setting, error};
 
 use super::cells::{Cells, Stray, Word, prevail};
@@ -88,18 +86,6 @@ impl Dates {
         cells.numbers.iter_mut().for_each(|it| *it = compact(*it).unwrap_or(f64::NAN));
         let order = order.unwrap_or(DateOrder::Dmy);
         cells.into_values(&Vec::from_iter(self.0.iter().map(|instants| at(instants, order))))
-    }
-}
-
-/// An instant as a cell that reads back to the microsecond. NaN is an empty one.
-pub fn spelled(seconds: f64) -> String {
-    let Ok(instant) = Timestamp::from_microsecond((seconds * 1e6).round() as i64) else {
-        return "out of range".into();
-    };
-    match Offset::UTC.to_datetime(instant) {
-        _ if seconds.is_nan() => String::new(),
-        civil if civil.time() == Time::midnight() => civil.date().to_string(),
-        civil => format!("{} {}", civil.date(), civil.time()),
     }
 }
 

@@ -5,7 +5,6 @@ mod remarks;
 
 use std::collections::HashSet;
 
-use remarks::place;
 use rkbs_kernel::{Decimal, ErrorKind, Kind, Reading, Warning};
 use rkbs_kernel::{Points, Positions, Result, Schema, SparseBuilder, ensure};
 
@@ -15,7 +14,7 @@ use crate::kind::amount::Amount;
 use crate::kind::cells::Cells;
 use crate::kind::number::{Surroundings, as_number};
 use crate::kind::{Content, OddWords, Rules, Typed, Unused, id};
-use crate::text::{Texts, mention};
+use crate::text::{Texts, mention, place};
 
 /// For each row of a sparse table, the columns that have a cell in it, in order.
 pub type Pattern = Vec<Vec<usize>>;

@@ -5,7 +5,7 @@ use rkbs_kernel::{Error, Kind, Phrase, Setting, Warning, WarningKind, error};
 use super::{Pattern, Typing};
 use crate::kind::cells::Stray;
 use crate::kind::{Typed, Unused, id};
-use crate::text::{counted, listed, lookalikes, quoted};
+use crate::text::{counted, listed, lookalikes, place, quoted};
 
 /// Past this many faulty columns, an error only names them.
 const MOST_DESCRIBED: usize = 5;
@@ -104,9 +104,4 @@ impl Typing {
         let ids = (Unused::Id, "values that are all but unique, such as IDs");
         [(Unused::Empty, "no values"), ids].into_iter().filter_map(note).collect()
     }
-}
-
-/// A row by its line, if it has one.
-pub(super) fn place(row: usize, lines: &[u64]) -> String {
-    lines.get(row).map_or(format!("row {row}"), |line| format!("line {line}"))
 }
