@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{Points, Row, Storage, Tabular};
-use crate::{Result, Schema, ensure};
+use crate::{Kind, Result, Schema, ensure};
 
 /// What one cell of a table holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,13 +50,14 @@ impl Levels {
 pub(super) type ColumnLevels = Arc<[Option<Vec<String>>]>;
 
 impl Points {
-    /// Whether the set has a category column or a gap, as a table may. A gap is held as NaN, and a
-    /// category's cell as a position among its [`levels`](Self::levels).
+    /// Whether the set has levels, dates or gaps, as a table may. A gap is held as NaN, a date as
+    /// seconds, and a category's cell as a position among its [`levels`](Self::levels).
     ///
     /// Estimators and their models take such a set as it is. For anything else,
     /// `Scaler::fit` and `transform` turn it into plain numbers.
     pub fn is_raw(&self) -> bool {
-        self.0.table.as_ref().is_some_and(|table| table.is_raw)
+        let has_dates = |schema: &Schema| schema.readings.iter().any(|it| it.kind == Kind::Date);
+        self.0.table.as_ref().is_some_and(|table| table.is_raw || has_dates(&table.schema))
     }
 
     /// The names of a column's levels, if it is a category.
@@ -144,7 +145,7 @@ impl Points {
         ensure!(
             !self.is_raw(),
             Data,
-            "the points have categories or gaps, where plain numbers are needed",
+            "the points have dates, text, categories or gaps, where plain numbers are needed",
             hint = "a Scaler that is fitted on them encodes them"
         );
         Ok(())

@@ -5,6 +5,7 @@ use rkbs_kernel::space::AnySpace;
 use rkbs_kernel::{Kind, Levels, Schema};
 use rkbs_solver::explain::{ColumnValues, Explainer};
 use rkbs_solver::notes::Novelties;
+use rkbs_solver::two_sample::TwoSampleTest;
 use rkbs_solver::{BanachSvr, Encoder, Model, Regressor, Scaler, Scaling, Svr};
 use serde_json::{Value, json};
 
@@ -81,6 +82,15 @@ fn a_time_lies_on_the_clock_and_a_gap_at_its_centre() {
         [0.0, 1.0, 0.0, 0.0],
     ];
     assert_close(&found, expected.as_flattened(), 1e-12);
+}
+
+#[test]
+fn two_samples_of_dates_differ_by_their_weekday() {
+    let weekly = |first: f64| {
+        table(&[measures(Kind::Date, (0..30).map(|week| first + 7.0 * DAY * f64::from(week)))])
+    };
+    let test = TwoSampleTest::combined().kernel(Rbf::default());
+    assert!(test.run(&weekly(MONDAY), &weekly(MONDAY + 3.0 * DAY)).unwrap().reject());
 }
 
 #[test]
