@@ -39,8 +39,9 @@ def in_any_case(key: str) -> str:
     patterns = []
     for at, letter in enumerate(letters):
         before, after = "".join(letters[:at]), "".join(letters[at + 1 :])
-        base, *accents = _decomposed(letter)
-        forms = ["".join([each, *accents]) for each in (base, *_capitals().get(base, ()))]
+        parts = _decomposed(letter)
+        base, accents = parts[0], parts[1:]
+        forms = [each + accents for each in (base, *_capitals().get(base, ()))]
         alike = [each for each in forms if _core.level_key(before + each + after) == key]
         patterns.append("|".join(map(_spellings, alike)) or NOTHING)
     return "".join(f"(?:{pattern})" for pattern in patterns)
