@@ -31,7 +31,7 @@ pub struct Chunks<'a> {
 }
 
 enum Parser {
-    Svmlight(Svmlight),
+    Svmlight(Box<Svmlight>),
     Table(Box<TableParser>),
 }
 
@@ -57,7 +57,7 @@ impl Parser {
         let is_svmlight =
             !arff::recognises(lines.head()) && svmlight::recognises(lines.head(), options);
         let parser = match is_svmlight {
-            true => Self::Svmlight(Svmlight::new(&mut lines, options, notes)?),
+            true => Self::Svmlight(Box::new(Svmlight::new(&mut lines, options, notes)?)),
             false => Self::Table(TableParser::new(&mut lines, options, notes)?),
         };
         Ok((lines, parser))
