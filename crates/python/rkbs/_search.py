@@ -18,7 +18,7 @@ from sklearn.metrics import check_scoring
 from sklearn.model_selection import GridSearchCV, ParameterGrid, PredefinedSplit, check_cv
 from sklearn.utils import Tags, assert_all_finite, column_or_1d, indexable
 
-from ._arrays import Floats, Matrix, count_rows, to_weights
+from ._arrays import Floats, Matrix, to_weights
 from ._estimator import Estimator
 from ._report import warn, warn_all
 from ._settings import require
@@ -92,12 +92,12 @@ class GridSearch(GridSearchCV):
         require(given is None or len(grids) > 0, "param_grid", given, "a grid")
         is_ours = _has_own_learners(self.estimator, grids)
         if is_ours and y is not None:
-            rows = count_rows(X)
+            rows = np.asarray(y).size
             learner = last_step(self.estimator)[1]
             y, X, sample_weight, groups = learner._labelled(y, X, sample_weight, groups)
             has_positions = isinstance(self.cv, Iterable | PredefinedSplit)
             kind = "a number or a splitter, and no list of rows, if some rows have no label"
-            require(count_rows(X) == rows or not has_positions, "cv", self.cv, kind)
+            require(np.asarray(y).size == rows or not has_positions, "cv", self.cv, kind)
         named = {"sample_weight": sample_weight, "groups": groups}
         metadata = params | {name: value for name, value in named.items() if value is not None}
         metric = is_ours and self._is_plain(metadata) and _metric(self.estimator, self.scoring, y)
