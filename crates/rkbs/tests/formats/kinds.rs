@@ -66,7 +66,8 @@ fn on_orders() -> Result<[(&'static str, String); 2]> {
     let row = |row: usize| {
         let sent = format!("2024-{:02}-{:02} {:02}:15", 1 + row % 12, 1 + row % 28, row * 5 % 24);
         let (when, plan) = (["late", "early"][row % 2], ["basic", "plus", "max"][row % 3]);
-        let size = if row % 10 == 0 { ">20".into() } else { (row as f64 * 0.25).to_string() };
+        let size =
+            if row.is_multiple_of(10) { ">20".into() } else { (row as f64 * 0.25).to_string() };
         let remark = format!("the parcel came {when} and box {row} of them was 很好");
         format!("{sent},{remark},{size},{plan},{}\n", row % 2 * 4 + row % 3)
     };
