@@ -1,6 +1,6 @@
 //! What cross-validation found for one estimator.
 
-use rkbs_kernel::{Error, Result};
+use rkbs_kernel::{Error, Result, Setting, error};
 
 use super::Metric;
 use super::metrics::mean;
@@ -48,6 +48,17 @@ impl Scores {
                 self.warnings.push(warning);
             }
         }
+    }
+
+    /// Counts a ν-SVC that found no margin as failed. Its labels are rounding noise, which a refit
+    /// would not repeat.
+    pub(super) fn requiring_margins(mut self) -> Self {
+        for fold in &mut self.folds {
+            if fold.as_ref().is_ok_and(|fold| fold.status == Status::Stalled) {
+                *fold = Err(error!(Parameter, (Setting::Nu, " is too small to leave a margin")));
+            }
+        }
+        self
     }
 
     /// What was measured.

@@ -164,7 +164,9 @@ impl<L: Class, T: Input> Search<L, T> {
         let mut paths = grid.paths(size, (0..grid.axes.len()).find(is_path));
         paths.iter_mut().for_each(|path| path.retain(|&number| earlier(number).is_none()));
         paths.retain(|path| !path.is_empty());
-        let candidate = |(number, scores)| {
+        let picks_nu = self.grid.is_none() && plan.method == Method::NuSvc;
+        let candidate = |(number, scores): (usize, Scores)| {
+            let scores = if picks_nu { scores.requiring_margins() } else { scores };
             earlier(number).cloned().unwrap_or(Candidate { parameters: parameters(number), scores })
         };
         Ok(trials.run(&plans, &paths, tracker)?.into_iter().enumerate().map(candidate).collect())
