@@ -3,6 +3,7 @@
 // Micro-kernels index several fixed arrays in step, so that they stay in registers.
 #![allow(clippy::needless_range_loop)]
 
+pub mod algebra;
 pub mod check;
 pub mod conformance;
 pub mod diagnostic;
