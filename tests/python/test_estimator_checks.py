@@ -24,7 +24,8 @@ ESTIMATORS = [
     rkbs.ParzenClassifier(density=True),
     rkbs.ParzenClassifier(space="rbf:p=1.5,nodes=128"),
     rkbs.BanachSVC(space="rbf:p=1.5,nodes=128"),
-    rkbs.BanachSVR(space="table"),
+    rkbs.TableClassifier(),
+    rkbs.TableRegressor(),
     rkbs.GridSearch(rkbs.SVC(), {"C": [1, 10]}, cv=2),
     rkbs.GridSearch(rkbs.SVR(), {"C": [1, 10]}, cv=2),
 ]

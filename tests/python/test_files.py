@@ -35,7 +35,7 @@ KINDS = [
     (rkbs.ParzenClassifier(space="rbf:q=4,nodes=64"), "--method parzen --space rbf:q=4,nodes=64"),
     (rkbs.BanachSVC(space="rbf:p=1.5,nodes=64"), "--space rbf:p=1.5,nodes=64"),
     (rkbs.BanachSVR(space="rbf:p=1.5,nodes=64"), "--method svr --space rbf:p=1.5,nodes=64"),
-    (rkbs.BanachSVC(space="table", probability=True), "--space table --probability"),
+    (rkbs.TableClassifier(), "--space table"),
     (rkbs.BanachSVR(space="sum(rbf + linear):p=1.5"), "--method svr --space sum(rbf+linear):p=1.5"),
 ]
 
@@ -111,19 +111,15 @@ def test_from_the_program_to_python_and_back(
     assert_same(predicted(queries), loaded.predict(queries))
 
 
-def test_a_table_space_model_of_a_raw_table(table, reloaded, predicted, program, tmp_path):
+def test_a_table_model_of_a_raw_table(table, reloaded, predicted):
     X, labels, _, queries = table
     X = X.assign(plan=X.plan.str.normalize("NFD"))
     model = rkbs.BanachSVC(space="table", probability=True).fit(X, labels)
     loaded = reloaded(model)
+    assert type(loaded) is rkbs.TableClassifier
     assert (loaded.parts_, loaded.space_) == (model.parts_, model.space_)
     assert_same_answers(loaded, model, queries)
     assert_same(predicted(queries), model.predict(queries))
-    X.join(labels).to_csv(tmp_path / "t.csv", index=False)
-    program("train", "t.csv", "--space", "table", "--probability", "-o", "own")
-    assert_allclose(
-        rkbs.load(tmp_path / "own").predict_proba(queries), model.predict_proba(queries)
-    )
 
 
 def assert_same_file(estimator, path, flags, program, folder):
@@ -136,7 +132,7 @@ def assert_same_file(estimator, path, flags, program, folder):
 @pytest.mark.parametrize(
     ("estimator", "flags"),
     [
-        (rkbs.BanachSVC(space="table"), "--space table"),
+        (rkbs.TableClassifier(), ""),
         (rkbs.ParzenClassifier(), "--method parzen"),
     ],
     ids=["table", "parzen"],
@@ -151,8 +147,7 @@ def test_python_and_the_program_save_the_same_model(estimator, flags, program, t
 def test_they_save_the_same_regression(table, program, tmp_path):
     X, _, quantity, _ = table
     X.join(quantity.round(3)).to_csv(tmp_path / "t.csv", index=False)
-    svr, flags = rkbs.BanachSVR(space="table"), "--method svr --space table"
-    assert_same_file(svr, tmp_path / "t.csv", flags, program, tmp_path)
+    assert_same_file(rkbs.TableRegressor(), tmp_path / "t.csv", "", program, tmp_path)
 
 
 @pytest.mark.parametrize("break_ties", [False, True])
@@ -236,7 +231,7 @@ def answers(model, queries):
         [StandardScaler(with_std=False), rkbs.OneClassSVM(nu=0.1, scale="minmax")],
         [rkbs.ParzenClassifier(density=True, priors=[7, 2, 1, 1], scale="standard")],
         [StandardScaler(), rkbs.BanachSVC(space="rbf:p=1.5,nodes=64", C=9, random_state=3)],
-        [rkbs.BanachSVR(space="table", C=3, epsilon=0.4)],
+        [rkbs.TableRegressor(C=3, p=1.5, random_state=2)],
     ],
     ids=lambda steps: type(steps[-1]).__name__,
 )

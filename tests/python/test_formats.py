@@ -183,7 +183,7 @@ def test_long_parquet_keeps_its_order(program, tmp_path):
     frame = frame.cast({"y": pl.Int8})
     frame[:20].drop("key").write_parquet(tmp_path / "few.parquet")
     frame.write_parquet(tmp_path / "t.parquet", row_group_size=30_000)
-    program("train", "few.parquet", "-o", "m.model")
+    program("train", "few.parquet", "--kernel", "rbf", "-o", "m.model")
     program("predict", "m.model", "t.parquet", "--keep", "key", "-o", "p.parquet")
     assert pq.read_metadata(tmp_path / "p.parquet").num_row_groups > 1
     assert pl.read_parquet(tmp_path / "p.parquet").rows() == frame.drop("x").rows()

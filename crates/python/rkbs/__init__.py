@@ -1,7 +1,8 @@
 """Support vector machines and Parzen classifiers in Hilbert and Banach spaces.
 
 The estimators follow scikit-learn's conventions, and five of them stand in for its own:
-``from rkbs import SVC`` replaces ``from sklearn.svm import SVC``.
+``from rkbs import SVC`` replaces ``from sklearn.svm import SVC``. For a data frame, start with
+`TableClassifier` or `TableRegressor`.
 """
 
 from . import _core
@@ -15,6 +16,7 @@ from ._report import FitWarning, Report
 from ._search import GridSearch
 from ._svc import SVC, NuSVC
 from ._svr import SVR, NuSVR, OneClassSVM
+from ._table_model import TableClassifier, TableRegressor
 from ._threads import get_threads, set_threads
 from ._two_sample import TwoSampleResult, two_sample_test
 
@@ -37,6 +39,8 @@ __all__ = [
     "ParzenClassifier",
     "Report",
     "SumSpace",
+    "TableClassifier",
+    "TableRegressor",
     "TwoSampleResult",
     "explain",
     "get_threads",

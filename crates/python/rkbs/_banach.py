@@ -35,7 +35,10 @@ class BanachSVC(MarginClassifier, BanachSVM):
     ----------
     space : str, CustomSpace or SumSpace
         A SPEC such as ``"rbf:sigma=1,p=1.2"``. A missing sigma or width comes from the data.
-        A missing p is 2, which gives an ordinary SVM. ``"table"`` leaves only C to tune.
+        A missing p is 2, which gives an ordinary SVM. ``"table"`` gives the table model, as
+        `TableClassifier` does.
+    C : float or None
+        The penalty on errors. By default it is 1, but the table model chooses its own.
     tol : float or None
         The relative duality gap at which to stop.
     random_state : int, RandomState or None
@@ -64,7 +67,7 @@ class BanachSVC(MarginClassifier, BanachSVM):
 
     _method = "svc"
 
-    C: float = 1.0
+    C: float | None = None
     probability: bool = False
     class_weight: ClassWeight = None
     decision_function_shape: str = "ovr"

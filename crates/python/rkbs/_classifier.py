@@ -23,7 +23,7 @@ ClassWeight: TypeAlias = Mapping[Any, float] | str | None
 
 def _offers_probabilities(classifier: "Classifier") -> bool:
     switch = classifier._probability_switch
-    value = getattr(classifier, switch)
+    value = switch is None or getattr(classifier, switch)
     if not value or value == "deprecated":
         raise AttributeError(f"predict_proba is not available when {switch}=False")
     return True
@@ -32,7 +32,8 @@ def _offers_probabilities(classifier: "Classifier") -> bool:
 class Classifier(ClassifierMixin, Estimator):
     """A classifier whose pairs of classes vote."""
 
-    _probability_switch = "probability"
+    # The parameter that asks for probabilities, if they need asking for.
+    _probability_switch: str | None = "probability"
 
     classes_: NDArray[Any]
 
@@ -87,20 +88,15 @@ class Classifier(ClassifierMixin, Estimator):
         return logarithms
 
 
-class MarginClassifier(Classifier, SVM):
-    """A classifier with the parameters and conventions of scikit-learn's SVC."""
+class WeightedClassifier(Classifier):
+    """A classifier that takes scikit-learn's `class_weight`."""
 
     class_weight: ClassWeight
-    probability: bool | str
-    decision_function_shape: str
-    break_ties: bool | None
 
     class_weight_: Floats
 
     def _settings(self, rows: Rows) -> Settings:
-        settings, shape = super()._settings(rows), self.decision_function_shape
-        require(shape in ("ovr", "ovo"), "decision_function_shape", shape, "'ovr' or 'ovo'")
-        flag("break_ties", self.break_ties is None or self.break_ties)
+        settings = super()._settings(rows)
         self.class_weight_ = np.ones(len(self.classes_))
         if self.class_weight is not None:
             y = self.classes_[rows.targets.astype(np.intp)]
@@ -108,13 +104,27 @@ class MarginClassifier(Classifier, SVM):
         # scikit-learn balances the counts of rows and the library their weights.
         settings.balanced = self.class_weight == "balanced" and bool((rows.weights == 1).all())
         settings.class_weights = [] if settings.balanced else self.class_weight_.tolist()
-        if self.probability != "deprecated":
-            settings.probability = flag("probability", self.probability)
         return settings
 
     def _finish(self, X: Matrix) -> None:
         super()._finish(X)
         self.class_weight_ = self.class_weight_[self._model.classes()]
+
+
+class MarginClassifier(WeightedClassifier, SVM):
+    """A classifier with the parameters and conventions of scikit-learn's SVC."""
+
+    probability: bool | str
+    decision_function_shape: str
+    break_ties: bool | None
+
+    def _settings(self, rows: Rows) -> Settings:
+        settings, shape = super()._settings(rows), self.decision_function_shape
+        require(shape in ("ovr", "ovo"), "decision_function_shape", shape, "'ovr' or 'ovo'")
+        flag("break_ties", self.break_ties is None or self.break_ties)
+        if self.probability != "deprecated":
+            settings.probability = flag("probability", self.probability)
+        return settings
 
     def _sign(self) -> float:
         """Past two classes, scikit-learn's functions favour the earlier class of each pair."""

@@ -42,8 +42,6 @@ class Estimator(BaseEstimator):
     # The user's functions, as they were fitted. A kernel that is one counts as a sum of one part.
     _own_space: CustomSpace | SumSpace | None = None
 
-    scale: Scale
-
     scale_: str
     report_: Report
     shape_fit_: tuple[int, ...]
@@ -56,6 +54,9 @@ class Estimator(BaseEstimator):
         """The name and the value of the parameter that the model is built on."""
         name = "space" if self._has_space() else "kernel"
         return name, getattr(self, name)
+
+    def _scale(self) -> Scale:
+        return getattr(self, "scale", None)
 
     def _spec(self) -> str:
         return "precomputed" if self._own_space else text(*self._basis())
@@ -81,11 +82,12 @@ class Estimator(BaseEstimator):
                 f"this estimator came from a file that does not tell how to repeat its fit; set "
                 f"{', '.join(unknown)} with set_params first"
             )
-        if self._own_space and self.scale not in (None, "none"):
+        scale = self._scale()
+        if self._own_space and scale not in (None, "none"):
             raise ValueError("scale does not apply beside a kernel or space of your own")
-        is_name = isinstance(self.scale, str | None)
+        is_name = isinstance(scale, str | None)
         kind = "'none', 'standard' or 'minmax' here, with any other scaler in a Pipeline"
-        require(is_name or rows.are_scaled, "scale", self.scale, kind)
+        require(is_name or rows.are_scaled, "scale", scale, kind)
         settings = Settings(self._method, self._spec(), self._has_space())
         for name, setting in NUMBERS.items():
             if (value := getattr(self, name, None)) is not None:
@@ -93,7 +95,7 @@ class Estimator(BaseEstimator):
         steps = whole("max_iter", getattr(self, "max_iter", -1), least=-1)
         settings.max_iterations = None if steps == -1 else max(steps, 1)
         settings.seed = seed_of(getattr(self, "random_state", 0))
-        settings.scaling = "none" if rows.are_scaled or self._own_space else self.scale
+        settings.scaling = "none" if rows.are_scaled or self._own_space else scale
         return settings
 
     def _takes_tables(self) -> bool:
@@ -184,11 +186,12 @@ class Estimator(BaseEstimator):
         return self
 
     def _learn(self, X: Matrix, y: Any, weights: ArrayLike | None, earlier: Earlier) -> _core.Model:
-        if isinstance(self.scale, str | None):
+        scale = self._scale()
+        if isinstance(scale, str | None):
             return self._solve(self._rows(X, y, weights), earlier)
-        is_scaler = hasattr(self.scale, "fit_transform")
-        require(is_scaler, "scale", self.scale, "'none', 'standard', 'minmax' or a scaler")
-        scaler = clone(self.scale)
+        is_scaler = hasattr(scale, "fit_transform")
+        require(is_scaler, "scale", scale, "'none', 'standard', 'minmax' or a scaler")
+        scaler = clone(scale)
         rows = replace(self._rows(scaler.fit_transform(X), y, weights), are_scaled=True)
         # The scaler has dropped the names of the columns.
         validate_data(self, X, skip_check_array=True)

@@ -17,6 +17,7 @@ from ._scalers import active_steps, after_scalers, recorded_scale
 from ._settings import UNKNOWN
 from ._svc import SVC, NuSVC
 from ._svr import SVR, NuSVR, OneClassSVM
+from ._table_model import TableClassifier, TableRegressor
 
 Path: TypeAlias = str | os.PathLike[str]
 
@@ -24,6 +25,7 @@ WITH_KERNEL: dict[str, Any] = {
     kind._method: kind for kind in (SVC, NuSVC, SVR, NuSVR, OneClassSVM, ParzenClassifier)
 } | {"parzen-density": ParzenClassifier}
 WITH_SPACE: dict[str, Any] = {it._method: it for it in (BanachSVC, BanachSVR, ParzenClassifier)}
+OF_TABLE: dict[str, Any] = {kind._method: kind for kind in (TableClassifier, TableRegressor)}
 
 
 def save(model: Any, path: Path) -> None:
@@ -62,7 +64,9 @@ def load(path: Path) -> Any:
     with open(path, "rb") as file:
         model, labels, are_text, has_plain_votes = _core.read_model(file.read())
     method, spec = model.method(), model.spec()
-    if model.has_space():
+    if (p := model.table_p()) is not None:
+        estimator = OF_TABLE[method](p=p)
+    elif model.has_space():
         estimator = WITH_SPACE[method](space=spec)
     else:
         estimator = WITH_KERNEL[method](kernel=spec)
@@ -71,7 +75,8 @@ def load(path: Path) -> Any:
     estimator.set_params(**{name: value for name, value in parameters.items() if name in own})
     if isinstance(estimator, Classifier):
         estimator.classes_ = classes
-        setattr(estimator, estimator._probability_switch, model.has_probabilities())
+        if switch := estimator._probability_switch:
+            setattr(estimator, switch, model.has_probabilities())
     if isinstance(estimator, MarginClassifier) and (has_plain_votes or not model.has_space()):
         estimator.break_ties = not has_plain_votes
     rows, features, names = model.columns()

@@ -196,6 +196,12 @@ impl PyModel {
         self.0.node_expansion().is_some() || self.0.learned_sum().is_some()
     }
 
+    /// The p of a table model, and of no other.
+    fn table_p(&self) -> Option<f64> {
+        let sum = self.0.learned_sum().filter(|_| self.0.expansion().is_none())?;
+        Some(sum.space()?.exponent().p())
+    }
+
     fn calibrations(&self) -> Vec<(f64, f64)> {
         let all = classifier(&self.0).ok().and_then(Classifier::calibrations).unwrap_or_default();
         all.iter().map(|sigmoid| (sigmoid.a, sigmoid.b)).collect()

@@ -57,6 +57,7 @@ pub fn search(
                     |plan: Plan<_>, (name, value): (&String, _)| plan.with_parameter(name, value);
                 plan.scaling = of_one_fit(values.try_fold(plan.clone(), with)?);
             }
+            None if plan.basis.is_table_space() => {}
             // Most estimators here always have these parameters, so they do not count as given.
             None => (plan.c, plan.nu, plan.epsilon) = (None, None, None),
         }

@@ -37,7 +37,7 @@ pub use rkbs_kernel::{
 pub use rkbs_libsvm::LibsvmModel;
 pub use rkbs_solver::estimators::{
     BanachParzen, BanachSvc, BanachSvr, Builder, NuSvc, NuSvr, OneClassSvm, Parzen, ParzenDensity,
-    Svc, Svr,
+    Svc, Svr, TableClassifier, TableRegressor,
 };
 pub use rkbs_solver::{BasisSpec, Calibration, LearnedPart, LearnedSum, NodeExpansion};
 pub use rkbs_solver::{Class, Classifier, Detector, Expansion, Function, Method, Model, Regressor};

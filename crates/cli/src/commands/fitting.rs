@@ -49,11 +49,12 @@ pub struct Fitting {
 
 impl FitOptions {
     /// Claims the outputs, reads the training data, and makes the plan. `prepare` completes a plan or
-    /// refuses it, and is first tried before the data is read.
+    /// refuses it, and is first tried before the data is read. `searched` names the axes of any grid.
     pub fn begin(
         &self,
         plot: Option<&Path>,
         reader: Reader,
+        searched: &[&str],
         prepare: impl Fn(&mut Plan<Label>) -> Result<()>,
     ) -> Result<(Fitting, Plan<Label>)> {
         let plan_of = |method| {
@@ -66,7 +67,11 @@ impl FitOptions {
         let (output, plot) = (paths.optional(self.output.as_deref())?, paths.picture(plot)?);
         let mut scoring = self.scoring.scoring(&mut paths)?;
         let set = TrainingSet::read(&self.data, reader, &self.learning)?;
-        let plan = plan_of(self.learning.method(self.choice.method, &set))?;
+        let mut plan = plan_of(self.learning.method(self.choice.method, &set))?;
+        if self.choice.is_open() {
+            plan = plan.or_table_model(&set.points, searched);
+            prepare(&mut plan)?;
+        }
         let labels = set.data.labels().filter(|_| plan.method == Method::OneClass);
         scoring.of_training = labels.and_then(ordinary_label);
         // A bad test file should fail before a long fit. A pipe can be read only once, so it waits.

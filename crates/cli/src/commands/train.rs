@@ -12,6 +12,10 @@ use crate::model::{self, Picture};
 use crate::options::PictureOptions;
 
 /// Learn a model from data
+///
+/// A table needs no option: it gets the table model, which learns its own kernel and chooses C.
+/// Naming a method, kernel, space or scaling gives a plain model instead, as do --nu, --epsilon,
+/// --hard-margin and --warm-start. An svmlight file gets an SVM with the rbf kernel.
 #[derive(Args)]
 #[command(mut_arg("ordinary", |arg| arg.requires("test")))]
 pub struct Train {
@@ -40,7 +44,7 @@ impl Train {
         {
             reader = reader.optional_label();
         }
-        let (fitting, plan) = fit.begin(self.plot.as_deref(), reader, |plan| {
+        let (fitting, plan) = fit.begin(self.plot.as_deref(), reader, &[], |plan| {
             plan.warm_start = earlier.as_ref().map(Into::into);
             plan.check()
         })?;

@@ -17,16 +17,22 @@ pub struct MethodOptions {
     #[arg(long)]
     pub method: Option<Method>,
     /// rbf, linear, poly, sigmoid, laplacian, matern, sinc, radial-sinc, mgf, mgf-gaussian,
-    /// twinpeak or precomputed, with parameters as in rbf:gamma=0.5 [default: rbf]
+    /// twinpeak or precomputed, with parameters as in rbf:gamma=0.5 [default: rbf, but a table gets
+    /// the table model]
     #[arg(long, value_name = "SPEC")]
     pub kernel: Option<AnyKernel>,
-    /// Learn in a Banach space: rbf, laplacian, matern, sinc, mgf, mgf-gaussian, twinpeak or
-    /// linear, with parameters as in rbf:sigma=1,p=1.2
+    /// Learn in a Banach space: table, rbf, laplacian, matern, sinc, mgf, mgf-gaussian, twinpeak or
+    /// linear, with parameters as in rbf:sigma=1,p=1.2; table is the table model
     #[arg(long, value_name = "SPEC", conflicts_with = "kernel")]
     pub space: Option<AnySpace>,
 }
 
 impl MethodOptions {
+    /// Whether none of them was given.
+    pub fn is_open(&self) -> bool {
+        self.method.is_none() && self.kernel.is_none() && self.space.is_none()
+    }
+
     /// The one that was given, or the default kernel.
     pub fn basis(&self) -> Basis {
         self.space
@@ -42,7 +48,7 @@ pub struct TrainOptions {
     /// classify or regress [default: that of --method, or else judged from the label]
     #[arg(long)]
     pub task: Option<Task>,
-    /// The penalty on errors, for svc, svr and nu-svr [default: 1, or for a regression the targets' spread]
+    /// The penalty on errors, for svc, svr and nu-svr [default: the table model chooses; else 1, or for a regression the targets' spread]
     #[arg(short = 'C', value_name = "C")]
     pub c: Option<f64>,
     /// Allow no training error, and fail if the classes overlap
@@ -54,10 +60,11 @@ pub struct TrainOptions {
     /// The error that costs nothing, for svr [default: a tenth of the targets' spread]
     #[arg(long)]
     pub epsilon: Option<f64>,
-    /// none, standard or minmax; kept in the model [default: standard for a table, unless the SPEC gives its own width]
+    /// none, standard or minmax; kept in the model [default: standard for a table, unless the SPEC gives its own width or is table]
     #[arg(long, value_name = "SCALING")]
     pub scale: Option<Scaling>,
-    /// Calibrate probabilities for predict --probability, or find the noise scale of a regression
+    /// Calibrate probabilities for predict --probability, or find the noise scale of a regression;
+    /// the table model always has probabilities
     #[arg(long)]
     pub probability: bool,
     /// balanced, or LABEL=WEIGHT; repeat it, or separate with commas
@@ -76,7 +83,7 @@ pub struct TrainOptions {
     /// The most megabytes of kernel values to keep [default: 1000, or a fifth of the memory if less]
     #[arg(long, value_name = "MB")]
     pub cache_mb: Option<f64>,
-    /// The seed of whatever is random: folds and sampled nodes
+    /// The seed of whatever is random: folds, sampled nodes and the table model's batches
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
 }

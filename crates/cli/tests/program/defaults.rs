@@ -2,8 +2,7 @@
 
 use rkbs::data::Reader;
 use rkbs::kernel::Rbf;
-use rkbs::space::AnySpace;
-use rkbs::{BanachSvc, Parzen};
+use rkbs::{Parzen, TableClassifier};
 
 use crate::harness::{Folder, assert_has, assert_near, number, repository};
 
@@ -26,7 +25,7 @@ fn the_library_and_the_program_save_the_same_model_of_a_table() {
     let (x, y) = (data.points(), data.class_labels().unwrap());
     let folder = Folder::new();
     for (options, model) in [
-        ("--space table", BanachSvc::new(AnySpace::table()).fit(x, &y)),
+        ("", TableClassifier::new().fit(x, &y)),
         ("--method parzen", Parzen::new(Rbf::default()).fit(x, &y)),
     ] {
         folder.ok(&format!("train @customers {options} -o program"));
@@ -39,7 +38,7 @@ fn the_library_and_the_program_save_the_same_model_of_a_table() {
 fn a_table_is_standardised_when_rkbs_picks_the_width() {
     let folder = Folder::new();
     for (options, scale) in [
-        ("", "standard"),
+        ("--method svc", "standard"),
         ("--method parzen-density", "standard"),
         ("--kernel 0.5*linear+laplacian", "standard"),
         ("--space rbf:p=1.5,nodes=200", "standard"),
@@ -98,25 +97,25 @@ fn one_wild_target_ruins_no_regression() {
 #[test]
 fn one_wild_target_does_not_choose_the_parameters() {
     let folder = Folder::new().with("wild.csv", MISTYPED_RENTS).with("clean.csv", RENTS);
-    for options in ["", "--space table"] {
-        let tuned = folder.json(&format!("tune wild.csv --test clean.csv --method svr {options}"));
-        assert!(number(&tuned["test"]["r2"]) > 0.95, "{options}");
-        assert_has(&tuned["warnings"].to_string(), &["leaves out 1 of the targets"]);
-    }
+    let tuned = folder.json("tune wild.csv --test clean.csv --method svr");
+    assert!(number(&tuned["test"]["r2"]) > 0.95);
+    assert_has(&tuned["warnings"].to_string(), &["leaves out 1 of the targets"]);
 }
 
 #[test]
 fn asking_for_probabilities_changes_no_label() {
     let folder = Folder::new().with("rare.csv", include_str!("inputs/weights-probability.csv"));
-    folder.ok("train rare.csv --class-weight balanced --probability -o m");
-    let labels = |options: &str| {
-        Vec::from_iter(
-            folder.predictions(&format!("m rare.csv {options}")).into_iter().map(|row| row.0),
-        )
-    };
-    assert!(labels("").iter().filter(|label| *label == "fraud").count() >= 15);
-    assert_eq!(labels("--probability"), labels(""));
-    assert_eq!(labels("--probability --scores"), labels(""));
+    for kind in ["", "--kernel rbf --probability"] {
+        folder.ok(&format!("train rare.csv --class-weight balanced {kind} -o m"));
+        let labels = |options: &str| {
+            Vec::from_iter(
+                folder.predictions(&format!("m rare.csv {options}")).into_iter().map(|row| row.0),
+            )
+        };
+        assert!(labels("").iter().filter(|label| *label == "fraud").count() >= 15);
+        assert_eq!(labels("--probability"), labels(""));
+        assert_eq!(labels("--probability --scores"), labels(""));
+    }
 }
 
 #[test]
@@ -148,6 +147,6 @@ fn too_many_sums_are_refused_before_any_fit() {
 fn the_cache_fits_the_memory_that_the_process_may_have() {
     let folder = Folder::new();
     folder.ok("generate rings --rows 9000 --noise-columns 100 -o wide.csv");
-    let outcome = folder.within_memory(250_000, "train wide.csv --threads 2");
+    let outcome = folder.within_memory(250_000, "train wide.csv --kernel rbf --threads 2");
     assert_eq!(outcome.code, Some(0), "{}", outcome.err);
 }

@@ -41,13 +41,18 @@ fn columns_are_ranked_and_drawn_with_or_without_labels() {
 #[test]
 fn every_kind_of_model_is_explained() {
     let folder = Folder::new();
-    for fit in ["", "--probability", "--method parzen-density", "--space linear:p=1.5"] {
+    for fit in [
+        "--method svc",
+        "--method svc --probability",
+        "--method parzen-density",
+        "--space linear:p=1.5",
+    ] {
         folder.ok(&format!("train @iris {fit} -o m"));
         let found = folder.json("explain m @iris --plot e.svg");
         assert!(names(&found["columns"])[0].starts_with("petal"), "{fit}: {found}");
         assert_has(&folder.read("e.svg"), &["versicolor"]);
     }
-    folder.ok("train @iris --space table -o m");
+    folder.ok("train @iris -o m");
     let found = folder.json("explain m @iris --plot e.svg");
     let shares = found["parts"].as_array().unwrap().iter().map(|part| number(&part["share"]));
     assert_near(shares.sum(), 1.0, 1e-9);
@@ -74,6 +79,6 @@ fn info_gives_signed_weights_in_the_units_of_the_file() {
         assert!(number(&weights[1]["columns"][0]["weight"]) > 0.0, "{weights}");
         assert_has(&folder.ok("info m").out, &["virginica (+) against setosa (−)", "petal"]);
     }
-    folder.ok("train @iris -o m");
+    folder.ok("train @iris --kernel rbf -o m");
     assert!(folder.json("info m")["weights"].is_null());
 }

@@ -111,8 +111,11 @@ fn a_name_that_promises_another_format_is_refused_before_reading() {
     folder.refuses("generate moons -o out.parquet", &["the name promises"]);
     folder.refuses("plot empty -o out.xlsx", &[".png"]);
     assert_eq!(folder.names(), ["empty"]);
-    for line in ["generate moons -o d.csv", "train d.csv -o m.json", "predict m.json d.csv -o v1.2"]
-    {
+    for line in [
+        "generate moons --rows 20 -o d.csv",
+        "train d.csv -o m.json",
+        "predict m.json d.csv -o v1.2",
+    ] {
         folder.ok(line);
     }
 }

@@ -17,6 +17,7 @@ mod refusals;
 mod rows;
 mod scoring;
 mod selection;
+mod table_model;
 mod tables;
 mod train;
 mod two_sample;

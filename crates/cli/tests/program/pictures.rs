@@ -33,7 +33,7 @@ fn data_alone_is_drawn_on_the_chosen_axes() {
     assert!(std::fs::read(folder.path("p.PNG")).unwrap().starts_with(b"\x89PNG"));
     folder.refuses("plot @iris --axes 1,5 -o p.svg", &["\"5\"", "1 to 4"]);
     folder.refuses("plot @iris --axes 1 -o p.svg", &["two features"]);
-    folder.ok("train @iris -o m");
+    folder.ok("train @iris --kernel rbf -o m");
     folder.refuses("plot m -o p.svg", &["is a model", "DATA"]);
     folder.refuses("plot m --spectrum -o p.svg", &["--space"]);
     folder.refuses("train @iris --kernel precomputed --plot p.svg", &["precomputed"]);

@@ -60,7 +60,7 @@ fn the_summary_counts_what_was_confused() {
 #[test]
 fn a_row_scores_the_same_in_any_chunk() {
     let folder = Folder::new();
-    folder.ok("train @moons -o m");
+    folder.ok("train @moons --kernel rbf -o m");
     let all = folder.ok("generate moons --rows 40000 --seed 3").out;
     folder.write("all", &all);
     folder.write("last", format!("x1,x2,label\n{}\n", all.lines().last().unwrap()));
@@ -120,7 +120,7 @@ fn a_libsvm_model_predicts_with_sorted_columns() {
 #[test]
 fn text_from_files_never_acts_on_the_terminal() {
     let folder = Folder::new().with("d", "x\u{1b}[2J,y\u{9b}1m\n-1,a\u{202e}\n1,b\n");
-    let trained = folder.ok("train d --max-iter 1 -o m");
+    let trained = folder.ok("train d --kernel rbf --max-iter 1 -o m");
     let model = folder.read("m").replace("\"b\"", r#""b\u001b]0;\u009b\n""#);
     folder.write(
         "m",

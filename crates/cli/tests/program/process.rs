@@ -40,7 +40,7 @@ fn ctrl_c_in_a_long_fit_leaves_the_old_model() {
     let folder = Folder::new().with("m", "old");
     let rows = folder.ok("generate erratic --rows 50000").out;
     folder.write("d", rows + ",,1\n");
-    let mut child = spawn(&folder, "train d --drop-missing -C 1e6 --threads 1 -o m");
+    let mut child = spawn(&folder, "train d --kernel rbf --drop-missing -C 1e6 --threads 1 -o m");
     // The note on the dropped row comes when reading is over.
     BufReader::new(child.stderr.take().unwrap()).read_line(&mut String::new()).unwrap();
     std::thread::sleep(Duration::from_millis(100));
@@ -51,7 +51,7 @@ fn ctrl_c_in_a_long_fit_leaves_the_old_model() {
 #[test]
 fn a_signal_amid_writing_leaves_no_temporary_file() {
     let folder = Folder::new().with("p", "old");
-    folder.ok("train @moons -o m");
+    folder.ok("train @moons --kernel rbf -o m");
     for (name, number) in [("HUP", 1), ("INT", 2), ("KILL", 9), ("TERM", 15)] {
         let mut child = spawn(&folder, "predict m - -o p");
         // More than a pipe holds, so the program is at work when this returns.
@@ -64,7 +64,7 @@ fn a_signal_amid_writing_leaves_no_temporary_file() {
 #[test]
 fn a_signal_that_the_parent_ignores_stays_ignored() {
     let folder = Folder::new();
-    folder.ok("train @moons -o m");
+    folder.ok("train @moons --kernel rbf -o m");
     let script = r#"trap "" HUP INT; exec "$0" predict m - -o p"#;
     let mut shell = Command::new("sh");
     shell.args(["-c", script, env!("CARGO_BIN_EXE_rkbs")]).current_dir(folder.path(""));
@@ -80,9 +80,13 @@ fn a_signal_that_the_parent_ignores_stays_ignored() {
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let folder = Folder::new();
-    folder.ok("train @moons -o m");
-    for line in ["generate rings", "predict m @moons -o /dev/stdout", "info m", "train @moons -o n"]
-    {
+    folder.ok("train @moons --kernel rbf -o m");
+    for line in [
+        "generate rings",
+        "predict m @moons -o /dev/stdout",
+        "info m",
+        "train @moons --kernel rbf -o n",
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let outcome = Outcome::from(folder.command(line).stdout(writer).output().unwrap());

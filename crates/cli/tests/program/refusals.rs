@@ -32,7 +32,7 @@ fn an_option_that_would_be_ignored_is_refused() {
     folder.refuses("train d --axes 1,2", &["--plot"]);
     folder.refuses("two-sample d d --kernel rbf --tol 0.1", &["--tol", "kernel"]);
     folder.refuses("generate moons --cells 3", &["moons", "cells"]);
-    folder.ok("train d -o m");
+    folder.ok("train d --kernel rbf -o m");
     folder.refuses("predict m d --probability", &["train it with --probability"]);
     folder.ok("train d --method svr -o m");
     folder.refuses("predict m d --scores", &["--scores", "svr"]);
@@ -105,7 +105,7 @@ fn a_late_error_leaves_the_old_output() {
 #[test]
 fn a_damaged_model_is_refused_by_cause() {
     let folder = folder();
-    let model = folder.ok("train d -o -").out;
+    let model = folder.ok("train d --kernel rbf -o -").out;
     for (content, cause) in [
         (model[..model.len() / 2].to_owned(), "cut short"),
         (model.replace("\"version\":3", "\"version\":99"), "newer"),
@@ -123,16 +123,12 @@ fn a_damaged_model_is_refused_by_cause() {
 
 #[test]
 fn a_refusal_does_not_quote_a_long_kernel_in_full() {
-    let rows = (0..20).map(|row| {
-        let cells = (0..12).map(|column| format!("{},", (row * (column + 3)) % 17));
-        format!("{}{}\n", String::from_iter(cells), row % 2)
-    });
-    let folder = Folder::new().with("t.csv", String::from_iter(rows));
-    folder.ok("train t.csv --space table -o model");
+    let folder = folder();
+    folder.ok(&format!("train d --kernel {}linear -o model", "rbf:gamma=0.25+".repeat(40)));
     let refusal = folder.run("export model -o exported").err;
     assert_has(&refusal, &["no LIBSVM form", "LIBSVM has only"]);
     assert!(refusal.len() < 300, "{refusal}");
-    let refusal = folder.run(&format!("train t.csv --kernel {}(", "rbf+".repeat(2000))).err;
+    let refusal = folder.run(&format!("train d --kernel {}(", "rbf+".repeat(2000))).err;
     assert_has(&refusal, &["do not match"]);
     assert!(refusal.len() < 1200, "{refusal}");
 }

@@ -5,7 +5,7 @@ use crate::harness::{Folder, assert_has, number};
 #[test]
 fn a_total_is_not_learned_from() {
     let folder = Folder::new().with("d", include_str!("inputs/totals.csv"));
-    assert_has(&folder.ok("train d -o m").err, &["skipped 1 total on line 122"]);
+    assert_has(&folder.ok("train d --kernel rbf -o m").err, &["skipped 1 total on line 122"]);
     let fit = folder.json("train d --test d");
     assert_eq!([&fit["rows"], &fit["test"]["rows"]], [120, 120]);
     assert!(number(&fit["test"]["r2"]) > 0.98);
@@ -19,8 +19,8 @@ fn remarks_and_a_repeated_header_are_skipped() {
         (include_str!("inputs/two-blocks.csv"), "1 repeated header on line 79"),
     ] {
         let folder = Folder::new().with("d", content);
-        assert_has(&folder.ok("train d -o m").err, &[note]);
-        assert_eq!(folder.json("train d")["rows"], 150);
+        assert_has(&folder.ok("train d --kernel rbf -o m").err, &[note]);
+        assert_eq!(folder.json("train d --kernel rbf")["rows"], 150);
         assert_eq!(folder.json("predict m d")["rows"], 150);
     }
 }

@@ -39,13 +39,15 @@ fn the_metrics_of_a_test_are_those_of_its_predictions() {
 fn a_test_has_the_metric_that_was_tuned_and_its_curves() {
     let folder = Folder::new();
     for metric in ["log-loss", "average-precision", "mcc"] {
-        let line = format!("tune @wdbc.test --grid C=1 --metric {metric} --test @wdbc.train -o m");
+        let line = format!(
+            "tune @wdbc.test --kernel rbf --grid C=1 --metric {metric} --test @wdbc.train -o m"
+        );
         let tuned = folder.json(&format!("{line} --curves c.svg"));
         assert_eq!(number(&tuned["test_score"]), number(&tuned["test"][metric.replace('-', "_")]));
         assert_has(&folder.read("c.svg"), &["ROC curve", "AUC 0.9"]);
         assert_eq!(folder.read("c.svg").contains("Calibration"), metric == "log-loss");
     }
-    folder.ok("train @iris --probability -o m");
+    folder.ok("train @iris --kernel rbf --probability -o m");
     let rows = folder.predictions("m @iris --probability");
     let loss = rows.iter().enumerate().map(|(row, answer)| -answer.1[row / 50].ln() / 150.0);
     let scored = folder.json("predict m @iris --curves c.svg");
@@ -62,7 +64,7 @@ fn a_threshold_cuts_the_scores_or_the_probabilities() {
     for (fit, data) in
         [("@moons", "@moons"), ("d --method one-class --nu 0.5 --label anomaly", "d")]
     {
-        folder.ok(&format!("train {fit} --probability -o m"));
+        folder.ok(&format!("train {fit} --kernel rbf --probability -o m"));
         for (flag, threshold) in [("--scores", -0.8), ("--probability", 0.85)] {
             let rows = folder.predictions(&format!("m {data} {flag} --threshold {threshold}"));
             let is_above = |numbers: &[f64]| numbers[numbers.len() - 1] > threshold;
@@ -73,7 +75,7 @@ fn a_threshold_cuts_the_scores_or_the_probabilities() {
     }
     folder.refuses("predict m d --probability --threshold 2", &["from 0 to 1"]);
     folder.refuses("predict m d --threshold nan", &["--threshold", "NaN"]);
-    folder.ok("train @iris -o m");
+    folder.ok("train @iris --kernel rbf -o m");
     folder.refuses("predict m @iris --threshold 0", &["two classes", "3"]);
 }
 

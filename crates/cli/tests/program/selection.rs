@@ -30,8 +30,8 @@ fn the_default_grid_covers_what_no_option_sets() {
         names.sort();
         names.join(" ")
     };
-    assert_eq!(searched("@iris"), "C gamma");
-    assert_eq!(searched("@iris -C 3"), "gamma");
+    assert_eq!(searched("@iris --kernel rbf"), "C gamma");
+    assert_eq!(searched("@iris --kernel rbf -C 3"), "gamma");
     assert_eq!(searched("@iris -C 3 --kernel linear"), "");
     assert_eq!(searched("@iris --method nu-svc --kernel laplacian"), "nu sigma");
     assert_eq!(searched("@iris --method parzen-density"), "gamma");
@@ -57,7 +57,7 @@ fn compare_uses_the_folds_of_tune_for_every_entry() {
     assert_eq!(statuses, ["converged", "converged", "converged", "failed", "converged"]);
     assert_eq!(results[4]["space"], "linear:p=1.5");
     assert!(results[0]["score"].as_f64() > results[2]["score"].as_f64());
-    let tuned = folder.json("tune @moons --grid C=1 --seed 3");
+    let tuned = folder.json("tune @moons --kernel rbf --grid C=1 --seed 3");
     assert_eq!(results[0]["fold_scores"], tuned["candidates"][0]["fold_scores"]);
     assert_has(&folder.read("c.svg"), &["moons.csv", "parzen-density", "space linear:p=1.5"]);
 }

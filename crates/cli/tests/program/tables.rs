@@ -28,7 +28,9 @@ fn every_command_takes_categories_and_gaps() {
     );
     assert_has(&folder.read("p.svg"), &["plan=gold"]);
     assert_eq!(folder.json("predict m d")["accuracy"], 1.0);
-    for command in ["train d", "tune d --grid C=10 --folds 2", "compare d --folds 2 --kernel rbf"] {
+    for command in
+        ["train d", "tune d --grid C=10 --folds 2 --kernel rbf", "compare d --folds 2 --kernel rbf"]
+    {
         assert_eq!(folder.json(command)["label"], "leaves");
     }
     for command in ["plot d -o p.svg", "plot m d -o p.svg", "train d --space linear:p=1.5"] {
@@ -55,7 +57,10 @@ fn small_tables_of_categories_and_arff_train() {
 fn pooled_levels_are_told_of() {
     let row = |at: usize| format!("{},{}\n", if at < 300 { at % 2 } else { at }, at % 2);
     let folder = folder(&format!("zip,y\n{}", String::from_iter((0..450).map(row))));
-    assert_has(&folder.ok("train d --categorical zip").err, &["152 levels", "the 2 commonest"]);
+    assert_has(
+        &folder.ok("train d --kernel rbf --categorical zip").err,
+        &["152 levels", "the 2 commonest"],
+    );
 }
 
 #[test]

@@ -95,17 +95,20 @@ fn one_class_flags_about_the_share_nu() {
 fn class_weights_are_row_weights() {
     let rows = "0,-1,3\n1,1,1\n2,-1,3\n3,1,1\n4,1,1\n5,1,1\n";
     let folder = Folder::new().with("d", format!("x,y,w\n{rows}"));
-    let objective =
-        |options: &str| folder.json(&format!("train d --label y {options}"))["objective"].clone();
-    let weighted = objective("--weight-column w");
-    assert_ne!(weighted, objective("--ignore w"));
-    assert_eq!(weighted, objective("--weight-column w --columns x"));
-    assert_eq!(weighted, objective("--ignore w --class-weight -1=3"));
-    assert_eq!(weighted, objective("--ignore w --class-weight +1=1,-1.0=3"));
-    assert_eq!(
-        objective("--ignore w --class-weight balanced"),
-        objective("--ignore w --class-weight -1=1.5 --class-weight 1=0.75")
-    );
+    for kind in ["", "--kernel rbf"] {
+        let objective = |options: &str| {
+            folder.json(&format!("train d --label y {kind} {options}"))["objective"].clone()
+        };
+        let weighted = objective("--weight-column w");
+        assert_ne!(weighted, objective("--ignore w"));
+        assert_eq!(weighted, objective("--weight-column w --columns x"));
+        assert_eq!(weighted, objective("--ignore w --class-weight -1=3"));
+        assert_eq!(weighted, objective("--ignore w --class-weight +1=1,-1.0=3"));
+        assert_eq!(
+            objective("--ignore w --class-weight balanced"),
+            objective("--ignore w --class-weight -1=1.5 --class-weight 1=0.75")
+        );
+    }
     folder.refuses("train d --label w --weight-column w", &["--label"]);
     folder.refuses("train d --label y --weight-column v", &["\"v\""]);
     assert_has(&folder.ok("train d --label y --class-weight a,b=2").err, &["\"a,b\"", "no rows"]);
@@ -122,8 +125,11 @@ fn a_class_of_weight_zero_is_left_out() {
 fn threads_change_no_byte_of_the_model() {
     let folder = Folder::new();
     folder.ok("generate erratic --rows 3000 -o d");
-    for data in ["d", "@wine --scale standard --probability", "@moons --space rbf:p=1.5,nodes=128"]
-    {
+    for data in [
+        "d --kernel rbf",
+        "@wine --scale standard --probability",
+        "@moons --space rbf:p=1.5,nodes=128",
+    ] {
         let model = |threads| folder.ok(&format!("train {data} --threads {threads} -o -")).out;
         assert!(model(1) == model(2), "{data}");
     }
@@ -131,7 +137,7 @@ fn threads_change_no_byte_of_the_model() {
 
 #[test]
 fn an_unfinished_fit_says_so_twice() {
-    let outcome = Folder::new().ok("train @erratic --max-iter 5 --json");
+    let outcome = Folder::new().ok("train @erratic --kernel rbf --max-iter 5 --json");
     assert_has(&outcome.out, &[r#""status":"iteration_limit""#, "did not converge"]);
     assert_has(&outcome.err, &["warning: the fit did not converge", "gap"]);
 }

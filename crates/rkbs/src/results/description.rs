@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use rkbs_data::Label;
+use rkbs_data::{Label, Task};
 use serde::Serialize;
 
 use crate::{BasisSpec, Kind, Method, Model, Scaling, Schema, Status};
@@ -10,6 +10,7 @@ use crate::{BasisSpec, Kind, Method, Model, Scaling, Schema, Status};
 /// What a model is and how its fit went, as `rkbs info` prints it. What does not apply is null.
 #[derive(Clone, Debug, Serialize)]
 pub struct Description {
+    task: Option<String>,
     method: Method,
     /// The kernel or space, with every parameter filled in.
     #[serde(flatten)]
@@ -41,15 +42,16 @@ pub struct ColumnUse {
 impl Description {
     /// Describes a model whose labels came from a file.
     pub fn new(model: &Model<Label>) -> Self {
-        let (mut classes, noise_scale) = match model {
-            Model::Classifier(model) => (Some(model.classes().to_vec()), None),
-            Model::Regressor(model) => (None, model.noise_scale()),
-            _ => (None, None),
+        let (task, mut classes, noise_scale) = match model {
+            Model::Classifier(it) => (Some(Task::Classify), Some(it.classes().to_vec()), None),
+            Model::Regressor(it) => (Some(Task::Regress), None, it.noise_scale()),
+            _ => (None, None, None),
         };
         classes.iter_mut().for_each(|classes| Label::sort(classes));
 
         let solved = Some(model.report()).filter(|report| !report.solves().is_empty());
         Self {
+            task: task.map(|task| task.to_string()),
             method: model.method(),
             basis: basis(model),
             scale: model.scaler().scaling(),

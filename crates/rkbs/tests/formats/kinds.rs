@@ -34,21 +34,24 @@ family,C0603,57,2,west,31
 ";
 
 /// Models of a table with an ID, categories and gaps.
-fn on_raw_table() -> Result<[(&'static str, String); 4]> {
+fn on_raw_table() -> Result<[(&'static str, String); 5]> {
     let customers = include_str!("../../../../datasets/customers.csv");
     let table = String::from_iter(customers.split_inclusive('\n').take(41));
     let read = |reader: Reader| reader.read(Source::stream("customers", table.as_bytes()));
     let left = read(Reader::new().ignore(["customer"]))?;
     let months = read(Reader::new().label("months").ignore(["customer", "left"]))?;
+    let plan = read(Reader::new().label("plan").ignore(["customer", "left"]))?;
     let (x, y, schema) = (left.points(), left.class_labels()?, left.schema());
 
     let svc = Svc::new(Rbf::default()).scaling(Scaling::Standard).fit(x, &y)?;
-    let table_svc = BanachSvc::new(AnySpace::table()).probability(true).fit(x, &y)?;
+    let table_svc = TableClassifier::new().fit(x, &y)?;
+    let of_three = TableClassifier::new().fit(plan.points(), &plan.class_labels()?)?;
     let table_parzen = BanachParzen::new(AnySpace::table()).fit(x, &y)?;
-    let table_svr = BanachSvr::new(AnySpace::table()).fit(months.points(), &months.targets()?)?;
+    let table_svr = TableRegressor::new().fit(months.points(), &months.targets()?)?;
     Ok([
         ("raw-svc", svc.with_schema(schema.clone())?.to_json()?),
         ("raw-table-svc", table_svc.with_schema(schema.clone())?.to_json()?),
+        ("raw-table-three-classes", of_three.to_json()?),
         ("raw-table-parzen", table_parzen.with_schema(schema.clone())?.to_json()?),
         ("raw-table-svr", table_svr.with_schema(months.schema().clone())?.to_json()?),
     ])
@@ -78,7 +81,7 @@ fn on_orders() -> Result<[(&'static str, String); 2]> {
     assert_eq!([0, 1, 2, 3].map(|column| orders.schema().kind(column)), kinds);
     Ok([
         ("orders-svr", Svr::new(Rbf::default()).fit(x, &y)?.to_json()?),
-        ("orders-table-svr", BanachSvr::new(AnySpace::table()).fit(x, &y)?.to_json()?),
+        ("orders-table-svr", TableRegressor::new().fit(x, &y)?.to_json()?),
     ])
 }
 

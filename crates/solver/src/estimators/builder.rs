@@ -2,10 +2,10 @@
 
 use std::marker::PhantomData;
 
-use rkbs_kernel::space::IntoSpace;
+use rkbs_kernel::space::{AnySpace, Exponent, IntoSpace};
 use rkbs_kernel::{Input, Kernel, Point, SharedKernel};
 
-use super::kinds::{ByKernel, InSpace, Labels, Nu, Penalised, Rule, Svm, Values, rule};
+use super::kinds::{ByKernel, InSpace, Labels, Nu, OnTable, Penalised, Rule, Svm, Values, rule};
 use crate::{Basis, Class, Observer, Plan, Scaling};
 
 /// The settings of a fit. Use it by a name such as [`Svc`](super::Svc), which has only the settings
@@ -27,6 +27,24 @@ impl<R: Rule, Y, L: Class> Builder<R, InSpace, Y, L, Point> {
     /// An estimator in the given space, with default settings.
     pub fn new(space: impl IntoSpace) -> Self {
         Self::of(Plan::new(R::METHOD, Basis::Space(space.into())))
+    }
+}
+
+impl<R: Rule, Y, L: Class> Builder<R, OnTable, Y, L, Point> {
+    /// The table model with default settings.
+    pub fn new() -> Self {
+        Self::of(Plan::new(R::METHOD, AnySpace::table().into()))
+    }
+
+    /// Sets p, as `table:p=…` does. The nearer it is to 1, the fewer columns the model leans on.
+    pub fn exponent(self, exponent: Exponent) -> Self {
+        Self::of(Plan { basis: AnySpace::table().with_exponent(exponent).into(), ..self.0 })
+    }
+}
+
+impl<R: Rule, Y, L: Class> Default for Builder<R, OnTable, Y, L, Point> {
+    fn default() -> Self {
+        Self::new()
     }
 }
 
@@ -86,6 +104,7 @@ impl<R: Svm, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
 
 impl<R: Penalised, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
     /// Sets the penalty on errors. The default is 1, or for a regression the spread of the targets.
+    /// The table model chooses its own.
     pub fn c(self, c: f64) -> Self {
         Self::of(Plan { c: Some(c), hard_margin: false, ..self.0 })
     }

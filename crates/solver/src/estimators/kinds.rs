@@ -13,6 +13,9 @@ pub struct ByKernel;
 /// It learns in the norm of a space.
 #[derive(Clone)]
 pub struct InSpace;
+/// It learns its own kernel from a table.
+#[derive(Clone)]
+pub struct OnTable;
 
 /// It predicts labels.
 #[derive(Clone)]

@@ -6,8 +6,15 @@ pub mod kinds;
 
 pub use builder::Builder;
 pub use fitting::Estimator;
-use kinds::{ByKernel, InSpace, Labels, Outliers, Values, rule};
+use kinds::{ByKernel, InSpace, Labels, OnTable, Outliers, Values, rule};
 use rkbs_kernel::Point;
+
+/// The table model of classes. It learns its kernel from the columns, which need no preparing, and
+/// chooses C unless one is given. Its loss is the logistic one, and it always has probabilities.
+pub type TableClassifier<L> = Builder<rule::Svc, OnTable, Labels, L, Point>;
+
+/// The table model of quantities, with the squared loss. It is otherwise like [`TableClassifier`].
+pub type TableRegressor = Builder<rule::Svr, OnTable, Values, (), Point>;
 
 /// The support vector classifier with a penalty C on margin errors.
 ///

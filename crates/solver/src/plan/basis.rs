@@ -33,7 +33,8 @@ impl<T: Input> Basis<T> {
         }
     }
 
-    pub(crate) fn is_table_space(&self) -> bool {
+    /// Whether it is the table space, in which an SVM is the table model.
+    pub fn is_table_space(&self) -> bool {
         matches!(self, Self::Space(SharedSpace::Table(_)))
     }
 

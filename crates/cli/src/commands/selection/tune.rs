@@ -19,6 +19,9 @@ use crate::model;
 const LISTED: usize = 10;
 
 /// Find the best parameters by cross-validation, and learn a model with them
+///
+/// A table gets the table model, as in train. That needs no search, so it is only cross-validated,
+/// unless --grid gives values of C or p. A grid of any other parameter is for the rbf kernel.
 #[derive(Args)]
 pub struct Tune {
     /// Values to try for C, nu, epsilon or a key of the SPEC, such as gamma=0.1,1,2^3; repeat it for
@@ -78,8 +81,9 @@ impl Tune {
 
     pub fn run(&self) -> Result<()> {
         let fit = &self.fit;
+        let axes = Vec::from_iter(self.grid.iter().map(|axis| axis.0.as_str()));
         let (fitting, plan) =
-            fit.begin(self.plot.as_deref(), fit.reading.reader(), |plan| self.check(plan))?;
+            fit.begin(self.plot.as_deref(), fit.reading.reader(), &axes, |plan| self.check(plan))?;
         let validation = self.folds.validation(plan.seed);
         let metric = validation.metric_for(plan.method)?;
         let examples = fitting.set.judged_examples(plan.method, &fit.scoring.outliers)?;

@@ -1,0 +1,85 @@
+"""The table model, which learns its kernel from the columns."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from sklearn.base import BaseEstimator
+
+from ._classifier import ClassWeight, WeightedClassifier
+from ._settings import RandomState, number
+from ._space import SpaceEstimator
+from ._svr import Regressor
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class TableModel(SpaceEstimator):
+    C: float | None = None
+    loss: str | None = None
+    p: float | None = None
+    cache_size: float | None = None
+    random_state: RandomState = 0
+
+    C_: float = field(init=False)
+
+    def _basis(self) -> tuple[str, str]:
+        return "space", "table" if self.p is None else f"table:p={number('p', self.p)}"
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters."""
+        BaseEstimator.set_params(self, **params)
+        return self
+
+    def _attributes(self) -> dict[str, Any]:
+        return super()._attributes() | {"C_": json.loads(self._model.settings())["c"]}
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class TableClassifier(WeightedClassifier, TableModel):
+    """The table model of classes, as ``rkbs train`` fits it.
+
+    X may be a data frame with numbers, categories, dates, text and gaps. It needs no scaling or
+    tuning, and the model always has probabilities.
+
+    Parameters
+    ----------
+    C : float or None
+        The penalty on errors. By default the model chooses it.
+    loss : str or None
+        ``"logistic"``, which is the default, ``"squared-hinge"`` or ``"hinge"``.
+    p : float or None
+        The nearer it is to 1, the fewer columns the model leans on. `space_` tells the default.
+    cache_size : float or None
+        The most megabytes of kernel values to keep.
+    random_state : int, RandomState or None
+        The seed of the batches that the kernel is learned from.
+    class_weight : dict, "balanced" or None
+        As for `SVC`.
+
+    Attributes
+    ----------
+    C_ : float
+        The penalty that was used.
+    parts_, shares_ : list of str, ndarray
+        Each part of the learned kernel by name, and its share.
+    space_ : str
+        The SPEC of the model, with its p.
+
+    ``classes_``, ``class_weight_`` and ``report_`` are those of `SVC`.
+    """
+
+    _method = "svc"
+    _probability_switch = None
+
+    class_weight: ClassWeight = None
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class TableRegressor(Regressor, TableModel):
+    """The table model of quantities, as ``rkbs train`` fits it.
+
+    ``loss`` is ``"squared"``, which is the default, ``"huber"``, ``"epsilon"`` or a quantile such
+    as ``"quantile:q=0.9"``. The other parameters and attributes are those of `TableClassifier`.
+    """
+
+    _method = "svr"
