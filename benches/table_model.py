@@ -71,7 +71,7 @@ def peer_features(column: pd.Series, rows: int, about: dict[str, Any]) -> list[p
     if column.name in about["dates"]:
         when = pd.to_datetime(column.astype(str), errors="coerce", format="mixed", utc=True)
         age = (when - when.min()).dt.total_seconds()
-        return [age, when.dt.dayofyear, when.dt.dayofweek, when.dt.hour]
+        return [age, when.dt.day_of_year, when.dt.day_of_week, when.dt.hour]
     if column.name in about["texts"] and 2 * known.nunique() > known.count():
         texts = column.fillna("").astype(str)
         of_grams = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4)).fit(texts[:rows])
