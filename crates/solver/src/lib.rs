@@ -12,6 +12,7 @@ mod folds;
 mod loss;
 mod memory;
 mod model;
+mod newton;
 pub mod notes;
 mod packing;
 mod parzen;
@@ -34,6 +35,7 @@ pub use class::{Class, MAX_CLASSES, pairs};
 pub use control::{Observer, Progress};
 pub use encode::{Encoder, Encoding};
 pub use estimators::*;
+pub use loss::Loss;
 pub use model::{
     Classifier, Conventions, Detector, Expansion, FitSettings, Function, Head, Imported,
     LearnedPart, LearnedSum, Method, Model, NodeExpansion, PipelineScaler, Regressor, TargetKind,

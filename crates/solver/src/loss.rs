@@ -13,12 +13,24 @@ use crate::svm::tasks::Task;
 /// A coefficient this near to a value, relative to its size, is off it by rounding alone.
 pub(crate) const ROUNDING: f64 = 1e-14;
 
+/// What it costs that a function has the value f where the target is y. A class has y = ±1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Loss {
-    /// max(0, 1 − y f), for y = ±1.
+#[non_exhaustive]
+pub enum Loss {
+    /// max(0, 1 − y f).
     Hinge,
+    /// max(0, 1 − y f)².
+    SquaredHinge,
+    /// ln(1 + exp(−y f)).
+    Logistic,
     /// max(0, |y − f| − ε).
     Epsilon(f64),
+    /// (y − f)².
+    Squared,
+    /// (y − f)² within δ, and 2δ |y − f| − δ² beyond.
+    Huber(f64),
+    /// q (y − f) where that is positive, and otherwise (1 − q) (f − y).
+    Quantile(f64),
 }
 
 /// A loss with its factor C.
@@ -28,7 +40,7 @@ pub(crate) struct Penalty {
     pub c: f64,
 }
 
-/// One row of a dual problem. Its gain is y c − ε |c|.
+/// One row of a dual problem. For a piecewise linear loss, its gain is y c − ε |c|.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct DualRow {
     /// Its number among the inputs.
@@ -43,21 +55,27 @@ pub(crate) struct DualRow {
 }
 
 impl Loss {
-    /// The error that costs a regression nothing. A loss of classes has none.
-    pub fn epsilon(self) -> Option<f64> {
+    /// The error that costs a regression nothing. Other losses have none.
+    pub(crate) fn epsilon(self) -> Option<f64> {
         match self {
-            Self::Hinge => None,
             Self::Epsilon(epsilon) => Some(epsilon),
+            _ => None,
         }
     }
 
+    /// Whether it is a loss of quantities, and not of classes.
     pub fn is_regression(self) -> bool {
-        self != Self::Hinge
+        !matches!(self, Self::Hinge | Self::SquaredHinge | Self::Logistic)
+    }
+
+    /// Whether it has a slope everywhere. The others are piecewise linear.
+    pub(crate) fn is_smooth(self) -> bool {
+        !matches!(self, Self::Hinge | Self::Epsilon(_) | Self::Quantile(_))
     }
 
     /// The size of a typical error before any fit: 1 for classes, and for a regression the mean
     /// distance of the targets from their mean, within the fences.
-    pub fn error_unit(self, tasks: &[Task]) -> f64 {
+    pub(crate) fn error_unit(self, tasks: &[Task]) -> f64 {
         let (true, [Task { targets, weights, .. }]) = (self.is_regression(), tasks) else {
             return 1.0;
         };
@@ -75,8 +93,14 @@ impl Penalty {
     pub fn row(self, input: u32, target: f64, weight: f64) -> DualRow {
         let cost = self.c * weight;
         let (lower, upper, epsilon) = match self.loss {
-            Loss::Hinge if target > 0.0 => (0.0, cost, 0.0),
-            Loss::Hinge => (-cost, 0.0, 0.0),
+            _ if cost == 0.0 => (0.0, 0.0, 0.0),
+            Loss::Hinge | Loss::Logistic if target > 0.0 => (0.0, cost, 0.0),
+            Loss::Hinge | Loss::Logistic => (-cost, 0.0, 0.0),
+            Loss::SquaredHinge if target > 0.0 => (0.0, f64::INFINITY, 0.0),
+            Loss::SquaredHinge => (f64::NEG_INFINITY, 0.0, 0.0),
+            Loss::Squared => (f64::NEG_INFINITY, f64::INFINITY, 0.0),
+            Loss::Huber(delta) => (-2.0 * delta * cost, 2.0 * delta * cost, 0.0),
+            Loss::Quantile(q) => ((q - 1.0) * cost, q * cost, 0.0),
             Loss::Epsilon(epsilon) => (-cost, cost, epsilon),
         };
         DualRow { input, target, tame: target, epsilon, lower, upper, coefficient: 0.0 }
@@ -109,6 +133,11 @@ impl DualRow {
 
     pub fn is_bounded(&self) -> bool {
         self.coefficient != 0.0 && !self.is_free()
+    }
+
+    /// Whether a coefficient other than zero lies on a bound.
+    pub fn is_bound(&self, coefficient: f64) -> bool {
+        coefficient != 0.0 && (coefficient <= self.lower || coefficient >= self.upper)
     }
 
     /// Its gain, less the [excess](Self::excess).

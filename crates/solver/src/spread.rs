@@ -12,7 +12,7 @@ const ROWS_PER_LONE_TARGET: usize = 100;
 /// The range that holds all targets but the wild ones.
 #[derive(Clone, Copy)]
 pub(crate) struct Fences {
-    median: f64,
+    pub median: f64,
     reach: f64,
 }
 

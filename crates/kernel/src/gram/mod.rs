@@ -15,6 +15,7 @@ mod dense;
 mod interface;
 mod lattice;
 mod layout;
+mod low_rank;
 mod metric;
 mod packed;
 mod parts;
@@ -23,18 +24,21 @@ mod profile;
 mod shape;
 mod sparse;
 mod sums;
+mod triangle;
 mod vectors;
 
 pub use bind::bind;
 pub(crate) use bind::tuned;
 pub use blend::COLUMN_REACH;
 pub use interface::{Factored, GROUP, Gram, Panel, Rounding, Targets, is_worth_threads, padded};
+pub use low_rank::LowRank;
 pub use metric::Metric;
 pub use packed::{Packed, block, block_times};
 pub use parts::PartProducts;
 pub use profile::Profile;
 pub use shape::Shape;
 pub use sums::{Precision, Sums, add_rows, add_runs};
+pub use triangle::Triangle;
 
 #[cfg(test)]
 mod tests;

@@ -28,6 +28,7 @@ const OUTLIERS: f64 = 0.05;
 pub struct Plan<L, T: Input = Point> {
     pub method: Method,
     pub basis: Basis<T>,
+    pub loss: Option<Loss>,
     pub c: Option<f64>,
     pub hard_margin: bool,
     pub nu: Option<f64>,
@@ -58,6 +59,7 @@ impl<L: Class, T: Input> Plan<L, T> {
         Self {
             method,
             basis,
+            loss: None,
             c: None,
             hard_margin: false,
             nu: None,
@@ -113,9 +115,11 @@ impl<L: Class, T: Input> Plan<L, T> {
             Method::Svc if self.hard_margin && self.takes(Setting::HardMargin) => {
                 Formulation::HardMargin
             }
-            Method::Svc => penalised(Loss::Hinge),
+            Method::Svc => penalised(self.loss.unwrap_or(Loss::Hinge)),
             Method::NuSvc => Formulation::NuSvc { nu },
-            Method::Svr => penalised(Loss::Epsilon(self.epsilon.unwrap_or(EPSILON))),
+            Method::Svr => {
+                penalised(self.loss.unwrap_or(Loss::Epsilon(self.epsilon.unwrap_or(EPSILON))))
+            }
             Method::NuSvr => Formulation::NuSvr { c, nu },
             Method::OneClass => Formulation::OneClass { nu: self.nu.unwrap_or(OUTLIERS) },
             Method::Parzen | Method::ParzenDensity => return None,

@@ -14,12 +14,13 @@ use super::metrics::Evidence;
 use crate::model::{Evaluator, Function, Reduce, votes};
 use crate::plan::Lesson;
 
-use crate::smo::{Solver, Watch, cache_share};
+use crate::smo::{Watch, cache_share};
 use crate::svm::fit::Bound;
 use crate::svm::formulation::Formulation;
+use crate::svm::machine::Machine;
 use crate::svm::tasks::Tasks;
 use crate::training::{Options, run_jobs};
-use crate::{Basis, Class, Examples, Model, Plan, Report, Solve, Status};
+use crate::{Basis, Class, Examples, Loss, Model, Plan, Report, Solve, Status};
 
 /// Held-out rows between chances to cancel.
 const BLOCK: usize = 2048;
@@ -101,7 +102,8 @@ impl<'a, T: Input> Path<'a, T> {
     ) -> Result<Solved<'a, T>> {
         let Self { bound, options, .. } = self;
         let sizes = tasks.sizes();
-        let needs = cache_share(bound.cache_need(tasks), options.cache_bytes(), sizes.len());
+        let needs =
+            cache_share(bound.cache_need(tasks, self.loss()), options.cache_bytes(), sizes.len());
         let walk = |task, bytes, watch: Watch<'_>| self.walk(tasks, task, bytes, watch);
         let walks = run_jobs(&sizes, needs, options.cache_bytes(), &options.control, walk)?;
         let mut functions = Vec::new();
@@ -131,6 +133,11 @@ impl<'a, T: Input> Path<'a, T> {
         Ok(Solved { path: self, functions, models })
     }
 
+    /// The loss, which all the formulations share.
+    fn loss(&self) -> Loss {
+        self.formulations.first().map_or(Loss::Hinge, |first| first.penalty().loss)
+    }
+
     /// Solves one task for each formulation in turn.
     fn walk(
         &self,
@@ -140,25 +147,27 @@ impl<'a, T: Input> Path<'a, T> {
         watch: Watch<'_>,
     ) -> Result<Vec<Step>> {
         let task = tasks.task(index);
-        let fresh = || Solver::new(&*self.bound.gram, &task.rows, bytes);
-        let (mut solver, mut steps) = (fresh()?, Vec::<Step>::new());
+        let fresh = || Machine::new(&*self.bound.gram, &task.rows, bytes, self.loss());
+        let (mut machine, mut steps) = (fresh()?, Vec::<Step>::new());
         for formulation in &self.formulations {
             // Once no coefficient touches its bound, a larger C changes nothing.
             if let Some(Ok((_, last))) = steps.last()
-                && matches!(formulation, Formulation::Penalised(_))
+                && matches!(formulation, Formulation::Penalised(penalty) if !penalty.loss.is_smooth())
                 && (last.bounded, last.status) == (0, Status::Converged)
             {
                 steps.push(Ok((None, Solve { iterations: 0, ..*last })));
                 continue;
             }
             let limits = self.options.limits(task.rows.len());
-            solver.is_reused = self.formulations.len() > 1;
-            match formulation.solve(None, &mut solver, &task, limits, watch) {
+            if let Machine::Smo(solver) = &mut machine {
+                solver.is_reused = self.formulations.len() > 1;
+            }
+            match machine.solve(*formulation, None, &task, limits, watch) {
                 Ok((function, solve)) => steps.push(Ok((Some(function), solve))),
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
                 Err(error) => {
                     steps.push(Err(tasks.blame(index, error)));
-                    solver = fresh()?;
+                    machine = fresh()?;
                 }
             }
         }

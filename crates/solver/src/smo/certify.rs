@@ -2,11 +2,11 @@
 //! the error bounds.
 
 use rkbs_kernel::Result;
-use rkbs_kernel::gram::Sums;
+use rkbs_kernel::gram::{Sums, Triangle};
 use rkbs_kernel::simd::Float;
 
 use super::problem::{Problem, Solution, Watch, check_finite};
-use super::product::{add_product, add_symmetric_product};
+use super::product::add_product;
 use super::state::{Extremes, LinearTerms, Pair, State};
 use crate::Status;
 
@@ -76,7 +76,9 @@ impl State<'_> {
         let mut sums = Sums::plain(&mut fresh);
         add_product::<f64>(gram, &sources, &weights, &targets, &mut sums, watch)?;
         let (among, beyond) = fresh.split_at_mut(shared.len());
-        add_symmetric_product(gram, &shared, &shared_weights, among, watch)?;
+        let mirrored =
+            Triangle::double(gram, &shared, 0).times(&shared_weights, 1, &|| watch(None))?;
+        among.iter_mut().zip(mirrored).for_each(|(sum, share)| *sum += share);
         let rest = &targets[shared.len()..];
         add_product::<f64>(gram, &shared, &shared_weights, rest, &mut Sums::plain(beyond), watch)?;
         let total: f64 = self.weights.iter().zip(&self.lengths).map(|(w, len)| w.abs() * len).sum();

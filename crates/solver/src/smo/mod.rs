@@ -22,7 +22,7 @@ mod tile;
 use descent::{Descent, Stop};
 use engine::Engine;
 pub(crate) use engine::{cache_need, cache_share};
-pub(crate) use problem::{Limits, Problem, Solution, Variable, Watch};
+pub(crate) use problem::{Limits, Problem, Solution, Variable, Watch, check_finite};
 pub(crate) use product::add_product;
 pub(crate) use resume::resume;
 use rkbs_kernel::Result;

@@ -7,7 +7,7 @@ use crate::Status;
 /// Called often, with the gap after each working set. An error ends the solve.
 pub(crate) type Watch<'a> = &'a (dyn Fn(Option<f64>) -> Result<()> + Sync);
 
-pub(super) fn check_finite(is_finite: bool) -> Result<()> {
+pub(crate) fn check_finite(is_finite: bool) -> Result<()> {
     ensure!(
         is_finite,
         Data,

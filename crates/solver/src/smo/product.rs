@@ -1,9 +1,7 @@
 //! Kernel sums at any targets, in slices that bound memory and let a fit be cancelled.
 
-use rayon::prelude::*;
 use rkbs_kernel::Result;
-use rkbs_kernel::gram::{GROUP, Gram, Packed, Precision, Sums, Targets, is_worth_threads, padded};
-use rkbs_kernel::simd::{Aligned, dot};
+use rkbs_kernel::gram::{GROUP, Gram, Packed, Precision, Sums, Targets};
 
 use super::problem::Watch;
 
@@ -47,50 +45,6 @@ pub(crate) fn add_product<F: Precision>(
         for (sources, coefficients) in sources.chunks(batch).zip(coefficients.chunks(batch)) {
             packed.add_product(sources, coefficients, &mut sums);
             watch(None)?;
-        }
-    }
-    Ok(())
-}
-
-/// Like [`add_product`] in `f64` with the sources as targets, from little more than one triangle.
-pub(super) fn add_symmetric_product(
-    gram: &dyn Gram,
-    points: &[u32],
-    coefficients: &[f64],
-    sums: &mut [f64],
-    watch: Watch<'_>,
-) -> Result<()> {
-    // The width sets the order of the sums, so it must not depend on the threads.
-    let width = (gram.panel_width() / 2).min(points.len() / 16).max(1).next_multiple_of(32);
-    // What a panel's points and all points up to its end add to each other.
-    let exchange = |&start: &usize| {
-        let end = points.len().min(start + width);
-        let panel = gram.pack(Targets::sources(&points[start..end]));
-        let stride = padded::<f64>(end - start);
-        let mut buffer = Aligned::default();
-        let mut shares = vec![0.0; end];
-        let (earlier, own) = shares.split_at_mut(start);
-        for (first, group) in (0..).step_by(GROUP).zip(points[..end].chunks(GROUP)) {
-            let tile = buffer.scratch(group.len() * stride);
-            panel.fill(group, tile);
-            let rows: Vec<&[f64]> = tile.chunks_exact(stride).collect();
-            f64::add_group(&rows, &coefficients[first..][..rows.len()], &mut Sums::plain(own));
-            for (share, row) in earlier.iter_mut().skip(first).zip(rows) {
-                *share = dot(&row[..end - start], &coefficients[start..end]);
-            }
-        }
-        watch(None).map(|()| shares)
-    };
-    let starts = Vec::from_iter((0..points.len()).step_by(width));
-    // A few panels for each thread at a time, since each holds a share for every point.
-    for starts in starts.chunks(8 * rayon::current_num_threads()) {
-        let shares: Result<Vec<_>> =
-            match is_worth_threads(points.len().pow(2) as f64 * gram.cost()) {
-                true => starts.par_iter().with_max_len(1).map(exchange).collect(),
-                false => starts.iter().map(exchange).collect(),
-            };
-        for shares in shares? {
-            sums.iter_mut().zip(shares).for_each(|(sum, share)| *sum += share);
         }
     }
     Ok(())

@@ -7,10 +7,12 @@ use super::calibrate::FoldScorer;
 use super::formulation::Formulation;
 use super::held_out::score_fold;
 use super::learned::Learned;
+use super::machine::Machine;
 use super::tasks::Tasks;
 use super::warm_start::Start;
+use crate::loss::Loss;
 use crate::model::{Expansion, Function, Functions};
-use crate::smo::{Solver, Watch, cache_need, cache_share};
+use crate::smo::{Watch, cache_share};
 use crate::training::{Options, Training, check_symmetric_kernel, narrow_kernel_warning, run_jobs};
 use crate::{Scaling, Solve, Warning, WarningKind, packing};
 
@@ -71,8 +73,8 @@ impl<T: Input> Bound<T> {
     }
 
     /// The bytes that the largest of these tasks can use.
-    pub fn cache_need(&self, tasks: &Tasks) -> usize {
-        cache_need(&*self.gram, tasks.sizes().into_iter().max().unwrap_or(0))
+    pub fn cache_need(&self, tasks: &Tasks, loss: Loss) -> usize {
+        Machine::cache_need(&*self.gram, tasks.sizes().into_iter().max().unwrap_or(0), loss)
     }
 
     /// Solves the tasks side by side, from any `starts`. Their functions refer to the training inputs.
@@ -83,20 +85,22 @@ impl<T: Input> Bound<T> {
         starts: &[Option<Start>],
         options: &Options,
     ) -> Result<Vec<(Function, Solve)>> {
-        let sizes = tasks.sizes();
+        let (sizes, loss) = (tasks.sizes(), formulation.penalty().loss);
         let job = |index, bytes, watch: Watch<'_>| {
             let task = tasks.task(index);
             let earlier = starts.get(index).and_then(Option::as_ref).map(|start| {
                 Vec::from_iter(task.rows.iter().map(|row| start.get(row).copied().unwrap_or(0.0)))
             });
-            let mut solver = Solver::new(&*self.gram, &task.rows, bytes)?;
-            // With very many pairs of classes, the coefficients are most of the model's file.
-            solver.is_coarse = sizes.len() > packing::MOST_PLAIN;
+            let mut machine = Machine::new(&*self.gram, &task.rows, bytes, loss)?;
+            if let Machine::Smo(solver) = &mut machine {
+                // With very many pairs of classes, the coefficients are most of the model's file.
+                solver.is_coarse = sizes.len() > packing::MOST_PLAIN;
+            }
             let limits = options.limits(task.rows.len());
-            let solved = formulation.solve(earlier.as_deref(), &mut solver, &task, limits, watch);
+            let solved = machine.solve(formulation, earlier.as_deref(), &task, limits, watch);
             solved.map_err(|error| tasks.blame(index, error))
         };
-        let needs = cache_share(self.cache_need(tasks), options.cache_bytes(), sizes.len());
+        let needs = cache_share(self.cache_need(tasks, loss), options.cache_bytes(), sizes.len());
         run_jobs(&sizes, needs, options.cache_bytes(), &options.control, job)
     }
 
@@ -119,9 +123,10 @@ impl<T: Input> Bound<T> {
             }
             _ => None,
         };
-        let scorer = FoldScorer::new(self.cache_need(tasks), move |fold, bytes, watch| {
-            score_fold(&**gram, formulation, options, fold, bytes, watch)
-        });
+        let scorer = FoldScorer::new(
+            self.cache_need(tasks, formulation.penalty().loss),
+            move |fold, bytes, watch| score_fold(&**gram, formulation, options, fold, bytes, watch),
+        );
         let functions = Functions::Expansion(expansion);
         Ok(Learned { functions, solves, warnings: Vec::from_iter(warning), scorer: Some(scorer) })
     }

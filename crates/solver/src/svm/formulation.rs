@@ -4,7 +4,7 @@ use rkbs_kernel::{Result, Setting, WarningKind, check, ensure};
 
 use super::hard_margin;
 use super::tasks::Task;
-use crate::loss::{DualRow, Loss, Penalty, changes, split_changes};
+use crate::loss::{Loss, Penalty, changes, split_changes};
 use crate::model::Function;
 use crate::smo::{Limits, Problem, Solution, Solver, Watch};
 use crate::{Report, Solve, Status, Warning};
@@ -156,9 +156,7 @@ impl Formulation {
             }
         };
         let Solution { weights, objective, gap, steps, status, .. } = solution;
-        let is_bounded =
-            |(row, weight): &(DualRow, &f64)| weight.abs() >= row.upper.max(-row.lower);
-        let bounded = rows.zip(&weights).filter(is_bounded).count();
+        let bounded = rows.zip(&weights).filter(|(row, weight)| row.is_bound(**weight)).count();
         let terms = task.rows.iter().zip(weights).filter(|term| term.1 != 0.0);
         let (support, coefficients) = terms.map(|(&row, weight)| (row, weight * factor)).unzip();
         let solve = Solve {

@@ -5,9 +5,10 @@ use rkbs_kernel::gram::{Gram, Sums};
 
 use super::calibrate::{FOLDS, FoldScorer, Split, fold_numbers};
 use super::formulation::Formulation;
+use super::machine::Machine;
 use super::tasks::Task;
 use crate::probability::laplace_scale;
-use crate::smo::{Solver, Watch, add_product};
+use crate::smo::{Watch, add_product};
 use crate::training::{Options, run_jobs};
 
 /// Solves from scratch: a start from the full solution would keep, within the tolerance, a trace of
@@ -25,9 +26,9 @@ pub(crate) fn score_fold(
         Formulation::NuSvc { nu } => Formulation::NuSvc { nu: nu.min(learn.largest_nu()) },
         other => other,
     };
-    let mut solver = Solver::new(gram, &learn.rows, bytes)?;
+    let mut machine = Machine::new(gram, &learn.rows, bytes, formulation.penalty().loss)?;
     let limits = options.limits(learn.rows.len());
-    let (function, solve) = formulation.solve(None, &mut solver, learn, limits, watch)?;
+    let (function, solve) = machine.solve(formulation, None, learn, limits, watch)?;
     // Without a margin, the size of the scores means nothing.
     if formulation.lacks_margin(&solve) {
         return Ok(vec![0.0; held.rows.len()]);

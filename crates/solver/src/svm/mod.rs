@@ -1,4 +1,4 @@
-//! Support vector machines in Hilbert spaces: thin formulations over the one solver.
+//! Support vector machines in Hilbert spaces: thin formulations over the two solvers.
 
 pub(crate) mod calibrate;
 pub(crate) mod fit;
@@ -6,6 +6,7 @@ pub(crate) mod formulation;
 mod hard_margin;
 mod held_out;
 pub(crate) mod learned;
+pub(crate) mod machine;
 pub(crate) mod tasks;
 pub(crate) mod warm_start;
 

@@ -1,0 +1,58 @@
+//! Random problems, whose optimality is checked from the kernel's plain formula.
+
+use rand::rngs::ChaCha8Rng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rkbs_kernel::kernels::AnyKernel;
+use rkbs_kernel::{Batch, Points, SharedKernel, adapted, gram};
+
+use super::*;
+use crate::loss::Loss;
+
+const FEATURES: usize = 4;
+const LIMITS: Limits = Limits { tolerance: 1e-8, steps: 5000 };
+
+fn bound(rng: &mut ChaCha8Rng, spec: &str, rows: usize) -> (Box<dyn Gram>, Vec<f64>) {
+    let cells = Vec::from_iter((0..rows * FEATURES).map(|_| rng.random_range(-1.0..1.0)));
+    let signal = |row: &[f64]| (3.0 * row[0]).sin() + row[1] + rng.random_range(-0.3..0.3);
+    let signals = cells.chunks(FEATURES).map(signal).collect();
+    let inputs = Batch::from(Points::from_vec(cells, FEATURES).unwrap());
+    let kernel = SharedKernel::new(spec.parse::<AnyKernel>().unwrap());
+    (gram::bind(&adapted(&kernel, &inputs).unwrap(), &inputs), signals)
+}
+
+#[test]
+fn random_problems_converge_and_leave_out_rows_without_weight() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(0);
+    let losses = [Loss::SquaredHinge, Loss::Logistic, Loss::Squared, Loss::Huber(0.1)];
+    for case in 0..60 {
+        let spec = *["rbf", "linear", "manhattan", "poly"].choose(rng).unwrap();
+        let count = *[7, 45, 150].choose(rng).unwrap();
+        let (gram, signals) = bound(rng, spec, count);
+        let rows = Vec::from_iter(0..count as u32);
+        let mut newton = Newton::new(&*gram, &rows, *[0, 1 << 24].choose(rng).unwrap()).unwrap();
+        for held in [3, 4] {
+            let c = 10_f64.powf(rng.random_range(-3.0..5.0));
+            let weight = |row: &u32| if row % 5 == held { 0.0 } else { rng.random_range(0.5..2.0) };
+            let weights = Vec::from_iter(rows.iter().map(weight));
+            let (functions, solve) = match losses.get(case % 5) {
+                Some(&loss) => {
+                    let mut targets = signals.clone();
+                    if !loss.is_regression() {
+                        targets.iter_mut().for_each(|target| *target = target.signum());
+                        targets[..2].copy_from_slice(&[1.0, -1.0]);
+                    }
+                    let task = Task { rows: rows.clone(), targets, weights };
+                    let solved = newton.solve(&task, Penalty { loss, c }, LIMITS, &|_| Ok(()));
+                    solved.map(|(function, solve)| (vec![function], solve)).unwrap()
+                }
+                None => {
+                    let classes = Vec::from_iter(signals.iter().map(|y| (y + 2.0) as u32));
+                    newton.solve_softmax(&classes, 5, &weights, c, LIMITS, &|_| Ok(())).unwrap()
+                }
+            };
+            assert_eq!(solve.status, Status::Converged, "case {case}, {spec}, C = {c}: {solve:?}");
+            assert!(functions.iter().flat_map(|it| &it.support).all(|row| row % 5 != held));
+        }
+    }
+}
