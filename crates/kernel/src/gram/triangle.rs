@@ -170,7 +170,8 @@ impl<F: Precision> Strip<F> {
     }
 }
 
-/// Adds `down` times the tile to `sums`, and returns the tile times `across`.
+/// Adds `down` times the tile to `sums`, and returns the tile times `across`. `partial` holds zeros
+/// before and after.
 #[inline(always)]
 fn sweep<F: Float, S: Simd>(
     simd: S,
@@ -181,30 +182,35 @@ fn sweep<F: Float, S: Simd>(
     sums: &mut [f64],
 ) -> [F; GROUP] {
     let (lanes, stride) = (Vector::<F, S>::LEN, across.len());
+    let (partial, sums) = (&mut partial[..stride], &mut sums[..stride]);
     let mut dots = [F::default(); GROUP];
-    partial.fill(F::default());
-    for (first, rows) in (0..).step_by(ABREAST).zip(tile.chunks_exact(ABREAST * stride)) {
+    // Plain indices, since a chain of iterators is not inlined in every build.
+    for band in 0..tile.len() / (ABREAST * stride) {
+        let first = band * ABREAST;
         let mut weights = [splat::<F, S>(simd, 0.0); ABREAST];
-        let mut products = weights;
+        let (mut products, mut rows) = (weights, [across; ABREAST]);
         for row in 0..ABREAST {
             weights[row] = Vector::<F, S>::splat(simd, down[first + row]);
+            rows[row] = &tile[(first + row) * stride..][..stride];
         }
-        let row = |row: usize| rows[row * stride..][..stride].chunks_exact(lanes);
-        let lines = row(0).zip(row(1)).zip(row(2)).zip(row(3));
-        let ends = partial.chunks_exact_mut(lanes).zip(across.chunks_exact(lanes));
-        for ((((a, b), c), d), (partial, across)) in lines.zip(ends) {
-            let (mut sum, across) = (load(simd, partial), load(simd, across));
-            let values = [load(simd, a), load(simd, b), load(simd, c), load(simd, d)];
+        let mut lane = 0;
+        while lane + lanes <= stride {
+            let (mut sum, across) = (load(simd, &partial[lane..]), load(simd, &across[lane..]));
             for row in 0..ABREAST {
-                sum = values[row].mul_add(weights[row], sum);
-                products[row] = values[row].mul_add(across, products[row]);
+                let values = load(simd, &rows[row][lane..]);
+                sum = values.mul_add(weights[row], sum);
+                products[row] = values.mul_add(across, products[row]);
             }
-            sum.store_slice(partial);
+            sum.store_slice(&mut partial[lane..lane + lanes]);
+            lane += lanes;
         }
         for row in 0..ABREAST {
             dots[first + row] = products[row].reduce_sum();
         }
     }
-    sums.iter_mut().zip(partial).for_each(|(sum, partial)| *sum += partial.get());
+    for lane in 0..stride {
+        sums[lane] += partial[lane].get();
+        partial[lane] = F::default();
+    }
     dots
 }
