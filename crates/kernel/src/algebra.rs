@@ -3,16 +3,25 @@
 //! The work is cut into nalgebra's general products, in blocks that do not depend on the threads.
 
 pub use nalgebra::{DMatrix, DMatrixView, RealField};
+use nalgebra::{Dyn, MatrixView};
 use rayon::prelude::*;
 
 /// The columns that one thread takes at a time.
 const BLOCK: usize = 96;
 /// A matrix this small is factored directly.
-const SMALL: usize = 32;
+const SMALL: usize = 16;
+
+type Strided<'a, F> = MatrixView<'a, F, Dyn, Dyn, Dyn, Dyn>;
 
 /// `left` × `right`, where that is known to be symmetric.
 pub fn symmetric_product<F: RealField + Copy>(left: &DMatrix<F>, right: &DMatrix<F>) -> DMatrix<F> {
-    upper_blocks(left, right, |_| 0)
+    upper_blocks(left.as_view(), right.as_view(), |_| 0)
+}
+
+/// The transpose, as a view that products take at no cost.
+pub fn transposed<F: RealField + Copy>(matrix: &DMatrix<F>) -> Strided<'_, F> {
+    let (rows, columns) = matrix.shape();
+    Strided::from_slice_with_strides(matrix.as_slice(), columns, rows, rows, 1)
 }
 
 /// The lower triangular W for which WᵀW is the inverse, or `None` if the matrix is not positive
@@ -25,9 +34,9 @@ pub fn inverse_root<F: RealField + Copy>(matrix: DMatrixView<'_, F>) -> Option<D
     }
     let (head, tail) = (size / 2, size - size / 2);
     let first = inverse_root(matrix.view((0, 0), (head, head)))?;
-    let link = matrix.view((head, 0), (tail, head)) * first.transpose();
-    let rest =
-        matrix.view((head, head), (tail, tail)) - symmetric_product(&link, &link.transpose());
+    let link = matrix.view((head, 0), (tail, head)) * transposed(&first);
+    let mut rest = matrix.view((head, head), (tail, tail)).into_owned();
+    rest.gemm(-F::one(), &link, &transposed(&link), F::one());
     let second = inverse_root(rest.as_view())?;
     let mut root = DMatrix::zeros(size, size);
     root.view_mut((head, 0), (tail, head)).gemm(-F::one(), &second, &(link * &first), F::zero());
@@ -38,14 +47,17 @@ pub fn inverse_root<F: RealField + Copy>(matrix: DMatrixView<'_, F>) -> Option<D
 
 /// The inverse, or `None` if the matrix is not positive definite.
 pub fn inverse<F: RealField + Copy>(matrix: &DMatrix<F>) -> Option<DMatrix<F>> {
+    if matrix.nrows() <= SMALL {
+        return matrix.clone().cholesky().map(|factor| factor.inverse());
+    }
     let root = inverse_root(matrix.as_view())?;
-    Some(upper_blocks(&root.transpose(), &root, |column| column))
+    Some(upper_blocks(transposed(&root), root.as_view(), |column| column))
 }
 
 /// A symmetric product, in which `right` is zero above the row `first_term(column)`.
 fn upper_blocks<F: RealField + Copy>(
-    left: &DMatrix<F>,
-    right: &DMatrix<F>,
+    left: Strided<'_, F>,
+    right: Strided<'_, F>,
     first_term: fn(usize) -> usize,
 ) -> DMatrix<F> {
     let size = left.nrows();
@@ -61,6 +73,14 @@ fn upper_blocks<F: RealField + Copy>(
             F::zero(),
         );
     });
-    product.fill_lower_triangle_with_upper_triangle();
+    let values = product.as_mut_slice();
+    for column in 0..size {
+        let (earlier, later) = values.split_at_mut((column + 1) * size);
+        let below = &mut earlier[column * size + column + 1..];
+        below
+            .iter_mut()
+            .zip(later.chunks_exact(size))
+            .for_each(|(out, other)| *out = other[column]);
+    }
     product
 }

@@ -238,6 +238,7 @@ impl PyModel {
     fn offsets(&self) -> PyResult<Vec<f64>> {
         Ok(match self.0.node_expansion() {
             Some(nodes) => nodes.offsets().to_vec(),
+            None if let Some(offsets) = self.0.table_offsets() => offsets,
             None => self.expansion()?.functions().iter().map(|function| function.offset).collect(),
         })
     }

@@ -25,6 +25,7 @@ pub mod selection;
 mod smo;
 mod spread;
 mod svm;
+mod table_model;
 mod threads;
 mod training;
 pub mod two_sample;

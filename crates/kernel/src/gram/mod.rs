@@ -29,7 +29,6 @@ mod vectors;
 
 pub use bind::bind;
 pub(crate) use bind::tuned;
-pub use blend::COLUMN_REACH;
 pub use interface::{Factored, GROUP, Gram, Panel, Rounding, Targets, is_worth_threads, padded};
 pub use low_rank::LowRank;
 pub use metric::Metric;

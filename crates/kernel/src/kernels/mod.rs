@@ -19,4 +19,4 @@ pub use histogram::{Chi2, Intersection};
 pub use mapped::{FeatureMap, Mapped};
 pub use precomputed::Precomputed;
 
-pub use crate::tree::scales::{sampled_metrics, spread};
+pub use crate::tree::scales::spread;

@@ -43,6 +43,16 @@ impl<'a> Row<'a> {
         at.and_then(|at| self.values.get(at)).copied().unwrap_or(0.0)
     }
 
+    /// The first of these features that is not zero.
+    pub fn first_among(self, mut features: std::ops::Range<usize>) -> Option<usize> {
+        let Some(indices) = self.indices else {
+            return features.find(|&feature| self.get(feature) != 0.0);
+        };
+        let from = indices.partition_point(|&index| (index as usize) < features.start);
+        let later = Row::sparse(&indices[from..], &self.values[from..]);
+        later.entries().next().map(|entry| entry.0).filter(|feature| features.contains(feature))
+    }
+
     /// Fills `out` with the leading features, and returns the squared norm of the rest.
     #[inline]
     pub fn write_dense(self, out: &mut [f64]) -> f64 {

@@ -23,7 +23,7 @@ pub fn evenly_spaced(len: usize, most: usize) -> Vec<usize> {
 }
 
 /// A metric between all pairs of rows or, if they are many, a sample of the pairs.
-pub fn sampled_metrics(metric: Metric, points: &Points) -> Vec<f64> {
+fn sampled_metrics(metric: Metric, points: &Points) -> Vec<f64> {
     const PAIRS: usize = 4096;
     // A prime above any number of rows, so that each row's partners are distinct and spread out.
     const STRIDE: u64 = 2_654_435_761;

@@ -29,9 +29,13 @@ pub(crate) fn learner<'a>(
 ) -> impl FnMut(Penalty) -> Result<Learned<'a>> {
     let mut last = None;
     move |penalty| {
-        if let SharedSpace::Nodes(space) = space {
-            return on_nodes::learn(space, training, tasks, penalty, options);
-        }
+        let space = match space {
+            SharedSpace::Nodes(space) => {
+                return on_nodes::learn(space, training, tasks, penalty, options);
+            }
+            SharedSpace::Sum(sum) => sum,
+            SharedSpace::Table(_) => unreachable!("the table model has a fit of its own"),
+        };
         let fresh = || SumLearner::new(space, training, tasks, penalty, options);
         let mut learner = last.take().map_or_else(fresh, Ok)?;
         // After a failure its state is no start for another fit.

@@ -16,7 +16,6 @@ use crate::model::{Core, Functions, Means, NodeExpansion};
 use crate::parzen::same_means_warning;
 use crate::svm::fit::Bound;
 use crate::svm::learned::Learned;
-use crate::svm::tasks::Tasks;
 use crate::training::{Options, Training};
 use crate::{Class, Classifier, Function, Method, Report};
 
@@ -75,15 +74,16 @@ pub fn parzen_of_embeddings<L: Class>(
 pub(crate) fn nearest_mean(
     space: &SharedSpace,
     training: &Training<Point>,
-    tasks: &Tasks,
     means: Vec<Function>,
     options: &Options,
 ) -> Result<Learned<'static>> {
-    if let SharedSpace::Nodes(space) = space {
-        return on_nodes(space, training.points(), &means, options);
-    }
+    let space = match space {
+        SharedSpace::Nodes(space) => return on_nodes(space, training.points(), &means, options),
+        SharedSpace::Sum(sum) => sum,
+        SharedSpace::Table(_) => unreachable!("the table model has a fit of its own"),
+    };
     // With the weights that the means call for, this is the rule of one kernel.
-    let (kernel, learned) = mean_weights(space, training, tasks, &means, options)?;
+    let (kernel, learned) = mean_weights(space, training, &means, options)?;
     let gram = rkbs_kernel::gram::bind(&kernel, &training.inputs);
     let mut bound =
         Bound { training: Training { warnings: Vec::new(), ..training.clone() }, kernel, gram };

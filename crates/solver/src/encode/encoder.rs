@@ -126,11 +126,6 @@ impl Encoder {
         })
     }
 
-    /// The columns of free text.
-    pub(crate) fn texts(&self) -> impl Iterator<Item = usize> {
-        (0..self.columns.len()).filter(|&column| self.columns[column].kind() == Kind::Text)
-    }
-
     /// A name for each feature, such as `age`, `age=(missing)`, `plan=basic` or `remark: too slow`,
     /// from one for each column.
     pub fn feature_names(&self, columns: &[String]) -> Vec<String> {

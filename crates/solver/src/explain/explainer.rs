@@ -288,7 +288,7 @@ fn responses<L: Class>(model: &Model<L>, x: &Points) -> Result<Vec<f64>> {
 }
 
 fn shares(core: &Core<Point>) -> Vec<PartShare> {
-    let sum = core.functions.expansion().and_then(|expansion| expansion.sum.as_ref());
+    let sum = core.functions.learned_sum();
     let share = |part: &LearnedPart| {
         let columns = Vec::from_iter(part.columns().iter().map(|&at| core.schema.name_of(at)));
         let colon = if columns.is_empty() { "" } else { ": " };

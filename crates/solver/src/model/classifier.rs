@@ -88,11 +88,13 @@ impl<L: Class, T: Input> Classifier<L, T> {
     }
 
     /// With two classes, one value per input, positive for the last label. With more, one value per
-    /// class for each input in turn: its votes, plus a tie-breaker below 1/3 in size.
+    /// class for each input in turn: its votes, plus a tie-breaker below 1/3 in size. The table model
+    /// gives the logarithm of its probability times its class weight.
     pub fn scores(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<f64>> {
-        match self.classes.len() {
-            2 => self.pair_scores(x),
-            classes => self.core.map_rows(x.batch(), classes, &votes::scores),
+        match (self.classes.len(), self.core.functions.table()) {
+            (2, _) => self.pair_scores(x),
+            (_, Some(table)) => table.class_scores(&self.core.prepare(x.batch())?),
+            (classes, None) => self.core.map_rows(x.batch(), classes, &votes::scores),
         }
     }
 
@@ -104,7 +106,10 @@ impl<L: Class, T: Input> Classifier<L, T> {
 
     /// Whether the model has [`probabilities`](Self::probabilities).
     pub fn has_probabilities(&self) -> bool {
-        self.calibrations().is_some() || self.core.functions.densities().is_some()
+        let functions = &self.core.functions;
+        self.calibrations().is_some()
+            || functions.densities().is_some()
+            || functions.table().is_some()
     }
 
     /// The sigmoid of each pair of classes, in the order of [`pair_scores`](Self::pair_scores).
@@ -133,6 +138,9 @@ impl<L: Class, T: Input> Classifier<L, T> {
     pub fn coupled(&self, x: Batch<T>, tolerance: f64) -> Result<Vec<f64>> {
         if let Some(densities) = self.core.functions.densities() {
             return densities.probabilities(&self.core.prepare(x)?);
+        }
+        if let Some(table) = self.core.functions.table() {
+            return table.probabilities(&self.core.prepare(x)?);
         }
         let calibrations = self.calibrations().ok_or_else(super::no_probabilities)?;
         self.core.map_rows(x, self.classes.len(), &|values, out| {

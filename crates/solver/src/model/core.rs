@@ -120,7 +120,7 @@ impl<T: Input> Core<T> {
         ensure!(is_precomputed || !self.plain_matrix, Model, "its kernel takes no matrix");
         self.set_schema(self.schema.clone())?;
         self.scaler.validate(self.features)?;
-        self.functions.validate(self.scaler.encoder().features(self.features))
+        self.functions.validate(self.features, self.scaler.encoder().features(self.features))
     }
 }
 
@@ -188,7 +188,7 @@ macro_rules! model_methods {
 
         /// The parts and their shares, if the model was learned in a sum of kernels.
         pub fn learned_sum(&self) -> Option<&$crate::LearnedSum> {
-            self.expansion()?.sum.as_ref()
+            self.core().functions.learned_sum()
         }
 
         /// The training rows that are support vectors, in rising order, if the model is an SVM.

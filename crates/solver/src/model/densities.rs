@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Expansion, Function, Method, Reduce, best};
 use crate::class::differences;
+use crate::probability::softmax;
 
 /// The block path flushes values below about 1e-270, so a smaller sum than this may lack terms.
 const LEAST_SUM: f64 = 1e-240;
@@ -55,12 +56,7 @@ impl<T: Input> Densities<T> {
 
     /// The probability of each class, input after input.
     pub fn probabilities(&self, x: &Batch<T>) -> Result<Vec<f64>> {
-        self.map_logs(x, false, self.classes(), &|logs, out| {
-            let most = logs[best(logs)];
-            out.iter_mut().zip(logs).for_each(|(out, log)| *out = (log - most).exp());
-            let total: f64 = out.iter().sum();
-            out.iter_mut().for_each(|out| *out /= total);
-        })
+        self.map_logs(x, false, self.classes(), &softmax)
     }
 
     /// `width` outputs per input, from the finite logarithms of the classes' functions. Those that

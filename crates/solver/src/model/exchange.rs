@@ -112,6 +112,11 @@ impl<L: Class> Model<L> {
         self
     }
 
+    /// For a table model, the constant in the value of each pair of classes.
+    pub fn table_offsets(&self) -> Option<Vec<f64>> {
+        self.core().functions.table().map(|table| table.offsets())
+    }
+
     /// For a rule of the nearest mean, the distance between the means of each pair of classes.
     pub fn mean_distances(&self) -> Option<&[f64]> {
         if let Functions::Means(means) = &self.core().functions {

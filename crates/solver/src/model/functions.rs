@@ -4,7 +4,9 @@ use rkbs_kernel::space::SharedSpace;
 use rkbs_kernel::{Batch, Input, Result, SharedKernel, error};
 use serde::{Deserialize, Serialize};
 
-use super::{Densities, Expansion, Means, Method, NodeExpansion, Reduce};
+use super::{
+    Densities, Expansion, LearnedSum, Means, Method, NodeExpansion, Reduce, TableFunctions,
+};
 
 /// The forms that the functions can take. All work on scaled inputs.
 #[derive(Clone, Serialize, Deserialize)]
@@ -14,6 +16,7 @@ pub(crate) enum Functions<T: Input> {
     Means(Means<T>),
     Densities(Densities<T>),
     Nodes(NodeExpansion),
+    Table(Box<TableFunctions>),
 }
 
 /// What a model file cannot hold, and its caller has supplied.
@@ -31,6 +34,7 @@ impl<T: Input> Functions<T> {
                 densities.classes() * densities.classes().saturating_sub(1) / 2
             }
             Self::Nodes(nodes) => nodes.offsets().len(),
+            Self::Table(table) => table.pairs(),
         }
     }
 
@@ -44,6 +48,7 @@ impl<T: Input> Functions<T> {
                 matches!(method, Method::Svc | Method::Svr)
             }
             Self::Nodes(_) => method == Method::Parzen,
+            Self::Table(_) => method.learns_in_a_space(),
         }
     }
 
@@ -52,8 +57,16 @@ impl<T: Input> Functions<T> {
             Self::Expansion(expansion)
             | Self::Means(Means { expansion, .. })
             | Self::Densities(Densities { expansion }) => Some(expansion),
-            Self::Nodes(_) => None,
+            Self::Nodes(_) | Self::Table(_) => None,
         }
+    }
+
+    pub fn table(&self) -> Option<&TableFunctions> {
+        if let Self::Table(table) = self { Some(table) } else { None }
+    }
+
+    pub fn learned_sum(&self) -> Option<&LearnedSum> {
+        self.table().map(|table| &table.sum).or_else(|| self.expansion()?.sum.as_ref())
     }
 
     pub fn node_expansion(&self) -> Option<&NodeExpansion> {
@@ -68,6 +81,7 @@ impl<T: Input> Functions<T> {
         match self {
             Self::Expansion(expansion) => Some(expansion.support_rows()),
             Self::Nodes(nodes) => nodes.support_rows.as_deref(),
+            Self::Table(table) => Some(&table.rows),
             Self::Means(_) | Self::Densities(_) => None,
         }
     }
@@ -78,6 +92,7 @@ impl<T: Input> Functions<T> {
             Self::Expansion(expansion) => expansion.map_rows(x, width, reduce),
             Self::Means(means) => means.map_rows(x, width, reduce),
             Self::Densities(densities) => densities.map_rows(x, width, reduce),
+            Self::Table(table) => table.map_rows(x, width, reduce),
             Self::Nodes(nodes) => match x.points() {
                 Some(points) => nodes.map_rows(points, width, reduce),
                 None => Err(error!(Model, "a space takes points, not this type of input")),
@@ -92,16 +107,18 @@ impl<T: Input> Functions<T> {
             Self::Means(means) => means.screen(x),
             Self::Densities(densities) => densities.screen(x),
             Self::Nodes(_) => vec![None; x.len()],
+            Self::Table(table) => table.screen(x),
         }
     }
 
     /// Refuses stored functions that are inconsistent.
-    pub fn validate(&self, features: usize) -> Result<()> {
+    pub fn validate(&self, columns: usize, features: usize) -> Result<()> {
         match self {
             Self::Expansion(expansion) => expansion.validate(features),
             Self::Means(means) => means.validate(features),
             Self::Densities(densities) => densities.validate(features),
             Self::Nodes(nodes) => nodes.validate(features),
+            Self::Table(table) => table.validate(columns, features),
         }
     }
 
@@ -116,6 +133,7 @@ impl<T: Input> Functions<T> {
                 expansion.attach(handed_back.kernel.or(of_sum))
             }
             Self::Nodes(nodes) => nodes.attach(handed_back.space),
+            Self::Table(_) => Ok(()),
         }
     }
 }

@@ -20,6 +20,7 @@ mod nodes;
 mod regressor;
 mod settings;
 mod sum;
+mod table;
 mod tournament;
 pub(crate) mod votes;
 
@@ -40,6 +41,7 @@ pub use nodes::NodeExpansion;
 pub use regressor::Regressor;
 pub use settings::{FitSettings, PipelineScaler, no_probabilities};
 pub use sum::{LearnedPart, LearnedSum};
+pub(crate) use table::TableFunctions;
 pub use votes::best;
 
 pub(crate) use self::core::Core;

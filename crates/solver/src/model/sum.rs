@@ -4,9 +4,9 @@ use rkbs_kernel::SharedKernel;
 use rkbs_kernel::space::{AnySpace, SharedSpace};
 use serde::{Deserialize, Serialize};
 
-/// The parts of a model that was learned in a sum of kernels, such as the table space.
+/// The parts of a model that was learned in a sum of kernels, or of a table model.
 ///
-/// The model itself is an ordinary [`Expansion`](super::Expansion), of the kernel Σ weight × part.
+/// The model's kernel is Σ weight × part.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LearnedSum {
@@ -64,12 +64,12 @@ impl LearnedPart {
         Self { name, columns, weight: 0.0, share: 0.0 }
     }
 
-    /// The part's SPEC, or in the table space a short description.
+    /// The part's SPEC, or in a table model a short description.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The columns that a part of the table space is limited to, counted from zero. It is empty for
+    /// The columns that a part of a table model is limited to, counted from zero. It is empty for
     /// any other part.
     pub fn columns(&self) -> &[usize] {
         &self.columns
@@ -80,7 +80,8 @@ impl LearnedPart {
         self.weight
     }
 
-    /// Its share of the p-th power of the model's norm. The shares add up to one.
+    /// Its share of the p-th power of the model's norm, or in a table model of the kernel's variance.
+    /// The shares add up to one.
     pub fn share(&self) -> f64 {
         self.share
     }

@@ -48,6 +48,12 @@ impl<L: Class, T: Input> Plan<L, T> {
     ) -> Result<Vec<Result<Model<L, T>>>> {
         let options = &plans[0].options();
         let pruned = |error| plans[0].pruned(error, &examples.x);
+        if let Basis::Space(space @ SharedSpace::Table(_)) = &plans[0].basis {
+            return Ok(plans
+                .iter()
+                .map(|it| it.fit_table(space, examples).map_err(pruned))
+                .collect());
+        }
         let lesson = &Lesson::new(&plans[0], examples).map_err(pruned)?;
         let models = match &plans[0].basis {
             Basis::Space(space) => Self::fit_in_space(plans, space, lesson, options)?,
@@ -135,7 +141,7 @@ impl<L: Class, T: Input> Plan<L, T> {
                 Some(formulation) => learn(formulation.penalty())?,
                 None => {
                     let means = lesson.classes.as_ref().map_or_else(Vec::new, Classes::means);
-                    banach::nearest_mean(space, training, &lesson.tasks, means, options)?
+                    banach::nearest_mean(space, training, means, options)?
                 }
             };
             plan.model(lesson, &lesson.training, learned.of_inputs())
@@ -144,7 +150,7 @@ impl<L: Class, T: Input> Plan<L, T> {
     }
 
     /// Gives learned functions their labels, their probabilities and the record of their fit.
-    fn model(
+    pub(super) fn model(
         &self,
         lesson: &Lesson<L, T>,
         training: &Training<T>,

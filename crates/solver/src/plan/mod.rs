@@ -9,6 +9,7 @@ mod hints;
 mod lesson;
 mod resolve;
 mod settings;
+mod table;
 mod usual;
 
 pub use basis::Basis;

@@ -8,6 +8,7 @@ use rkbs_kernel::{Batch, Input, Points, Result};
 
 use super::examples::{Examples, Targets};
 use super::settings::{C, EPSILON, Plan, TOLERANCE};
+use crate::loss::Loss;
 use crate::spread::spread;
 use crate::{Class, Scaler, Scaling};
 
@@ -20,6 +21,17 @@ impl<L: Class, T: Input> Plan<L, T> {
     pub fn resolve(&self, examples: &Examples<L, T>) -> Self {
         let scaling = self.scaling_for(&examples.x, false);
         let mut plan = Self { scaling: Some(scaling), ..self.clone() };
+        if self.basis.is_table_space() {
+            // It chooses C as it learns.
+            let usual = match self.epsilon {
+                _ if !self.method.is_regression() => Loss::Logistic,
+                Some(epsilon) => Loss::Epsilon(epsilon),
+                None => Loss::Squared,
+            };
+            plan.loss.get_or_insert(usual);
+            plan.tolerance.get_or_insert(TOLERANCE);
+            return plan;
+        }
         let is_complete = self.c.and(self.epsilon).and(self.tolerance).is_some();
         if let (Targets::Values(y), false) = (&examples.targets, is_complete) {
             let spread = spread(y, &examples.weights);
@@ -39,8 +51,8 @@ impl<L: Class, T: Input> Plan<L, T> {
     pub(crate) fn scaling_for(&self, x: &Batch<T>, is_search: bool) -> Scaling {
         let domain = self.basis.properties().domain;
         match (self.scaling, x.points()) {
-            // The table space has no use for raw ranges.
-            (None | Some(Scaling::None), _) if self.basis.is_table_space() => Scaling::Standard,
+            // One wild cell would leave a scaled column no digits, and its curves need no scaling.
+            (None, _) if self.basis.is_table_space() => Scaling::None,
             (Some(scaling), _) => scaling,
             (None, Some(points)) => {
                 Scaling::by_default(self.basis.width(), domain, points, is_search)

@@ -10,9 +10,6 @@ use crate::{Basis, Class, Examples, Method, Plan, Targets};
 
 /// The last is for a kernel's classifier alone.
 const PENALTIES: [f64; 5] = [0.1, 1.0, 10.0, 100.0, 1000.0];
-/// The parts of the table space are all of size 1.
-const TABLE_PENALTIES: [f64; 4] = [0.3, 1.0, 3.0, 10.0];
-const TABLE_REGRESSION_FACTOR: f64 = 0.3;
 
 /// In spreads of the targets. A space is costlier than a kernel, and a sum is costlier still.
 const KERNEL_EPSILONS: [f64; 3] = [0.3, 0.1, 0.03];
@@ -34,6 +31,9 @@ pub(super) fn grid<L: Class, T: Input>(
     plan: &Plan<L, T>,
     examples: &Examples<L, T>,
 ) -> Result<Grid> {
+    if plan.basis.is_table_space() {
+        return Ok(Grid::default());
+    }
     let lesson = Lesson::new(plan, examples)?;
     let scaled = &lesson.training.inputs;
     let unit = match &examples.targets {
@@ -42,12 +42,8 @@ pub(super) fn grid<L: Class, T: Input>(
     };
     let penalties = || -> Result<Vec<f64>> {
         let size = unit.unwrap_or(1.0) * plan.basis.unit_penalty(scaled)?;
-        Ok(match (plan.basis.is_table_space(), unit) {
-            (true, Some(_)) => multiples(TABLE_REGRESSION_FACTOR * size, &TABLE_PENALTIES),
-            (true, None) => multiples(size, &TABLE_PENALTIES),
-            (false, None) if !plan.basis.is_space() => multiples(size, &PENALTIES),
-            (false, _) => multiples(size, &PENALTIES[..4]),
-        })
+        let is_kernel_classifier = unit.is_none() && !plan.basis.is_space();
+        Ok(multiples(size, &PENALTIES[..if is_kernel_classifier { 5 } else { 4 }]))
     };
     let (grid, lengths) = match plan.method {
         Method::Svc | Method::Svr | Method::NuSvr => {

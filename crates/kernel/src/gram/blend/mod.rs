@@ -9,5 +9,4 @@ mod terms;
 
 pub(super) use columns::ColumnSum;
 pub(super) use sum::{Blend, PowerSum, least_root, squared};
-pub use terms::COLUMN_REACH;
 pub(super) use terms::{ColumnTerm, Place, Terms};

@@ -9,7 +9,7 @@ use crate::{InputMap, LinearMap, Points, SharedKernel};
 
 /// A one-column term is fast if its sources lie within this many widths of their middle. The
 /// product of two exponentials of that size still fits `f32`.
-pub const COLUMN_REACH: f64 = 40.0;
+const COLUMN_REACH: f64 = 40.0;
 
 /// Each squaring doubles a value's relative error.
 pub(super) const MOST_SQUARINGS: usize = 4;

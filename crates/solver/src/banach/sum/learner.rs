@@ -1,12 +1,10 @@
 //! From training rows to a model in a sum of kernels.
 
 use rkbs_kernel::gram::{self, Gram, PartProducts};
-use rkbs_kernel::space::{SharedSpace, SumSpace};
+use rkbs_kernel::space::SumSpace;
 use rkbs_kernel::{Point, Points, Result, SharedKernel, ensure};
 
 use super::descent::{SumDescent, add_in_batches, cache_budget, check_size};
-use super::sample::{Sample, is_sampled};
-use super::table::{Recipe, most_parts};
 use crate::loss::Penalty;
 use crate::model::{Expansion, Functions, LearnedPart, LearnedSum};
 use crate::smo::cache_need;
@@ -18,15 +16,13 @@ use crate::svm::tasks::{Task, Tasks};
 use crate::training::{Options, Training, check_symmetric_kernel};
 use crate::{Function, WarningKind};
 
-/// The most rows that the table space chooses its parts on.
-const PILOT_ROWS: usize = 4000;
 /// A fit on more rows than this starts from one on a quarter of them, to this relative gap.
 const LARGEST_COLD_START: usize = 6000;
 const START_GAP: f64 = 0.02;
 
 /// Fits one set of tasks, for one C after another.
 pub(in crate::banach) struct SumLearner<'a> {
-    space: &'a SharedSpace,
+    space: &'a SumSpace,
     training: &'a Training<Point>,
     tasks: Vec<Task>,
     options: &'a Options,
@@ -40,22 +36,17 @@ pub(in crate::banach) fn solve_bytes(rows: usize) -> usize {
     rows.saturating_mul(rows).saturating_mul(2 * size_of::<f64>())
 }
 
-/// The parts of a sum, with their scales and names, for those training rows that `keep` accepts.
-fn settled(
-    space: &SharedSpace,
-    training: &Training<Point>,
-    tasks: &[Task],
-    is_regression: bool,
-    options: &Options,
-    keep: &dyn Fn(u32) -> bool,
-) -> Result<(SumSpace, Vec<LearnedPart>)> {
+/// Whether a row is among the given share of all. Smaller shares lie within larger ones, and sorted
+/// rows are sampled evenly.
+fn is_sampled(row: u32, share: f64) -> bool {
+    // 2³² over the golden ratio.
+    const STEP: u32 = 0x9e37_79b9;
+    f64::from(row.wrapping_mul(STEP)) <= share * f64::from(u32::MAX)
+}
+
+/// The parts of a sum, with their scales and names.
+fn settled(given: &SumSpace, training: &Training<Point>) -> Result<(SumSpace, Vec<LearnedPart>)> {
     let encoder = training.scaler.encoder();
-    let SharedSpace::Sum(given) = space else {
-        let inputs = training.points();
-        let share = PILOT_ROWS as f64 / inputs.len() as f64;
-        let sample = &Sample::new(inputs, tasks, |row| keep(row) && is_sampled(row, share));
-        return Recipe { inputs, encoder, sample, is_regression, options }.choose(space.exponent());
-    };
     let name = |(kernel, number): (&SharedKernel, usize)| {
         LearnedPart::new(kernel.spec().unwrap_or_else(|| format!("part {number}")), Vec::new())
     };
@@ -78,27 +69,18 @@ fn settled(
     Ok((sum, names))
 }
 
-fn all_tasks(tasks: &Tasks) -> Vec<Task> {
-    (0..tasks.sizes().len()).map(|index| tasks.task(index)).collect()
-}
-
 impl<'a> SumLearner<'a> {
     /// Makes ready for a first fit with this penalty.
     pub fn new(
-        space: &'a SharedSpace,
+        space: &'a SumSpace,
         training: &'a Training<Point>,
         tasks: &Tasks,
         penalty: Penalty,
         options: &'a Options,
     ) -> Result<Self> {
-        let parts = match space {
-            SharedSpace::Sum(given) => given.kernels().len(),
-            _ => most_parts(training.scaler.encoder(), training.points().features()),
-        };
-        check_size(parts, &tasks.sizes())?;
-        let tasks = all_tasks(tasks);
-        let is_regression = penalty.loss.is_regression();
-        let (sum, names) = settled(space, training, &tasks, is_regression, options, &|_| true)?;
+        check_size(space.kernels().len(), &tasks.sizes())?;
+        let tasks = Vec::from_iter((0..tasks.sizes().len()).map(|index| tasks.task(index)));
+        let (sum, names) = settled(space, training)?;
         let mut descent = SumDescent::new(sum, training.points(), options)?;
         start(&mut descent, &tasks, penalty, 1.0, training.inputs.len())?;
         Ok(Self { space, training, tasks, options, names, descent })
@@ -112,7 +94,8 @@ impl<'a> SumLearner<'a> {
         let SumDescent { space, weights, .. } = &self.descent;
         let shares = space.shares(weights, &self.descent.energies());
         let mut expansion = Expansion::new(space.kernel_with(weights), inputs, rows, functions);
-        expansion.sum = Some(LearnedSum::new(self.space, &self.names, weights, &shares));
+        expansion.sum =
+            Some(LearnedSum::new(&self.space.clone().into(), &self.names, weights, &shares));
 
         let folds = folds.unwrap_or_default();
         let count = if folds.is_empty() { 0 } else { FOLDS };
@@ -141,14 +124,12 @@ impl<'a> SumLearner<'a> {
     /// The kernel that a fit on some rows learns. The model's own has seen the rest, and would make
     /// their scores look better than they are.
     fn fold_kernel(&self, penalty: Penalty, keep: &dyn Fn(u32) -> bool) -> Result<Box<dyn Gram>> {
-        let Self { space, training, tasks, options, .. } = self;
-        let (sum, _) =
-            settled(space, training, tasks, penalty.loss.is_regression(), options, keep)?;
+        let Self { training, tasks, options, .. } = self;
         let share = LARGEST_COLD_START as f64 / training.inputs.len() as f64;
         let tasks = Vec::from_iter(
             tasks.iter().map(|task| task.filter(|row| keep(row) && is_sampled(row, share))),
         );
-        let mut descent = SumDescent::new(sum, training.points(), options)?;
+        let mut descent = SumDescent::new(self.descent.space.clone(), training.points(), options)?;
         descent.solve(&tasks, penalty, START_GAP)?;
         Ok(gram::bind(&descent.space.kernel_with(&descent.weights), &training.inputs))
     }
@@ -174,14 +155,12 @@ fn start(
 
 /// The sum in which class means lie furthest apart, and the weights of its kernel.
 pub(in crate::banach) fn mean_weights(
-    space: &SharedSpace,
+    space: &SumSpace,
     training: &Training<Point>,
-    tasks: &Tasks,
     means: &[Function],
     options: &Options,
 ) -> Result<(SharedKernel, LearnedSum)> {
-    let tasks = if matches!(space, SharedSpace::Table(_)) { all_tasks(tasks) } else { Vec::new() };
-    let (sum, names) = settled(space, training, &tasks, false, options, &|_| true)?;
+    let (sum, names) = settled(space, training)?;
     let inputs: &Points = training.points();
     let products = PartProducts::new(sum.kernels(), inputs);
     let parts = names.len();
@@ -211,6 +190,7 @@ pub(in crate::banach) fn mean_weights(
     )?;
 
     let weights = sum.dual_weights(&energies);
-    let learned = LearnedSum::new(space, &names, &weights, &sum.shares(&weights, &energies));
+    let learned =
+        LearnedSum::new(&space.clone().into(), &names, &weights, &sum.shares(&weights, &energies));
     Ok((sum.kernel_with(&weights), learned))
 }

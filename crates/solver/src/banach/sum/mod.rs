@@ -1,10 +1,7 @@
-//! Learning in a sum of kernels, given or chosen from a table.
+//! Learning in a sum of kernels.
 
 mod descent;
 mod learner;
-mod sample;
-mod slopes;
-mod table;
 mod weights;
 
 pub(super) use learner::{SumLearner, mean_weights, solve_bytes};

@@ -1,0 +1,51 @@
+//! The table model: a kernel that is learned from the rows, and one exact fit with it.
+//!
+//! The crate `rkbs-recipe` learns the kernel. Here the model is first *rehearsed*: learned from
+//! scratch without some rows, whose answers then correct its C and its probabilities.
+
+mod course;
+mod fields;
+mod fitter;
+mod link;
+mod parts;
+mod rehearsal;
+
+pub(crate) use course::{Aim, Course, without_lone_targets};
+pub(crate) use fitter::Goal;
+use rkbs_kernel::space::SharedSpace;
+use rkbs_kernel::{Point, Result};
+
+use self::fitter::{Fitter, Studied};
+use self::rehearsal::Rehearsal;
+use crate::model::{Functions, TableFunctions};
+use crate::svm::learned::Learned;
+use crate::training::{Options, Training};
+
+/// Learns the functions, and tells the C that they were fitted with. `class_factors` are what errors
+/// on each class cost.
+pub(crate) fn learn(
+    space: &SharedSpace,
+    course: &Course,
+    training: &Training<Point>,
+    goal: Goal,
+    class_factors: &[f64],
+    options: &Options,
+) -> Result<(Learned<'static>, f64)> {
+    let (features, encoder) = (training.points(), training.scaler.encoder());
+    let rehearsal = Rehearsal::plan(course, goal, options)?;
+    let study = || Studied::new(course, features, encoder, goal.p, options);
+    let (studied, rehearsed) = rayon::join(study, || rehearsal.run());
+    let (studied, rehearsed) = (studied?, rehearsed?);
+
+    let gram = studied.kernel.bind(features)?;
+    let c = studied.penalty(course, goal) * rehearsed.factor;
+    let watch = |gap| options.control.report(0, 1, gap);
+    let mut fitter = Fitter::new(&*gram, course, goal, options, options.cache_bytes())?;
+    let (mut functions, solves) = fitter.fit(c, &watch)?;
+    rehearsed.link.apply(&mut functions);
+
+    let sum = parts::describe(space, &studied.kernel, features, &functions)?;
+    let functions = TableFunctions::new(studied.kernel, training, &functions, class_factors, sum);
+    let functions = Functions::Table(Box::new(functions));
+    Ok((Learned { functions, solves, warnings: Vec::new(), scorer: None }, c))
+}
