@@ -69,6 +69,8 @@ def test_parameters_and_defaults(name):
         ("warm_start", inspect.Parameter.KEYWORD_ONLY, False),
         ("scale", inspect.Parameter.KEYWORD_ONLY, None),
     ]
+    if name in ("SVC", "SVR"):
+        added.append(("loss", inspect.Parameter.KEYWORD_ONLY, None))
     assert set(parameters(rkbs)) == {*parameters(svm), *added}
 
 

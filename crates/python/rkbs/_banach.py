@@ -16,6 +16,7 @@ from ._svr import Regressor
 @dataclass(kw_only=True, repr=False, eq=False)
 class BanachSVM(SpaceEstimator, SVM):
     space: Space = "rbf:p=1.5"
+    loss: str | None = None
     tol: float | None = None
     cache_size: float | None = None
     verbose: bool | int = False
@@ -39,6 +40,8 @@ class BanachSVC(MarginClassifier, BanachSVM):
         `TableClassifier` does.
     C : float or None
         The penalty on errors. By default it is 1, but the table model chooses its own.
+    loss : str or None
+        As for `SVC`. A space with nodes takes only the hinge.
     tol : float or None
         The relative duality gap at which to stop.
     random_state : int, RandomState or None

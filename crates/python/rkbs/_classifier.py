@@ -23,7 +23,8 @@ ClassWeight: TypeAlias = Mapping[Any, float] | str | None
 
 def _offers_probabilities(classifier: "Classifier") -> bool:
     switch = classifier._probability_switch
-    value = switch is None or getattr(classifier, switch)
+    is_logistic = str(getattr(classifier, "loss", None)).strip().lower() == "logistic"
+    value = switch is None or is_logistic or getattr(classifier, switch)
     if not value or value == "deprecated":
         raise AttributeError(f"predict_proba is not available when {switch}=False")
     return True

@@ -92,6 +92,8 @@ class Estimator(BaseEstimator):
         for name, setting in NUMBERS.items():
             if (value := getattr(self, name, None)) is not None:
                 setattr(settings, setting, number(name, value))
+        settings.loss = loss = getattr(self, "loss", None)
+        require(isinstance(loss, str | None), "loss", loss, "the name of a loss, or None")
         steps = whole("max_iter", getattr(self, "max_iter", -1), least=-1)
         settings.max_iterations = None if steps == -1 else max(steps, 1)
         settings.seed = seed_of(getattr(self, "random_state", 0))

@@ -100,6 +100,7 @@ def _parameters(model: _core.Model, classes: list[Any]) -> dict[str, Any]:
         return unknown | {"priors": UNKNOWN if is_density else None, "scale": scale}
     parameters = {
         "C": np.inf if settings["hard_margin"] else settings["c"],
+        "loss": settings.get("loss"),
         "nu": settings["nu"],
         "epsilon": settings["epsilon"],
         "tol": settings["tolerance"],

@@ -27,6 +27,7 @@ class Settings:
     method: str
     spec: str
     is_space: bool = False
+    loss: str | None = None
     c: float | None = None
     nu: float | None = None
     epsilon: float | None = None

@@ -36,11 +36,14 @@ class SVC(KernelSVC):
     takes any SPEC, such as ``"matern:nu=2.5"``, and ``kernel_`` and ``report_`` describe the fit.
     With ``warm_start``, a fit starts from the solution of the last one. ``scale`` is
     ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
+    ``loss`` is ``"hinge"``, the default, ``"squared-hinge"`` or ``"logistic"``, which has
+    probabilities of its own.
     """
 
     _method = "svc"
 
     C: float = 1.0
+    loss: str | None = None
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

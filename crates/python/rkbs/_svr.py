@@ -32,12 +32,15 @@ class SVR(Regressor, KernelSVM):
     takes any SPEC, such as ``"matern:nu=2.5"``, and ``kernel_`` and ``report_`` describe the fit.
     With ``warm_start``, a fit starts from the solution of the last one. ``scale`` is
     ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
+    ``loss`` is ``"epsilon"``, the default, ``"squared"``, ``"huber"`` or a quantile such as
+    ``"quantile:q=0.9"``.
     """
 
     _method = "svr"
 
     C: float = 1.0
     epsilon: float = 0.1
+    loss: str | None = None
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

@@ -18,6 +18,7 @@ pub struct Settings {
     pub method: String,
     pub spec: String,
     pub is_space: bool,
+    pub loss: Option<String>,
     pub c: Option<f64>,
     pub nu: Option<f64>,
     pub epsilon: Option<f64>,
@@ -44,6 +45,7 @@ impl Settings {
             None => basis(&self.spec, self.is_space)?,
         };
         Ok(Plan {
+            loss: self.loss.as_deref().map(str::parse).transpose()?,
             c: self.c,
             hard_margin: self.c == Some(f64::INFINITY),
             nu: self.nu,

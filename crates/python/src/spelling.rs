@@ -11,6 +11,7 @@ fn parameter(setting: Setting, value: Option<&str>) -> String {
     let name = match (setting, value) {
         (Setting::Method, Some(method)) => return class(method),
         (Setting::Scaling, Some(scaling)) => return format!("scale='{scaling}'"),
+        (Setting::Loss, Some(loss)) => return format!("loss='{loss}'"),
         (Setting::Balanced, _) => "class_weight='balanced'",
         (Setting::C, _) => "C",
         (Setting::CacheMb, _) => "cache_size",

@@ -40,7 +40,9 @@ pub use rkbs_solver::estimators::{
     Svc, Svr, TableClassifier, TableRegressor,
 };
 pub use rkbs_solver::{BasisSpec, Calibration, LearnedPart, LearnedSum, NodeExpansion};
-pub use rkbs_solver::{Class, Classifier, Detector, Expansion, Function, Method, Model, Regressor};
+pub use rkbs_solver::{
+    Class, Classifier, Detector, Expansion, Function, Loss, Method, Model, Regressor,
+};
 pub use rkbs_solver::{Observer, Progress, with_threads};
 pub use rkbs_solver::{Report, Solve, Status};
 pub use rkbs_solver::{Scaler, Scaling};

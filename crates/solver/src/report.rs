@@ -36,9 +36,10 @@ pub struct Solve {
     pub status: Status,
     /// The minimised dual objective, as LIBSVM prints it.
     pub objective: f64,
-    /// The largest violation of optimality, or in a Banach space the relative duality gap.
+    /// The largest violation of optimality, or with a smooth loss or in a Banach space the
+    /// relative duality gap.
     pub gap: f64,
-    /// The SMO steps taken.
+    /// The SMO steps taken, or with a smooth loss the passes over the kernel's matrix.
     pub iterations: u64,
     /// The support vectors whose coefficients lie on their bound.
     pub bounded: usize,
@@ -147,7 +148,7 @@ impl Report {
         self.solves.iter().fold(0.0, |most, solve| most.max(solve.gap))
     }
 
-    /// The SMO steps of all solves.
+    /// The steps of all solves.
     pub fn iterations(&self) -> u64 {
         self.solves.iter().fold(0, |sum, solve| sum.saturating_add(solve.iterations))
     }

@@ -4,7 +4,7 @@ use rkbs::Result;
 use rkbs::data::{Label, Task};
 use rkbs::results::ordinary_label;
 use rkbs_kernel::{ensure, error};
-use rkbs_solver::{Basis, Examples, Method, Plan, TargetKind, Targets};
+use rkbs_solver::{Basis, Examples, Loss, Method, Plan, TargetKind, Targets};
 
 use super::{OutlierOptions, TrainOptions, TrainingSet};
 use crate::console;
@@ -19,11 +19,18 @@ impl TrainOptions {
                 "--task {task} does not apply to method {method}"
             );
         }
-        match named.or(self.task.map(usual_method)) {
+        match named.or(self.given_task().map(usual_method)) {
             Some(method) => check(method),
             None => check(usual_method(Task::Classify))
                 .or_else(|refusal| check(usual_method(Task::Regress)).map_err(|_| refusal)),
         }
+    }
+
+    /// The task that was named, or else that of the loss.
+    fn given_task(&self) -> Option<Task> {
+        let of_loss =
+            |loss: Loss| if loss.is_regression() { Task::Regress } else { Task::Classify };
+        self.task.or(self.loss.map(of_loss))
     }
 
     /// The method that was named, or else the usual one for the task.
@@ -33,12 +40,15 @@ impl TrainOptions {
             note.iter().for_each(console::tell);
             Some(task)
         };
-        named.unwrap_or_else(|| usual_method(self.task.or_else(judged).unwrap_or(Task::Classify)))
+        named.unwrap_or_else(|| {
+            usual_method(self.given_task().or_else(judged).unwrap_or(Task::Classify))
+        })
     }
 
     /// The plan that these options describe.
     pub fn plan(&self, method: Method, basis: Basis) -> Plan<Label> {
         Plan {
+            loss: self.loss,
             c: self.c,
             hard_margin: self.hard_margin,
             nu: self.nu,

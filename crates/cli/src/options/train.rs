@@ -4,7 +4,7 @@ use clap::Args;
 use rkbs::data::{Label, Task};
 use rkbs::kernel::AnyKernel;
 use rkbs::space::AnySpace;
-use rkbs::{Method, Result, Scaling};
+use rkbs::{Loss, Method, Result, Scaling};
 use rkbs_kernel::{check, ensure};
 use rkbs_solver::Basis;
 
@@ -45,10 +45,14 @@ impl MethodOptions {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Learning")]
 pub struct TrainOptions {
-    /// classify or regress [default: that of --method, or else judged from the label]
+    /// classify or regress [default: that of --method or --loss, or else judged from the label]
     #[arg(long)]
     pub task: Option<Task>,
-    /// The penalty on errors, for svc, svr and nu-svr [default: the table model chooses; else 1, or for a regression the targets' spread]
+    /// For classes hinge, squared-hinge or logistic; for quantities epsilon, squared, huber or
+    /// quantile:q=0.9 [default: the table model has logistic or squared; else hinge or epsilon]
+    #[arg(long, value_name = "SPEC")]
+    pub loss: Option<Loss>,
+    /// The penalty on errors, for svc, svr and nu-svr [default: the table model chooses; else 1, or with the epsilon or quantile loss the targets' spread]
     #[arg(short = 'C', value_name = "C")]
     pub c: Option<f64>,
     /// Allow no training error, and fail if the classes overlap
@@ -74,7 +78,7 @@ pub struct TrainOptions {
     #[arg(long, value_name = "NAME")]
     pub weight_column: Option<String>,
     /// The gap at which the solver stops [default: 0.001; for svr and nu-svr, times the targets'
-    /// spread]
+    /// spread; for a kernel with a smooth loss 1e-6]
     #[arg(long)]
     pub tol: Option<f64>,
     /// The most solver steps for each pair of classes [default: 30 million, and 300 per row]

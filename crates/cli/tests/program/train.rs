@@ -239,3 +239,12 @@ fn a_fit_resumes_from_its_model() {
     folder.refuses("train @iris --space rbf --warm-start m", &["--warm-start", "--space"]);
     folder.refuses("train @iris --method one-class --warm-start m", &["--warm-start", "svc"]);
 }
+
+#[test]
+fn a_loss_sets_the_task_and_stays_with_the_model() {
+    let folder = Folder::new();
+    let fit = folder.json("train @iris --kernel rbf --loss logistic -o model");
+    let told = folder.json("info model");
+    assert_eq!((&fit["probability"], &told["loss"]), (&true.into(), &"logistic".into()));
+    assert_eq!(folder.json("train %plain.svm --loss huber")["task"], "regress");
+}

@@ -32,6 +32,7 @@ pub enum Setting {
     Ignore,
     Keep,
     Label,
+    Loss,
     MaxIterations,
     Method,
     Metric,

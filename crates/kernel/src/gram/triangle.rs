@@ -184,15 +184,16 @@ fn sweep<F: Float, S: Simd>(
     let (lanes, stride) = (Vector::<F, S>::LEN, across.len());
     let (partial, sums) = (&mut partial[..stride], &mut sums[..stride]);
     let mut dots = [F::default(); GROUP];
-    // Plain indices, since a chain of iterators is not inlined in every build.
-    for band in 0..tile.len() / (ABREAST * stride) {
-        let first = band * ABREAST;
+    // Rows far apart go together, so that memory is read in a few long streams.
+    let bands = tile.len() / (ABREAST * stride);
+    for band in 0..bands {
         let mut weights = [splat::<F, S>(simd, 0.0); ABREAST];
         let (mut products, mut rows) = (weights, [across; ABREAST]);
         for row in 0..ABREAST {
-            weights[row] = Vector::<F, S>::splat(simd, down[first + row]);
-            rows[row] = &tile[(first + row) * stride..][..stride];
+            weights[row] = Vector::<F, S>::splat(simd, down[band + row * bands]);
+            rows[row] = &tile[(band + row * bands) * stride..][..stride];
         }
+        // Plain indices, since a chain of iterators is not inlined in every build.
         let mut lane = 0;
         while lane + lanes <= stride {
             let (mut sum, across) = (load(simd, &partial[lane..]), load(simd, &across[lane..]));
@@ -205,7 +206,7 @@ fn sweep<F: Float, S: Simd>(
             lane += lanes;
         }
         for row in 0..ABREAST {
-            dots[first + row] = products[row].reduce_sum();
+            dots[band + row * bands] = products[row].reduce_sum();
         }
     }
     for lane in 0..stride {

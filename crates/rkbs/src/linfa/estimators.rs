@@ -1,11 +1,11 @@
 //! The wrapped estimators and their settings.
 
 use rkbs_solver::estimators::kinds::{
-    ByKernel, InSpace, Labels, Nu, Outliers, Penalised, Rule, Svm, Values, rule,
+    AnyLoss, ByKernel, InSpace, Labels, Nu, Outliers, Penalised, Rule, Svm, Values, rule,
 };
 
 use crate::space::IntoSpace;
-use crate::{Builder, Class, Kernel, Observer, Point, Scaling};
+use crate::{Builder, Class, Kernel, Loss, Observer, Point, Scaling};
 
 /// A setting that is handed on to the wrapped builder.
 macro_rules! forward {
@@ -81,6 +81,10 @@ impl<R: Penalised, W, Y, L: Class> Params<R, W, Y, L> {
 
 impl<R: Nu, W, Y, L: Class> Params<R, W, Y, L> {
     forward!(nu(nu: f64));
+}
+
+impl<R: AnyLoss, W, Y, L: Class> Params<R, W, Y, L> {
+    forward!(loss(loss: Loss));
 }
 
 impl Svr {

@@ -5,13 +5,15 @@ use std::collections::HashSet;
 use rkbs_data::{Label, Task};
 use serde::Serialize;
 
-use crate::{BasisSpec, Kind, Method, Model, Scaling, Schema, Status};
+use crate::{BasisSpec, Kind, Loss, Method, Model, Scaling, Schema, Status};
 
 /// What a model is and how its fit went, as `rkbs info` prints it. What does not apply is null.
 #[derive(Clone, Debug, Serialize)]
 pub struct Description {
     task: Option<String>,
     method: Method,
+    /// Unless it is the hinge or the epsilon loss of a plain SVM.
+    loss: Option<Loss>,
     /// The kernel or space, with every parameter filled in.
     #[serde(flatten)]
     pub basis: Option<BasisSpec>,
@@ -53,6 +55,7 @@ impl Description {
         Self {
             task: task.map(|task| task.to_string()),
             method: model.method(),
+            loss: model.settings().and_then(|settings| settings.loss),
             basis: basis(model),
             scale: model.scaler().scaling(),
             // A LIBSVM file does not record its training data.

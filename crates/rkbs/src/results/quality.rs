@@ -178,8 +178,8 @@ impl Scorer {
             self.found.warnings.push(Warning::new(WarningKind::Assumption, note));
             self.found.labelled_rows = Some(labelled);
         }
-        let of_values =
-            Metric::all().filter(|it| it.is_for_regression() && self.residuals.total() > 0.0);
+        let is_known = |it: &Metric| it.is_for_regression() && *it != Metric::Pinball;
+        let of_values = Metric::all().filter(|it| is_known(it) && self.residuals.total() > 0.0);
         self.found.metrics.extend(of_values.map(|it| (key(it), self.residuals.score(it))));
         match self.confusion.take() {
             Some(confusion) if confusion.total() == 0.0 => {}

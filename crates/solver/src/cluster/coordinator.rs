@@ -229,6 +229,7 @@ fn kernel_and_penalty<L: Class>(estimator: &Plan<L>) -> Result<(SharedKernel, Pe
     let Basis::Kernel(kernel) = &estimator.basis else {
         return Err(refusal("a space".into()));
     };
+    let lacks_epsilon = estimator.takes(Setting::Epsilon) && estimator.epsilon.is_none();
     let penalty = match estimator.formulation() {
         _ if estimator.basis.properties().is_precomputed() => {
             return Err(refusal("a precomputed kernel".into()));
@@ -238,8 +239,11 @@ fn kernel_and_penalty<L: Class>(estimator: &Plan<L>) -> Result<(SharedKernel, Pe
             return Err(refusal(Setting::Scaling.into()));
         }
         _ if estimator.hard_margin => return Err(refusal(Setting::HardMargin.into())),
+        Some(Formulation::Penalised(Penalty { loss, .. })) if loss.is_smooth() => {
+            return Err(refusal(Setting::Loss.to(estimator.loss.unwrap_or(loss))));
+        }
         // Their defaults would need all the targets.
-        _ if estimator.method == Method::Svr && estimator.c.and(estimator.epsilon).is_none() => {
+        _ if estimator.method == Method::Svr && (estimator.c.is_none() || lacks_epsilon) => {
             return Err(refusal((("no ", Setting::C), " or ", Setting::Epsilon).into()));
         }
         Some(Formulation::Penalised(penalty)) => penalty,

@@ -5,8 +5,10 @@ use std::marker::PhantomData;
 use rkbs_kernel::space::{AnySpace, Exponent, IntoSpace};
 use rkbs_kernel::{Input, Kernel, Point, SharedKernel};
 
-use super::kinds::{ByKernel, InSpace, Labels, Nu, OnTable, Penalised, Rule, Svm, Values, rule};
-use crate::{Basis, Class, Observer, Plan, Scaling};
+use super::kinds::{
+    AnyLoss, ByKernel, InSpace, Labels, Nu, OnTable, Penalised, Rule, Svm, Values, rule,
+};
+use crate::{Basis, Class, Loss, Observer, Plan, Scaling};
 
 /// The settings of a fit. Use it by a name such as [`Svc`](super::Svc), which has only the settings
 /// that apply.
@@ -61,6 +63,7 @@ impl<R, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
 
     /// Sets the [gap](crate::Solve::gap) at which an SVM stops, and how finely a space's nodes are
     /// refined. The default is 1e-3, which a kernel regression multiplies by the targets' spread.
+    /// A kernel with a smooth loss has 1e-6.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self::of(Plan { tolerance: Some(tolerance), ..self.0 })
     }
@@ -89,7 +92,8 @@ impl<R: Svm, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
         Self::of(Plan { probability, ..self.0 })
     }
 
-    /// Limits the SMO steps of each solve. The default is 30 million plus 300 per row.
+    /// Limits the SMO steps of each solve, or with a smooth loss its passes over the kernel's
+    /// matrix. The default is 30 million plus 300 per row.
     pub fn max_iterations(self, steps: u64) -> Self {
         Self::of(Plan { max_iterations: Some(steps), ..self.0 })
     }
@@ -103,8 +107,8 @@ impl<R: Svm, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
 }
 
 impl<R: Penalised, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
-    /// Sets the penalty on errors. The default is 1, or for a regression the spread of the targets.
-    /// The table model chooses its own.
+    /// Sets the penalty on errors. The default is 1, or with the epsilon or quantile loss the spread
+    /// of the targets. The table model chooses its own.
     pub fn c(self, c: f64) -> Self {
         Self::of(Plan { c: Some(c), hard_margin: false, ..self.0 })
     }
@@ -115,6 +119,14 @@ impl<R: Nu, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
     /// pair. The default is 0.5, or for a one-class SVM 0.05.
     pub fn nu(self, nu: f64) -> Self {
         Self::of(Plan { nu: Some(nu), ..self.0 })
+    }
+}
+
+impl<R: AnyLoss, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
+    /// Sets what an error costs. The default is the hinge or the epsilon loss, or for the table model
+    /// the logistic or the squared loss.
+    pub fn loss(self, loss: Loss) -> Self {
+        Self::of(Plan { loss: Some(loss), ..self.0 })
     }
 }
 

@@ -37,13 +37,15 @@ pub trait Rule: Mark {
 pub trait Svm: Rule {}
 /// A method with a penalty C.
 pub trait Penalised: Rule {}
+/// A method that takes any loss of its task.
+pub trait AnyLoss: Rule {}
 /// A method with a parameter nu.
 pub trait Nu: Rule {}
 
 /// One mark for each method.
 #[allow(missing_docs)]
 pub mod rule {
-    use super::{Method, Nu, Penalised, Rule, Svm};
+    use super::{AnyLoss, Method, Nu, Penalised, Rule, Svm};
 
     #[derive(Clone)]
     pub struct Svc;
@@ -52,6 +54,7 @@ pub mod rule {
     }
     impl Svm for Svc {}
     impl Penalised for Svc {}
+    impl AnyLoss for Svc {}
 
     #[derive(Clone)]
     pub struct NuSvc;
@@ -68,6 +71,7 @@ pub mod rule {
     }
     impl Svm for Svr {}
     impl Penalised for Svr {}
+    impl AnyLoss for Svr {}
 
     #[derive(Clone)]
     pub struct NuSvr;

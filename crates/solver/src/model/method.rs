@@ -73,6 +73,7 @@ impl Method {
         let is_svm = !matches!(self, Self::Parzen | Self::ParzenDensity);
         match setting {
             Setting::C => matches!(self, Self::Svc | Self::Svr | Self::NuSvr),
+            Setting::Loss => matches!(self, Self::Svc | Self::Svr),
             Setting::HardMargin => self == Self::Svc && !is_in_a_space,
             Setting::Nu => matches!(self, Self::NuSvc | Self::NuSvr | Self::OneClass),
             Setting::Epsilon => self == Self::Svr,

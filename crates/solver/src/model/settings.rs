@@ -3,7 +3,7 @@
 use rkbs_kernel::{Error, Setting, error};
 use serde::{Deserialize, Serialize};
 
-use crate::Scaling;
+use crate::{Loss, Scaling};
 
 /// The values that a fit used, with every default filled in. A setting that had no effect is absent,
 /// and so is all that depends on the machine.
@@ -11,6 +11,9 @@ use crate::Scaling;
 #[serde(default, deny_unknown_fields)]
 #[allow(missing_docs)]
 pub struct FitSettings {
+    /// Absent if it is the hinge or the epsilon loss of a plain SVM.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loss: Option<Loss>,
     pub c: Option<f64>,
     pub hard_margin: bool,
     pub nu: Option<f64>,

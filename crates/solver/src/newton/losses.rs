@@ -35,6 +35,11 @@ pub(crate) trait Losses {
     /// With one output, the second derivatives h. With more, a row's are diag(h) − h hᵀ / Σ h.
     fn curvatures(&self, values: &[f64], coefficients: &[f64]) -> Vec<f64>;
 
+    /// Whether a model could hold these coefficients, since it tells a row's class by their signs.
+    fn suit_a_model(&self, _coefficients: &[f64]) -> bool {
+        true
+    }
+
     /// A point of the dual problem near the coefficients: within its bounds, and with sums of zero.
     fn feasible(&self, coefficients: &[f64]) -> Vec<f64>;
 
@@ -161,6 +166,11 @@ impl Losses for Scalar {
             }
         };
         self.each(values).zip(coefficients).map(curvature).collect()
+    }
+
+    fn suit_a_model(&self, coefficients: &[f64]) -> bool {
+        self.loss.is_regression()
+            || self.each(coefficients).all(|(row, _, c)| c * row.target >= 0.0)
     }
 
     fn feasible(&self, coefficients: &[f64]) -> Vec<f64> {

@@ -9,7 +9,9 @@ use crate::smo::{Watch, check_finite};
 const BUDGET_PARTS: usize = 6;
 /// The first rank, over the root of the rows for each output. A preconditioner then takes about as long
 /// to make as a few products do.
-const RANK_FACTOR: f64 = 3.0;
+const RANK_FACTOR: f64 = 2.0;
+/// A quadratic loss makes only one.
+const QUADRATIC_RANK_FACTOR: f64 = 3.0;
 const LEAST_RANK: usize = 32;
 const MOST_RANK: usize = 1024;
 /// The products of a factored kernel are so cheap that a high rank would not pay.
@@ -17,7 +19,7 @@ const MOST_FACTORED_RANK: usize = 128;
 /// The rank times the outputs, which is the size of a matrix to invert, grows no further than this.
 const MOST_UNKNOWNS: usize = 2048;
 
-pub(super) fn indefinite() -> Error {
+pub(crate) fn indefinite() -> Error {
     error!(
         Parameter,
         "a smooth loss needs a positive definite kernel, which this one is not",
@@ -79,10 +81,11 @@ impl<'a> Matrix<'a> {
         std::mem::take(&mut self.is_single)
     }
 
-    pub fn first_rank(&self, outputs: usize) -> usize {
+    pub fn first_rank(&self, outputs: usize, is_quadratic: bool) -> usize {
+        let factor = if is_quadratic { QUADRATIC_RANK_FACTOR } else { RANK_FACTOR };
         let rank = match self.gram.factored() {
             Some(_) => LEAST_RANK,
-            None => (RANK_FACTOR * (self.rows.len() as f64 / outputs as f64).sqrt()) as usize,
+            None => (factor * (self.rows.len() as f64 / outputs as f64).sqrt()) as usize,
         };
         rank.min(self.most_rank(outputs)).max(1)
     }

@@ -12,7 +12,7 @@ mod step;
 use losses::Softmax;
 pub(crate) use losses::{Losses, Scalar};
 use matrix::Matrix;
-pub(crate) use matrix::cache_need;
+pub(crate) use matrix::{cache_need, indefinite};
 use point::{Point, add};
 use rkbs_kernel::Result;
 use rkbs_kernel::gram::{Gram, LowRank};
@@ -93,9 +93,9 @@ impl<'a> Newton<'a> {
         Ok(((0..classes).map(|class| self.function(class)).collect(), solve))
     }
 
-    /// The last solution's value for each output of each row in turn, those of weight zero too.
-    pub fn values(&self) -> Vec<f64> {
-        self.point.values()
+    /// The last solution's coefficient for each output of each row in turn.
+    pub fn coefficients(&self) -> &[f64] {
+        &self.point.coefficients
     }
 
     fn function(&self, output: usize) -> Function {
@@ -112,11 +112,13 @@ impl<'a> Newton<'a> {
         self.start(losses, watch)?;
         let mut low_rank = match self.low_rank.take() {
             Some(low_rank) => low_rank,
-            None => self.matrix.approximate(self.matrix.first_rank(self.point.offsets.len()))?,
+            None => self.matrix.approximate(
+                self.matrix.first_rank(self.point.offsets.len(), losses.is_quadratic()),
+            )?,
         };
         let mut wanted = limits.tolerance.max(f64::EPSILON);
         let (mut setbacks, mut lowest, mut narrowest) = (0, f64::INFINITY, f64::INFINITY);
-        let (status, gap) = loop {
+        let (status, answer, gap) = loop {
             let values = self.point.values();
             let size = self.size(losses, &self.point);
             let estimate = losses.gap(&values, &losses.feasible(&self.point.coefficients)) / size;
@@ -127,17 +129,18 @@ impl<'a> Newton<'a> {
             setbacks += usize::from(is_idle);
             let is_spent = self.matrix.passes >= last_pass;
             if estimate <= wanted || is_spent || setbacks >= MOST_SETBACKS {
-                let gap = self.certify(losses, watch)?;
+                let (answer, gap) = self.certify(losses, watch)?;
                 if gap <= limits.tolerance {
-                    break (Status::Converged, gap);
+                    break (Status::Converged, answer, gap);
                 } else if is_spent {
-                    break (Status::IterationLimit, gap);
+                    break (Status::IterationLimit, answer, gap);
                 } else if setbacks < MOST_SETBACKS {
-                    (setbacks, wanted) = (setbacks + 1, AIM * wanted);
+                    setbacks += 1;
+                    wanted = (AIM * wanted * limits.tolerance / gap).max(f64::EPSILON);
                 } else if self.matrix.sharpen() {
                     setbacks = 0;
                 } else {
-                    break (Status::Stalled, gap);
+                    break (Status::Stalled, answer, gap);
                 }
                 (lowest, narrowest) = (self.size(losses, &self.point), gap);
             }
@@ -151,7 +154,7 @@ impl<'a> Newton<'a> {
                 None => setbacks = MOST_SETBACKS,
             }
         };
-        self.low_rank = Some(low_rank);
+        (self.point, self.low_rank) = (answer, Some(low_rank));
         let primal = self.point.energy() + losses.total(&self.point.values());
         let objective = gap * self.size(losses, &self.point) - primal;
         check_finite(objective.is_finite())?;
@@ -186,9 +189,9 @@ impl<'a> Newton<'a> {
         Ok(())
     }
 
-    /// Renews the sums, and gives the gap to a feasible point: the rows' part, and half the squared
-    /// norm of what parts that point from the coefficients.
-    fn certify(&mut self, losses: &dyn Losses, watch: Watch<'_>) -> Result<f64> {
+    /// Renews the sums, and gives an answer with its gap to a feasible point: the rows' part, and half
+    /// the squared norm of what parts the two. The answer is the present point if that suits a model.
+    fn certify(&mut self, losses: &dyn Losses, watch: Watch<'_>) -> Result<(Point, f64)> {
         let coefficients = &self.point.coefficients;
         let feasible = losses.feasible(coefficients);
         let mut apart = feasible.clone();
@@ -198,10 +201,15 @@ impl<'a> Newton<'a> {
         let (sums, apart_sums): (_, Vec<f64>) =
             products.chunks(2).map(|two| (two[0], two[1])).unzip();
         self.point.sums = sums;
-        let gap =
-            losses.gap(&self.point.values(), &feasible) + dot(&apart, &apart_sums).abs() / 2.0;
+        let mut answer = self.point.clone();
+        let mut between = dot(&apart, &apart_sums).abs() / 2.0;
+        if !losses.suit_a_model(&answer.coefficients) {
+            add(&mut answer.sums, 1.0, &apart_sums);
+            (answer.coefficients, between) = (feasible.clone(), 0.0);
+        }
+        let gap = (losses.gap(&answer.values(), &feasible) + between) / self.size(losses, &answer);
         check_finite(!gap.is_nan())?;
-        Ok((gap / self.size(losses, &self.point)).clamp(0.0, f64::MAX))
+        Ok((answer, gap.clamp(0.0, f64::MAX)))
     }
 }
 

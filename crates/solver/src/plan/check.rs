@@ -1,10 +1,11 @@
 //! Refusing a plan before any data is read.
 
+use rkbs_kernel::space::SharedSpace;
 use rkbs_kernel::{Error, Input, Result, Setting, ensure, error};
 
 use super::settings::Plan;
 use crate::svm::formulation::Formulation;
-use crate::{Class, Method};
+use crate::{Basis, Class, Loss, Method};
 
 impl<L: Class, T: Input> Plan<L, T> {
     /// Refuses a setting that the method would ignore, and a value out of range.
@@ -21,11 +22,45 @@ impl<L: Class, T: Input> Plan<L, T> {
 
     /// Whether the method can learn with the kernel or space.
     pub fn is_possible(&self) -> bool {
-        !self.basis.is_space() || self.method.learns_in_a_space()
+        (!self.basis.is_space() || self.method.learns_in_a_space()) && !self.is_smooth_on_nodes()
+    }
+
+    fn is_smooth_on_nodes(&self) -> bool {
+        self.is_smooth() && matches!(self.basis, Basis::Space(SharedSpace::Nodes(_)))
+    }
+
+    fn validate_loss(&self, loss: Loss) -> Result<()> {
+        let named = || Setting::Loss.to(loss);
+        let (subject, method) = match loss.is_regression() {
+            true => ("quantities", Method::Svr),
+            false => ("classes", Method::Svc),
+        };
+        ensure!(
+            method == self.method,
+            Parameter,
+            (named(), format!(" is for {subject}, and so for "), Setting::Method.to(method))
+        );
+        ensure!(
+            loss == Loss::Hinge || !matches!(self.formulation(), Some(Formulation::HardMargin)),
+            Parameter,
+            (named(), " does not go with ", Setting::HardMargin),
+            hint = ("use a large ", Setting::C)
+        );
+        ensure!(
+            !self.is_smooth_on_nodes(),
+            Parameter,
+            (
+                named(),
+                " does not apply to a space with nodes, which takes hinge, epsilon or quantile"
+            ),
+            hint = "use a kernel, or a sum of kernels"
+        );
+        Ok(())
     }
 
     /// Refuses a value out of range among the settings that the method takes.
     pub(crate) fn validate(&self) -> Result<()> {
+        self.given_loss().map_or(Ok(()), |loss| self.validate_loss(loss))?;
         if !self.is_possible() {
             return Err(self.refusal(Setting::Space, Method::learns_in_a_space));
         }
@@ -35,6 +70,7 @@ impl<L: Class, T: Input> Plan<L, T> {
 
     fn refuse_unused_settings(&self) -> Result<()> {
         let given = [
+            (Setting::Loss, self.loss.is_some()),
             (Setting::C, self.c.is_some()),
             (Setting::HardMargin, self.hard_margin),
             (Setting::Nu, self.nu.is_some()),
@@ -51,6 +87,10 @@ impl<L: Class, T: Input> Plan<L, T> {
         let not_in_space = error!(Parameter, (setting, " does not apply to ", Setting::Space));
         Err(match setting {
             _ if !takes(self.method) => self.refusal(setting, takes),
+            Setting::Epsilon => {
+                let loss = Setting::Loss.to(self.loss.unwrap_or(Loss::AutoEpsilon));
+                error!(Parameter, (setting, " does not apply to ", loss))
+            }
             Setting::HardMargin => not_in_space.hint(("use a large ", Setting::C)),
             _ => not_in_space,
         })

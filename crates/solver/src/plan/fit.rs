@@ -12,17 +12,18 @@ use super::lesson::Lesson;
 use super::settings::Plan;
 use crate::banach;
 use crate::model::Core;
-use crate::probability::Marks;
+use crate::probability::{Calibration, Marks};
 
 use crate::svm::calibrate::{Calibrator, fold_numbers};
 use crate::svm::fit::Bound;
 use crate::svm::formulation::Formulation;
 use crate::svm::learned::Learned;
+use crate::svm::machine::Machine;
 use crate::svm::noise_scale;
 use crate::training::{Classes, Options, Training};
 use crate::{
-    Class, Classifier, Detector, FitSettings, Method, Model, Regressor, Report, TargetKind,
-    Warning, WarningKind, parzen, smo,
+    Class, Classifier, Detector, FitSettings, Loss, Method, Model, Regressor, Report, TargetKind,
+    Warning, WarningKind, parzen,
 };
 
 const NO_MARKS: &str = "the model has no probabilities, because they need five training rows on \
@@ -90,8 +91,9 @@ impl<L: Class, T: Input> Plan<L, T> {
         match (&self.basis, self.formulation()) {
             (_, None) => 0,
             (Basis::Space(space), _) => banach::solve_bytes(space, x.len()),
-            (Basis::Kernel(kernel), _) => adapted(kernel, x)
-                .map_or(0, |kernel| smo::cache_need(&*gram::bind(&kernel, x), x.len())),
+            (Basis::Kernel(kernel), Some(formulation)) => adapted(kernel, x).map_or(0, |kernel| {
+                Machine::cache_need(&*gram::bind(&kernel, x), x.len(), formulation.penalty().loss)
+            }),
         }
     }
 
@@ -159,7 +161,7 @@ impl<L: Class, T: Input> Plan<L, T> {
         let Learned { functions, solves, warnings, scorer } = learned;
         let Lesson { tasks, class_of_row, row_weights, .. } = lesson;
         let options = &self.options();
-        let scorer = scorer.filter(|_| self.probability);
+        let scorer = scorer.filter(|_| options.probability);
         let mut warnings = [training.warnings.clone(), warnings].concat();
         let mut core = Core::new(self.method, training, functions);
         core.settings = Some(self.record(lesson.classes.as_ref()));
@@ -169,6 +171,9 @@ impl<L: Class, T: Input> Plan<L, T> {
                 let (calibrations, doubt) =
                     scorer.map(|scorer| calibrator.run(&scorer)).transpose()?.unzip();
                 warnings.extend(doubt.flatten());
+                let odds = lesson.classes.as_ref().filter(|_| self.learns_odds());
+                let calibrations =
+                    calibrations.or(odds.map(|it| Calibration::of_odds(&it.factors)));
                 if self.method == Method::Parzen {
                     warnings.extend(parzen::unused_class_weights(&self.by_class()));
                 }
@@ -207,20 +212,21 @@ impl<L: Class, T: Input> Plan<L, T> {
         let is_weighted = factors.iter().any(|&factor| factor != 1.0);
         let penalty = self.formulation().map(Formulation::penalty);
         let hard_margin = matches!(self.formulation(), Some(Formulation::HardMargin));
+        let is_plain = |loss: &Loss| matches!(loss, Loss::Hinge | Loss::Epsilon(_));
+        let loss = penalty.map(|penalty| penalty.loss);
         FitSettings {
+            loss: loss.filter(|loss| !is_plain(loss) || self.basis.is_table_space()),
             c: penalty.map(|penalty| penalty.c).filter(|_| self.takes(Setting::C) && !hard_margin),
             hard_margin,
             nu: self.formulation().and_then(Formulation::nu),
-            epsilon: penalty
-                .and_then(|penalty| penalty.loss.epsilon())
-                .filter(|_| self.takes(Setting::Epsilon)),
+            epsilon: loss.and_then(Loss::epsilon).filter(|_| self.method == Method::Svr),
             class_weights: if is_weighted { factors.to_vec() } else { Vec::new() },
             balanced: self.balanced && self.class_weights.is_empty(),
             omits_classes: classes.is_some_and(|classes| classes.are_some_omitted),
             probability: self.probability,
             tolerance: self.takes(Setting::Tolerance).then_some(options.tolerance),
             max_iterations: self.max_iterations.filter(|_| self.takes(Setting::MaxIterations)),
-            seed: (self.basis.is_space() || self.probability).then_some(self.seed),
+            seed: (self.basis.is_space() || options.probability).then_some(self.seed),
             scaling: options.scaling,
             pipeline: Vec::new(),
         }

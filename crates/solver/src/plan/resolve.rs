@@ -7,7 +7,7 @@ use rkbs_kernel::kernels::Precomputed;
 use rkbs_kernel::{Batch, Input, Points, Result};
 
 use super::examples::{Examples, Targets};
-use super::settings::{C, EPSILON, Plan, TOLERANCE};
+use super::settings::{C, DELTA, EPSILON, Plan, SMOOTH_TOLERANCE, TOLERANCE};
 use crate::loss::Loss;
 use crate::spread::spread;
 use crate::{Class, Scaler, Scaling};
@@ -20,7 +20,7 @@ impl<L: Class, T: Input> Plan<L, T> {
     /// nothing. A kernel's open width is the exception: each fit takes it from its own scaled rows.
     pub fn resolve(&self, examples: &Examples<L, T>) -> Self {
         let scaling = self.scaling_for(&examples.x, false);
-        let mut plan = Self { scaling: Some(scaling), ..self.clone() };
+        let mut plan = Self { scaling: Some(scaling), ..self.with_loss_defaults(examples) };
         if self.basis.is_table_space() {
             // It chooses C as it learns.
             let usual = match self.epsilon {
@@ -37,7 +37,7 @@ impl<L: Class, T: Input> Plan<L, T> {
             let spread = spread(y, &examples.weights);
             // The fit has better words for rows that are not sound.
             let unit_penalty = || self.unit_penalty(&examples.x, scaling).unwrap_or(1.0);
-            plan.c.get_or_insert_with(|| C * spread * unit_penalty());
+            plan.c.get_or_insert_with(|| C * self.penalty_unit(spread) * unit_penalty());
             plan.epsilon.get_or_insert(EPSILON * spread);
             // The gap of a kernel regression is in the targets' unit, and that of a space has none.
             let unit = if self.basis.is_space() { 1.0 } else { spread };
@@ -45,6 +45,29 @@ impl<L: Class, T: Input> Plan<L, T> {
         }
         plan.tolerance.get_or_insert(TOLERANCE);
         plan
+    }
+
+    /// The plan with the width and the tolerance that its loss calls for.
+    fn with_loss_defaults(&self, examples: &Examples<L, T>) -> Self {
+        let mut plan = self.clone();
+        match (self.given_loss(), &examples.targets) {
+            (Some(Loss::AutoEpsilon), Targets::Values(y)) => {
+                plan.epsilon.get_or_insert_with(|| EPSILON * spread(y, &examples.weights));
+            }
+            (Some(Loss::AutoHuber), Targets::Values(y)) => {
+                plan.loss = Some(Loss::Huber(DELTA * spread(y, &examples.weights)));
+            }
+            _ => {}
+        }
+        if self.is_smooth() && !self.basis.is_space() {
+            plan.tolerance.get_or_insert(SMOOTH_TOLERANCE);
+        }
+        plan
+    }
+
+    /// The unit of a regression's C, for targets of this spread.
+    pub(crate) fn penalty_unit(&self, spread: f64) -> f64 {
+        if self.is_smooth() { 1.0 } else { spread }
     }
 
     /// The scaling of these inputs, in one fit or in a search.

@@ -14,7 +14,10 @@ use crate::{Class, Method, Observer, Scaling, WarmStart};
 
 pub(super) const C: f64 = 1.0;
 pub(super) const EPSILON: f64 = 0.1;
+pub(super) const DELTA: f64 = 0.5;
 pub(super) const TOLERANCE: f64 = 1e-3;
+/// The gap of a smooth loss is about the square of the error that it leaves.
+pub(super) const SMOOTH_TOLERANCE: f64 = 1e-6;
 const NU: f64 = 0.5;
 /// The share of rows that a one-class model flags.
 const OUTLIERS: f64 = 0.05;
@@ -86,15 +89,35 @@ impl<L: Class, T: Input> Plan<L, T> {
 
     /// Whether a setting has any effect.
     pub fn takes(&self, setting: Setting) -> bool {
-        self.method.takes(setting, self.basis.is_space())
+        let suits_loss =
+            setting != Setting::Epsilon || matches!(self.loss, None | Some(Loss::AutoEpsilon));
+        suits_loss && self.method.takes(setting, self.basis.is_space())
     }
 
-    /// The same plan with one parameter replaced: `C`, `nu`, `epsilon`, or a key of its SPEC.
+    /// The loss that was given, if the method takes one.
+    pub(crate) fn given_loss(&self) -> Option<Loss> {
+        self.loss.filter(|_| self.takes(Setting::Loss))
+    }
+
+    /// Whether the loss has a slope everywhere. C and the gap of such a loss have no unit.
+    pub(crate) fn is_smooth(&self) -> bool {
+        self.given_loss().is_some_and(Loss::is_smooth)
+    }
+
+    /// Whether the value of each pair of classes is their log odds, which needs no calibration.
+    pub(super) fn learns_odds(&self) -> bool {
+        self.given_loss() == Some(Loss::Logistic) && !self.basis.is_table_space()
+    }
+
+    /// The same plan with one parameter replaced: `C`, `nu`, `epsilon`, `delta`, or a key of its SPEC.
     pub fn with_parameter(mut self, name: &str, value: f64) -> Result<Self> {
         match key(name).as_str() {
             "c" if self.takes(Setting::C) => (self.c, self.hard_margin) = (Some(value), false),
             "nu" if self.takes(Setting::Nu) => self.nu = Some(value),
             "epsilon" if self.takes(Setting::Epsilon) => self.epsilon = Some(value),
+            "delta" if matches!(self.loss, Some(Loss::Huber(_) | Loss::AutoHuber)) => {
+                self.loss = Some(Loss::Huber(value));
+            }
             key => self.basis = self.basis.with_parameter(key, value)?,
         }
         Ok(self)
@@ -103,7 +126,13 @@ impl<L: Class, T: Input> Plan<L, T> {
     /// The parameters that were given, and that a default grid therefore leaves as they are.
     pub fn given_parameters(&self) -> impl Iterator<Item = &'static str> + use<L, T> {
         let c = self.c.is_some() || self.hard_margin;
-        let all = [("c", c), ("nu", self.nu.is_some()), ("epsilon", self.epsilon.is_some())];
+        let delta = matches!(self.loss, Some(Loss::Huber(_)));
+        let all = [
+            ("c", c),
+            ("delta", delta),
+            ("nu", self.nu.is_some()),
+            ("epsilon", self.epsilon.is_some()),
+        ];
         all.into_iter().filter(|parameter| parameter.1).map(|parameter| parameter.0)
     }
 
@@ -117,9 +146,11 @@ impl<L: Class, T: Input> Plan<L, T> {
             }
             Method::Svc => penalised(self.loss.unwrap_or(Loss::Hinge)),
             Method::NuSvc => Formulation::NuSvc { nu },
-            Method::Svr => {
-                penalised(self.loss.unwrap_or(Loss::Epsilon(self.epsilon.unwrap_or(EPSILON))))
-            }
+            Method::Svr => penalised(match self.loss.unwrap_or(Loss::AutoEpsilon) {
+                Loss::AutoEpsilon => Loss::Epsilon(self.epsilon.unwrap_or(EPSILON)),
+                Loss::AutoHuber => Loss::Huber(DELTA),
+                loss => loss,
+            }),
             Method::NuSvr => Formulation::NuSvr { c, nu },
             Method::OneClass => Formulation::OneClass { nu: self.nu.unwrap_or(OUTLIERS) },
             Method::Parzen | Method::ParzenDensity => return None,
@@ -140,7 +171,7 @@ impl<L: Class, T: Input> Plan<L, T> {
             tolerance: self.tolerance.unwrap_or(TOLERANCE),
             max_iterations: self.max_iterations,
             cache_mb: self.cache_mb.unwrap_or_else(default_cache_mb),
-            probability: self.probability,
+            probability: self.probability && !self.learns_odds(),
             seed: self.seed,
         }
     }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::class::pairs;
+
 /// No pair of classes is ever surer than this, which keeps their coupling well posed.
 const LEAST: f64 = 1e-7;
 
@@ -40,6 +42,15 @@ impl Calibration {
     /// The sigmoid with these parameters.
     pub fn new(a: f64, b: f64) -> Self {
         Self { a, b }
+    }
+
+    /// For each pair of classes whose value is their log odds, when rows are weighted by these factors
+    /// of the classes. The factors are costs and say nothing of how common a class is, so they are undone.
+    pub(crate) fn of_odds(factors: &[f64]) -> Vec<Self> {
+        let of_pair = |(first, second): (usize, usize)| {
+            Self::new(-1.0, factors[second].ln() - factors[first].ln())
+        };
+        pairs(factors.len()).map(of_pair).collect()
     }
 
     pub(crate) fn probability(self, value: f64) -> f64 {

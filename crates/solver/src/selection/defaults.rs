@@ -1,7 +1,7 @@
 //! The values to search when the user names none.
 
 use rkbs_kernel::space::SharedSpace;
-use rkbs_kernel::{Batch, Input, Points, Result, Scale, ScaleKind, SharedKernel};
+use rkbs_kernel::{Batch, Input, Points, Result, Scale, ScaleKind, Setting, SharedKernel};
 
 use super::grid::{Grid, rounded};
 use crate::plan::Lesson;
@@ -41,7 +41,8 @@ pub(super) fn grid<L: Class, T: Input>(
         _ => None,
     };
     let penalties = || -> Result<Vec<f64>> {
-        let size = unit.unwrap_or(1.0) * plan.basis.unit_penalty(scaled)?;
+        let size = unit.map_or(1.0, |spread| plan.penalty_unit(spread))
+            * plan.basis.unit_penalty(scaled)?;
         let is_kernel_classifier = unit.is_none() && !plan.basis.is_space();
         Ok(multiples(size, &PENALTIES[..if is_kernel_classifier { 5 } else { 4 }]))
     };
@@ -65,7 +66,9 @@ pub(super) fn grid<L: Class, T: Input>(
         ),
     };
     Ok(match (plan.method, unit) {
-        (Method::Svr, Some(unit)) => grid.with("epsilon", multiples(unit, epsilons)),
+        (Method::Svr, Some(unit)) if plan.takes(Setting::Epsilon) => {
+            grid.with("epsilon", multiples(unit, epsilons))
+        }
         (Method::NuSvr, _) => grid.with("nu", REGRESSION_NUS),
         _ => grid,
     })

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rkbs_kernel::{Batch, Input, Result, ensure, error};
 
 use super::metrics::{Confusion, Evidence, Metric, Ranking, Residuals, mean, weighted_log_loss};
-use crate::{Class, Model, Targets};
+use crate::{Class, Loss, Model, Targets};
 
 /// A model's word on some rows, in the form that a metric needs. A class is its [rank](Judge::rank).
 #[derive(Clone)]
@@ -19,6 +19,8 @@ pub(crate) struct Answers {
 /// The truth about some rows, and the metric to judge answers by.
 pub(crate) struct Judge<L> {
     pub metric: Metric,
+    /// The loss of the models, which gives the pinball metric its q.
+    pub loss: Option<Loss>,
     /// Sorted.
     labels: Vec<L>,
     /// Each row's value, or the rank of its class. Ordinary rows have 0, and outliers 1.
@@ -30,7 +32,8 @@ pub(crate) struct Judge<L> {
 impl<L: Class> Judge<L> {
     /// `known` are classes that a model may answer with, though no row has them.
     pub fn new(metric: Metric, targets: &Targets<L>, known: &[L]) -> Result<Self> {
-        let mut judge = Self { metric, labels: Vec::new(), truth: Vec::new(), positive: None };
+        let mut judge =
+            Self { metric, loss: None, labels: Vec::new(), truth: Vec::new(), positive: None };
         match targets {
             Targets::Classes(y) => {
                 metric.require("a classifier", |metric| !metric.is_for_regression())?;
@@ -104,6 +107,14 @@ impl<L: Class> Judge<L> {
     /// The metric of the answers for these rows, which have these weights.
     pub fn score(&self, answers: &Answers, rows: &[usize], weights: &[f64]) -> Result<f64> {
         let truth = Vec::from_iter(rows.iter().map(|&row| self.truth[row]));
+        if self.metric == Metric::Pinball {
+            let q = if let Some(Loss::Quantile(q)) = self.loss { q } else { 0.5 };
+            let errors = truth.iter().zip(&answers.values).map(|(truth, value)| truth - value);
+            let losses = errors
+                .zip(weights)
+                .map(|(error, weight)| weight * (q * error).max((q - 1.0) * error));
+            return Ok(losses.sum::<f64>() / weights.iter().sum::<f64>());
+        }
         score(self.metric, self.positive, answers, &truth, weights)
     }
 }

@@ -101,6 +101,7 @@ impl<'a, T: Input> Path<'a, T> {
         x: &Batch<T>,
     ) -> Result<Solved<'a, T>> {
         let Self { bound, options, .. } = self;
+        bound.check(self.loss())?;
         let sizes = tasks.sizes();
         let needs =
             cache_share(bound.cache_need(tasks, self.loss()), options.cache_bytes(), sizes.len());

@@ -57,7 +57,7 @@ impl<L: Class, T: Input> Search<L, T> {
     pub fn run(&self, examples: &Examples<L, T>, refit: bool) -> Result<Searched<L, T>> {
         self.plan.validate()?;
         let numbered = self.plan.numbered(examples)?;
-        let trials = Trials::new(self.plan.method, &numbered, &self.validation)?;
+        let trials = Trials::new(&self.plan, &numbered, &self.validation)?;
         let control = self.plan.options().control;
         control.run(|| {
             let tracker = Tracker::new(&control, usize::from(refit));

@@ -15,7 +15,7 @@ use crate::control::Control;
 use crate::folds::Folds;
 use crate::smo::cache_share;
 use crate::training::run_jobs;
-use crate::{Class, Examples, Method, Observer, Plan, Progress, Warning};
+use crate::{Class, Examples, Observer, Plan, Progress, Warning};
 
 /// The most fits of one search.
 const MOST_FITS: usize = 1_000_000;
@@ -81,11 +81,12 @@ type Outcome = (Result<FoldScore>, Vec<Warning>);
 
 impl<'a, L: Class, T: Input> Trials<'a, L, T> {
     pub fn new(
-        method: Method,
+        plan: &Plan<L, T>,
         examples: &'a Examples<L, T>,
         validation: &Validation,
     ) -> Result<Self> {
-        let judge = Judge::new(validation.metric_for(method)?, &examples.targets, &[])?;
+        let mut judge = Judge::new(validation.metric_for(plan)?, &examples.targets, &[])?;
+        judge.loss = plan.given_loss();
         let (folds, warning) = validation.split(examples)?;
         Ok(Self { examples, folds, judge, warning })
     }

@@ -8,7 +8,7 @@ use super::metrics::Metric;
 use crate::folds::Folds;
 use crate::spread::lone_rows;
 use crate::training::run_jobs;
-use crate::{Class, Examples, Method, Plan, TargetKind, Targets, Warning, WarningKind};
+use crate::{Class, Examples, Loss, Method, Plan, TargetKind, Targets, Warning, WarningKind};
 
 /// How to split and what to measure.
 #[derive(Clone)]
@@ -30,9 +30,9 @@ impl Default for Validation {
 }
 
 impl Validation {
-    /// The metric that judges this method. It refuses what could not, and needs no data.
-    pub fn metric_for(&self, method: Method) -> Result<Metric> {
-        let count = self.count;
+    /// The metric that judges this plan. It refuses what could not, and needs no data.
+    pub fn metric_for<L: Class, T: Input>(&self, plan: &Plan<L, T>) -> Result<Metric> {
+        let (count, method) = (self.count, plan.method);
         ensure!(
             count >= 2,
             Parameter,
@@ -45,7 +45,9 @@ impl Validation {
                 ("a one-class model", Metric::BalancedAccuracy, Metric::suits_detector)
             }
         };
-        let metric = self.metric.unwrap_or(usual);
+        // The mean squared error would choose the model that is nearest to the mean.
+        let is_quantile = matches!(plan.given_loss(), Some(Loss::Quantile(_)));
+        let metric = self.metric.unwrap_or(if is_quantile { Metric::Pinball } else { usual });
         let regress = (Setting::Method.to(Method::Svr), " predicts numbers");
         let hint = metric.is_for_regression().then_some(regress);
         metric

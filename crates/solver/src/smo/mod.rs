@@ -1,4 +1,4 @@
-//! The one quadratic-program solver: SMO on working sets, with a final check in `f64`.
+//! The solver of piecewise linear losses: SMO on working sets, with a final check in `f64`.
 //!
 //! It minimises ½ βᵀKβ + pᵀβ within bounds, keeping the sum of β fixed in each of one or two groups.
 //! β carries the sign of the class, so the gradient is Kβ + p and no label appears. The *gap* is the

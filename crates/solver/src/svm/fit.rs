@@ -14,7 +14,7 @@ use crate::loss::Loss;
 use crate::model::{Expansion, Function, Functions};
 use crate::smo::{Watch, cache_share};
 use crate::training::{Options, Training, check_symmetric_kernel, narrow_kernel_warning, run_jobs};
-use crate::{Scaling, Solve, Warning, WarningKind, packing};
+use crate::{Scaling, Solve, Warning, WarningKind, newton, packing};
 
 /// Training data with a checked kernel bound to it.
 pub(crate) struct Bound<T: Input> {
@@ -72,6 +72,15 @@ impl<T: Input> Bound<T> {
         Ok(Self { training, kernel, gram })
     }
 
+    /// Refuses a smooth loss on an indefinite kernel, where it has no minimum.
+    pub fn check(&self, loss: Loss) -> Result<()> {
+        let mut kinds = self.training.warnings.iter().map(Warning::kind);
+        match loss.is_smooth() && kinds.any(|kind| kind == WarningKind::Indefinite) {
+            true => Err(newton::indefinite()),
+            false => Ok(()),
+        }
+    }
+
     /// The bytes that the largest of these tasks can use.
     pub fn cache_need(&self, tasks: &Tasks, loss: Loss) -> usize {
         Machine::cache_need(&*self.gram, tasks.sizes().into_iter().max().unwrap_or(0), loss)
@@ -86,6 +95,7 @@ impl<T: Input> Bound<T> {
         options: &Options,
     ) -> Result<Vec<(Function, Solve)>> {
         let (sizes, loss) = (tasks.sizes(), formulation.penalty().loss);
+        self.check(loss)?;
         let job = |index, bytes, watch: Watch<'_>| {
             let task = tasks.task(index);
             let earlier = starts.get(index).and_then(Option::as_ref).map(|start| {
@@ -117,7 +127,7 @@ impl<T: Input> Bound<T> {
             self.solve(formulation, tasks, starts, options)?.into_iter().unzip();
         let expansion = Expansion::new(kernel.clone(), inputs, rows, functions);
         let warning = match expansion.support_count() {
-            0 if formulation.penalty().loss.is_regression() => Some(no_support_warning()),
+            0 if formulation.penalty().loss.epsilon().is_some() => Some(no_support_warning()),
             count if may_memorise(count, inputs.len()) => {
                 narrow_kernel_warning(&**gram, inputs.len())
             }

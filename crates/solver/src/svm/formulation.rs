@@ -66,7 +66,7 @@ impl Formulation {
                 (Setting::Nu, format!(" must be above 0 and at most 1, but is {nu:?}"))
             );
         }
-        check::non_negative(Setting::Epsilon, loss.epsilon().unwrap_or(0.0))
+        loss.validate()
     }
 
     /// Whether this is a ν-SVC whose margin is lost in its gap.

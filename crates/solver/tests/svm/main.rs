@@ -7,6 +7,7 @@ mod files;
 mod hard_cases;
 mod hostile;
 mod kinds;
+mod losses;
 mod optimality;
 mod remedies;
 mod rounding;

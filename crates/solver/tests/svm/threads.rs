@@ -8,7 +8,7 @@ use rkbs_kernel::space::AnySpace;
 use rkbs_kernel::{Points, Result};
 use rkbs_solver::selection::GridSearch;
 use rkbs_solver::{BanachParzen, BanachSvc, Classifier, Parzen, ParzenDensity, Regressor};
-use rkbs_solver::{NuSvc, NuSvr, OneClassSvm, Svc, Svr, with_threads};
+use rkbs_solver::{Loss, NuSvc, NuSvr, OneClassSvm, Svc, Svr, with_threads};
 
 use crate::blobs;
 
@@ -131,5 +131,15 @@ fn threads_change_no_digit_of_a_search() {
         let scores = tuned.candidates().iter().map(|candidate| candidate.scores().folds());
         let objectives = scores.flatten().map(|fold| fold.as_ref().unwrap().objective);
         Ok((tuned.model().to_json()?, objectives.collect()))
+    });
+}
+
+#[test]
+fn smooth_losses() {
+    let (x, y) = blobs(9, 1100, 5, 2, 1.0);
+    assert_alike(&[1, 16], move || {
+        // The cache holds only a part of the matrix.
+        let svc = Svc::new(Rbf::default()).loss(Loss::Logistic).cache_mb(2.0);
+        classified(svc.fit(&x, &y)?, &x)
     });
 }

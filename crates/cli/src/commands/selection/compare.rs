@@ -59,7 +59,7 @@ impl Compare {
         let plans_of = |method| {
             let shared = self.learning.plan(method, AnyKernel::default().into());
             let plans = Comparison::plans(&shared, &self.method, bases.clone())?;
-            validation.metric_for(method).map(|_| plans)
+            validation.metric_for(&shared).map(|_| plans)
         };
         self.learning.check(named.copied(), |method| plans_of(method).map(drop))?;
         let mut paths = Paths::reading([&self.data])?;

@@ -12,7 +12,7 @@ pub struct FoldOptions {
     #[arg(long, value_name = "N", default_value_t = Validation::default().count)]
     folds: usize,
     /// accuracy, balanced-accuracy, f1, mcc, auc, average-precision or log-loss; for regression mse,
-    /// rmse, mae or r2 [default: accuracy, mse, or for one-class balanced-accuracy]
+    /// rmse, mae, pinball or r2 [default: accuracy, mse, for a quantile pinball, or for one-class balanced-accuracy]
     #[arg(long)]
     metric: Option<Metric>,
 }

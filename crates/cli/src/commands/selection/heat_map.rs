@@ -59,6 +59,7 @@ pub fn axis_name(metric: Metric) -> String {
         | Metric::BalancedAccuracy
         | Metric::AveragePrecision
         | Metric::LogLoss => metric.to_string().replace('-', " "),
+        Metric::Pinball => "pinball loss".into(),
         Metric::R2 => "R²".into(),
         _ => metric.to_string().to_uppercase(),
     }

@@ -70,7 +70,7 @@ fn axis(text: &str) -> Result<(String, Vec<f64>)> {
 impl Tune {
     fn check(&self, plan: &Plan<Label>) -> Result<()> {
         plan.check()?;
-        self.folds.validation(plan.seed).metric_for(plan.method)?;
+        self.folds.validation(plan.seed).metric_for(plan)?;
         for (name, values) in &self.grid {
             let is_fixed = plan.given_parameters().any(|fixed| fixed.eq_ignore_ascii_case(name));
             ensure!(!is_fixed, Parameter, "{name} is set both by --grid and by another option");
@@ -85,7 +85,7 @@ impl Tune {
         let (fitting, plan) =
             fit.begin(self.plot.as_deref(), fit.reading.reader(), &axes, |plan| self.check(plan))?;
         let validation = self.folds.validation(plan.seed);
-        let metric = validation.metric_for(plan.method)?;
+        let metric = validation.metric_for(&plan)?;
         let examples = fitting.set.judged_examples(plan.method, &fit.scoring.outliers)?;
 
         let bar = ProgressBar::new("tuning");

@@ -2,7 +2,8 @@
 //!
 //! For fixed weights it is an ordinary SVM. Each part's own sums K_m c are kept in `f64` for every
 //! row, so new weights need no kernel value, and the gap is exact whatever the solver's precision. A
-//! round solves for the rows near their margins, and updates those sums from what moved.
+//! round solves for the rows near their margins, and updates those sums from what moved. With a smooth loss it
+//! solves for all rows, and keeps their coefficients feasible.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -15,7 +16,9 @@ use rkbs_kernel::{Points, Result, ensure};
 use super::weights::WeightSearch;
 use crate::banach::stopping::{Stopping, check_objective, objective_size, relative_gap};
 use crate::loss::{DualRow, Penalty, ROUNDING, best_offset, changes, largest_violation};
-use crate::smo::{Limits, Solver, Watch, cache_need, resume};
+use crate::newton::{Losses, Newton, Scalar};
+use crate::smo::{Limits, Solver, Watch, resume};
+use crate::svm::machine::Machine;
 use crate::svm::tasks::Task;
 use crate::training::{Options, run_jobs};
 use crate::{Function, Solve, Status};
@@ -27,6 +30,8 @@ const CYCLES_PER_WATCH: f64 = 2e9;
 
 /// The solver's tolerance in the first round, in units of a typical error.
 const FIRST_TOLERANCE: f64 = 0.15;
+/// With a smooth loss it is this share of the fit's own, and falls only once the weights rest.
+const SMOOTH_SHARE: f64 = 0.1;
 /// While the weights still move, a round lowers it at most to this share, and later to the second.
 const TOLERANCE_CUTS: [f64; 2] = [0.3, 0.02];
 /// The share of the allowed gap that the weights may take, and that the rows aim at.
@@ -43,6 +48,8 @@ const SUM_ROUNDINGS: f64 = 16.0;
 #[derive(Default)]
 struct TaskSums {
     terms: Vec<DualRow>,
+    /// The loss, if it is a smooth one.
+    smooth: Option<Scalar>,
     /// For each row in turn, each part's K c.
     sums: Vec<f64>,
     /// A bound on the rounding in the function's values.
@@ -56,6 +63,9 @@ struct Look {
     errors: Vec<f64>,
     /// The rows' part of the duality gap.
     gap: f64,
+    /// The rows' gain, and the [excess](DualRow::excess) that it goes without.
+    gain: f64,
+    excess: f64,
 }
 
 /// All tasks of a fit, which share the weights.
@@ -126,7 +136,7 @@ impl<'a> SumDescent<'a> {
             let function_norm = self.space.squared_function_norm(&self.weights, &energies);
             let mismatch = (function_norm + squared_norm) / 2.0 - dot(&self.weights, &energies);
             let rows_gap: f64 = looks.iter().map(|look| look.gap).sum();
-            let dual = squared_norm / 2.0 - self.expansions.iter().map(TaskSums::gain).sum::<f64>();
+            let dual = squared_norm / 2.0 - looks.iter().map(|look| look.gain).sum::<f64>();
             let size = objective_size(mismatch + rows_gap - dual, squared_norm);
             let gap = relative_gap(mismatch + rows_gap, size);
             check_objective(gap.is_finite() && size.is_finite() && dual.is_finite())?;
@@ -143,12 +153,22 @@ impl<'a> SumDescent<'a> {
                 self.weights = search.next(&self.space, &self.weights, &energies, mismatch);
             }
             // The rows' gap falls about in proportion to the solver's tolerance.
-            let cut = (ROWS_SHARE * allowed / rows_gap)
-                .clamp(TOLERANCE_CUTS[usize::from(!weights_move)], 1.0);
-            let tolerance = round_tolerance.map_or(FIRST_TOLERANCE * unit, |last: f64| last * cut);
+            let (first, deepest_cut) = match penalty.loss.is_smooth() {
+                true if weights_move => (SMOOTH_SHARE * tolerance, 1.0),
+                true => (SMOOTH_SHARE * tolerance, TOLERANCE_CUTS[1]),
+                false => (FIRST_TOLERANCE * unit, TOLERANCE_CUTS[usize::from(!weights_move)]),
+            };
+            let cut = (ROWS_SHARE * allowed / rows_gap).clamp(deepest_cut, 1.0);
+            let tolerance = round_tolerance.map_or(first, |last: f64| last * cut);
             round_tolerance = Some(tolerance);
             let is_rough = stopping.idle_rounds() <= ROUGH_PATIENCE;
-            self.advance(Limits { tolerance, ..limits }, WIDEST_REACH * unit, is_rough)?;
+            self.advance(
+                tasks,
+                penalty,
+                Limits { tolerance, ..limits },
+                WIDEST_REACH * unit,
+                is_rough,
+            )?;
         }
     }
 
@@ -165,19 +185,30 @@ impl<'a> SumDescent<'a> {
     }
 
     /// One solve of each task, under the present weights.
-    fn advance(&mut self, limits: Limits, widest_reach: f64, is_rough: bool) -> Result<()> {
+    fn advance(
+        &mut self,
+        tasks: &[Task],
+        penalty: Penalty,
+        limits: Limits,
+        widest_reach: f64,
+        is_rough: bool,
+    ) -> Result<()> {
         let gram = gram::bind(&self.space.kernel_with(&self.weights), &self.inputs.clone().into());
         gram.single_rounding();
         let sizes: Vec<usize> =
             self.expansions.iter().map(|expansion| expansion.terms.len()).collect();
-        let needs = cache_need(&*gram, sizes.iter().copied().max().unwrap_or(0));
+        let needs =
+            Machine::cache_need(&*gram, sizes.iter().copied().max().unwrap_or(0), penalty.loss);
         // Each job takes only its own task, so no lock is ever waited for.
         let expansions = Vec::from_iter(self.expansions.iter_mut().map(Mutex::new));
         let budget = cache_budget(self.options);
         run_jobs(&sizes, needs, budget, &self.options.control, |index, bytes, watch| {
             let mut expansion = expansions[index].lock().unwrap_or_else(PoisonError::into_inner);
             let round = Round { gram: &*gram, bytes, limits, is_rough, watch: &|_| watch(None) };
-            let changes = expansion.improve(&self.weights, widest_reach, &round)?;
+            let changes = match penalty.loss.is_smooth() {
+                true => expansion.improve_smoothly(&tasks[index], penalty, &round)?,
+                false => expansion.improve(&self.weights, widest_reach, &round)?,
+            };
             expansion.shift(&changes, &self.products, watch)
         })?;
         Ok(())
@@ -201,9 +232,7 @@ impl<'a> SumDescent<'a> {
             let share = dot(&self.weights, &energies) / pairing;
             let solve = Solve {
                 status,
-                objective: share * squared_norm / 2.0
-                    - expansion.gain()
-                    - expansion.terms.iter().map(DualRow::excess).sum::<f64>(),
+                objective: share * squared_norm / 2.0 - look.gain - look.excess,
                 gap,
                 iterations: expansion.steps,
                 bounded: terms().filter(|term| term.is_bounded()).count(),
@@ -225,8 +254,8 @@ struct Round<'a> {
 }
 
 impl TaskSums {
-    fn gain(&self) -> f64 {
-        self.terms.iter().map(DualRow::gain).sum()
+    fn coefficients(&self) -> Vec<f64> {
+        self.terms.iter().map(|term| term.coefficient).collect()
     }
 
     fn add_energies(&self, energies: &mut [f64]) {
@@ -241,6 +270,9 @@ impl TaskSums {
     fn look(&self, weights: &[f64]) -> Look {
         let values: Vec<f64> =
             self.sums.chunks_exact(weights.len()).map(|sums| dot(sums, weights)).collect();
+        if let Some(losses) = &self.smooth {
+            return self.look_smoothly(losses, &values);
+        }
         let offset = best_offset(&self.terms, &values);
         let errors: Vec<f64> = self
             .terms
@@ -251,7 +283,19 @@ impl TaskSums {
         let at_worst = |(term, error): (&DualRow, &f64)| {
             term.gap(error - self.rounding).max(term.gap(error + self.rounding))
         };
-        Look { offset, gap: self.terms.iter().zip(&errors).map(at_worst).sum(), errors }
+        let gap = self.terms.iter().zip(&errors).map(at_worst).sum();
+        let [gain, excess] =
+            [DualRow::gain, DualRow::excess].map(|of| self.terms.iter().map(of).sum());
+        Look { offset, errors, gap, gain, excess }
+    }
+
+    fn look_smoothly(&self, losses: &Scalar, sums: &[f64]) -> Look {
+        let (offset, coefficients) = (losses.best_offset(sums), self.coefficients());
+        let values = Vec::from_iter(sums.iter().map(|sum| sum + offset));
+        let (gap, tame) = (losses.gap(&values, &coefficients), losses.tame_total(&values));
+        // A row's gap is its loss, less its gain, plus its coefficient times its value.
+        let gain = tame - gap + dot(&coefficients, sums);
+        Look { offset, errors: Vec::new(), gap, gain, excess: losses.total(&values) - tame }
     }
 
     /// Moves to a task's rows and bounds, and gives the changes that are yet to be made for a start
@@ -261,8 +305,17 @@ impl TaskSums {
         self.terms = penalty.fenced_rows(task, &self.terms);
         let taken = self.terms.iter_mut().map(|term| std::mem::take(&mut term.coefficient));
         let earlier = Vec::from_iter(taken);
-        let problem = changes(self.terms.iter().map(|&term| (term, 0.0)));
-        let (start, factor) = resume(&problem.variables, &earlier, None);
+        self.smooth = penalty.loss.is_smooth().then(|| Scalar::new(task, penalty));
+        let (start, factor) = match &self.smooth {
+            Some(losses) => {
+                let fits = |(term, old): (&DualRow, &f64)| (term.lower..=term.upper).contains(old);
+                (losses.feasible(&earlier), f64::from(self.terms.iter().zip(&earlier).all(fits)))
+            }
+            None => {
+                let problem = changes(self.terms.iter().map(|&term| (term, 0.0)));
+                resume(&problem.variables, &earlier, None)
+            }
+        };
         let factor = if is_same { factor } else { 0.0 };
         self.terms.iter_mut().zip(earlier).for_each(|(term, old)| term.shift(factor * old));
         self.sums.resize(task.rows.len() * parts, 0.0);
@@ -306,6 +359,27 @@ impl TaskSums {
         let moved: f64 = solution.weights.iter().map(|change| change.abs()).sum();
         self.rounding += SUM_ROUNDINGS * f64::UNIT * solver.kernel_scale() * moved;
         Ok(active.into_iter().zip(solution.weights).collect())
+    }
+
+    /// The same for a smooth loss, where every row changes.
+    fn improve_smoothly(
+        &mut self,
+        task: &Task,
+        penalty: Penalty,
+        round: &Round<'_>,
+    ) -> Result<Vec<(usize, f64)>> {
+        // A sample may lack a class, and then its loss has no minimum.
+        let is_posed = |_: &&Scalar| penalty.loss.is_regression() || task.has_both_classes();
+        let Some(losses) = self.smooth.as_ref().filter(is_posed) else { return Ok(Vec::new()) };
+        let earlier = self.coefficients();
+        let limits =
+            Limits { steps: round.limits.steps.saturating_sub(self.steps), ..round.limits };
+        let mut newton = Newton::new(round.gram, &task.rows, round.bytes)?;
+        newton.is_unchecked = round.is_rough;
+        newton.start_from(task, penalty, &earlier, round.watch)?;
+        self.steps += newton.solve(task, penalty, limits, round.watch)?.1.iterations;
+        let later = losses.feasible(newton.coefficients());
+        Ok(later.iter().zip(earlier).map(|(later, earlier)| later - earlier).enumerate().collect())
     }
 
     /// Changes the coefficients at some positions, and every row's sums with them.

@@ -7,10 +7,10 @@ use rkbs_kernel::{Point, Points, Result, SharedKernel, ensure};
 use super::descent::{SumDescent, add_in_batches, cache_budget, check_size};
 use crate::loss::Penalty;
 use crate::model::{Expansion, Functions, LearnedPart, LearnedSum};
-use crate::smo::cache_need;
 use crate::svm::calibrate::{FOLDS, FoldScorer};
 use crate::svm::formulation::Formulation;
 use crate::svm::learned::Learned;
+use crate::svm::machine::Machine;
 use crate::svm::score_fold;
 use crate::svm::tasks::{Task, Tasks};
 use crate::training::{Options, Training, check_symmetric_kernel};
@@ -105,10 +105,12 @@ impl<'a> SumLearner<'a> {
         let largest = self.tasks.iter().map(|task| task.rows.len()).max().unwrap_or(0);
         let scorer_bytes = grams
             .first()
-            .map_or(0, |gram| cache_need(&**gram, largest))
+            .map_or(0, |gram| Machine::cache_need(&**gram, largest, penalty.loss))
             .min(cache_budget(self.options));
         let unit = penalty.loss.error_unit(&self.tasks);
-        let options = Options { tolerance: START_GAP * unit, ..self.options.clone() };
+        let tolerance =
+            if penalty.loss.is_smooth() { self.options.tolerance } else { START_GAP * unit };
+        let options = Options { tolerance, ..self.options.clone() };
         let scorer = FoldScorer::new(scorer_bytes, move |fold, bytes, watch| {
             let gram = &grams[folds[fold.held.rows[0] as usize] as usize];
             score_fold(&**gram, Formulation::Penalised(penalty), &options, fold, bytes, watch)

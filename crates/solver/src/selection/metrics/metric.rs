@@ -34,6 +34,8 @@ pub enum Metric {
     Mae,
     /// The root of the mean squared error. Lower is better.
     Rmse,
+    /// The mean quantile loss, at the q of the model's own loss or else at a half. Lower is better.
+    Pinball,
 }
 
 /// What a metric asks of a model.
@@ -45,7 +47,7 @@ pub(crate) enum Evidence {
     Values,
 }
 
-const NAMES: [(Metric, &str); 11] = [
+const NAMES: [(Metric, &str); 12] = [
     (Metric::Accuracy, "accuracy"),
     (Metric::BalancedAccuracy, "balanced-accuracy"),
     (Metric::F1, "f1"),
@@ -56,6 +58,7 @@ const NAMES: [(Metric, &str); 11] = [
     (Metric::Mse, "mse"),
     (Metric::Rmse, "rmse"),
     (Metric::Mae, "mae"),
+    (Metric::Pinball, "pinball"),
     (Metric::R2, "r2"),
 ];
 
@@ -67,7 +70,7 @@ impl Metric {
 
     /// Whether lower is better.
     pub fn is_loss(self) -> bool {
-        matches!(self, Self::LogLoss | Self::Mse | Self::Rmse | Self::Mae)
+        matches!(self, Self::LogLoss | Self::Mse | Self::Rmse | Self::Mae | Self::Pinball)
     }
 
     /// Every metric.
@@ -80,7 +83,7 @@ impl Metric {
             Self::Accuracy | Self::BalancedAccuracy | Self::F1 | Self::Mcc => Evidence::Labels,
             Self::Auc | Self::AveragePrecision => Evidence::Scores,
             Self::LogLoss => Evidence::Probabilities,
-            Self::Mse | Self::Rmse | Self::Mae | Self::R2 => Evidence::Values,
+            Self::Mse | Self::Rmse | Self::Mae | Self::R2 | Self::Pinball => Evidence::Values,
         }
     }
 

@@ -1,37 +1,18 @@
-//! What an error costs, and the row of the dual problem that follows from it.
+//! The row of the dual problem that follows from a loss.
 //!
-//! A fit minimises ½‖f‖² + C Σ weight × loss, with a free offset. Its dual minimises N²/2 − Σ gain,
-//! where N is the dual norm of the coefficients c. Each c has bounds, and Σ c = 0. A row's *error* is
-//! y − f(x) − offset. Kernels, nodes, sums and the cluster know a loss only through this file.
+//! The dual minimises N²/2 − Σ gain, where N is the dual norm of the coefficients c. Each c has bounds,
+//! and Σ c = 0. A row's *error* is y − f(x) − offset. Kernels, nodes, sums and the cluster know a
+//! piecewise linear loss only through this file.
 
 use serde::{Deserialize, Serialize};
 
+use super::Loss;
 use crate::smo::{Problem, Variable};
 use crate::spread::Fences;
 use crate::svm::tasks::Task;
 
 /// A coefficient this near to a value, relative to its size, is off it by rounding alone.
 pub(crate) const ROUNDING: f64 = 1e-14;
-
-/// What it costs that a function has the value f where the target is y. A class has y = ±1.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Loss {
-    /// max(0, 1 − y f).
-    Hinge,
-    /// max(0, 1 − y f)².
-    SquaredHinge,
-    /// ln(1 + exp(−y f)).
-    Logistic,
-    /// max(0, |y − f| − ε).
-    Epsilon(f64),
-    /// (y − f)².
-    Squared,
-    /// (y − f)² within δ, and 2δ |y − f| − δ² beyond.
-    Huber(f64),
-    /// q (y − f) where that is positive, and otherwise (1 − q) (f − y).
-    Quantile(f64),
-}
 
 /// A loss with its factor C.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,24 +36,6 @@ pub(crate) struct DualRow {
 }
 
 impl Loss {
-    /// The error that costs a regression nothing. Other losses have none.
-    pub(crate) fn epsilon(self) -> Option<f64> {
-        match self {
-            Self::Epsilon(epsilon) => Some(epsilon),
-            _ => None,
-        }
-    }
-
-    /// Whether it is a loss of quantities, and not of classes.
-    pub fn is_regression(self) -> bool {
-        !matches!(self, Self::Hinge | Self::SquaredHinge | Self::Logistic)
-    }
-
-    /// Whether it has a slope everywhere. The others are piecewise linear.
-    pub(crate) fn is_smooth(self) -> bool {
-        !matches!(self, Self::Hinge | Self::Epsilon(_) | Self::Quantile(_))
-    }
-
     /// The size of a typical error before any fit: 1 for classes, and for a regression the mean
     /// distance of the targets from their mean, within the fences.
     pub(crate) fn error_unit(self, tasks: &[Task]) -> f64 {
@@ -100,6 +63,7 @@ impl Penalty {
             Loss::SquaredHinge => (f64::NEG_INFINITY, 0.0, 0.0),
             Loss::Squared => (f64::NEG_INFINITY, f64::INFINITY, 0.0),
             Loss::Huber(delta) => (-2.0 * delta * cost, 2.0 * delta * cost, 0.0),
+            Loss::AutoEpsilon | Loss::AutoHuber => unreachable!("a plan settles the width"),
             Loss::Quantile(q) => ((q - 1.0) * cost, q * cost, 0.0),
             Loss::Epsilon(epsilon) => (-cost, cost, epsilon),
         };
