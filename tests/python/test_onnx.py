@@ -231,9 +231,24 @@ def test_a_loaded_model_takes_a_raw_table(flags, table, program, tmp_path):
     assert_converts(rkbs.load(tmp_path / "model"), queries, as_inputs(queries).iloc[:, ::-1])
 
 
-def test_a_table_space_regression(table):
-    X, _, quantity, queries = table
-    assert_converts(rkbs.BanachSVR(space="table").fit(X, quantity), queries, as_inputs(queries))
+def test_a_table_model_of_quantities_or_weighted_classes(table):
+    X, labels, quantity, queries = table
+    # Whole numbers that repeat are also compared as codes.
+    X, queries = X.assign(code=X.index * 7 % 30), queries.assign(code=queries.index % 35)
+    for estimator, y in [
+        (rkbs.TableRegressor(), quantity),
+        (rkbs.TableClassifier(class_weight={"pause": 3}), labels),
+        (rkbs.TableClassifier(class_weight="balanced"), (labels == "leave").astype(int)),
+    ]:
+        assert_converts(estimator.fit(X, y), queries, as_inputs(queries))
+
+
+@pytest.mark.parametrize(
+    "X", [np.ones((12, 2)), sparse.eye_array(12, 2500).tocsr()], ids=["constant", "words"]
+)
+def test_a_table_model_without_axes(X):
+    model = rkbs.TableRegressor().fit(X, np.arange(12.0))
+    assert_converts(model, X, X.toarray() if sparse.issparse(X) else X)
 
 
 @pytest.mark.parametrize(
@@ -243,13 +258,13 @@ def test_a_table_space_regression(table):
 def test_the_gaps_of_a_file_as_pandas_reads_them(path, label):
     X = pd.read_csv(Path(__file__).parents[2] / path).drop(columns="customer", errors="ignore")
     y = X.pop(label)
-    assert_converts(rkbs.BanachSVC(space="table").fit(X, y), X, as_inputs(X))
+    assert_converts(rkbs.TableClassifier().fit(X[:200], y[:200]), X, as_inputs(X))
 
 
 def fit_levels(levels):
     """A model that gives each level a value of its own."""
     X = pd.DataFrame({"kind": pd.Categorical(levels * 3), "size": 1.0})
-    return rkbs.BanachSVR(space="table").fit(X, np.arange(len(X)) % len(levels))
+    return rkbs.BanachSVR(space="linear:p=2").fit(X, np.arange(len(X)) % len(levels))
 
 
 @pytest.mark.parametrize(
@@ -290,7 +305,7 @@ def test_dates_and_free_text_are_refused_by_name():
     }
     for name, cells in columns.items():
         X = as_inputs(pd.DataFrame({name: cells, "size": np.arange(40) % 7 / 2}))
-        model = rkbs.BanachSVR(space="table").fit(X, X["size"])
+        model = rkbs.TableRegressor().fit(X, X["size"])
         with pytest.raises(ValueError, match=f"'{name}' holds (dates|free text)"):
             to_onnx(model, X[:1])
 

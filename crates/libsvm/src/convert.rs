@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::text::brief;
-use rkbs_kernel::{Result, SharedKernel, Spec, ensure, error};
+use rkbs_kernel::{Result, Setting, SharedKernel, Spec, ensure, error};
 use rkbs_solver::{Class, Conventions, Method, Model, Scaling};
 
 use super::model::{Content, KERNELS, LibsvmModel, METHODS};
@@ -23,6 +23,12 @@ impl LibsvmModel {
         let (method, scaling) = (model.method(), model.scaler().scaling());
         let is_svm = METHODS.iter().any(|known| known.1 == method);
         ensure!(is_svm, Model, "it is a {method} rule, and LIBSVM has only SVMs");
+        ensure!(
+            !model.is_table_model(),
+            Model,
+            "it is a table model, and LIBSVM lacks its learned kernel",
+            hint = ("train a plain SVM, with ", Setting::Method.to(method))
+        );
         let expansion = model.expansion().ok_or_else(|| {
             error!(
                 Model,

@@ -67,7 +67,8 @@ class Classifier(ClassifierMixin, Estimator):
 
     def decision_function(self, X: Matrix) -> Floats:
         """With two classes, one score per row, positive for the last. With more, one per class:
-        its votes plus a tie-breaker below 1/3 in size."""
+        its votes plus a tie-breaker below 1/3 in size, or in a table model the logarithm of its
+        probability times its class weight."""
         points, count = self._query_points(X), len(self.classes_)
         scores = self._model.scores(points)
         return scores if count == 2 else scores.reshape(-1, count)

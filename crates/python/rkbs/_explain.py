@@ -33,7 +33,7 @@ class Explanation(Result):
     outputs : tuple
         The class of each row of means: of two classes the last, and without classes None.
     parts : list
-        In a sum of kernels, each part's `name` and `share` of the norm, the largest first.
+        In a table model or a sum of kernels, each part's `name` and `share`, the largest first.
     """
 
 

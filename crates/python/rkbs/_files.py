@@ -64,7 +64,7 @@ def load(path: Path) -> Any:
     with open(path, "rb") as file:
         model, labels, are_text, has_plain_votes = _core.read_model(file.read())
     method, spec = model.method(), model.spec()
-    if (p := model.table_p()) is not None:
+    if method in OF_TABLE and (p := model.table_p()) is not None:
         estimator = OF_TABLE[method](p=p)
     elif model.has_space():
         estimator = WITH_SPACE[method](space=spec)

@@ -198,8 +198,13 @@ impl PyModel {
 
     /// The p of a table model, and of no other.
     fn table_p(&self) -> Option<f64> {
-        let sum = self.0.learned_sum().filter(|_| self.0.expansion().is_none())?;
+        let sum = self.0.learned_sum().filter(|_| self.0.is_table_model())?;
         Some(sum.space()?.exponent().p())
+    }
+
+    /// The JSON of a table model's kernel and functions, which is null for any other.
+    fn table_functions(&self) -> String {
+        serde_json::to_string(&self.0.table_functions()).expect("a model can be saved")
     }
 
     fn calibrations(&self) -> Vec<(f64, f64)> {
@@ -243,12 +248,12 @@ impl PyModel {
         })
     }
 
-    fn linear_weights<'py>(&self, py: Python<'py>) -> PyResult<Option<Parts<'py>>> {
+    fn linear_weights<'py>(&self, py: Python<'py>) -> Option<Parts<'py>> {
         let weights = match self.0.node_expansion() {
             Some(nodes) => nodes.linear_weights(),
-            None => self.expansion()?.linear_weights(),
+            None => self.0.expansion().and_then(Expansion::linear_weights),
         };
-        Ok(weights.map(|weights| Parts::new(py, &weights)))
+        weights.map(|weights| Parts::new(py, &weights))
     }
 
     /// The nodes, and the spectrum of each pair of classes in turn.

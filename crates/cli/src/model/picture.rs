@@ -35,7 +35,7 @@ impl<'a> Picture<'a> {
     pub fn new(original: &'a Model<Label>, options: &'a PictureOptions) -> Result<Self> {
         let model = original.of_encoded();
         let view = options.view(model.schema(), model.features())?;
-        let view = view.divisors(model.scaler().divisors());
+        let view = plot::scaled_as(&model, view);
         Ok(Self { model, original, options, view, support: None })
     }
 
@@ -88,7 +88,9 @@ impl<'a> Picture<'a> {
             None => (classifier.predict(x)?, "Decision regions and predicted labels"),
         };
         let mut regions = plot::classifier(classifier, x, &labels).view(self.view.clone());
-        if matches!(classifier.method(), Method::Svc | Method::NuSvc) {
+        if matches!(classifier.method(), Method::Svc | Method::NuSvc)
+            && !self.model.is_table_model()
+        {
             regions = regions.support(&self.support_among(x)?);
         }
         figure.panel(regions.title(title).subtitle(self.subtitle()))
@@ -136,6 +138,9 @@ impl<'a> Picture<'a> {
     fn subtitle(&self) -> String {
         let spec =
             Description::new(&self.model).basis.map(|it| rounded(it.as_str())).unwrap_or_default();
-        format!("{}, {spec}", self.model.method())
+        match self.model.is_table_model() && self.model.method() != Method::Parzen {
+            true => format!("the table model, {spec}"),
+            false => format!("{}, {spec}", self.model.method()),
+        }
     }
 }

@@ -17,7 +17,7 @@ const LISTED_FEATURES: usize = 20;
 pub fn spectrum(figure: Figure, model: &Model<Label>, options: &PictureOptions) -> Result<Figure> {
     let learned = model.node_expansion().and_then(|learned| learned.space().zip(Some(learned)));
     let (space, learned) = learned.ok_or_else(|| {
-        let hint = "rkbs explain shows the parts of a sum";
+        let hint = "rkbs explain shows the parts of a table model or a sum";
         error!(Parameter, "only a model trained with --space on nodes has a spectrum").hint(hint)
     })?;
     let (nodes, mut weights) = (learned.locations()?, vec![0.0; learned.nodes().len()]);

@@ -57,7 +57,7 @@ fn every_kind_of_model_is_explained() {
     let shares = found["parts"].as_array().unwrap().iter().map(|part| number(&part["share"]));
     assert_near(shares.sum(), 1.0, 1e-9);
     assert!(names(&found["parts"]).iter().any(|name| name.starts_with("petal")));
-    assert_has(&folder.read("e.svg"), &["share of the norm"]);
+    assert_has(&folder.read("e.svg"), &["share of the model"]);
     folder.ok("train @iris --method one-class -o m");
     assert_has(&folder.ok("explain m @iris").out, &["own answers", "fall in r2"]);
 }

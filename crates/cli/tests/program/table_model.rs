@@ -107,7 +107,7 @@ fn it_is_drawn_described_and_compared() {
         assert_has(&folder.read("later.svg"), &[phrase]);
     }
     assert!(is_table_model(&folder.json("info m")));
-    folder.refuses("export m", &["no LIBSVM form"]);
+    folder.refuses("export m", &["no LIBSVM form", "table model", "--method svr"]);
     folder.refuses("plot m --spectrum -o p.svg", &["rkbs explain"]);
     let compared = folder.json("compare d --space table --kernel rbf --folds 2");
     assert!(is_table_model(&compared["results"][1]));

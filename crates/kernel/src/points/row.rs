@@ -43,14 +43,17 @@ impl<'a> Row<'a> {
         at.and_then(|at| self.values.get(at)).copied().unwrap_or(0.0)
     }
 
-    /// The first of these features that is not zero.
+    /// The first of these indicators that is set. In a picture's plane they lie between 0 and 1, and
+    /// count as the nearer.
     pub fn first_among(self, mut features: std::ops::Range<usize>) -> Option<usize> {
+        let is_set = |value: f64| value > 0.5;
         let Some(indices) = self.indices else {
-            return features.find(|&feature| self.get(feature) != 0.0);
+            return features.find(|&feature| is_set(self.get(feature)));
         };
         let from = indices.partition_point(|&index| (index as usize) < features.start);
         let later = Row::sparse(&indices[from..], &self.values[from..]);
-        later.entries().next().map(|entry| entry.0).filter(|feature| features.contains(feature))
+        let mut among = later.entries().take_while(|entry| entry.0 < features.end);
+        among.find(|entry| is_set(entry.1)).map(|entry| entry.0)
     }
 
     /// Fills `out` with the leading features, and returns the squared norm of the rest.

@@ -25,13 +25,15 @@ except ImportError as error:
 
 import rkbs
 
+from .. import _core
 from .._classifier import Classifier
 from .._estimator import Estimator
 from .._svc import KernelSVC
 from . import _classes, _one_vs_rest
 from ._features import features
-from ._functions import contrasts, function_values, log_densities
+from ._functions import function_values, log_densities
 from ._graph import Graph, Tensor, side_by_side
+from ._table_model import table_values
 
 __all__: list[str] = []
 
@@ -90,27 +92,32 @@ def _set_shapes(operator: Any) -> None:
         operator.outputs[0].type = Int64TensorType([rows, 1])
 
 
+def _answers(model: _core.Model, x: Tensor, width: int, count: int) -> _classes.Answers:
+    if model.table_p() is not None:
+        return _classes.of_table_model(*table_values(model, x), count)
+    if model.method() == "parzen-density":
+        return _classes.of_densities(log_densities(model, x, width), count)
+    return _classes.of_pairs(function_values(model, x, width), model.calibrations(), count)
+
+
 def _classify(scope: Any, classifier: Classifier, x: Tensor, width: int) -> list[Tensor]:
     """The label, and the probabilities or else the scores."""
-    model, count = classifier._model, len(classifier.classes_)
-    logs = log_densities(model, x, width) if model.method() == "parzen-density" else None
-    values = function_values(model, x, width) if logs is None else logs @ contrasts(count)
+    count = len(classifier.classes_)
+    values, scores, probabilities = _answers(classifier._model, x, width, count)
     if classifier._breaks_ties():
-        ranking = _classes.scores(values, count)
+        ranking = scores()
     else:
         ranking = _classes.votes((values < 0).apply("Not"), count)
     winners = ranking.apply("ArgMax", axis=1, keepdims=0)
     labels = x.graph.apply("Gather", _classes.labels(scope, classifier), winners)
     if _gives_probabilities(scope, classifier):
-        if logs is not None:
-            return [labels, logs.apply("Softmax", axis=1)]
-        return [labels, _classes.probabilities(values, model.calibrations(), count)]
+        return [labels, probabilities()]
     if count == 2:
         # skl2onnx's SVC has the score first, but not among the raw scores that others read.
         is_first = isinstance(classifier, KernelSVC) and not _wants_raw_scores(scope, classifier)
         columns = [values, -values] if is_first else [-values, values]
         return [labels, side_by_side(columns)]
-    return [labels, -values if _gives_pairs(classifier) else _classes.scores(values, count)]
+    return [labels, -values if _gives_pairs(classifier) else scores()]
 
 
 def _convert(scope: Any, operator: Any, container: Any) -> None:
@@ -118,6 +125,8 @@ def _convert(scope: Any, operator: Any, container: Any) -> None:
     x, width = features(graph, list(operator.inputs), estimator)
     if isinstance(estimator, Classifier):
         results = _classify(scope, estimator, x, width)
+    elif estimator._model.table_p() is not None:
+        results = [table_values(estimator._model, x)[0]]
     else:
         values = function_values(estimator._model, x, width)
         results = [values] if is_regressor(estimator) else [(values > 0).choose(1, -1), values]

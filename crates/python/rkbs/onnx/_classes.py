@@ -1,15 +1,48 @@
 """From the values of pairs of classes to labels, scores and probabilities."""
 
 import itertools
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._arrays import Floats
 from ._functions import contrasts
 from ._graph import Tensor, side_by_side
 
 # No pair of classes is ever surer than this.
 LEAST_PROBABILITY = 1e-7
+
+
+class Answers(NamedTuple):
+    """The value of each pair of classes, and how to get each class's score and probability."""
+
+    values: Tensor
+    scores: Callable[[], Tensor]
+    probabilities: Callable[[], Tensor]
+
+
+def of_pairs(values: Tensor, sigmoids: list[tuple[float, float]], classes: int) -> Answers:
+    return Answers(
+        values, lambda: scores(values, classes), lambda: probabilities(values, sigmoids, classes)
+    )
+
+
+def of_densities(logs: Tensor, classes: int) -> Answers:
+    values = logs @ contrasts(classes)
+    return Answers(values, lambda: scores(values, classes), lambda: logs.apply("Softmax", axis=1))
+
+
+def of_table_model(logs: Tensor, favours: Floats, classes: int) -> Answers:
+    """Of two classes only the later has a function. The class weights move no probability."""
+    if classes == 2:
+        logs, favours = side_by_side([logs * 0, logs]), np.r_[0, favours]
+    favoured = logs + favours
+    return Answers(
+        favoured @ contrasts(classes),
+        lambda: favoured - logs.along("ReduceLogSumExp", 1),
+        lambda: logs.apply("Softmax", axis=1),
+    )
 
 
 def labels(scope: Any, classifier: Any) -> Any:

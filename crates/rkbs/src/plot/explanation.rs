@@ -52,7 +52,7 @@ pub fn explanation(found: &Explanation) -> Result<Figure> {
 
 fn shares(parts: &[PartShare]) -> Dots {
     let shown = &parts[..parts.len().min(MOST_RANKED)];
-    let chart = Dots::new(Axis::new("share of the norm").include(0.0))
+    let chart = Dots::new(Axis::new("share of the model").include(0.0))
         .title("Which parts the model uses")
         .subtitle(format!("{} of {} parts", shown.len(), parts.len()));
     shown.iter().fold(chart, |chart, part| chart.dot(&part.name, part.share, 0.0))

@@ -38,7 +38,7 @@ pub use rkbs_data::plot::{
 
 use crate::{Class, Classifier, Method, Model, Points};
 
-/// A classifier's decision regions behind the rows that it was trained on. An SVM's support vectors
+/// A classifier's decision regions behind the rows that it was trained on. A plain SVM's support vectors
 /// are ringed, and with two classes its margins are drawn. For other rows, use [`Regions`].
 /// A table is drawn as the model encodes it, and principal components follow the model's scaling.
 pub fn classifier<'a, L: Class + Display>(
@@ -49,19 +49,31 @@ pub fn classifier<'a, L: Class + Display>(
     // Rows that cannot be encoded stay raw, and are refused when they are drawn.
     let features = model.scaler().encoder().transform(x);
     let mut regions = Regions::new(features.as_ref().unwrap_or(x), y);
-    let model = match Model::from(model.clone()).of_encoded().into_owned() {
-        Model::Classifier(model) => Rc::new(model),
-        _ => unreachable!("encoding keeps the kind of a model"),
+    let model = Model::from(model.clone()).of_encoded().into_owned();
+    let (names, is_svm) = (model.schema().feature_names.as_deref(), has_margins(&model));
+    regions = regions.view(scaled_as(&model, View::new().names(names.unwrap_or_default())));
+    let Model::Classifier(model) = model else {
+        unreachable!("encoding keeps the kind of a model")
     };
+    let model = Rc::new(model);
     let shared = model.clone();
     regions = regions.predict(move |points| shared.predict(points));
-    let names = model.schema().feature_names.as_deref().unwrap_or_default();
-    regions = regions.view(View::new().names(names).divisors(model.scaler().divisors()));
-    if matches!(model.method(), Method::Svc | Method::NuSvc) {
+    if is_svm {
         regions = regions.support(model.support_rows().unwrap_or_default());
         if model.classes().len() == 2 {
             regions = regions.margins(move |points| model.scores(points));
         }
     }
     regions
+}
+
+/// Whether a classifier has margins to draw, and support vectors to ring. A table model keeps every row.
+fn has_margins<L: Class>(model: &Model<L>) -> bool {
+    matches!(model.method(), Method::Svc | Method::NuSvc) && !model.is_table_model()
+}
+
+/// The view whose principal components follow a model's scaling. A table model makes its columns
+/// alike in its own way, so its features are standardised.
+pub fn scaled_as<L: Class>(model: &Model<L>, view: View) -> View {
+    if model.is_table_model() { view } else { view.divisors(model.scaler().divisors()) }
 }

@@ -7,7 +7,7 @@ use super::core::model_methods;
 use super::{Core, TargetKind, votes};
 use crate::class::MAX_CLASSES;
 use crate::probability::couple;
-use crate::{Calibration, Class};
+use crate::{Calibration, Class, Method};
 
 /// A fitted classifier of inputs `T` into labels `L`.
 ///
@@ -109,7 +109,7 @@ impl<L: Class, T: Input> Classifier<L, T> {
         let functions = &self.core.functions;
         self.calibrations().is_some()
             || functions.densities().is_some()
-            || functions.table().is_some()
+            || (functions.table().is_some() && self.core.method != Method::Parzen)
     }
 
     /// The sigmoid of each pair of classes, in the order of [`pair_scores`](Self::pair_scores).
@@ -139,7 +139,7 @@ impl<L: Class, T: Input> Classifier<L, T> {
         if let Some(densities) = self.core.functions.densities() {
             return densities.probabilities(&self.core.prepare(x)?);
         }
-        if let Some(table) = self.core.functions.table() {
+        if let Some(table) = self.core.functions.table().filter(|_| self.has_probabilities()) {
             return table.probabilities(&self.core.prepare(x)?);
         }
         let calibrations = self.calibrations().ok_or_else(super::no_probabilities)?;

@@ -112,6 +112,16 @@ impl<L: Class> Model<L> {
         self
     }
 
+    /// Whether its kernel was learned from a table's columns.
+    pub fn is_table_model(&self) -> bool {
+        self.core().functions.table().is_some()
+    }
+
+    /// For a table model, its kernel and functions as its file holds them.
+    pub fn table_functions(&self) -> Option<&impl serde::Serialize> {
+        self.core().functions.table()
+    }
+
     /// For a table model, the constant in the value of each pair of classes.
     pub fn table_offsets(&self) -> Option<Vec<f64>> {
         self.core().functions.table().map(|table| table.offsets())
