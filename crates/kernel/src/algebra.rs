@@ -15,11 +15,12 @@ type Strided<'a, F> = MatrixView<'a, F, Dyn, Dyn, Dyn, Dyn>;
 
 /// `left` × `right`, where that is known to be symmetric.
 pub fn symmetric_product<F: RealField + Copy>(left: &DMatrix<F>, right: &DMatrix<F>) -> DMatrix<F> {
-    upper_blocks(left.as_view(), right.as_view(), |_| 0)
+    upper_blocks(left, right, |_| 0)
 }
 
-/// The transpose, as a view that products take at no cost.
-pub fn transposed<F: RealField + Copy>(matrix: &DMatrix<F>) -> Strided<'_, F> {
+/// The transpose, as a view for the right side of a product. On the left of a narrow one, nalgebra 0.35
+/// would run past the end of its columns.
+fn transposed<F: RealField + Copy>(matrix: &DMatrix<F>) -> Strided<'_, F> {
     let (rows, columns) = matrix.shape();
     Strided::from_slice_with_strides(matrix.as_slice(), columns, rows, rows, 1)
 }
@@ -51,13 +52,13 @@ pub fn inverse<F: RealField + Copy>(matrix: &DMatrix<F>) -> Option<DMatrix<F>> {
         return matrix.clone().cholesky().map(|factor| factor.inverse());
     }
     let root = inverse_root(matrix.as_view())?;
-    Some(upper_blocks(transposed(&root), root.as_view(), |column| column))
+    Some(upper_blocks(&root.transpose(), &root, |column| column))
 }
 
 /// A symmetric product, in which `right` is zero above the row `first_term(column)`.
 fn upper_blocks<F: RealField + Copy>(
-    left: Strided<'_, F>,
-    right: Strided<'_, F>,
+    left: &DMatrix<F>,
+    right: &DMatrix<F>,
     first_term: fn(usize) -> usize,
 ) -> DMatrix<F> {
     let size = left.nrows();
@@ -83,4 +84,18 @@ fn upper_blocks<F: RealField + Copy>(
             .for_each(|(out, other)| *out = other[column]);
     }
     product
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_inverse_is_right_however_narrow_its_last_block() {
+        for size in [SMALL, SMALL + 1, BLOCK, BLOCK + 1, BLOCK + 5, BLOCK + 6] {
+            let matrix = DMatrix::from_fn(size, size, |a, b| 0.5_f64.powi(a.abs_diff(b) as i32));
+            let product = inverse(&matrix).unwrap() * matrix;
+            assert!((product - DMatrix::identity(size, size)).amax() < 1e-12, "{size}");
+        }
+    }
 }
