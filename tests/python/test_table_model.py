@@ -34,7 +34,8 @@ def test_the_table_space_is_the_same_model(small):
     known = rkbs.TableClassifier(p=1.5).fit(X, labels)
     model = rkbs.BanachSVC(space="table:p=1.5", decision_function_shape="ovo").fit(X, labels)
     assert (model.space_, model.parts_) == (known.space_, known.parts_)
-    assert_array_equal(model.predict(queries), known.predict(queries))
+    assert_array_equal(model.predict_proba(queries), known.predict_proba(queries))
+    assert not hasattr(model, "coef_")
     assert model.decision_function(queries).shape == (len(queries), 3)
     assert model.intercept_.shape == (3,) and len(model.support_) and model.fit_status_ == 0
 

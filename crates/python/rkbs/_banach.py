@@ -76,6 +76,10 @@ class BanachSVC(MarginClassifier, BanachSVM):
     decision_function_shape: str = "ovr"
     break_ties: bool | None = None
 
+    def _always_has_probabilities(self) -> bool:
+        is_table_model = str(self.space).partition(":")[0].strip() == "table"
+        return is_table_model or super()._always_has_probabilities()
+
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class BanachSVR(Regressor, BanachSVM):

@@ -23,8 +23,7 @@ ClassWeight: TypeAlias = Mapping[Any, float] | str | None
 
 def _offers_probabilities(classifier: "Classifier") -> bool:
     switch = classifier._probability_switch
-    is_logistic = str(getattr(classifier, "loss", None)).strip().lower() == "logistic"
-    value = switch is None or is_logistic or getattr(classifier, switch)
+    value = classifier._always_has_probabilities() or getattr(classifier, switch)
     if not value or value == "deprecated":
         raise AttributeError(f"predict_proba is not available when {switch}=False")
     return True
@@ -33,8 +32,7 @@ def _offers_probabilities(classifier: "Classifier") -> bool:
 class Classifier(ClassifierMixin, Estimator):
     """A classifier whose pairs of classes vote."""
 
-    # The parameter that asks for probabilities, if they need asking for.
-    _probability_switch: str | None = "probability"
+    _probability_switch = "probability"
 
     classes_: NDArray[Any]
 
@@ -50,6 +48,9 @@ class Classifier(ClassifierMixin, Estimator):
     def _finish(self, X: Matrix) -> None:
         super()._finish(X)
         self.classes_ = self.classes_[self._model.classes()]
+
+    def _always_has_probabilities(self) -> bool:
+        return str(getattr(self, "loss", None)).strip().lower() == "logistic"
 
     def _breaks_ties(self) -> bool:
         return True

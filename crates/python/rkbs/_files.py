@@ -75,7 +75,7 @@ def load(path: Path) -> Any:
     estimator.set_params(**{name: value for name, value in parameters.items() if name in own})
     if isinstance(estimator, Classifier):
         estimator.classes_ = classes
-        if switch := estimator._probability_switch:
+        if (switch := estimator._probability_switch) in own:
             setattr(estimator, switch, model.has_probabilities())
     if isinstance(estimator, MarginClassifier) and (has_plain_votes or not model.has_space()):
         estimator.break_ties = not has_plain_votes

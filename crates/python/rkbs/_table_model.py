@@ -69,9 +69,11 @@ class TableClassifier(WeightedClassifier, TableModel):
     """
 
     _method = "svc"
-    _probability_switch = None
 
     class_weight: ClassWeight = None
+
+    def _always_has_probabilities(self) -> bool:
+        return True
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
