@@ -21,7 +21,8 @@ const PATIENCE: u64 = 40;
 const MOST_PASSES: u64 = 2000;
 /// A squared norm further below zero than this share of its terms' size is no rounding.
 const NEGATIVE: f64 = 1e-9;
-const MOST_HALVINGS: usize = 60;
+const MOST_HALVINGS: i32 = 60;
+const BISECTIONS: usize = 12;
 
 pub(super) struct Search<'s, 'a> {
     pub matrix: &'s mut Matrix<'a>,
@@ -125,8 +126,8 @@ impl Search<'_, '_> {
     }
 }
 
-/// The longest of 1, ½, ¼ and so on that raises the primal objective by no more than `slack`. It is
-/// judged by slopes, which stay exact beside a wild target's loss.
+/// The whole step if that raises the primal objective by no more than `slack`, or else the share of it
+/// at which the objective is least. It is judged by slopes, which stay exact beside a wild target's loss.
 pub(super) fn length(losses: &dyn Losses, point: &Point, step: &Point, slack: f64) -> Option<f64> {
     let (values, change) = (point.values(), step.values());
     let (first, growth) = (dot(&point.coefficients, &step.sums), 2.0 * step.energy());
@@ -135,14 +136,16 @@ pub(super) fn length(losses: &dyn Losses, point: &Point, step: &Point, slack: f6
         add(&mut moved, length, &change);
         first + length * growth - dot(&losses.pulls(&moved), &change)
     };
-    let (mut length, mut at_end) = (1.0, slope(1.0));
-    for _ in 0..MOST_HALVINGS {
-        // A convex function rises over each half by at most its slope at the end of that half.
-        let at_middle = slope(length / 2.0);
-        if length * at_middle.midpoint(at_end) <= slack {
-            return Some(length);
-        }
-        (length, at_end) = (length / 2.0, at_middle);
+    // A convex function rises over each half by at most its slope at the end of that half.
+    if slope(0.5).midpoint(slope(1.0)) <= slack {
+        return Some(1.0);
     }
-    None
+    let mut short = (1..MOST_HALVINGS).map(|count| 0.5_f64.powi(count)).find(|&it| slope(it) < 0.0)?;
+    let mut long = 2.0 * short;
+    for _ in 0..BISECTIONS {
+        let middle = short.midpoint(long);
+        *(if slope(middle) < 0.0 { &mut short } else { &mut long }) = middle;
+    }
+    // At the far end, the rows that stopped the step have their curvature for the next one.
+    Some(long)
 }
