@@ -159,10 +159,12 @@ impl Losses for Scalar {
             match self.loss {
                 Loss::Logistic => cost / (2.0 + 2.0 * value.cosh()),
                 _ if row.lower < pull && pull < row.upper => 2.0 * cost,
-                _ if pull == 0.0 => 0.0,
                 // The true curvature of zero would send the coefficient to its bound at once. This one
                 // fades as it gets there, which takes far fewer steps.
-                _ => ((pull - coefficient) / error).clamp(0.0, pull / error),
+                _ => {
+                    let most = if pull == 0.0 { 2.0 * cost } else { pull / error };
+                    ((pull - coefficient) / error).max(0.0).min(most)
+                }
             }
         };
         self.each(values).zip(coefficients).map(curvature).collect()

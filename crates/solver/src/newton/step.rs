@@ -140,7 +140,8 @@ pub(super) fn length(losses: &dyn Losses, point: &Point, step: &Point, slack: f6
     if slope(0.5).midpoint(slope(1.0)) <= slack {
         return Some(1.0);
     }
-    let mut short = (1..MOST_HALVINGS).map(|count| 0.5_f64.powi(count)).find(|&it| slope(it) < 0.0)?;
+    let mut short =
+        (1..MOST_HALVINGS).map(|count| 0.5_f64.powi(count)).find(|&it| slope(it) < 0.0)?;
     let mut long = 2.0 * short;
     for _ in 0..BISECTIONS {
         let middle = short.midpoint(long);
