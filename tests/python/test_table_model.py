@@ -49,13 +49,14 @@ def test_a_search_judges_it_as_it_is_or_varies_c_and_p(small):
     assert search.shared_work_ and (best.C_, best.space_) == (10, "table:p=1.5")
 
 
-def test_class_weights_are_row_weights(small):
+def test_class_weights_move_labels_and_row_weights_probabilities_too(small):
     X, labels, _, queries = small
+    plain = rkbs.TableClassifier().fit(X, labels)
     by_class = rkbs.TableClassifier(class_weight={"pause": 9}).fit(X, labels)
     by_row = rkbs.TableClassifier().fit(X, labels, np.where(labels == "pause", 9, 1))
-    assert_allclose(by_class.predict_proba(queries), by_row.predict_proba(queries), atol=1e-6)
-    plain = rkbs.TableClassifier().fit(X, labels)
     assert (by_class.predict(queries) == "pause").sum() > (plain.predict(queries) == "pause").sum()
+    assert_allclose(by_class.predict_proba(queries), plain.predict_proba(queries))
+    assert by_row.predict_proba(queries)[:, 1].mean() > plain.predict_proba(queries)[:, 1].mean()
 
 
 def test_it_is_explained_by_the_names_of_its_columns(small):

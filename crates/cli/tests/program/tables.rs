@@ -78,7 +78,8 @@ fn a_doubtful_label_or_a_row_number_is_pointed_out() {
 #[test]
 fn a_class_in_single_quotes_is_found_without_them() {
     let folder = folder(include_str!("inputs/quoted_labels.csv"));
-    let objective = |options| folder.json(&format!("train d {options}"))["objective"].clone();
+    let objective =
+        |options| folder.json(&format!("train d --kernel rbf {options}"))["objective"].clone();
     assert_eq!(objective("--class-weight 1=5"), objective("--class-weight '1'=5"));
     assert_ne!(objective("--class-weight 1=5"), objective(""));
 }

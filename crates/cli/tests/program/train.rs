@@ -95,20 +95,18 @@ fn one_class_flags_about_the_share_nu() {
 fn class_weights_are_row_weights() {
     let rows = "0,-1,3\n1,1,1\n2,-1,3\n3,1,1\n4,1,1\n5,1,1\n";
     let folder = Folder::new().with("d", format!("x,y,w\n{rows}"));
-    for kind in ["", "--kernel rbf"] {
-        let objective = |options: &str| {
-            folder.json(&format!("train d --label y {kind} {options}"))["objective"].clone()
-        };
-        let weighted = objective("--weight-column w");
-        assert_ne!(weighted, objective("--ignore w"));
-        assert_eq!(weighted, objective("--weight-column w --columns x"));
-        assert_eq!(weighted, objective("--ignore w --class-weight -1=3"));
-        assert_eq!(weighted, objective("--ignore w --class-weight +1=1,-1.0=3"));
-        assert_eq!(
-            objective("--ignore w --class-weight balanced"),
-            objective("--ignore w --class-weight -1=1.5 --class-weight 1=0.75")
-        );
-    }
+    let objective = |options: &str| {
+        folder.json(&format!("train d --label y --kernel rbf {options}"))["objective"].clone()
+    };
+    let weighted = objective("--weight-column w");
+    assert_ne!(weighted, objective("--ignore w"));
+    assert_eq!(weighted, objective("--weight-column w --columns x"));
+    assert_eq!(weighted, objective("--ignore w --class-weight -1=3"));
+    assert_eq!(weighted, objective("--ignore w --class-weight +1=1,-1.0=3"));
+    assert_eq!(
+        objective("--ignore w --class-weight balanced"),
+        objective("--ignore w --class-weight -1=1.5 --class-weight 1=0.75")
+    );
     folder.refuses("train d --label w --weight-column w", &["--label"]);
     folder.refuses("train d --label y --weight-column v", &["\"v\""]);
     assert_has(&folder.ok("train d --label y --class-weight a,b=2").err, &["\"a,b\"", "no rows"]);
