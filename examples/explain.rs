@@ -5,8 +5,7 @@ use std::fmt::Write;
 
 use rkbs::data::{Dataset, Reader, Source};
 use rkbs::explain::Explainer;
-use rkbs::space::AnySpace;
-use rkbs::{BanachSvr, Result, plot};
+use rkbs::{Result, TableRegressor, plot};
 use rkbs_examples::{normal_samples, save};
 
 const ROWS: usize = 1000;
@@ -28,7 +27,7 @@ fn table(seed: u64) -> Result<Dataset> {
 
 fn main() -> Result<()> {
     let training = table(0)?;
-    let svr = BanachSvr::new(AnySpace::table());
+    let svr = TableRegressor::new();
     let model = svr.fit(training.points(), &training.targets()?)?;
     let model = model.with_schema(training.schema().clone())?;
 

@@ -1,4 +1,4 @@
-"""The table space on data frames as they are."""
+"""The table model on data frames as they are."""
 
 import numpy as np
 import pandas as pd

@@ -59,8 +59,8 @@ class BanachSVC(MarginClassifier, BanachSVM):
     spectrum_ : ndarray of shape (n_pairs, n_nodes)
         How much each pair of classes uses each node. The nearer p is to 1, the fewer they use.
     parts_, shares_ : list of str, ndarray
-        For a sum of kernels or the table space, in place of those two: each part's name, and its
-        share of the norm.
+        For a sum of kernels or the table model, in place of those two: each part's name, and its
+        share.
     support_ : ndarray
         The training rows that are support vectors, in rising order.
 

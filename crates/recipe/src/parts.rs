@@ -63,7 +63,8 @@ impl TableKernel {
             let name = match axis.field.reading {
                 Reading::Cycle(_) => "cycle",
                 _ if axis.is_curve() => "curve",
-                _ => "levels",
+                Reading::Number(_) => "codes",
+                Reading::Levels(_) => "levels",
             };
             let (column, weight) = (Some(axis.field.column), own.additive);
             parts.push(Part { name, column, weight, size: weight * mean(&distance) / 2.0 });

@@ -35,7 +35,6 @@ impl<'a> Picture<'a> {
     pub fn new(original: &'a Model<Label>, options: &'a PictureOptions) -> Result<Self> {
         let model = original.of_encoded();
         let view = options.view(model.schema(), model.features())?;
-        let view = plot::scaled_as(&model, view);
         Ok(Self { model, original, options, view, support: None })
     }
 
@@ -45,12 +44,13 @@ impl<'a> Picture<'a> {
     }
 
     /// The model over these rows, and what else there is to see of its kind.
-    pub fn over(&self, x: &Points, labels: Option<&Labels>) -> Result<Figure> {
+    pub fn over(mut self, x: &Points, labels: Option<&Labels>) -> Result<Figure> {
         let figure = self.options.figure();
         let x = &self.original.scaler().encoder().transform(x)?;
         // A model takes points of another width, as a wider svmlight file gives, only if sparse.
         let is_wider = x.features() != self.model.features();
         let x = &if is_wider { Points::collect(x.rows(), x.features(), true) } else { x.clone() };
+        self.view = plot::scaled_as(self.original, x, self.view);
         let kernel = self.model.expansion().and_then(|expansion| expansion.kernel());
         kernel.as_ref().map_or(Ok(()), check_drawable)?;
         match &*self.model {
@@ -138,9 +138,6 @@ impl<'a> Picture<'a> {
     fn subtitle(&self) -> String {
         let spec =
             Description::new(&self.model).basis.map(|it| rounded(it.as_str())).unwrap_or_default();
-        match self.model.is_table_model() && self.model.method() != Method::Parzen {
-            true => format!("the table model, {spec}"),
-            false => format!("{}, {spec}", self.model.method()),
-        }
+        format!("{}, {spec}", self.model.method())
     }
 }

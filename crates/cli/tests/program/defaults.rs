@@ -135,7 +135,8 @@ fn too_many_sums_are_refused_before_any_fit() {
     // The 1,124,250 pairs of these classes would take minutes and gigabytes to set up.
     let row = |at: u32| format!("{},{},c{}\n", at % 97, at % 89, at % 1500);
     let folder = Folder::new().with("many.csv", String::from_iter((0..90_000).map(row)));
-    let line = "train many.csv --no-header --space 'sum(rbf+linear):p=1.5'";
+    // The quotes are for the shell that limits the memory.
+    let line = &format!("train many.csv --no-header --space 'sum({}rbf):p=1.5'", "rbf+".repeat(9));
     #[cfg(target_os = "linux")]
     assert_has(&folder.within_memory(1_000_000, line).err, &["past the limit", "sums"]);
     #[cfg(not(target_os = "linux"))]

@@ -36,7 +36,7 @@ pub use rkbs_data::plot::{
     Axis, Dots, Field, Figure, HeatMap, Lift, Lines, Plot, Regions, Series, View, Weights,
 };
 
-use crate::{Class, Classifier, Method, Model, Points};
+use crate::{Class, Classifier, Method, Model, Points, Scaler, Scaling};
 
 /// A classifier's decision regions behind the rows that it was trained on. A plain SVM's support vectors
 /// are ringed, and with two classes its margins are drawn. For other rows, use [`Regions`].
@@ -48,17 +48,17 @@ pub fn classifier<'a, L: Class + Display>(
 ) -> Regions<'a, L> {
     // Rows that cannot be encoded stay raw, and are refused when they are drawn.
     let features = model.scaler().encoder().transform(x);
-    let mut regions = Regions::new(features.as_ref().unwrap_or(x), y);
-    let model = Model::from(model.clone()).of_encoded().into_owned();
-    let (names, is_svm) = (model.schema().feature_names.as_deref(), has_margins(&model));
-    regions = regions.view(scaled_as(&model, View::new().names(names.unwrap_or_default())));
+    let (features, original) = (features.as_ref().unwrap_or(x), Model::from(model.clone()));
+    let model = original.of_encoded().into_owned();
+    let view = View::new().names(model.schema().feature_names.as_deref().unwrap_or_default());
+    let mut regions = Regions::new(features, y).view(scaled_as(&original, features, view));
     let Model::Classifier(model) = model else {
         unreachable!("encoding keeps the kind of a model")
     };
     let model = Rc::new(model);
     let shared = model.clone();
     regions = regions.predict(move |points| shared.predict(points));
-    if is_svm {
+    if has_margins(&original) {
         regions = regions.support(model.support_rows().unwrap_or_default());
         if model.classes().len() == 2 {
             regions = regions.margins(move |points| model.scores(points));
@@ -72,8 +72,11 @@ fn has_margins<L: Class>(model: &Model<L>) -> bool {
     matches!(model.method(), Method::Svc | Method::NuSvc) && !model.is_table_model()
 }
 
-/// The view whose principal components follow a model's scaling. A table model makes its columns
-/// alike in its own way, so its features are standardised.
-pub fn scaled_as<L: Class>(model: &Model<L>, view: View) -> View {
-    if model.is_table_model() { view } else { view.divisors(model.scaler().divisors()) }
+/// The view whose principal components follow a model's scaling of these encoded features. A table
+/// model needs none, so its numbers are standardised, while its indicators stay small beside them.
+pub fn scaled_as<L: Class>(model: &Model<L>, features: &Points, view: View) -> View {
+    let own = model.scaler();
+    let standard = model.is_table_model().then(|| Scaler::fit(Scaling::Standard, features));
+    let divisors = standard.iter().flatten().next().unwrap_or(own).divisors();
+    view.divisors(divisors.filter(|&(feature, _)| own.encoder().is_measure(feature)))
 }
