@@ -407,3 +407,13 @@ def test_a_rare_class_that_is_learned_earns_no_warning():
     with dask.config.set(scheduler="sync"), warnings.catch_warnings(action="error"):
         svc = rkbs.dask.fit(rkbs.SVC(), da.from_array(X, (10_000, -1)), y, progress=False)
     assert_array_equal(svc.predict(X[:5]), y[:5])
+
+
+def test_a_quantile_is_fitted_across_shards_and_a_smooth_loss_is_refused(client, noisy):
+    X, y = noisy[0][:300], noisy[1][:300]
+    shards = da.from_array(X, chunks=(100, -1))
+    alone = rkbs.SVR(loss="quantile:q=0.8", gamma=0.5)
+    together = rkbs.dask.fit(copy(alone), shards, y)
+    assert_allclose(together.predict(X), alone.fit(X, y).predict(X), atol=0.02)
+    with pytest.raises(ValueError, match="cannot take loss='squared'"):
+        rkbs.dask.fit(rkbs.SVR(loss="squared"), shards, y)
