@@ -11,12 +11,13 @@ use crate::console::{self, ProgressBar};
 use crate::model::{self, Picture};
 use crate::options::PictureOptions;
 
+const DEFAULT_MODEL: &str = "A table needs no option: it gets the table model, which learns its own \
+    kernel and chooses C. Naming a method, kernel, space or scaling gives a plain model instead, as \
+    do --nu, --epsilon, --hard-margin and --warm-start. An svmlight file gets an SVM with the rbf kernel.";
+
 /// Learn a model from data
-///
-/// A table needs no option: it gets the table model, which learns its own kernel and chooses C.
-/// Naming a method, kernel, space or scaling gives a plain model instead, as do --nu, --epsilon,
-/// --hard-margin and --warm-start. An svmlight file gets an SVM with the rbf kernel.
 #[derive(Args)]
+#[command(after_help = DEFAULT_MODEL)]
 #[command(mut_arg("ordinary", |arg| arg.requires("test")))]
 pub struct Train {
     /// Draw the model over its training data, as a .png or .svg file

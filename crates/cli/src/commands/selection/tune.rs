@@ -18,11 +18,13 @@ use crate::model;
 /// The candidates that the summary lists. The JSON object has all.
 const LISTED: usize = 10;
 
+const DEFAULT_MODEL: &str = "A table gets the table model, as in train. That needs no search, so it \
+    is only cross-validated, unless --grid gives values of C or p. A grid of any other parameter is \
+    for the rbf kernel.";
+
 /// Find the best parameters by cross-validation, and learn a model with them
-///
-/// A table gets the table model, as in train. That needs no search, so it is only cross-validated,
-/// unless --grid gives values of C or p. A grid of any other parameter is for the rbf kernel.
 #[derive(Args)]
+#[command(after_help = DEFAULT_MODEL)]
 pub struct Tune {
     /// Values to try for C, nu, epsilon or a key of the SPEC, such as gamma=0.1,1,2^3; repeat it for
     /// each parameter [default: a grid scaled to the data, over what no other option sets]
