@@ -96,7 +96,7 @@ impl<'a> Learner<'a> {
         all.sort_by_key(|it| !it.0.is_curve());
         let mut random = ChaCha8Rng::seed_from_u64(study.seed);
         let total = all.iter().map(|it| it.3).sum::<f64>().max(0.1);
-        let count = all.len() as f64;
+        let count = all.iter().map(|it| if it.0.is_curve() { 1 } else { it.1.len().min(40) }).sum::<usize>() as f64;
         let (mut axes, mut weights, mut placed, mut spreads) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (axis, rises, place, spread) in all {
@@ -251,7 +251,7 @@ impl<'a> Learner<'a> {
     fn descend(&mut self) -> Result<f64> {
         let count = self.study.features.len();
         let steps = knob("STEPS", 120.0) as usize;
-        let axes = self.kernel.axes.len() as f64;
+        let axes = self.kernel.axes.iter().map(|it| if it.is_curve() { 1 } else { it.knots.len().min(40) }).sum::<usize>() as f64;
         // How firmly each number is held to its start, and the size of its steps.
         let mut firmness = self.kernel.weights.clone();
         firmness.each_mut().for_each(|(it, _)| *it = knob("PFACT", 0.0));
