@@ -50,6 +50,8 @@ struct Learner<'a> {
 impl Study<'_> {
     /// The kernel, and the mean squared error that it leaves.
     pub fn learn(&self) -> Result<(TableKernel, f64)> {
+        // Once glibc has freed a block this large, it stops handing each step's matrices back to the system.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
         let mut learner = Learner::new(self)?;
         learner.weigh_columns()?;
         let error = learner.descend()?;
@@ -259,11 +261,16 @@ impl<'a> Learner<'a> {
         for axis in &mut firmness.axes {
             let hold = knob("PW", 0.25);
             (axis.rough, axis.additive, axis.smooth) = (hold, hold, knob("PS", 0.0625));
-            axis.rises.fill(knob("PB", 1.0));
-            axis.directions.fill([knob("PD", 4.0); DIRECTIONS]);
+            axis.rises.fill(if axis.directions.is_empty() { f64::INFINITY } else { knob("PB", 1.0) });
+            axis.directions.fill([knob("PD", 8.0); DIRECTIONS]);
         }
         let firmness =
             Vec::from_iter(firmness.each_mut().map(|it| *it.0 * knob("PRIOR", 3.0) / count as f64));
+        let mut kinds = self.kernel.weights.clone();
+        kinds.each_mut().for_each(|it| *it.0 = 0.0);
+        kinds.axes.iter_mut().for_each(|it| (it.rough, it.additive, it.smooth) = (1.0, 2.0, 3.0));
+        let kinds = Vec::from_iter(kinds.each_mut().map(|it| *it.0 as usize));
+        let centre = knob("CENTRE", 0.0);
         let mut moved = vec![0.0; firmness.len()];
         let (mut means, mut squares) = (moved.clone(), moved.clone());
         let (beta1, beta2) = (knob("B1", 0.8), knob("B2", 0.95));
@@ -295,14 +302,17 @@ impl<'a> Learner<'a> {
                     .map(|(at, weight)| f64::from(slope[(at, at)] / weight))
                     .sum::<f64>();
             (error, least) = (0.9 * error + 0.1 * batch_error, floor);
+            let mut centres = [0.0; 4];
+            for (kind, moved) in kinds.iter().zip(&moved).filter(|it| *it.0 > 0) { centres[*kind] += centre * moved / (self.kernel.axes.len() as f64 + 1.0); }
             let rate = base_rate * (1.0 + (PI * step as f64 / steps as f64).cos()) / 2.0;
             let (fix1, fix2) =
                 (1.0 - beta1.powi(step as i32 + 1), 1.0 - beta2.powi(step as i32 + 1));
             for (at, ((value, is_factor), (slope, _))) in
                 self.kernel.weights.each_mut().zip(gradient.each_mut()).enumerate()
             {
+                if firmness[at].is_infinite() { continue; }
                 let unit = if is_factor { 1.0 } else { axes.sqrt().recip() };
-                let away: f64 = if is_factor { moved[at] } else { *value / unit };
+                let away: f64 = if is_factor { moved[at] - centres[kinds[at]] } else { *value / unit };
                 let slope = *slope * unit + firmness[at] * away / (1.0 + tail * away * away);
                 means[at] = beta1 * means[at] + (1.0 - beta1) * slope;
                 squares[at] = beta2 * squares[at] + (1.0 - beta2) * slope * slope;

@@ -63,6 +63,16 @@ impl Loss {
         !matches!(self, Self::Hinge | Self::Epsilon(_) | Self::AutoEpsilon | Self::Quantile(_))
     }
 
+    /// What a regression pays for y − f.
+    pub(crate) fn of_error(self, error: f64) -> f64 {
+        match self {
+            Self::Epsilon(epsilon) => (error.abs() - epsilon).max(0.0),
+            Self::Quantile(q) => (q * error).max((q - 1.0) * error),
+            Self::Huber(delta) if error.abs() > delta => delta * (2.0 * error.abs() - delta),
+            _ => error * error,
+        }
+    }
+
     /// The same loss with one parameter set, if it has one of that name.
     pub(crate) fn with_parameter(self, key: &str, value: f64) -> Option<Self> {
         match (self, key) {

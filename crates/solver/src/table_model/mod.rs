@@ -16,7 +16,7 @@ use rkbs_kernel::space::SharedSpace;
 use rkbs_kernel::{Point, Result};
 
 use self::fitter::{Fitter, Studied};
-use self::rehearsal::Rehearsal;
+use self::rehearsal::rehearse;
 use crate::model::{Functions, TableFunctions};
 use crate::svm::learned::Learned;
 use crate::training::{Options, Training};
@@ -32,19 +32,18 @@ pub(crate) fn learn(
     options: &Options,
 ) -> Result<(Learned<'static>, f64)> {
     let (features, encoder) = (training.points(), training.scaler.encoder());
-    let rehearsal = Rehearsal::plan(course, goal, options)?;
     let study = || Studied::new(course, features, encoder, goal.p, options);
-    let (studied, rehearsed) = rayon::join(study, || rehearsal.run());
-    let (studied, rehearsed) = (studied?, rehearsed?);
+    let (studied, advice) = rayon::join(study, || rehearse(course, goal, options));
+    let (studied, advice) = (studied?, advice?);
 
     let gram = studied.kernel.bind(features)?;
-    let c = studied.penalty(course, goal) * rehearsed.factor;
+    let c = studied.penalty(course, goal) * advice.factor;
     let watch = |gap| options.control.report(0, 1, gap);
     let mut fitter = Fitter::new(&*gram, course, goal, options, options.cache_bytes())?;
     let (mut functions, solves) = fitter.fit(c, &watch)?;
-    rehearsed.link.apply(&mut functions);
+    advice.link.apply(&mut functions);
 
-    let sum = parts::describe(space, &studied.kernel, features, &functions)?;
+    let sum = parts::describe(space, &studied.kernel, features);
     let functions = TableFunctions::new(studied.kernel, training, &functions, class_factors, sum);
     let functions = Functions::Table(Box::new(functions));
     Ok((Learned { functions, solves, warnings: Vec::new(), scorer: None }, c))

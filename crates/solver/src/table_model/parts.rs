@@ -1,17 +1,16 @@
 //! What each part of the learned kernel adds to a model.
 
 use rkbs_kernel::space::SharedSpace;
-use rkbs_kernel::{Points, Result};
+use rkbs_kernel::Points;
 use rkbs_recipe::TableKernel;
 
-use crate::model::{Function, LearnedPart, LearnedSum};
+use crate::model::{LearnedPart, LearnedSum};
 
 pub(super) fn describe(
     space: &SharedSpace,
     kernel: &TableKernel,
     features: &Points,
-    _: &[Function],
-) -> Result<LearnedSum> {
+) -> LearnedSum {
     let parts = kernel.parts(features);
     let total = parts.iter().map(|part| part.size).sum::<f64>().max(f64::MIN_POSITIVE);
     let names = Vec::from_iter(
@@ -19,5 +18,5 @@ pub(super) fn describe(
     );
     let weights = Vec::from_iter(parts.iter().map(|part| part.weight));
     let shares = Vec::from_iter(parts.iter().map(|part| part.size / total));
-    Ok(LearnedSum::new(space, &names, &weights, &shares))
+    LearnedSum::new(space, &names, &weights, &shares)
 }

@@ -1,16 +1,145 @@
-use super::{Course, Goal, link::Link};
-use crate::training::Options;
+//! Learning the model from scratch without some rows, to see how it does on them.
+
 use rkbs_kernel::Result;
-pub(super) struct Rehearsal;
-pub(super) struct Rehearsed {
+use rkbs_recipe::knob;
+
+use super::course::{Aim, Course};
+use super::fitter::{Fitter, Goal, Studied};
+use super::link::Link;
+use crate::encode::Encoder;
+use crate::folds::Folds;
+use crate::loss::Loss;
+use crate::smo::Watch;
+use crate::training::{Options, run_jobs};
+use crate::svm::machine::Machine;
+
+const FOLDS: usize = 5;
+/// Folds are rehearsed until they have held out this many rows.
+const ENOUGH_ROWS: usize = 1500;
+/// Fewer rows tell nothing when held out.
+const LEAST_ROWS: usize = 10;
+/// What the C of the learned ridge is multiplied by. The first stands unless another is clearly better.
+const FACTORS: [f64; 3] = [1.0, 3.0, 1.0 / 3.0];
+/// How many standard errors make a gain clear.
+const CLEAR: f64 = 0.5;
+/// How far the logarithm of a link's slope may be from 0, for the logistic loss and for others.
+const DOUBTS: [f64; 2] = [0.3, 3.0];
+/// A rehearsal's fits stop at this gap, unless the model's own stops sooner.
+const ROUGH_GAP: f64 = 3e-3;
+
+/// What the held-out rows say that the model should be fitted with.
+pub(super) struct Advice {
+    /// On the C of the learned ridge.
     pub factor: f64,
     pub link: Link,
 }
-impl Rehearsal {
-    pub fn plan(_: &Course, _: Goal, _: &Options) -> Result<Self> {
-        Ok(Self)
+
+/// Rehearses the model.
+pub(super) fn rehearse(course: &Course, goal: Goal, options: &Options) -> Result<Advice> {
+    let splits = splits(course, options.seed)?;
+    let is_open = goal.c.is_none() && goal.loss.is_some();
+    let factors = &FACTORS[..if is_open { FACTORS.len() } else { 1 }];
+    let options = &Options { tolerance: options.tolerance.max(knob("RGAP", ROUGH_GAP)), ..options.clone() };
+    let job = |at: usize, bytes, watch: Watch<'_>| {
+        let (learned, held) = &splits[at];
+        answers(course, [learned, held], goal, factors, options, bytes, watch)
+    };
+    let needs = course.len().saturating_pow(2).saturating_mul(size_of::<f32>()).max(1 << 24);
+    let sizes = vec![course.len(); splits.len()];
+    let answers = run_jobs(&sizes, needs, options.cache_bytes(), &options.control, job)?;
+
+    let held = course.gather(&Vec::from_iter(splits.iter().flat_map(|split| &split.1).copied()));
+    let mean = held.mean_weight();
+    let weights = Vec::from_iter(held.weights.iter().map(|weight| weight / mean));
+    let judged = |(at, &factor): (usize, &f64)| {
+        let values = Vec::from_iter(answers.iter().flat_map(|of_fold| &of_fold[at]).copied());
+        let (link, losses) = match &held.aim {
+            _ if values.is_empty() => (Link::identity(0), Vec::new()),
+            Aim::Classes { of_row, .. } => {
+                let doubt = if goal.loss == Some(Loss::Logistic) { knob("DOUBT", DOUBTS[0]) } else { DOUBTS[1] };
+                let link = Link::fit(&values, of_row, &weights, doubt);
+                let rows = values.chunks(values.len() / of_row.len()).zip(of_row);
+                let losses = rows.map(|(values, &class)| link.loss(values, class)).collect();
+                (link, losses)
+            }
+            Aim::Values(targets) => {
+                let loss = goal.loss.unwrap_or(Loss::Squared);
+                let rows = targets.iter().zip(&values);
+                (Link::identity(0), rows.map(|(target, value)| loss.of_error(target - value)).collect())
+            }
+        };
+        (Advice { factor, link }, losses)
+    };
+    let mut all = factors.iter().enumerate().map(judged);
+    let (mut best, usual) = all.next().expect("there is a factor");
+    let mut most = 0.0;
+    for (advice, losses) in all {
+        let gains = || usual.iter().zip(&losses).zip(&weights).map(|((a, b), weight)| weight * (a - b));
+        let gain = gains().sum::<f64>() - knob("CLEAR", CLEAR) * gains().map(|it| it * it).sum::<f64>().sqrt();
+        if gain > most {
+            (best, most) = (advice, gain);
+        }
     }
-    pub fn run(&self) -> Result<Rehearsed> {
-        Ok(Rehearsed { factor: 1.0, link: Link::identity() })
+    if knob("SHOW", 0.0) > 0.0 { eprintln!("SHOW factor {:.2} slope {:.2}", best.factor, best.link.slope); }
+    Ok(best)
+}
+
+/// The rows that each rehearsal learns from, and those that it holds out. Each learns every class.
+fn splits(course: &Course, seed: u64) -> Result<Vec<(Vec<usize>, Vec<usize>)>> {
+    if course.len() < LEAST_ROWS {
+        return Ok(Vec::new());
     }
+    let (folds, classes) = match &course.aim {
+        Aim::Classes { of_row, count } => (Folds::stratified(of_row, FOLDS, seed)?, Some((of_row, *count))),
+        Aim::Values(_) => (Folds::shuffled(course.len(), FOLDS, seed)?, None),
+    };
+    let (mut splits, mut rows) = (Vec::new(), 0);
+    for fold in 0..folds.count() {
+        if rows >= knob("HELD", ENOUGH_ROWS as f64) as usize {
+            break;
+        }
+        let (mut learned, mut held) = (folds.training(fold), folds.held_out(fold).to_vec());
+        if let Some((of_row, count)) = classes {
+            let mut is_learned = vec![false; count];
+            learned.iter().for_each(|&row| is_learned[of_row[row] as usize] = true);
+            learned.extend(held.extract_if(.., |row| !is_learned[of_row[*row] as usize]));
+        }
+        rows += held.len();
+        splits.push((learned, held));
+    }
+    splits.retain(|split| !split.1.is_empty());
+    Ok(splits)
+}
+
+/// For each factor on C, the values at the held-out rows in turn.
+fn answers(
+    course: &Course,
+    [learned, held]: [&[usize]; 2],
+    goal: Goal,
+    factors: &[f64],
+    options: &Options,
+    bytes: usize,
+    watch: Watch<'_>,
+) -> Result<Vec<Vec<f64>>> {
+    let known = course.gather(learned);
+    let encoder = Encoder::fit(&known.points);
+    let features = encoder.transform(&course.points.gather([learned, held].concat().into_iter()))?;
+    let studied = Studied::new(&known, &features.gather(0..learned.len()), &encoder, goal.p, options)?;
+    let gram = studied.kernel.bind(&features)?;
+    let mut fitter = Fitter::new(&*gram, &known, goal, options, bytes)?;
+    match &mut fitter.machine {
+        Some((Machine::Newton(newton), _)) => newton.is_unchecked = true,
+        Some((Machine::Smo(solver), _)) => solver.is_unchecked = true,
+        None => {}
+    }
+    let mut functions = Vec::new();
+    for factor in factors {
+        functions.extend(fitter.fit(factor * studied.penalty(&known, goal), watch)?.0);
+    }
+    let held = Vec::from_iter(learned.len() as u32..features.len() as u32);
+    let evaluator = crate::model::Evaluator::new(&*gram, &functions, learned.len());
+    let copy = |values: &[f64], out: &mut [f64]| out.copy_from_slice(values);
+    let values = evaluator.map_rows(&*gram, rkbs_kernel::gram::Targets::sources(&held), functions.len(), &copy)?;
+    let of_factor = |at| values.chunks(functions.len() / factors.len()).skip(at).step_by(factors.len()).flatten().copied().collect();
+    Ok((0..factors.len()).map(of_factor).collect())
 }
