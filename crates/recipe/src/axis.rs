@@ -21,13 +21,17 @@ const LEVEL_SIZE: f64 = 0.25;
 /// Whole numbers may be codes if each has this many rows on average.
 const ROWS_PER_CODE: f64 = 2.5;
 
+/// A cycle is cut into this many steps, so that the same day or time gives the same whole number on
+/// every machine.
+const CYCLE_STEPS: f64 = 86_400.0;
+
 /// How to get one number, the *cell*, from a row's encoded features.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reading {
     /// This feature.
     Number(usize),
-    /// The angle, from 0 to 1, whose sine is this feature and whose cosine is the next.
+    /// The angle whose sine is this feature and whose cosine is the next.
     Cycle(usize),
     /// Which of these indicators is set, counted from 0, or −1 if none is.
     Levels(Range<usize>),
@@ -60,7 +64,10 @@ impl Reading {
     pub fn cell(&self, row: Row<'_>) -> f64 {
         match self {
             Self::Number(feature) => row.get(*feature),
-            Self::Cycle(sine) => (row.get(*sine).atan2(row.get(sine + 1)) / TAU).rem_euclid(1.0),
+            Self::Cycle(sine) => {
+                let turn = row.get(*sine).atan2(row.get(sine + 1)) / TAU;
+                (turn * CYCLE_STEPS).round().rem_euclid(CYCLE_STEPS)
+            }
             Self::Levels(features) => {
                 row.first_among(features.clone()).map_or(-1.0, |it| (it - features.start) as f64)
             }
@@ -111,9 +118,8 @@ impl Axis {
         let tail = ((TAIL * last as f64).round() as usize).max(1).min(last / 2);
         let [low, high] = [sorted[tail], sorted[last - tail]];
         let mut knots = distinct.to_vec();
-        let pieces = crate::knob("PIECES", PIECES as f64) as usize;
-        if knots.len() > pieces + 1 {
-            knots = quantiles(sorted, pieces).chain(quantiles(distinct, DISTINCT_PIECES)).collect();
+        if knots.len() > PIECES + 1 {
+            knots = quantiles(sorted, PIECES).chain(quantiles(distinct, DISTINCT_PIECES)).collect();
             knots.extend([low, high]);
             knots.sort_unstable_by(f64::total_cmp);
             knots.dedup();

@@ -7,19 +7,13 @@ use rkbs_kernel::simd::{Select, Simd, SimdBase, SimdFloat, Vector, dispatch, dot
 
 use crate::axis::{interpolate, piece};
 use crate::images::{Images, Lanes, Parts, ROWS, smooth_scale};
-use crate::kernel::{AxisWeights, TableKernel, Weights};
+use crate::kernel::{AxisWeights, DIRECTIONS, TableKernel, Weights};
+use crate::placed::{Placed, Rows};
 
 /// The rows that one thread takes at a time.
 const SHARE: usize = 8 * ROWS;
 /// Keeps a fourth power clear of the slow denormal numbers.
 const LEAST_DECAY: f32 = 1e-4;
-
-/// Where all the rows lie on one axis.
-pub(crate) struct Placed {
-    pub positions: Vec<f32>,
-    /// On a curve, the rows' ranks with ties broken. Among levels, their positions.
-    pub keys: Vec<f32>,
-}
 
 /// Some rows under the present weights.
 pub(crate) struct Batch<'a> {
@@ -35,12 +29,8 @@ pub(crate) struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     /// The batch, and its kernel matrix.
-    pub fn new(
-        kernel: &'a TableKernel,
-        placed: &'a [Placed],
-        texts: &[Box<dyn Gram>],
-        rows: &'a [u32],
-    ) -> (Self, DMatrix<f32>) {
+    pub fn new(kernel: &'a TableKernel, all: &'a Rows, rows: &'a [u32]) -> (Self, DMatrix<f32>) {
+        let Rows { placed, texts } = all;
         let (size, stride) = (rows.len(), padded::<f32>(rows.len()));
         let position = |row: usize, axis: usize| placed[axis].positions[rows[row] as usize].into();
         let images = Images::new(kernel, size, position);
@@ -118,25 +108,23 @@ impl<'a> Batch<'a> {
             }
             let [rough, additive] = pulls.axes[at].map(f64::from);
             let (rough, additive) = (weights.rough * rough, weights.additive * additive);
-            let (height, direction, amount) = if axis.is_curve() {
+            let height = if axis.is_curve() {
                 let (piece, share) = piece(position, weights.rises.len());
                 wholes[piece] += rough + additive;
                 gradient.rises[piece] += share * (rough + additive);
                 let soft = interpolate(&axis.softs, position);
                 gradient.smooth += f64::from(smooth[at]) * weights.smooth.sqrt() * soft / 2.0;
-                (interpolate(&heights, position), 0, soft)
+                let along = &smooth.as_slice()[smooth.len() - DIRECTIONS..];
+                for (sum, &pull) in gradient.directions.iter_mut().flatten().zip(along) {
+                    *sum += soft * f64::from(pull);
+                }
+                interpolate(&heights, position)
             } else {
                 gradient.rises[position as usize] += rough + additive;
-                (weights.rises[position as usize], position as usize, 1.0)
+                weights.rises[position as usize]
             };
             gradient.rough += height * rough;
             gradient.additive += height * additive;
-            if let Some(sums) = gradient.directions.get_mut(direction) {
-                let along = &smooth.as_slice()[smooth.len() - sums.len()..];
-                sums.iter_mut()
-                    .zip(along)
-                    .for_each(|(sum, &pull)| *sum += amount * f64::from(pull));
-            }
         }
         let mut above = 0.0;
         for (piece, rise) in weights.rises.iter().enumerate().rev() {

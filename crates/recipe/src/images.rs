@@ -70,24 +70,22 @@ impl<F: Float> Images<F> {
             let (mut own, mut along) = (0.0, [0.0; DIRECTIONS]);
             for (at, (axis, weights)) in axes.iter().zip(&weights.axes).enumerate() {
                 let position = position(row, at);
-                let (slot, height, direction, amount) = if at < curves {
+                let (slot, height) = if at < curves {
                     let soft = interpolate(&axis.softs, position);
                     smooth[at] = F::of(smooth_scale() * roots[at] * soft);
-                    (at, interpolate(&heights[at], position), 0, soft)
+                    for (sum, factor) in along.iter_mut().zip(weights.directions.iter().flatten()) {
+                        *sum += soft * factor;
+                    }
+                    (at, interpolate(&heights[at], position))
                 } else {
                     rough[2 * at - curves] = F::of(position);
                     if position.is_nan() {
                         continue;
                     }
-                    (2 * at - curves + 1, weights.rises[position as usize], position as usize, 1.0)
+                    (2 * at - curves + 1, weights.rises[position as usize])
                 };
                 rough[slot] = F::of(2.0 * LOG2_E * weights.rough * height);
                 own += rough[slot].get();
-                for (sum, factor) in
-                    along.iter_mut().zip(weights.directions.get(direction).into_iter().flatten())
-                {
-                    *sum += amount * factor;
-                }
             }
             for (out, sum) in smooth[curves..].iter_mut().zip(along) {
                 *out = F::of(smooth_scale() * sum);

@@ -69,8 +69,8 @@ pub struct AxisWeights {
     pub smooth: f64,
     /// Of each piece of a curve, or the size of each level.
     pub rises: Vec<f64>,
-    /// What the soft value is multiplied by, or what each level adds. Many levels add nothing.
-    pub directions: Vec<[f64; DIRECTIONS]>,
+    /// What a curve's soft value is multiplied by along each.
+    pub directions: Option<[f64; DIRECTIONS]>,
 }
 
 impl Weights {
@@ -80,16 +80,21 @@ impl Weights {
         let of_axes = axes.iter_mut().flat_map(|axis| {
             let AxisWeights { rough, additive, smooth, rises, directions } = axis;
             let factors = [rough, additive, smooth].into_iter().chain(rises).map(|it| (it, true));
-            factors.chain(directions.as_flattened_mut().iter_mut().map(|it| (it, false)))
+            factors.chain(directions.iter_mut().flatten().map(|it| (it, false)))
         });
         [rough, sharp, smooth, ridge].into_iter().chain(texts).map(|it| (it, true)).chain(of_axes)
+    }
+
+    /// The curves that have directions, or 1 if none has.
+    pub(crate) fn directed_curves(&self) -> usize {
+        self.axes.iter().filter(|axis| axis.directions.is_some()).count().max(1)
     }
 }
 
 impl AxisWeights {
     /// Zeros in the same shape.
     pub(crate) fn zeroed(&self) -> Self {
-        let directions = vec![[0.0; DIRECTIONS]; self.directions.len()];
+        let directions = self.directions.map(|_| [0.0; DIRECTIONS]);
         Self { rises: vec![0.0; self.rises.len()], directions, ..Self::default() }
     }
 
@@ -148,13 +153,12 @@ impl TableKernel {
     /// Whether a stored kernel is consistent, and suits rows of this many columns and features.
     pub fn is_sound(&self, columns: usize, features: usize) -> bool {
         let suits = |(axis, weights): (&Axis, &AxisWeights)| {
-            let (knots, directions) = (axis.knots.len(), weights.directions.len());
+            let knots = axis.knots.len();
             let has_shape = match axis.is_curve() {
                 true => knots > 1 && [axis.softs.len(), weights.rises.len() + 1] == [knots; 2],
-                false => weights.rises.len() == knots,
+                false => weights.rises.len() == knots && weights.directions.is_none(),
             };
             has_shape
-                && directions <= if axis.is_curve() { 1 } else { knots }
                 && axis.knots.is_sorted_by(|a, b| a < b)
                 && axis.field.column < columns
                 && axis.field.reading.end() <= features

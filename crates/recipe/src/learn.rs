@@ -1,20 +1,46 @@
-//! The recipe: where the weights start, their prior, and the descent.
+//! The descent on the leave-one-out error.
 
 use std::f64::consts::PI;
 
+use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
-use rand::{RngExt, SeedableRng};
-use rayon::prelude::*;
 use rkbs_kernel::algebra::DMatrix;
-use rkbs_kernel::gram::{self, Gram};
-use rkbs_kernel::kernels::Linear;
-use rkbs_kernel::{Points, Result, SharedKernel};
+use rkbs_kernel::{Points, Result};
 
-use crate::axis::{Axis, Field};
-use crate::gradient::{Batch, Placed};
-use crate::kernel::{AxisWeights, DIRECTIONS, TableKernel, Text, Weights};
-use crate::knob;
+use crate::adam::Adam;
+use crate::axis::Field;
+use crate::batches::Batches;
+use crate::gradient::Batch;
+use crate::kernel::{TableKernel, Text, Weights};
 use crate::objective::Ridge;
+use crate::placed::Rows;
+use crate::prior::add_prior;
+use crate::start::start;
+
+/// A table of up to this many rows takes the fewest steps. They then grow as the root of the rows.
+const FEW_ROWS: f64 = 3000.0;
+const STEPS: [f64; 2] = [60.0, 240.0];
+/// The first step changes a logarithm by this, and the later ones by ever less.
+const RATE: f64 = 0.2;
+/// A direction moves at this share of that, over the root of the number of curves.
+const DIRECTION_RATE: f64 = 0.5;
+/// The weight of the last batch in the running mean of the error.
+const ERROR_SHARE: f64 = 0.2;
+/// A batch of neighbours counts by its error over that mean, up to this.
+const MOST_EMPHASIS: f64 = 2.0;
+/// From this much evidence, neighbours are drawn around the rows of rare classes. With less, the
+/// same few rows would come again and again.
+const AMPLE_EVIDENCE: f64 = 1000.0;
+/// Each degree of freedom of a fit costs this over the square of the evidence. It counts only where
+/// the evidence is scant, and there the leave-one-out error is too noisy to judge alone.
+const FREEDOM_COST: f64 = 5.0;
+/// The ridge stays above this, plus this share of the kernel's size, so that `f32` can invert a batch.
+const LEAST_RIDGE: [f64; 2] = [1e-3, 1e-4];
+/// Lighter rows count as this heavy, for the same reason.
+const LEAST_WEIGHT: f64 = 1e-6;
+/// Once glibc has freed a block of this size, it stops handing each step's matrices back to the
+/// system, which would take a third of the time.
+const LARGE_BLOCK: usize = 30 << 20;
 
 /// What a kernel is learned from.
 pub struct Study<'a> {
@@ -24,13 +50,15 @@ pub struct Study<'a> {
     pub fields: &'a [Field],
     /// The columns of free text.
     pub texts: &'a [Text],
-    /// Each target's value for every row. Together they have a variance of about 1.
+    /// Each target's value for every row. They have a mean of 0, and on average a variance of 1.
     pub targets: &'a [Vec<f64>],
+    /// Whether the targets stand for classes.
+    pub has_classes: bool,
     /// Of the rows, with a mean of 1.
     pub weights: &'a [f64],
     /// Rows with the same number are left out together.
     pub groups: &'a [u32],
-    /// The exponent of the norm over the columns.
+    /// The exponent of the prior on the columns' weights. The nearer to 1, the fewer columns count.
     pub p: f64,
     /// What draws the batches.
     pub seed: u64,
@@ -38,308 +66,86 @@ pub struct Study<'a> {
     pub watch: &'a (dyn Fn() -> Result<()> + Sync),
 }
 
-struct Learner<'a> {
-    study: &'a Study<'a>,
-    kernel: TableKernel,
-    placed: Vec<Placed>,
-    spreads: Vec<f64>,
-    texts: Vec<Box<dyn Gram>>,
-    random: ChaCha8Rng,
-}
-
 impl Study<'_> {
-    /// The kernel, and the mean squared error that it leaves.
+    /// The kernel, and about the mean squared error that it leaves.
     pub fn learn(&self) -> Result<(TableKernel, f64)> {
-        // Once glibc has freed a block this large, it stops handing each step's matrices back to the system.
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
-        let mut learner = Learner::new(self)?;
-        learner.weigh_columns()?;
-        let error = learner.descend()?;
-        Ok((learner.kernel, error))
-    }
-}
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(LARGE_BLOCK)));
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+        let (mut kernel, rows) = start(self.features, self.fields, self.texts, &mut random)?;
+        let (first, count) = (kernel.weights.clone(), self.features.len() as f64);
+        let steps = (STEPS[0] * (count / FEW_ROWS).sqrt()).clamp(STEPS[0], STEPS[1]) as usize;
+        let direction_rate = DIRECTION_RATE / (first.directed_curves() as f64).sqrt();
 
-impl<'a> Learner<'a> {
-    fn new(study: &'a Study<'a>) -> Result<Self> {
-        let of_field = |field: &Field| {
-            let cells = Vec::from_iter(study.features.rows().map(|row| field.reading.cell(row)));
-            let place = |(axis, rises): (Axis, Vec<f64>)| {
-                let positions = Vec::from_iter(cells.iter().map(|&it| axis.position(it) as f32));
-                let mut keys = positions.clone();
-                let mut spread = 0.0;
-                let n = keys.len() as f64;
-                if axis.is_curve() {
-                    let mut order = Vec::from_iter(0..keys.len());
-                    order.sort_by(|&a, &b| positions[a].total_cmp(&positions[b]));
-                    let heights =
-                        AxisWeights { rises: rises.clone(), ..Default::default() }.heights();
-                    for (rank, row) in order.into_iter().enumerate() {
-                        keys[row] = rank as f32;
-                        spread += 2.0 * (2.0 * rank as f64 + 1.0 - n) / (n * n)
-                            * crate::axis::interpolate(&heights, positions[row].into());
-                    }
-                } else {
-                    let mut counts = vec![0.0; rises.len()];
-                    positions
-                        .iter()
-                        .filter(|it| !it.is_nan())
-                        .for_each(|&it| counts[it as usize] += 1.0 / n);
-                    spread = counts
-                        .iter()
-                        .zip(&rises)
-                        .map(|(share, size)| 2.0 * size * share * (1.0 - share))
-                        .sum();
-                }
-                (axis, rises, Placed { positions, keys }, spread)
-            };
-            Vec::from_iter(Axis::of_field(field, cells.clone()).into_iter().map(place))
-        };
-        let mut all: Vec<_> = study.fields.par_iter().flat_map_iter(of_field).collect();
-        all.sort_by_key(|it| !it.0.is_curve());
-        let mut random = ChaCha8Rng::seed_from_u64(study.seed);
-        let total = all.iter().map(|it| it.3).sum::<f64>().max(0.1);
-        let count = all.iter().map(|it| if it.0.is_curve() { 1 } else { it.1.len().min(40) }).sum::<usize>() as f64;
-        let (mut axes, mut weights, mut placed, mut spreads) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (axis, rises, place, spread) in all {
-            let directed = match axis.is_curve() {
-                true => 1,
-                false if rises.len() <= knob("DLEVELS", 40.0) as usize => rises.len(),
-                false => 0,
-            };
-            let size = knob("DSTART", 0.17) / count.sqrt();
-            let direction =
-                |_| std::array::from_fn::<_, DIRECTIONS, _>(|_| random.random_range(-size..=size));
-            weights.push(AxisWeights {
-                rough: knob("ROUGH", 0.6) / total,
-                additive: knob("ADD", 0.36) / total,
-                smooth: knob("SMOOTH", 0.075) / total,
-                directions: (0..directed).map(direction).collect(),
-                rises,
-            });
-            axes.push(axis);
-            placed.push(place);
-            spreads.push(spread);
-        }
-        let bind = |text| {
-            let words = TableKernel::words(std::slice::from_ref(text), &[1.0], study.features)?;
-            Ok(gram::bind(&SharedKernel::new(Linear), &words.into()))
-        };
-        let texts = study.texts.iter().map(bind).collect::<Result<Vec<_>>>()?;
-        let text_weight = |text: &Box<dyn Gram>| {
-            let rows = study.features.len();
-            0.3 * rows as f64
-                / (0..rows as u32).map(|row| text.diagonal(row)).sum::<f64>().max(1e-100)
-        };
-        let weights = Weights {
-            rough: knob("F0", 0.3),
-            sharp: knob("F1", 0.1),
-            smooth: knob("F2", 0.3),
-            ridge: knob("RIDGE", 0.3),
-            texts: texts.iter().map(text_weight).collect(),
-            axes: weights,
-        };
-        let kernel = TableKernel { axes, texts: study.texts.to_vec(), weights };
-        Ok(Self { study, kernel, placed, spreads, texts, random })
-    }
+        // The rows that the targets' variance is spread over. With one rare class, about its rows.
+        let sum_of = |power| self.squares().map(|square| square.powi(power)).sum::<f64>();
+        let evidence = (sum_of(1).powi(2) / sum_of(2)).max(1.0);
+        let seeks_rare_rows = self.has_classes && evidence >= AMPLE_EVIDENCE;
+        let chances =
+            Vec::from_iter(self.squares().map(|it| if seeks_rare_rows { it } else { 1.0 }));
+        let freedom_cost = FREEDOM_COST / (evidence * evidence);
 
-    fn draw(&mut self, size: usize, is_local: bool) -> Vec<u32> {
-        let count = self.study.features.len();
-        let size = size.min(count);
-        let mut rows: Vec<u32> = if is_local {
-            let pool = (knob("POOL", 8.0) * size as f64) as usize;
-            let centre = self.random.random_range(0..count);
-            let mut distances = vec![0.0_f32; count];
-            for ((axis, weights), placed) in
-                self.kernel.axes.iter().zip(&self.kernel.weights.axes).zip(&self.placed)
-            {
-                let heights = weights.heights();
-                let own = placed.positions[centre];
-                let height = |it: f32| {
-                    if it.is_nan() {
-                        0.0
-                    } else if axis.is_curve() {
-                        crate::axis::interpolate(&heights, it.into())
-                    } else {
-                        weights.rises[it as usize]
-                    }
-                };
-                let mine = height(own);
-                for (distance, &other) in distances.iter_mut().zip(&placed.positions) {
-                    let apart = if axis.is_curve() {
-                        (height(other) - mine).abs()
-                    } else if other == own {
-                        0.0
-                    } else {
-                        height(other) + mine
-                    };
-                    *distance += (weights.rough * apart) as f32;
-                }
-            }
-            let mut order = Vec::from_iter(0..count as u32);
-            let pool = (count * size / pool.max(size)).clamp(size, count);
-            let pool = if knob("POOL", 8.0) == 0.0 { size } else { pool };
-            order.select_nth_unstable_by(pool - 1, |&a, &b| {
-                distances[a as usize].total_cmp(&distances[b as usize])
-            });
-            rand::seq::index::sample(&mut self.random, pool, size)
-                .into_iter()
-                .map(|it| order[it])
-                .collect()
-        } else {
-            rand::seq::index::sample(&mut self.random, count, size)
-                .into_iter()
-                .map(|it| it as u32)
-                .collect()
-        };
-        rows.sort_unstable_by_key(|&row| (self.study.groups[row as usize], row));
-        rows
-    }
-
-    fn fit<'b>(
-        &'b self,
-        kernel: &'b TableKernel,
-        rows: &'b [u32],
-    ) -> Option<(Batch<'b>, Ridge, f64)> {
-        let Study { targets, weights, .. } = self.study;
-        let (batch, mut values) = Batch::new(kernel, &self.placed, &self.texts, rows);
-        let least = knob("LEAST", 1e-3) + 1e-4 * f64::from(values.diagonal().mean());
-        for (at, &row) in rows.iter().enumerate() {
-            values[(at, at)] +=
-                ((kernel.weights.ridge + least) / weights[row as usize].max(1e-6)) as f32;
-        }
-        let targets = DMatrix::from_fn(rows.len(), targets.len(), |at, target| {
-            targets[target][rows[at] as usize] as f32
-        });
-        Some((batch, Ridge::fit(&values, &targets)?, least))
-    }
-
-    fn weigh_columns(&mut self) -> Result<()> {
-        let p = knob("P", self.study.p);
-        let mut kernel = self.kernel.clone();
-        (kernel.weights.rough, kernel.weights.sharp, kernel.weights.smooth) = (0.0, 0.0, 0.0);
-        kernel.weights.ridge = knob("PRIDGE", 0.3);
-        let mut thetas = vec![1.0; self.spreads.len()];
-        let total: f64 = self.spreads.iter().sum();
-        for _ in 0..if p < 2.0 { knob("ROUNDS", 8.0) as usize } else { 0 } {
-            (self.study.watch)()?;
-            let rows = self.draw(knob("BATCH", 480.0) as usize, false);
-            let Some((batch, ridge, _)) = self.fit(&kernel, &rows) else { continue };
-            let energies = batch.gradient(&(&ridge.coefficients * ridge.coefficients.transpose()));
-            for ((theta, energy), spread) in
-                thetas.iter_mut().zip(&energies.axes).zip(&self.spreads)
-            {
-                let spread = spread.max(knob("MINSPREAD", 0.1));
-                *theta = (*theta * energy.additive.max(0.0) / spread + 1e-30).powf(1.0 - p / 2.0);
-            }
-            let mean = thetas.iter().zip(&self.spreads).map(|(a, b)| a * b).sum::<f64>() / total;
-            for ((theta, now), start) in
-                thetas.iter_mut().zip(&mut kernel.weights.axes).zip(&self.kernel.weights.axes)
-            {
-                *theta = (*theta / mean).max(1e-6);
-                now.additive = start.additive * *theta;
-            }
-        }
-        let mix = knob("MIX", 0.8);
-        for (theta, weights) in thetas.iter().zip(&mut self.kernel.weights.axes) {
-            let factor = mix * theta + 1.0 - mix;
-            weights.rough *= factor;
-            weights.additive *= factor;
-            weights.smooth *= factor;
-        }
-        Ok(())
-    }
-
-    fn descend(&mut self) -> Result<f64> {
-        let count = self.study.features.len();
-        let steps = knob("STEPS", 120.0) as usize;
-        let axes = self.kernel.axes.iter().map(|it| if it.is_curve() { 1 } else { it.knots.len().min(40) }).sum::<usize>() as f64;
-        // How firmly each number is held to its start, and the size of its steps.
-        let mut firmness = self.kernel.weights.clone();
-        firmness.each_mut().for_each(|(it, _)| *it = knob("PFACT", 0.0));
-        firmness.ridge = 0.0;
-        for axis in &mut firmness.axes {
-            let hold = knob("PW", 0.25);
-            (axis.rough, axis.additive, axis.smooth) = (hold, hold, knob("PS", 0.0625));
-            axis.rises.fill(if axis.directions.is_empty() { f64::INFINITY } else { knob("PB", 1.0) });
-            axis.directions.fill([knob("PD", 8.0); DIRECTIONS]);
-        }
-        let firmness =
-            Vec::from_iter(firmness.each_mut().map(|it| *it.0 * knob("PRIOR", 3.0) / count as f64));
-        let mut kinds = self.kernel.weights.clone();
-        kinds.each_mut().for_each(|it| *it.0 = 0.0);
-        kinds.axes.iter_mut().for_each(|it| (it.rough, it.additive, it.smooth) = (1.0, 2.0, 3.0));
-        let kinds = Vec::from_iter(kinds.each_mut().map(|it| *it.0 as usize));
-        let centre = knob("CENTRE", 0.0);
-        let mut moved = vec![0.0; firmness.len()];
-        let (mut means, mut squares) = (moved.clone(), moved.clone());
-        let (beta1, beta2) = (knob("B1", 0.8), knob("B2", 0.95));
-        let (mut error, mut least) = (1.0, 0.0);
-        let (local, batch_size, base_rate, drate) = (
-            knob("LOCAL", 0.0) as usize,
-            knob("BATCH", 480.0) as usize,
-            knob("RATE", 0.1),
-            knob("DRATE", 1.0),
-        );
-        let (eps, tail) = (knob("EPS", 1e-8), knob("TAIL", 0.0));
+        let mut batches = Batches { random, groups: self.groups };
+        let (mut adam, mut mean_error) = (Adam::default(), 1.0);
         for step in 0..steps {
-            (self.study.watch)()?;
-            let rows = self.draw(batch_size, local > 0 && step % local == local - 1);
-            let Some((batch, ridge, floor)) = self.fit(&self.kernel, &rows) else {
-                self.kernel.weights.ridge = 2.0 * self.kernel.weights.ridge + least;
+            (self.watch)()?;
+            let is_local = step % 2 == 1 && batches.are_partial();
+            let batch = match is_local {
+                true => batches.near(&kernel.weights, &rows.placed, &chances),
+                false => batches.anywhere(),
+            };
+            let Some((error, mut gradient)) = self.gradient(&kernel, &rows, &batch, freedom_cost)
+            else {
+                kernel.weights.ridge *= 2.0;
                 continue;
             };
-            let groups = Vec::from_iter(rows.iter().map(|&row| self.study.groups[row as usize]));
-            let weights = Vec::from_iter(
-                rows.iter().map(|&row| self.study.weights[row as usize].max(1e-6) as f32),
-            );
-            let Some((batch_error, slope)) = ridge.slope(&groups, &weights) else { continue };
-            let mut gradient = batch.gradient(&slope);
-            gradient.ridge = self.kernel.weights.ridge
-                * weights
-                    .iter()
-                    .enumerate()
-                    .map(|(at, weight)| f64::from(slope[(at, at)] / weight))
-                    .sum::<f64>();
-            (error, least) = (0.9 * error + 0.1 * batch_error, floor);
-            let mut centres = [0.0; 4];
-            for (kind, moved) in kinds.iter().zip(&moved).filter(|it| *it.0 > 0) { centres[*kind] += centre * moved / (self.kernel.axes.len() as f64 + 1.0); }
-            let rate = base_rate * (1.0 + (PI * step as f64 / steps as f64).cos()) / 2.0;
-            let (fix1, fix2) =
-                (1.0 - beta1.powi(step as i32 + 1), 1.0 - beta2.powi(step as i32 + 1));
-            for (at, ((value, is_factor), (slope, _))) in
-                self.kernel.weights.each_mut().zip(gradient.each_mut()).enumerate()
-            {
-                if firmness[at].is_infinite() { continue; }
-                let unit = if is_factor { 1.0 } else { axes.sqrt().recip() };
-                let away: f64 = if is_factor { moved[at] - centres[kinds[at]] } else { *value / unit };
-                let slope = *slope * unit + firmness[at] * away / (1.0 + tail * away * away);
-                means[at] = beta1 * means[at] + (1.0 - beta1) * slope;
-                squares[at] = beta2 * squares[at] + (1.0 - beta2) * slope * slope;
-                let change = -rate * means[at] / fix1 / ((squares[at] / fix2).sqrt() + eps);
-                moved[at] += change;
-                *value =
-                    if is_factor { *value * change.exp() } else { *value + drate * unit * change };
+            mean_error += ERROR_SHARE * (error - mean_error);
+            if is_local {
+                // The logarithm alone would give an easy corner of the table as much say as a hard one.
+                let emphasis = (error / mean_error).min(MOST_EMPHASIS);
+                gradient.each_mut().for_each(|(slope, _)| *slope *= emphasis);
             }
+            add_prior(&mut gradient, &kernel.weights, &first, self.p, count);
+            let rate = RATE * (1.0 + (PI * step as f64 / steps as f64).cos()) / 2.0;
+            adam.step(&mut kernel.weights, gradient, [rate, rate * direction_rate]);
         }
-        self.kernel.weights.ridge += least;
-        if knob("SHOW", 0.0) > 0.0 {
-            let w = &self.kernel.weights;
-            let sum = |of: fn(&AxisWeights) -> f64| {
-                w.axes.iter().zip(&self.spreads).map(|(a, s)| of(a) * s).sum::<f64>()
-            };
-            eprintln!(
-                "SHOW axes {axes} err {error:.3} f {:.3} {:.3} {:.3} ridge {:.4} rough {:.2} add {:.2} smooth {:.2} texts {:.3?}",
-                w.rough,
-                w.sharp,
-                w.smooth,
-                w.ridge,
-                sum(|a| a.rough),
-                sum(|a| a.additive),
-                sum(|a| a.smooth),
-                w.texts
-            );
-        }
-        Ok(error)
+        kernel.weights.ridge = safe_ridge(&kernel.weights);
+        Ok((kernel, mean_error))
     }
+
+    /// Each row's part in the targets' variance.
+    fn squares(&self) -> impl Iterator<Item = f64> {
+        let rows = self.weights.iter().enumerate();
+        rows.map(|(row, weight)| {
+            weight * self.targets.iter().map(|it| it[row] * it[row]).sum::<f64>()
+        })
+    }
+
+    /// A batch's mean squared error, and the gradient of half its logarithm plus the cost of its degrees
+    /// of freedom. `None` if rounding has spoiled them.
+    pub(crate) fn gradient(
+        &self,
+        kernel: &TableKernel,
+        all: &Rows,
+        rows: &[u32],
+        freedom_cost: f64,
+    ) -> Option<(f64, Weights)> {
+        let (batch, values) = Batch::new(kernel, all, rows);
+        let targets = DMatrix::from_fn(rows.len(), self.targets.len(), |at, target| {
+            self.targets[target][rows[at] as usize] as f32
+        });
+        let weight = |&row: &u32| self.weights[row as usize].max(LEAST_WEIGHT) as f32;
+        let weights = Vec::from_iter(rows.iter().map(weight));
+        let groups = Vec::from_iter(rows.iter().map(|&row| self.groups[row as usize]));
+        let fit = Ridge::fit(values, safe_ridge(&kernel.weights) as f32, &targets, &weights)?;
+        let slopes = fit.slopes(&groups, freedom_cost as f32)?;
+        let ridge = kernel.weights.ridge * slopes.ridge;
+        Some((slopes.error, Weights { ridge, ..batch.gradient(&slopes.kernel) }))
+    }
+}
+
+fn safe_ridge(weights: &Weights) -> f64 {
+    // A row's height on an axis is about a half.
+    let additive: f64 = weights.axes.iter().map(|axis| axis.additive / 2.0).sum();
+    let size = weights.rough + weights.sharp + weights.smooth + additive;
+    weights.ridge + LEAST_RIDGE[0] + LEAST_RIDGE[1] * size
 }

@@ -2,7 +2,8 @@
 //!
 //! Let A be the inverse of the kernel matrix with its ridge, less the part that a free offset takes,
 //! and c = A y. A fit without a group G of rows misses them by r = (A_GG)⁻¹ c_G. With u = (A_GG)⁻¹ r
-//! for each group, the slope of ½ Σ r² is A M A − A u cᵀ, where M holds u rᵀ for each group.
+//! for each group, the slope of ½ Σ r² is A M A − A u cᵀ, where M holds u rᵀ for each group. The fit's
+//! degrees of freedom are Σ (1 − ridge × A_ii), whose slope is ridge × A A.
 
 use rkbs_kernel::algebra::{DMatrix, inverse, symmetric_product};
 
@@ -10,27 +11,42 @@ use rkbs_kernel::algebra::{DMatrix, inverse, symmetric_product};
 const LEAST_ERROR: f32 = 1e-6;
 
 /// Ridge regression with a free offset, on one batch.
-pub(crate) struct Ridge {
+pub(crate) struct Ridge<'a> {
     inverse: DMatrix<f32>,
     /// One column for each target.
-    pub coefficients: DMatrix<f32>,
+    coefficients: DMatrix<f32>,
+    ridge: f32,
+    weights: &'a [f32],
 }
 
-impl Ridge {
+/// The slopes of half the logarithm of the error, plus the cost of the degrees of freedom.
+pub(crate) struct Slopes {
+    /// The mean squared error.
+    pub error: f64,
+    pub kernel: DMatrix<f32>,
+    pub ridge: f64,
+}
+
+impl<'a> Ridge<'a> {
     /// `None` if rounding has left the kernel matrix, with its ridge, indefinite.
-    pub fn fit(kernel: &DMatrix<f32>, targets: &DMatrix<f32>) -> Option<Self> {
-        let mut inverse = inverse(kernel)?;
+    pub fn fit(
+        mut kernel: DMatrix<f32>,
+        ridge: f32,
+        targets: &DMatrix<f32>,
+        weights: &'a [f32],
+    ) -> Option<Self> {
+        weights.iter().enumerate().for_each(|(at, weight)| kernel[(at, at)] += ridge / weight);
+        let mut inverse = inverse(&kernel)?;
         let sums = inverse.column_sum();
         inverse.ger(-sums.sum().recip(), &sums, &sums, 1.0);
-        Some(Self { coefficients: &inverse * targets, inverse })
+        Some(Self { coefficients: &inverse * targets, inverse, ridge, weights })
     }
 
-    /// The mean squared error, and the slope of half its logarithm. Rows of one group must lie
-    /// together.
-    pub fn slope(&self, groups: &[u32], weights: &[f32]) -> Option<(f64, DMatrix<f32>)> {
-        let Self { inverse: a, coefficients: c } = self;
+    /// Rows of one group must lie together.
+    pub fn slopes(&self, groups: &[u32], freedom_cost: f32) -> Option<Slopes> {
+        let Self { inverse: a, coefficients: c, ridge, weights } = self;
         let (rows, targets) = c.shape();
-        let (mut left, mut pulls) = (a.clone(), DMatrix::zeros(rows, targets));
+        let (mut left, mut pulls) = (DMatrix::zeros(rows, rows), DMatrix::zeros(rows, targets));
         let (mut error, mut first) = (LEAST_ERROR * rows as f32, 0);
         for size in groups.chunk_by(|a, b| a == b).map(<[u32]>::len) {
             let spread = inverse(&a.view((first, first), (size, size)).into_owned())?;
@@ -44,9 +60,18 @@ impl Ridge {
             pulls.rows_mut(first, size).copy_from(&pull);
             first += size;
         }
-        let (mut slope, pulls) = (symmetric_product(&left, a), a * pulls);
-        slope.gemm(-0.5 / error, &pulls, &c.transpose(), error.recip());
-        slope.gemm(-0.5 / error, c, &pulls.transpose(), 1.0);
-        error.is_finite().then_some((f64::from(error) / rows as f64, slope))
+        for (at, weight) in weights.iter().enumerate() {
+            left.column_mut(at).axpy(freedom_cost * ridge / weight, &a.column(at), error.recip());
+        }
+        let (mut kernel, pulls) = (symmetric_product(&left, a), a * pulls);
+        kernel.gemm(-0.5 / error, &pulls, &c.transpose(), 1.0);
+        kernel.gemm(-0.5 / error, c, &pulls.transpose(), 1.0);
+        let of_row = |(at, weight)| (kernel[(at, at)] - freedom_cost * a[(at, at)]) / weight;
+        let ridge = f64::from(weights.iter().enumerate().map(of_row).sum::<f32>());
+        (error.is_finite() && ridge.is_finite()).then(|| Slopes {
+            error: f64::from(error) / rows as f64,
+            kernel,
+            ridge,
+        })
     }
 }

@@ -28,7 +28,7 @@ use crate::{Error, Point, Result, Spec, ensure, error};
 /// | `twinpeak` | Π θ(x_k − t_k) | Lebesgue | `width`, `nodes` | yes |
 /// | `linear` | x_t | counting | | no |
 /// | `sum(μ₁ * K₁ + …)` | see [`SumSpace`] | | | if a part is |
-/// | `table` | a sum whose parts a fit learns from its rows | | | |
+/// | `table` | a kernel that a fit learns from its rows | | | |
 ///
 /// Without `p` or `q` both are 2, except that `table` has p = 1.2. An estimator takes a Fourier space's missing scale from its
 /// data; any other is 1. `nodes` fixes the number of nodes, which are then sampled in any dimension.
@@ -41,9 +41,8 @@ impl AnySpace {
         Self(NamedSpace::new(family, Some(exponent)).into())
     }
 
-    /// The space for ordinary tables, with p = 1.2. It is a sum of smooth, rough and one-column
-    /// kernels that a fit chooses from its training rows, which it standardises unless it is told
-    /// to scale them otherwise.
+    /// The space of the table model, whose kernel a fit learns from its rows. Its p, which is 1.2,
+    /// sets how readily a few columns outweigh the rest.
     pub fn table() -> Self {
         Self(SharedSpace::Table(Exponent::TABLE))
     }

@@ -24,7 +24,7 @@ pub enum SharedSpace {
     Nodes(NodeSpace),
     /// A sum of given kernels.
     Sum(SumSpace),
-    /// A sum whose parts a fit learns from its rows.
+    /// A kernel that a fit learns from its rows.
     Table(Exponent),
 }
 

@@ -31,14 +31,12 @@ class Axis:
     def of(cls, axis: dict[str, Any], weights: dict[str, Any]) -> "Axis":
         knots, softs = np.array(axis["knots"]), np.array(axis["softs"])
         images = np.zeros((len(knots), STEPS.stop))
-        directions = np.reshape(weights["directions"], (-1, DIRECTIONS))
         if len(softs):
             images[1:, HEIGHT] = np.cumsum(weights["rises"])
             images[:, COORDINATE] = np.sqrt(weights["smooth"]) * softs
-            images[:, STEPS] = np.outer(softs, directions.sum(axis=0))
+            images[:, STEPS] = np.outer(softs, weights["directions"] or np.zeros(DIRECTIONS))
         else:
             images[:, HEIGHT] = weights["rises"]
-            images[: len(directions), STEPS] = directions
         return cls(axis["field"]["reading"], knots, len(softs) > 0, images)
 
     def cells(self, x: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 use rkbs_kernel::gram::{Gram, Sums};
 use rkbs_kernel::simd::dot;
 use rkbs_kernel::{Points, Result};
-use rkbs_recipe::{Study, TableKernel, knob};
+use rkbs_recipe::{Study, TableKernel};
 
 use super::course::{Aim, Course};
 use super::fields::fields;
@@ -54,6 +54,7 @@ impl Studied {
             targets: &targets,
             weights: &Vec::from_iter(course.weights.iter().map(|weight| weight / mean)),
             groups: &course.groups,
+            has_classes: matches!(course.aim, Aim::Classes { .. }),
             p,
             seed: options.seed,
             watch: &|| options.control.report(0, 1, None),
@@ -65,17 +66,14 @@ impl Studied {
     /// ridge regression with the learned ridge.
     pub fn penalty(&self, course: &Course, goal: Goal) -> f64 {
         let typical_error = self.deviation * self.error.sqrt();
-        let is_softmax = matches!(course.aim, Aim::Classes { count: 3.., .. });
         let pull = match goal.loss {
-            Some(Loss::Logistic) => {
-                self.deviation.powi(-2) / if is_softmax { knob("SOFT", 1.0) } else { 1.0 }
-            }
+            Some(Loss::Logistic) => self.deviation.powi(-2),
             Some(Loss::Epsilon(_)) => typical_error,
             Some(Loss::Quantile(_)) => 2.0 * typical_error,
             Some(Loss::Hinge) => 1.0,
             _ => 0.5,
         };
-        goal.c.unwrap_or(knob("CF", 1.0) * pull / self.kernel.weights.ridge / course.mean_weight())
+        goal.c.unwrap_or(pull / self.kernel.weights.ridge / course.mean_weight())
     }
 }
 

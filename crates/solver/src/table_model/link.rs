@@ -11,7 +11,7 @@ const LONGEST_MOVE: f64 = 0.5;
 /// slope × value + shift, for each function.
 #[derive(Clone)]
 pub(super) struct Link {
-    pub slope: f64,
+    slope: f64,
     shifts: Vec<f64>,
 }
 
@@ -28,13 +28,20 @@ impl Link {
         let (mut link, mut chances) = (Self::identity(functions), vec![0.0; functions + skipped]);
         for _ in 0..ROUNDS {
             // For each shift its pull, its curvature, and how that is shared with the slope.
-            let mut sums = Vec::from_iter(link.shifts.iter().map(|it| [-it, 1.0, 0.0].map(|it| it / doubt.powi(2))));
+            let mut sums = Vec::from_iter(
+                link.shifts.iter().map(|it| [-it, 1.0, 0.0].map(|it| it / doubt.powi(2))),
+            );
             let (mut pull, mut curvature) = (-link.slope.ln() / doubt.powi(2), doubt.powi(-2));
-            for ((values, &class), weight) in values.chunks(functions).zip(class_of_row).zip(weights) {
+            for ((values, &class), weight) in
+                values.chunks(functions).zip(class_of_row).zip(weights)
+            {
                 softmax(&link.logs(values), &mut chances);
-                let terms = || values.iter().map(|value| link.slope * value).zip(&chances[skipped..]);
+                let terms =
+                    || values.iter().map(|value| link.slope * value).zip(&chances[skipped..]);
                 let mean: f64 = terms().map(|(value, chance)| value * chance).sum();
-                curvature += weight * (terms().map(|(value, chance)| value * value * chance).sum::<f64>() - mean * mean);
+                curvature += weight
+                    * (terms().map(|(value, chance)| value * value * chance).sum::<f64>()
+                        - mean * mean);
                 for (at, ((value, chance), sums)) in terms().zip(&mut sums).enumerate() {
                     let miss = weight * (f64::from(at + skipped == class as usize) - chance);
                     pull += miss * value;
@@ -45,12 +52,14 @@ impl Link {
             }
             // Each pulls against the others, so past two classes the steps are halved.
             let share = if functions == 1 { 1.0 } else { 0.5 };
-            let coupled = |of: usize| share * sums.iter().map(|it| it[2] * it[of] / it[1]).sum::<f64>();
+            let coupled =
+                |of: usize| share * sums.iter().map(|it| it[2] * it[of] / it[1]).sum::<f64>();
             let curvature = (curvature - coupled(2)).max(doubt.powi(-2));
             let change = ((pull - coupled(0)) / curvature).clamp(-LONGEST_MOVE, LONGEST_MOVE);
             link.slope *= change.exp();
             for (shift, [pull, curvature, shared]) in link.shifts.iter_mut().zip(sums) {
-                *shift += (share * (pull - shared * change) / curvature).clamp(-LONGEST_MOVE, LONGEST_MOVE);
+                *shift += (share * (pull - shared * change) / curvature)
+                    .clamp(-LONGEST_MOVE, LONGEST_MOVE);
             }
         }
         link

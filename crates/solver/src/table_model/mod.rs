@@ -13,13 +13,16 @@ mod rehearsal;
 pub(crate) use course::{Aim, Course, without_lone_targets};
 pub(crate) use fitter::Goal;
 use rkbs_kernel::space::SharedSpace;
-use rkbs_kernel::{Point, Result};
+use rkbs_kernel::{Point, Result, ensure};
 
 use self::fitter::{Fitter, Studied};
 use self::rehearsal::rehearse;
 use crate::model::{Functions, TableFunctions};
 use crate::svm::learned::Learned;
 use crate::training::{Options, Training};
+
+/// A fit holds about a dozen numbers for each row and class.
+const MOST_COEFFICIENTS: usize = 1 << 25;
 
 /// Learns the functions, and tells the C that they were fitted with. `class_factors` are what errors
 /// on each class cost.
@@ -31,6 +34,16 @@ pub(crate) fn learn(
     class_factors: &[f64],
     options: &Options,
 ) -> Result<(Learned<'static>, f64)> {
+    if let Aim::Classes { count, .. } = course.aim {
+        let rows = course.len();
+        ensure!(
+            rows.saturating_mul(count) <= MOST_COEFFICIENTS,
+            Limit,
+            "{rows} rows of {count} classes are past the table model's limit of {MOST_COEFFICIENTS} \
+             rows × classes",
+            hint = "use a kernel"
+        );
+    }
     let (features, encoder) = (training.points(), training.scaler.encoder());
     let study = || Studied::new(course, features, encoder, goal.p, options);
     let (studied, advice) = rayon::join(study, || rehearse(course, goal, options));

@@ -1,16 +1,12 @@
 //! What each part of the learned kernel adds to a model.
 
-use rkbs_kernel::space::SharedSpace;
 use rkbs_kernel::Points;
+use rkbs_kernel::space::SharedSpace;
 use rkbs_recipe::TableKernel;
 
 use crate::model::{LearnedPart, LearnedSum};
 
-pub(super) fn describe(
-    space: &SharedSpace,
-    kernel: &TableKernel,
-    features: &Points,
-) -> LearnedSum {
+pub(super) fn describe(space: &SharedSpace, kernel: &TableKernel, features: &Points) -> LearnedSum {
     let parts = kernel.parts(features);
     let total = parts.iter().map(|part| part.size).sum::<f64>().max(f64::MIN_POSITIVE);
     let names = Vec::from_iter(

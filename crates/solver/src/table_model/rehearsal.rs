@@ -1,7 +1,6 @@
 //! Learning the model from scratch without some rows, to see how it does on them.
 
 use rkbs_kernel::Result;
-use rkbs_recipe::knob;
 
 use super::course::{Aim, Course};
 use super::fitter::{Fitter, Goal, Studied};
@@ -10,8 +9,8 @@ use crate::encode::Encoder;
 use crate::folds::Folds;
 use crate::loss::Loss;
 use crate::smo::Watch;
-use crate::training::{Options, run_jobs};
 use crate::svm::machine::Machine;
+use crate::training::{Options, run_jobs};
 
 const FOLDS: usize = 5;
 /// Folds are rehearsed until they have held out this many rows.
@@ -39,7 +38,7 @@ pub(super) fn rehearse(course: &Course, goal: Goal, options: &Options) -> Result
     let splits = splits(course, options.seed)?;
     let is_open = goal.c.is_none() && goal.loss.is_some();
     let factors = &FACTORS[..if is_open { FACTORS.len() } else { 1 }];
-    let options = &Options { tolerance: options.tolerance.max(knob("RGAP", ROUGH_GAP)), ..options.clone() };
+    let options = &Options { tolerance: options.tolerance.max(ROUGH_GAP), ..options.clone() };
     let job = |at: usize, bytes, watch: Watch<'_>| {
         let (learned, held) = &splits[at];
         answers(course, [learned, held], goal, factors, options, bytes, watch)
@@ -56,7 +55,7 @@ pub(super) fn rehearse(course: &Course, goal: Goal, options: &Options) -> Result
         let (link, losses) = match &held.aim {
             _ if values.is_empty() => (Link::identity(0), Vec::new()),
             Aim::Classes { of_row, .. } => {
-                let doubt = if goal.loss == Some(Loss::Logistic) { knob("DOUBT", DOUBTS[0]) } else { DOUBTS[1] };
+                let doubt = if goal.loss == Some(Loss::Logistic) { DOUBTS[0] } else { DOUBTS[1] };
                 let link = Link::fit(&values, of_row, &weights, doubt);
                 let rows = values.chunks(values.len() / of_row.len()).zip(of_row);
                 let losses = rows.map(|(values, &class)| link.loss(values, class)).collect();
@@ -65,7 +64,10 @@ pub(super) fn rehearse(course: &Course, goal: Goal, options: &Options) -> Result
             Aim::Values(targets) => {
                 let loss = goal.loss.unwrap_or(Loss::Squared);
                 let rows = targets.iter().zip(&values);
-                (Link::identity(0), rows.map(|(target, value)| loss.of_error(target - value)).collect())
+                (
+                    Link::identity(0),
+                    rows.map(|(target, value)| loss.of_error(target - value)).collect(),
+                )
             }
         };
         (Advice { factor, link }, losses)
@@ -74,13 +76,13 @@ pub(super) fn rehearse(course: &Course, goal: Goal, options: &Options) -> Result
     let (mut best, usual) = all.next().expect("there is a factor");
     let mut most = 0.0;
     for (advice, losses) in all {
-        let gains = || usual.iter().zip(&losses).zip(&weights).map(|((a, b), weight)| weight * (a - b));
-        let gain = gains().sum::<f64>() - knob("CLEAR", CLEAR) * gains().map(|it| it * it).sum::<f64>().sqrt();
+        let gains =
+            || usual.iter().zip(&losses).zip(&weights).map(|((a, b), weight)| weight * (a - b));
+        let gain = gains().sum::<f64>() - CLEAR * gains().map(|it| it * it).sum::<f64>().sqrt();
         if gain > most {
             (best, most) = (advice, gain);
         }
     }
-    if knob("SHOW", 0.0) > 0.0 { eprintln!("SHOW factor {:.2} slope {:.2}", best.factor, best.link.slope); }
     Ok(best)
 }
 
@@ -90,12 +92,14 @@ fn splits(course: &Course, seed: u64) -> Result<Vec<(Vec<usize>, Vec<usize>)>> {
         return Ok(Vec::new());
     }
     let (folds, classes) = match &course.aim {
-        Aim::Classes { of_row, count } => (Folds::stratified(of_row, FOLDS, seed)?, Some((of_row, *count))),
+        Aim::Classes { of_row, count } => {
+            (Folds::stratified(of_row, FOLDS, seed)?, Some((of_row, *count)))
+        }
         Aim::Values(_) => (Folds::shuffled(course.len(), FOLDS, seed)?, None),
     };
     let (mut splits, mut rows) = (Vec::new(), 0);
     for fold in 0..folds.count() {
-        if rows >= knob("HELD", ENOUGH_ROWS as f64) as usize {
+        if rows >= ENOUGH_ROWS {
             break;
         }
         let (mut learned, mut held) = (folds.training(fold), folds.held_out(fold).to_vec());
@@ -123,8 +127,10 @@ fn answers(
 ) -> Result<Vec<Vec<f64>>> {
     let known = course.gather(learned);
     let encoder = Encoder::fit(&known.points);
-    let features = encoder.transform(&course.points.gather([learned, held].concat().into_iter()))?;
-    let studied = Studied::new(&known, &features.gather(0..learned.len()), &encoder, goal.p, options)?;
+    let features =
+        encoder.transform(&course.points.gather([learned, held].concat().into_iter()))?;
+    let studied =
+        Studied::new(&known, &features.gather(0..learned.len()), &encoder, goal.p, options)?;
     let gram = studied.kernel.bind(&features)?;
     let mut fitter = Fitter::new(&*gram, &known, goal, options, bytes)?;
     match &mut fitter.machine {
@@ -139,7 +145,20 @@ fn answers(
     let held = Vec::from_iter(learned.len() as u32..features.len() as u32);
     let evaluator = crate::model::Evaluator::new(&*gram, &functions, learned.len());
     let copy = |values: &[f64], out: &mut [f64]| out.copy_from_slice(values);
-    let values = evaluator.map_rows(&*gram, rkbs_kernel::gram::Targets::sources(&held), functions.len(), &copy)?;
-    let of_factor = |at| values.chunks(functions.len() / factors.len()).skip(at).step_by(factors.len()).flatten().copied().collect();
+    let values = evaluator.map_rows(
+        &*gram,
+        rkbs_kernel::gram::Targets::sources(&held),
+        functions.len(),
+        &copy,
+    )?;
+    let of_factor = |at| {
+        values
+            .chunks(functions.len() / factors.len())
+            .skip(at)
+            .step_by(factors.len())
+            .flatten()
+            .copied()
+            .collect()
+    };
     Ok((0..factors.len()).map(of_factor).collect())
 }
