@@ -48,7 +48,7 @@ impl TableKernel {
 
     fn bound(&self, rows: usize, cells: Arc<[f64]>, words: Option<Box<dyn Gram>>) -> Box<dyn Gram> {
         let double = self.images(rows, &cells);
-        let magnitude = (0..rows).map(|row| double.magnitude(row)).fold(0.0, f64::max);
+        let magnitude = double.largest_magnitude();
         let single = OnceBox::new();
         Box::new(TableGram { kernel: self.clone(), cells, double, single, magnitude, words })
     }
@@ -59,26 +59,38 @@ impl TableKernel {
 }
 
 impl TableGram {
+    /// Also gives the largest magnitude of any source or target.
     fn panel<'a, F: Precision>(
         &'a self,
         sources: &'a Images<F>,
         targets: Targets<'_>,
-    ) -> Box<dyn Panel<F> + 'a> {
-        let rows = targets.rows.iter().map(|&row| row as usize);
-        let lanes = match targets.batch::<Point>().and_then(|queries| queries.points()) {
+    ) -> (Box<dyn Panel<F> + 'a>, f64) {
+        let (count, rows) = (targets.rows.len(), targets.rows.iter().map(|&row| row as usize));
+        let (lanes, magnitude) = match targets.batch::<Point>().and_then(|queries| queries.points())
+        {
             Some(queries) => {
-                let cells = self.kernel.cells(&queries.gather(rows));
-                self.kernel.images(targets.rows.len(), &cells).pack(0..targets.rows.len())
+                let images = self.kernel.images(count, &self.kernel.cells(&queries.gather(rows)));
+                (images.pack(0..count), images.largest_magnitude().max(self.magnitude))
             }
-            None => sources.pack(rows),
+            None => (sources.pack(rows), self.magnitude),
         };
         let words = self.words.as_deref().map(|words| F::pack(words, targets));
-        Box::new(TablePanel {
-            sources,
-            targets: lanes,
-            stride: padded::<F>(targets.rows.len()),
-            words,
-        })
+        (
+            Box::new(TablePanel { sources, targets: lanes, stride: padded::<F>(count), words }),
+            magnitude,
+        )
+    }
+
+    fn rounding(&self, magnitude: f64) -> Option<Rounding> {
+        let roundings = (self.single().terms() + FIXED_ROUNDINGS) as f64 * f32::UNIT;
+        let mut sum =
+            Rounding { relative: 0.0, absolute: roundings * magnitude, largest: magnitude };
+        if let Some(words) = &self.words {
+            let words = words.single_rounding()?;
+            sum.absolute += words.worst();
+            sum.largest += words.largest;
+        }
+        Some(sum)
     }
 
     fn single(&self) -> &Images<f32> {
@@ -102,23 +114,17 @@ impl Gram for TableGram {
     }
 
     fn pack(&self, targets: Targets<'_>) -> Box<dyn Panel<f64> + '_> {
-        self.panel(&self.double, targets)
+        self.panel(&self.double, targets).0
     }
 
     fn single_rounding(&self) -> Option<Rounding> {
-        let roundings = (self.single().terms() + FIXED_ROUNDINGS) as f64 * f32::UNIT;
-        let mut sum = [roundings * self.magnitude, self.magnitude];
-        if let Some(words) = &self.words {
-            let words = words.single_rounding()?;
-            sum = [sum[0] + words.worst(), sum[1] + words.largest];
-        }
-        Some(Rounding { relative: 0.0, absolute: sum[0], largest: sum[1] })
+        self.rounding(self.magnitude)
     }
 
     fn pack_single(&self, targets: Targets<'_>) -> Option<(Box<dyn Panel<f32> + '_>, Rounding)> {
-        // The bound holds among the sources alone.
-        let rounding = self.single_rounding().filter(|_| targets.batch::<Point>().is_none())?;
-        Some((self.panel(self.single(), targets), rounding))
+        self.single_rounding()?;
+        let (panel, magnitude) = self.panel(self.single(), targets);
+        Some((panel, self.rounding(magnitude)?))
     }
 }
 

@@ -133,6 +133,10 @@ impl<F: Float> Images<F> {
             + 2.0 * ((rough + 4.0 * sharp) * image[0].get() + smooth * image[1].get())
     }
 
+    pub fn largest_magnitude(&self) -> f64 {
+        (0..self.len()).map(|row| self.magnitude(row)).fold(0.0, f64::max)
+    }
+
     /// The terms that a value is summed from.
     pub fn terms(&self) -> usize {
         self.width

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use once_cell::race::OnceBox;
 use rayon::prelude::*;
-use rkbs_kernel::gram::{Gram, Targets};
+use rkbs_kernel::gram::{Gram, Packed, Sums, Targets};
 use rkbs_kernel::{Batch, Input, Point, Points, Result, ensure, error};
 use rkbs_recipe::TableKernel;
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,9 @@ use crate::training::Training;
 
 /// The rows whose values are held at once.
 const BLOCK: usize = 1 << 14;
+/// One function of this many rows takes its kernel values in `f32`. That is three times as fast, and
+/// moves an answer far less than the fit's tolerance does.
+const LARGE: usize = 5000;
 
 /// Sums of a learned kernel's values: one for a regression, and for a classifier the logarithm of each
 /// class's probability, up to a constant. Of two classes only the later has one.
@@ -156,13 +159,10 @@ impl TableFunctions {
         reduce: Reduce<'_>,
     ) -> Result<Vec<f64>> {
         let points = x.points().ok_or_else(|| error!(Model, "the table model takes points"))?;
-        let ((gram, evaluator), count) =
-            (self.prepared.get_or_init(|| self.prepare()), self.outputs.len());
+        let count = self.outputs.len();
         let (all, mut out) = (Vec::from_iter(0..x.len() as u32), vec![0.0; x.len() * width]);
         for (rows, out) in all.chunks(BLOCK).zip(out.chunks_mut(BLOCK * width)) {
-            let copy = |values: &[f64], out: &mut [f64]| out.copy_from_slice(values);
-            let mut values =
-                evaluator.map_rows(&**gram, Targets::queries(x, rows), count, &copy)?;
+            let mut values = self.kernel_sums(Targets::queries(x, rows))?;
             let each = (rows, values.par_chunks_mut(count), out.par_chunks_mut(width));
             each.into_par_iter().with_min_len(256).for_each(|(&row, values, out)| {
                 self.add_words(points, row as usize, values);
@@ -170,6 +170,25 @@ impl TableFunctions {
             });
         }
         all_finite(out)
+    }
+
+    /// Each output's value at query after query, but for the texts.
+    fn kernel_sums(&self, queries: Targets<'_>) -> Result<Vec<f64>> {
+        let (gram, evaluator) = self.prepared.get_or_init(|| self.prepare());
+        if let ([output], LARGE..) = (&self.outputs[..], self.rows.len()) {
+            let (sources, mut sums) = (
+                Vec::from_iter(0..self.rows.len() as u32),
+                vec![output.offset; queries.rows.len()],
+            );
+            Packed::<f32>::new(&**gram, queries).add_product(
+                &sources,
+                &output.coefficients,
+                &mut Sums::plain(&mut sums),
+            );
+            return Ok(sums);
+        }
+        let copy = |values: &[f64], out: &mut [f64]| out.copy_from_slice(values);
+        evaluator.map_rows(&**gram, queries, self.outputs.len(), &copy)
     }
 
     fn add_words(&self, points: &Points, row: usize, values: &mut [f64]) {

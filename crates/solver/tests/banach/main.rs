@@ -9,6 +9,7 @@ mod reference;
 mod spaces;
 mod sums;
 mod svm;
+mod table_model;
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;

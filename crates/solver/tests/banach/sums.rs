@@ -1,4 +1,4 @@
-//! Sums of kernels, the table space, and regression in every space.
+//! Sums of kernels, and regression in every space.
 
 use rkbs_kernel::kernels::{AnyKernel, Linear, Rbf};
 use rkbs_kernel::space::{CustomSpace, Exponent, Feature, Nodes, SharedSpace, SumSpace};
@@ -173,71 +173,6 @@ fn the_reported_gap_is_the_true_one_at_any_size_and_threads() {
         assert_eq!(model.report().status(), Status::Converged, "{rows} rows, p = {p}");
         assert_near(naive_gap(&model, &parts, p, c, &x, &y), model.report().gap(), 1e-6, rows);
         assert_eq!(fit(16).to_json().unwrap(), model.to_json().unwrap());
-    }
-}
-
-/// Of eight columns, the first two decide, the second through a threshold.
-fn table(rows: usize, seed: u64) -> (Points, Vec<f64>) {
-    let x = normal(rows, 8, 50.0, 10.0, seed);
-    let target = |row: Point| (row.get(0) / 5.0).sin() + f64::from(row.get(1) > 55.0);
-    let y = x.iter().map(target).collect();
-    (x, y)
-}
-
-#[test]
-fn the_table_space_finds_the_columns_that_matter() {
-    let [(x, y), (queries, truth)] = [table(400, 1), table(300, 2)];
-    let model = BanachSvr::new(space("table")).epsilon(0.02).probability(true).fit(&x, &y).unwrap();
-    let plain = Svr::new(Rbf::default())
-        .scaling(rkbs_solver::Scaling::Standard)
-        .c(10.0)
-        .fit(&x, &y)
-        .unwrap();
-    let error = |model: &Regressor| {
-        let values = model.predict(&queries).unwrap();
-        values.iter().zip(&truth).map(|(a, b)| (a - b).abs()).sum::<f64>() / 300.0
-    };
-    assert!(error(&model) < 0.2 * error(&plain), "{} {}", error(&model), error(&plain));
-    assert!((0.3..3.0).contains(&(model.noise_scale().unwrap() / error(&model))));
-
-    let parts = model.learned_sum().unwrap().parts();
-    assert_near(shares(model.learned_sum()).iter().sum(), 1.0, 1e-12, "shares");
-    let share = |column| parts.iter().find(|part| part.columns() == [column]).unwrap().share();
-    assert!((2..8).all(|noise| 5.0 * share(noise) < share(0).min(share(1))), "{parts:?}");
-
-    let loaded = Regressor::from_json(model.to_json().unwrap()).unwrap();
-    assert_eq!(loaded.predict(&queries).unwrap(), model.predict(&queries).unwrap());
-    assert_eq!(loaded.learned_sum(), model.learned_sum());
-}
-
-#[test]
-fn the_table_space_takes_many_classes_weights_and_any_threads() {
-    let (x, values) = table(900, 3);
-    let y = Vec::from_iter(values.iter().map(|value| (value + 1.0) as usize));
-    let weights = Vec::from_iter((0..900).map(|row| f64::from(row % 3)));
-    let svc = BanachSvc::new(space("table")).probability(true);
-    let fit =
-        |threads| with_threads(threads, || svc.fit_weighted(&x, &y, &weights).unwrap()).unwrap();
-    let model = fit(1);
-    assert_eq!(fit(16).to_json().unwrap(), model.to_json().unwrap());
-    let unseen = Vec::from_iter((0..900).step_by(3));
-    let probabilities = model.probabilities(&x.select(&unseen).unwrap()).unwrap();
-    let of_truth = unseen.iter().zip(probabilities.chunks(3)).map(|(&row, all)| all[y[row]]);
-    assert!(of_truth.sum::<f64>() > 0.85 * 300.0);
-    assert!(BanachParzen::new(space("table")).fit(&x, &y).unwrap().learned_sum().is_some());
-}
-
-#[test]
-fn the_table_space_survives_tables_with_nothing_to_learn() {
-    let tables =
-        [vec![[1.0, 2.0]; 6], vec![[0.0, 0.0]; 2], vec![[0.0, 1.0], [1e300, 1.0], [0.0, 1.0]]];
-    for rows in tables {
-        let x = Points::from_rows(&rows).unwrap();
-        let y = Vec::from_iter((0..x.len()).map(|row| row % 2));
-        let classifier = BanachSvc::new(space("table")).probability(true).fit(&x, &y).unwrap();
-        assert_eq!(classifier.report().status(), Status::Converged);
-        let constant = BanachSvr::new(space("table")).fit(&x, &vec![7.0; x.len()]).unwrap();
-        assert_all_near(&constant.predict(&x).unwrap(), &vec![7.0; x.len()], 1e-12, "constant");
     }
 }
 
