@@ -71,3 +71,20 @@ def test_it_is_explained_by_the_names_of_its_columns(small):
 def test_a_bad_parameter_is_named(name, value, small):
     with pytest.raises(ValueError, match=rf"\b{name}\b"):
         rkbs.TableClassifier().set_params(**{name: value}).fit(*small[:2])
+
+
+def test_groups_and_times_are_held_out_whole():
+    random = np.random.default_rng(0)
+    patients = np.repeat(np.arange(30), 4)
+    X = random.normal(size=(30, 2))[patients] + 0.01 * random.normal(size=(120, 2))
+    y = random.normal(size=30)[patients]
+    assert rkbs.TableRegressor().fit(X, y).validation_.score > 0.8
+    named = rkbs.TableRegressor().fit(X, y, [f"p{it}" for it in patients])
+    assert named.validation_.score < 0.2 and named.validation_.metric == "r2"
+    assert pickle.loads(pickle.dumps(named)).validation_ == named.validation_
+    days = np.datetime64("2024-01-01") + patients
+    timed = [rkbs.TableRegressor().fit(X, y, times=it) for it in (patients, days, days.astype(str))]
+    assert timed[0].validation_.score < 0.2 and timed[0].validation_.rows == 60
+    assert timed[0].validation_ == timed[1].validation_ == timed[2].validation_
+    with pytest.raises(ValueError, match="3 groups for 120 rows"):
+        rkbs.TableRegressor().fit(X, y, groups=[1, 2, 3])

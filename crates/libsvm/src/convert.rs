@@ -49,6 +49,8 @@ impl LibsvmModel {
             Model,
             "it encodes categories or gaps, which the file cannot hold"
         );
+        let has_threshold = model.decision().is_some_and(|it| it.threshold.is_some());
+        ensure!(!has_threshold, Model, "it has a threshold, which the file cannot hold");
         let largest = model.features().saturating_sub(usize::from(model.schema().zero_based));
         ensure!(
             i32::try_from(largest).is_ok(),

@@ -236,10 +236,16 @@ fn parse(content: &[u8]) -> Result<LibsvmModel> {
             if let [label] = classes[..] {
                 return LibsvmModel::one_label(method, &kernel, label, calibrations.is_some());
             }
-            Head::Classifier { classes, calibrations, conventions: Default::default() }
+            Head::Classifier {
+                classes,
+                calibrations,
+                conventions: Default::default(),
+                decision: None,
+            }
         }
         TargetKind::Values => Head::Regressor {
             noise_scale: header.optional("probA", 1, finite)?.map(|scale| scale[0]),
+            intervals: None,
         },
         TargetKind::None => {
             let marks = header.optional("prob_density_marks", Marks::COUNT, finite)?;

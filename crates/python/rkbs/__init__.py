@@ -8,10 +8,11 @@ The estimators follow scikit-learn's conventions, and five of them stand in for 
 from . import _core
 from ._banach import BanachSVC, BanachSVR
 from ._embedding import Embedding, Estimate
-from ._explain import Explanation, explain
+from ._explain import Explanation, explain, plot_curves
 from ._files import load, save
 from ._own_spaces import CustomSpace, SumSpace
 from ._parzen import ParzenClassifier
+from ._reasons import Reasons, reasons
 from ._report import FitWarning, Report
 from ._search import GridSearch
 from ._svc import SVC, NuSVC
@@ -37,6 +38,7 @@ __all__ = [
     "NuSVR",
     "OneClassSVM",
     "ParzenClassifier",
+    "Reasons",
     "Report",
     "SumSpace",
     "TableClassifier",
@@ -45,6 +47,8 @@ __all__ = [
     "explain",
     "get_threads",
     "load",
+    "plot_curves",
+    "reasons",
     "save",
     "set_threads",
     "two_sample_test",

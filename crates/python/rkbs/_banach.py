@@ -75,6 +75,8 @@ class BanachSVC(MarginClassifier, BanachSVM):
     class_weight: ClassWeight = None
     decision_function_shape: str = "ovr"
     break_ties: bool | None = None
+    positive: Any = None
+    threshold: str | None = None
 
     def _always_has_probabilities(self) -> bool:
         is_table_model = str(self.space).partition(":")[0].strip() == "table"
@@ -94,3 +96,4 @@ class BanachSVR(Regressor, BanachSVM):
 
     C: float | None = None
     epsilon: float | None = None
+    probability: bool = False

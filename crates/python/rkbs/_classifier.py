@@ -1,5 +1,6 @@
 """What classifiers share: labels, votes and probabilities."""
 
+import json
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -15,7 +16,8 @@ from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_
 from . import _core
 from ._arrays import Floats, Matrix
 from ._estimator import Estimator
-from ._settings import Rows, Settings, flag, label_names, require
+from ._results import Result
+from ._settings import Rows, Settings, brief, flag, label_names, require
 from ._support import SVM
 
 ClassWeight: TypeAlias = Mapping[Any, float] | str | None
@@ -34,7 +36,39 @@ class Classifier(ClassifierMixin, Estimator):
 
     _probability_switch = "probability"
 
+    positive: Any
+    threshold: str | None
+
     classes_: NDArray[Any]
+
+    @property
+    def positive_(self) -> Any:
+        """Of two classes, the one that is looked for: `positive`, or else the rarer."""
+        check_is_fitted(self)
+        position = self._decision().get("positive", 1)
+        return self.classes_.tolist()[position] if len(self.classes_) == 2 else None
+
+    @property
+    def threshold_(self) -> Result | None:
+        """If `threshold` chose one: its `score` and `probability`, and on the held-out `rows` the
+        share that was `flagged`, the `precision` and the `recall`."""
+        check_is_fitted(self)
+        cut = self._decision().get("threshold")
+        return Result(**cut) if cut else None
+
+    def _decision(self) -> dict[str, Any]:
+        return json.loads(self._model.decision()) or {}
+
+    def _settings(self, rows: Rows) -> Settings:
+        settings, classes = super()._settings(rows), self.classes_.tolist()
+        if self.positive is not None:
+            is_known = np.ndim(self.positive) == 0 and self.positive in classes
+            require(is_known, "positive", self.positive, f"one of the classes {brief(classes)}")
+            settings.positive = classes.index(self.positive)
+        is_goal = isinstance(self.threshold, str | None)
+        require(is_goal, "threshold", self.threshold, "a goal such as 'f1' or 'top=5%'")
+        settings.threshold = self.threshold
+        return settings
 
     def _targets(self, y: Any) -> tuple[Floats, list[str]]:
         y = column_or_1d(y, warn=True)

@@ -18,7 +18,7 @@ from ._own_spaces import CustomSpace, SumSpace, kernel_matrix
 from ._report import Report, warn_all
 from ._scalers import Scale, active_steps, after_scalers
 from ._settings import UNKNOWN, Rows, Settings, is_number, number, require, seed_of, text, whole
-from ._tables import check_table, table_points
+from ._tables import check_table, row_groups, row_times, table_points
 
 Earlier: TypeAlias = tuple[_core.Model, list[str]] | None
 
@@ -169,13 +169,16 @@ class Estimator(BaseEstimator):
 
         A fit that fails or is interrupted leaves the estimator as it was.
         """
+        return self._fit(X, y, sample_weight)
+
+    def _fit(self, X: Matrix, y: Any, weights: Any, groups: Any = None, times: Any = None) -> Self:
         before = vars(self).copy()
         earlier = self._earlier()
         try:
             for name in (*OF_ONE_FIT, *before.get("_derived", ())):
                 self.__dict__.pop(name, None)
-            labels, X, sample_weight = self._labelled(y, X, sample_weight)
-            self._adopt(self._learn(X, labels, sample_weight, earlier))
+            labels, X, weights, groups, times = self._labelled(y, X, weights, groups, times)
+            self._adopt(self._learn(X, labels, weights, earlier, groups, times))
             self._finish(X)
             if isinstance(label_name := getattr(y, "name", None), str):
                 self._label_name = label_name
@@ -187,10 +190,13 @@ class Estimator(BaseEstimator):
         warn_all(self._model.warnings())
         return self
 
-    def _learn(self, X: Matrix, y: Any, weights: ArrayLike | None, earlier: Earlier) -> _core.Model:
+    def _learn(self, X: Matrix, y: Any, weights: ArrayLike | None, earlier: Earlier, groups: Any, times: Any) -> _core.Model:
         scale = self._scale()
         if isinstance(scale, str | None):
-            return self._solve(self._rows(X, y, weights), earlier)
+            rows = self._rows(X, y, weights)
+            rows.groups = None if groups is None else row_groups(groups)
+            rows.times = None if times is None else row_times(times)
+            return self._solve(rows, earlier)
         is_scaler = hasattr(scale, "fit_transform")
         require(is_scaler, "scale", scale, "'none', 'standard', 'minmax' or a scaler")
         scaler = clone(scale)

@@ -75,6 +75,10 @@ def load(path: Path) -> Any:
     estimator.set_params(**{name: value for name, value in parameters.items() if name in own})
     if isinstance(estimator, Classifier):
         estimator.classes_ = classes
+        decision = json.loads(model.decision()) or {}
+        estimator.threshold = decision.get("threshold", {}).get("goal")
+        if decision.get("is_named"):
+            estimator.positive = classes.tolist()[decision["positive"]]
         if (switch := estimator._probability_switch) in own:
             setattr(estimator, switch, model.has_probabilities())
     if isinstance(estimator, MarginClassifier) and (has_plain_votes or not model.has_space()):
@@ -103,6 +107,7 @@ def _parameters(model: _core.Model, classes: list[Any]) -> dict[str, Any]:
         "loss": settings.get("loss"),
         "nu": settings["nu"],
         "epsilon": settings["epsilon"],
+        "probability": settings["probability"],
         "tol": settings["tolerance"],
         "max_iter": settings["max_iterations"],
         "random_state": settings["seed"],

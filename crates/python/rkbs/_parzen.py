@@ -37,7 +37,7 @@ class ParzenClassifier(Classifier, SpaceEstimator, KernelEstimator):
         For a space, the relative change in the scores below which its nodes are fine enough.
     random_state : int, RandomState or None
         For a space, the seed of sampled nodes.
-    scale
+    scale, positive, threshold
         As for `BanachSVC`.
 
     Attributes
@@ -63,6 +63,8 @@ class ParzenClassifier(Classifier, SpaceEstimator, KernelEstimator):
     tol: float | None = None
     random_state: RandomState = 0
     scale: Scale = None
+    positive: Any = None
+    threshold: str | None = None
 
     @classmethod
     def from_embeddings(cls, embeddings: Mapping[Any, Embedding]) -> Self:

@@ -18,10 +18,13 @@ from sklearn.metrics import check_scoring
 from sklearn.model_selection import GridSearchCV, ParameterGrid, PredefinedSplit, check_cv
 from sklearn.utils import Tags, assert_all_finite, column_or_1d, indexable
 
+from . import _core
 from ._arrays import Floats, Matrix, to_weights
 from ._estimator import Estimator
 from ._report import warn, warn_all
 from ._settings import require
+from ._svc import KernelSVC
+from ._table_model import TableModel
 from ._trials import Candidate, Grid, Trials, configured, last_step
 
 # The library's name for each of scikit-learn's scorers that it has.
@@ -37,7 +40,7 @@ FOR_CLASSES = {
     "balanced_accuracy": "balanced-accuracy",
     "matthews_corrcoef": "mcc",
 }
-# scikit-learn's positive label is 1, and the library's the last.
+# scikit-learn's positive label is 1, and the library is told to take the last.
 FOR_LABEL_ONE = {"f1": "f1", "average_precision": "average-precision"}
 
 
@@ -58,6 +61,9 @@ class GridSearch(GridSearchCV):
     ----------
     shared_work_ : bool
         Whether the library did the search, which is the faster way.
+    metric_ : str
+        If so, what it measured. Without a ``scoring``, that is the AUC for a rare class or the table
+        model, unless `SVC` or `NuSVC` is given a grid.
     """
 
     estimator: Any
@@ -102,7 +108,11 @@ class GridSearch(GridSearchCV):
         metadata = params | {name: value for name, value in named.items() if value is not None}
         metric = is_ours and self._is_plain(metadata) and _metric(self.estimator, self.scoring, y)
         if metric:
-            self._fit_in_library(self._trials(X, y, sample_weight, groups, metric), grids)
+            trials = self._trials(X, y, sample_weight, groups, metric)
+            if self.scoring is None and is_classifier(self.estimator):
+                trials.metric = self._usual_metric(trials)
+            self._fit_in_library(trials, grids)
+            self.metric_ = trials.metric
         elif grids:
             super().fit(X, y, **metadata)
         elif is_ours:
@@ -121,6 +131,17 @@ class GridSearch(GridSearchCV):
             )
         self.shared_work_ = bool(metric)
         return self
+
+    def _usual_metric(self, trials: Trials) -> str:
+        """A stand-in for scikit-learn's SVC, with a grid as it would get there, keeps accuracy."""
+        learner = last_step(self.estimator)[1]
+        if isinstance(learner, KernelSVC) and self.param_grid is not None and not learner.threshold:
+            return trials.metric
+        classes = np.unique(trials.y, return_inverse=True)[1].astype(np.uintp)
+        weights = np.ones(len(classes)) if trials.weights is None else trials.weights
+        held_out = [rows.astype(np.uintp) for _, rows in trials.splits]
+        is_for_ranking = isinstance(learner, TableModel) or bool(learner.threshold)
+        return _core.usual_metric(classes, weights, held_out, is_for_ranking)
 
     def _is_plain(self, metadata: Mapping[str, Any]) -> bool:
         """Whether the search asks for nothing that only scikit-learn can do, or refuse."""
@@ -142,7 +163,7 @@ class GridSearch(GridSearchCV):
         rows = np.arange(len(y))
         splits = [(rows[a], rows[b]) for a, b in cv.split(X, y, groups)]
         require(bool(splits), "cv", self.cv, "a source of at least one split")
-        return Trials(self.estimator, X, y, weights, splits, metric)
+        return Trials(self.estimator, X, y, weights, splits, metric, groups)
 
     def _fit_in_library(self, trials: Trials, grids: Sequence[Grid]) -> None:
         # scikit-learn orders the candidates by their sorted names.
@@ -188,6 +209,8 @@ class GridSearch(GridSearchCV):
         start, best = time.perf_counter(), configured(self.estimator, candidate)
         weight_name = last_step(best)[0] + "sample_weight"
         options = {} if trials.weights is None else {weight_name: trials.weights}
+        if trials.groups is not None and isinstance(last_step(best)[1], TableModel):
+            options[last_step(best)[0] + "groups"] = trials.groups
         self.best_estimator_ = best.fit(trials.X, trials.y, **options)
         self.refit_time_ = time.perf_counter() - start
         self.__dict__.pop("feature_names_in_", None)

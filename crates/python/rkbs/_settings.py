@@ -38,6 +38,8 @@ class Settings:
     seed: int = 0
     balanced: bool = False
     class_weights: list[float] = field(default_factory=list)
+    positive: int | None = None
+    threshold: str | None = None
     scaling: str | None = None
 
 
@@ -53,6 +55,8 @@ class Rows:
     own_space: _core.Space | None = None
     # Whether they have been through a scaler of scikit-learn that was given as `scale`.
     are_scaled: bool = False
+    groups: list[int] | None = None
+    times: list[float] | None = None
 
 
 def label_names(classes: NDArray[Any]) -> list[str]:

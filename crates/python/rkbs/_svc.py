@@ -19,6 +19,8 @@ class KernelSVC(MarginClassifier, KernelSVM):
     decision_function_shape: str = "ovr"
     break_ties: bool = False
     random_state: RandomState = None
+    positive: Any = None
+    threshold: str | None = None
 
     probA_: Floats = field(init=False)
     probB_: Floats = field(init=False)
@@ -37,7 +39,7 @@ class SVC(KernelSVC):
     With ``warm_start``, a fit starts from the solution of the last one. ``scale`` is
     ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
     ``loss`` is ``"hinge"``, the default, ``"squared-hinge"`` or ``"logistic"``, which has
-    probabilities of its own.
+    probabilities of its own. ``positive`` and ``threshold`` are those of `TableClassifier`.
     """
 
     _method = "svc"

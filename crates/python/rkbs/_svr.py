@@ -9,14 +9,28 @@ from sklearn.base import OutlierMixin, RegressorMixin
 
 from ._arrays import Floats, Matrix
 from ._estimator import Estimator
+from ._settings import Rows, Settings, flag, number
 from ._support import KernelSVM
 
 
 class Regressor(RegressorMixin, Estimator):
+    def _settings(self, rows: Rows) -> Settings:
+        settings = super()._settings(rows)
+        settings.probability = flag("probability", getattr(self, "probability", False))
+        return settings
+
     def predict(self, X: Matrix) -> Floats:
         """The value at each row."""
         points = self._query_points(X)
         return self._model.values(points)
+
+    def predict_interval(self, X: Matrix, level: float = 0.9) -> Floats:
+        """For each row, the lower and upper bound that hold its target with the chance `level`.
+
+        Any but the table model must have been fitted with ``probability=True``.
+        """
+        points = self._query_points(X)
+        return self._model.intervals(points, number("level", level)).reshape(-1, 2)
 
     def score(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """R², the share of the targets' variance that the predictions explain."""
@@ -33,7 +47,7 @@ class SVR(Regressor, KernelSVM):
     With ``warm_start``, a fit starts from the solution of the last one. ``scale`` is
     ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
     ``loss`` is ``"epsilon"``, the default, ``"squared"``, ``"huber"`` or a quantile such as
-    ``"quantile:q=0.9"``.
+    ``"quantile:q=0.9"``. ``probability`` prepares `predict_interval`, with five more fits.
     """
 
     _method = "svr"
@@ -41,6 +55,7 @@ class SVR(Regressor, KernelSVM):
     C: float = 1.0
     epsilon: float = 0.1
     loss: str | None = None
+    probability: bool = False
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -51,12 +66,14 @@ class NuSVR(Regressor, KernelSVM):
     takes any SPEC, such as ``"matern:nu=2.5"``, and ``kernel_`` and ``report_`` describe the fit.
     With ``warm_start``, a fit starts from the solution of the last one. ``scale`` is
     ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
+    ``probability`` prepares `predict_interval`, with five more fits.
     """
 
     _method = "nu-svr"
 
     nu: float = 0.5
     C: float = 1.0
+    probability: bool = False
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

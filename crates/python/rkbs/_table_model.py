@@ -4,9 +4,12 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
+from ._arrays import Matrix
 from ._classifier import ClassWeight, WeightedClassifier
+from ._results import Result
 from ._settings import RandomState, number
 from ._space import SpaceEstimator
 from ._svr import Regressor
@@ -21,6 +24,22 @@ class TableModel(SpaceEstimator):
     random_state: RandomState = 0
 
     C_: float = field(init=False)
+    validation_: Result | None = field(init=False)
+
+    def fit(  # type: ignore[override]
+        self,
+        X: Matrix,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        times: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Learn from the rows of `X`, and judge the model on rows that it did not learn from.
+
+        With `groups`, such as patients, those are whole groups. With `times`, which are dates or
+        numbers, they are later rows. Each row counts as often as its `sample_weight` says.
+        """
+        return self._fit(X, y, sample_weight, groups, times)
 
     def _basis(self) -> tuple[str, str]:
         return "space", "table" if self.p is None else f"table:p={number('p', self.p)}"
@@ -31,7 +50,8 @@ class TableModel(SpaceEstimator):
         return self
 
     def _attributes(self) -> dict[str, Any]:
-        return super()._attributes() | {"C_": json.loads(self._model.settings())["c"]}
+        c, validation = json.loads(self._model.settings())["c"], json.loads(self._model.validation())
+        return super()._attributes() | {"C_": c, "validation_": validation and Result(**validation)}
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -55,11 +75,19 @@ class TableClassifier(WeightedClassifier, TableModel):
         The seed of the batches that the kernel is learned from.
     class_weight : dict, "balanced" or None
         As for `SVC`.
+    positive : label or None
+        Of two classes, the one that is looked for. By default it is the rarer.
+    threshold : str or None
+        What to choose the threshold of `predict` for, on held-out rows: a metric such as ``"f1"``,
+        or a share as in ``"top=5%"``, ``"precision=0.9"`` or ``"recall=0.8"``.
 
     Attributes
     ----------
     C_ : float
         The penalty that was used.
+    validation_ : object or None
+        How the model should do on new rows: its ``metric``, ``score`` and ``spread``, the
+        ``baseline`` of a trivial guess, and the held-out ``rows``. A tiny table has none.
     parts_, shares_ : list of str, ndarray
         Each part of the learned kernel by name, and its share.
     space_ : str
@@ -71,6 +99,8 @@ class TableClassifier(WeightedClassifier, TableModel):
     _method = "svc"
 
     class_weight: ClassWeight = None
+    positive: Any = None
+    threshold: str | None = None
 
     def _always_has_probabilities(self) -> bool:
         return True

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 
 import narwhals.stable.v2 as nw
 import numpy as np
-from sklearn.utils import check_array
+from sklearn.utils import check_array, column_or_1d
 
 from . import _core
 from ._arrays import Floats, Matrix
@@ -37,6 +37,24 @@ def table_points(X: Matrix, earlier: _core.Model | _core.Points | None = None) -
     # As in scikit-learn, only text names a column.
     typed = [(name if isinstance(name, str) else "", *_cells(name, it)) for name, it in columns]
     return _core.table(typed, earlier)
+
+
+def row_times(times: Any) -> list[float]:
+    """Dates, text that spells them, or numbers, as numbers."""
+    return _core.times(("times", *_cells("times", _column(times))))
+
+
+def row_groups(groups: Any) -> list[int]:
+    """A number for each row's group. A row with a gap is a group of its own."""
+    numbers: dict[Any, int] = {}
+    cells = _cells("groups", _column(groups))[1]
+    # NaN is the one value that differs from itself.
+    keys = (object() if cell is None or cell != cell else cell for cell in cells)
+    return [numbers.setdefault(key, len(numbers)) for key in keys]
+
+
+def _column(cells: Any) -> Any:
+    return cells if nw.dependencies.is_into_series(cells) else column_or_1d(cells)
 
 
 def _cells(name: Any, column: Any) -> tuple[Declared, Floats | list[Any]]:

@@ -63,6 +63,7 @@ class Trials:
     weights: Floats | None
     splits: list[Split]
     metric: str
+    groups: Any
     failures: list[Exception] = field(default_factory=list)
     unfinished: list[str] = field(default_factory=list)
     notes_by_search: list[list[tuple[bool, str]]] = field(default_factory=list)

@@ -17,7 +17,7 @@ pub struct ExplainArguments {
     metric: Option<String>,
     repeats: usize,
     rows: Option<usize>,
-    effects: usize,
+    effects: Option<usize>,
     seed: u64,
 }
 
@@ -31,7 +31,8 @@ pub fn explain(
 ) -> PyResult<String> {
     let (py, model, x) = (model.py(), model.get().0.clone(), x.get().0.clone());
     let found = run(py, move |stop| {
-        let explainer = Explainer::new().repeats(given.repeats).effects(given.effects);
+        let explainer = Explainer::new().repeats(given.repeats);
+        let explainer = given.effects.into_iter().fold(explainer, Explainer::effects);
         let explainer = given.rows.into_iter().fold(explainer, Explainer::rows);
         let metric = given.metric.map(|name| name.parse()).transpose()?;
         let explainer = metric.into_iter().fold(explainer, Explainer::metric);

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use rkbs_kernel::kernels::AnyKernel;
 use rkbs_kernel::space::AnySpace;
 use rkbs_kernel::{Points, Result, error};
-use rkbs_solver::{Basis, Examples, Method, Plan, TargetKind, Targets, WarmStart};
+use rkbs_solver::{Basis, Examples, Method, Plan, TargetKind, Targets, Ties, WarmStart};
 
 use crate::job::run;
 use crate::label::Label;
@@ -30,6 +30,9 @@ pub struct Settings {
     pub balanced: bool,
     /// One for each label, or none.
     pub class_weights: Vec<f64>,
+    /// A position among the labels.
+    pub positive: Option<usize>,
+    pub threshold: Option<String>,
     pub scaling: Option<String>,
 }
 
@@ -44,7 +47,9 @@ impl Settings {
             Some(own) => Basis::Space(own.space.clone()),
             None => basis(&self.spec, self.is_space)?,
         };
+        let ties = rows.groups.iter().fold(Ties::default(), Ties::grouped);
         Ok(Plan {
+            ties: rows.times.iter().cloned().fold(ties, Ties::timed),
             loss: self.loss.as_deref().map(str::parse).transpose()?,
             c: self.c,
             hard_margin: self.c == Some(f64::INFINITY),
@@ -52,6 +57,8 @@ impl Settings {
             epsilon: self.epsilon,
             balanced: self.balanced,
             class_weights: rows.labels.iter().cloned().zip(self.class_weights.clone()).collect(),
+            positive: self.positive.and_then(|at| rows.labels.get(at).cloned()),
+            threshold: self.threshold.as_deref().map(str::parse).transpose()?,
             probability: self.probability,
             tolerance: self.tolerance,
             max_iterations: self.max_iterations,
@@ -74,6 +81,8 @@ pub struct Rows {
     pub labels: Vec<Label>,
     pub weights: Owned<f64>,
     pub own_space: Option<PySpace>,
+    pub groups: Option<Vec<u32>>,
+    pub times: Option<Vec<f64>>,
 }
 
 fn points(points: &Bound<'_, PyAny>) -> PyResult<Points> {

@@ -9,6 +9,7 @@ mod formula;
 mod job;
 mod label;
 mod model;
+mod pictures;
 mod points;
 mod search;
 mod space;
@@ -38,13 +39,15 @@ mod _core {
     #[pymodule_export]
     use crate::model::PyModel;
     #[pymodule_export]
+    use crate::pictures::{plot_curves, plot_explanation};
+    #[pymodule_export]
     use crate::points::PyPoints;
     #[pymodule_export]
-    use crate::search::{search, spec_with};
+    use crate::search::{search, spec_with, usual_metric};
     #[pymodule_export]
     use crate::space::PySpace;
     #[pymodule_export]
-    use crate::table::table;
+    use crate::table::{table, times};
     #[pymodule_export]
     use crate::targets::{check_classes, label_classes, label_values};
     #[pymodule_export]

@@ -118,6 +118,16 @@ impl PyModel {
         serde_json::json!(self.0.settings()).to_string()
     }
 
+    /// The score on held-out rows, as JSON.
+    fn validation(&self) -> String {
+        serde_json::json!(self.0.validation()).to_string()
+    }
+
+    /// The positive class and the threshold, as JSON.
+    fn decision(&self) -> String {
+        serde_json::json!(self.0.decision()).to_string()
+    }
+
     fn scaling_name(&self) -> String {
         self.0.scaler().scaling().to_string()
     }
@@ -137,6 +147,26 @@ impl PyModel {
 
     fn probabilities<'py>(&self, x: &Bound<'py, PyPoints>) -> PyResult<Array<'py>> {
         self.answer(x, |model, x| classifier(model)?.probabilities(x))
+    }
+
+    /// The lower and the upper bound of each row in turn.
+    fn intervals<'py>(&self, x: &Bound<'py, PyPoints>, level: f64) -> PyResult<Array<'py>> {
+        self.answer(x, move |model, x| match model {
+            Model::Regressor(model) => Ok(model.predict_interval(x, level)?.into_flattened()),
+            other => Err(error!(Model, "a model of method {} has no intervals", other.method())),
+        })
+    }
+
+    /// For each row in turn: the baseline, the rest, and the column and effect of each reason.
+    fn reasons<'py>(&self, x: &Bound<'py, PyPoints>, count: usize) -> PyResult<Array<'py>> {
+        self.answer(x, move |model, x| {
+            let mut numbers = Vec::new();
+            for row in model.reasons(x, count)? {
+                numbers.extend([row.baseline, row.rest]);
+                numbers.extend(row.leading.iter().flat_map(|it| [it.column as f64, it.effect]));
+            }
+            Ok(numbers)
+        })
     }
 
     fn winners<'py>(

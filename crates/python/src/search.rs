@@ -2,7 +2,9 @@
 
 use pyo3::prelude::*;
 use rkbs_kernel::Result;
-use rkbs_solver::selection::{Candidate, FoldScore, Folds, Scores, Search, Validation};
+use rkbs_solver::selection::{
+    Candidate, FoldScore, Folds, Scores, Search, Validation, usual_for_classes,
+};
 use rkbs_solver::{Method, Plan};
 
 use crate::fit::{Rows, Settings, basis};
@@ -43,8 +45,12 @@ pub fn search(
     run(py, move |stop| -> Result<_> {
         let splits = splits.into_iter().map(|(training, held_out)| (training.0, held_out.0));
         let given = Some(Folds::from_splits(rows.points.len(), splits)?);
-        let validation =
-            Validation { given, metric: Some(metric.parse()?), ..Validation::default() };
+        let validation = Validation {
+            given,
+            metric: Some(metric.parse()?),
+            seeks_last: true,
+            ..Validation::default()
+        };
         let mut plan = settings.plan(&rows)?.observed_by(stop);
         let examples = rows.examples(plan.method)?;
         let scaling = plan.scaling;
@@ -69,6 +75,18 @@ pub fn search(
         let chosen = searched.plan.scaling.filter(|&used| Some(used) != of_one_fit(searched.plan));
         Ok(Found(searched.grid, chosen.map(|it| it.to_string()), outcomes, messages(&notes)))
     })
+}
+
+/// The metric that the library would judge these classes by.
+#[pyfunction]
+pub fn usual_metric(
+    classes: Owned<usize>,
+    weights: Owned<f64>,
+    held_out: Vec<Owned<usize>>,
+    is_for_ranking: bool,
+) -> String {
+    let held_out = held_out.iter().map(|rows| &rows.0[..]);
+    usual_for_classes(&classes.0, &weights.0, held_out, is_for_ranking).to_string()
 }
 
 /// The SPEC with one key set as a search sets it.

@@ -17,6 +17,8 @@ fn parameter(setting: Setting, value: Option<&str>) -> String {
         (Setting::CacheMb, _) => "cache_size",
         (Setting::Folds, _) => "cv",
         (Setting::Grid, _) => "param_grid",
+        (Setting::Group, _) => "groups",
+        (Setting::Time, _) => "times",
         (Setting::HardMargin, _) => "an infinite C",
         (Setting::Label, _) => "y",
         (Setting::MaxIterations, _) => "max_iter",

@@ -43,6 +43,12 @@ pub fn table(
     Ok(PyPoints(table.points().clone()))
 }
 
+/// Each row's time, from a column as [`table`] takes one.
+#[pyfunction]
+pub fn times(cells: (String, Option<String>, Cells<'_>)) -> PyResult<Vec<f64>> {
+    rkbs_table::times(column(cells)?, &Default::default(), &[]).map_err(raise)
+}
+
 fn column((name, typed, cells): (String, Option<String>, Cells<'_>)) -> PyResult<Column> {
     // A list or a dict is no mistyped number.
     let is_nested = |it: &Bound<'_, PyAny>| !it.is_instance_of::<PyString>() && it.len().is_ok();

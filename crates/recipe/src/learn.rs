@@ -56,8 +56,8 @@ pub struct Study<'a> {
     pub has_classes: bool,
     /// Of the rows, with a mean of 1.
     pub weights: &'a [f64],
-    /// Rows with the same number are left out together.
-    pub groups: &'a [u32],
+    /// Rows with the same number are left out together. Several such numberings take turns.
+    pub groupings: &'a [Vec<u32>],
     /// The exponent of the prior on the columns' weights. The nearer to 1, the fewer columns count.
     pub p: f64,
     /// What draws the batches.
@@ -84,16 +84,22 @@ impl Study<'_> {
             Vec::from_iter(self.squares().map(|it| if seeks_rare_rows { it } else { 1.0 }));
         let freedom_cost = FREEDOM_COST / (evidence * evidence);
 
-        let mut batches = Batches { random, groups: self.groups };
+        let mut batches = Batches { random, groups: &self.groupings[0] };
         let (mut adam, mut mean_error) = (Adam::default(), 1.0);
         for step in 0..steps {
             (self.watch)()?;
+            batches.groups = &self.groupings[step / 2 % self.groupings.len()];
             let is_local = step % 2 == 1 && batches.are_partial();
             let batch = match is_local {
                 true => batches.near(&kernel.weights, &rows.placed, &chances),
                 false => batches.anywhere(),
             };
-            let Some((error, mut gradient)) = self.gradient(&kernel, &rows, &batch, freedom_cost)
+            let groups = Vec::from_iter(batch.iter().map(|&row| batches.groups[row as usize]));
+            if groups.first() == groups.last() {
+                continue;
+            }
+            let Some((error, mut gradient)) =
+                self.gradient(&kernel, &rows, &batch, &groups, freedom_cost)
             else {
                 kernel.weights.ridge *= 2.0;
                 continue;
@@ -127,6 +133,7 @@ impl Study<'_> {
         kernel: &TableKernel,
         all: &Rows,
         rows: &[u32],
+        groups: &[u32],
         freedom_cost: f64,
     ) -> Option<(f64, Weights)> {
         let (batch, values) = Batch::new(kernel, all, rows);
@@ -135,9 +142,8 @@ impl Study<'_> {
         });
         let weight = |&row: &u32| self.weights[row as usize].max(LEAST_WEIGHT) as f32;
         let weights = Vec::from_iter(rows.iter().map(weight));
-        let groups = Vec::from_iter(rows.iter().map(|&row| self.groups[row as usize]));
         let fit = Ridge::fit(values, safe_ridge(&kernel.weights) as f32, &targets, &weights)?;
-        let slopes = fit.slopes(&groups, freedom_cost as f32)?;
+        let slopes = fit.slopes(groups, freedom_cost as f32)?;
         let ridge = kernel.weights.ridge * slopes.ridge;
         Some((slopes.error, Weights { ridge, ..batch.gradient(&slopes.kernel) }))
     }

@@ -100,7 +100,7 @@ fn the_gradient_is_that_of_refitting_without_each_group() {
         targets: &targets,
         has_classes: false,
         weights: &weights,
-        groups: &groups,
+        groupings: &[],
         p: 2.0,
         seed: 0,
         watch: &|| Ok(()),
@@ -123,7 +123,8 @@ fn the_gradient_is_that_of_refitting_without_each_group() {
         (0..BATCH).map(miss).sum::<f64>().ln() / 2.0 + FREEDOM_COST * freedom
     };
     let batch = Vec::from_iter(0..BATCH as u32);
-    let (_, mut gradient) = study.gradient(&kernel, &rows, &batch, FREEDOM_COST).unwrap();
+    let (_, mut gradient) =
+        study.gradient(&kernel, &rows, &batch, &groups[..BATCH], FREEDOM_COST).unwrap();
     for (number, (&mut slope, _)) in gradient.each_mut().enumerate() {
         let moved = |change: f64| {
             let mut kernel = kernel.clone();

@@ -44,7 +44,7 @@ pub use rkbs_solver::{
     Class, Classifier, Detector, Expansion, Function, Loss, Method, Model, Regressor,
 };
 pub use rkbs_solver::{Observer, Progress, with_threads};
-pub use rkbs_solver::{Report, Solve, Status};
+pub use rkbs_solver::{Report, Solve, Status, Validated};
 pub use rkbs_solver::{Scaler, Scaling};
 pub use rkbs_table::{Column, Kind, Table};
 
@@ -83,14 +83,14 @@ pub mod data {
 /// Judging and choosing models: folds, metrics, cross-validation and grid search.
 pub mod selection {
     pub use rkbs_solver::selection::{
-        Candidate, Confusion, CrossValidation, Estimator, FoldScore, Folds, GridSearch, Metric,
-        Residuals, Scores, Tuned, auc, average_precision, log_loss,
+        Candidate, Confusion, CrossValidation, Cut, Estimator, FoldScore, Folds, GridSearch,
+        Metric, Residuals, Scores, Threshold, Tuned, auc, average_precision, log_loss,
     };
 }
 
 /// Which columns matter to a model, and how its answer moves with them.
 pub mod explain {
     pub use rkbs_solver::explain::{
-        ColumnValues, Effect, Explainer, Explanation, Importance, PartShare,
+        ColumnValues, Effect, Explainer, Explanation, Importance, PartShare, Reason, Reasons, Word,
     };
 }

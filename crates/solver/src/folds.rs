@@ -104,7 +104,7 @@ impl Folds {
     }
 }
 
-fn shuffled_rows(rows: usize, seed: u64) -> Vec<usize> {
+pub(crate) fn shuffled_rows(rows: usize, seed: u64) -> Vec<usize> {
     let mut order = Vec::from_iter(0..rows);
     order.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
     order

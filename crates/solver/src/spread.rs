@@ -33,7 +33,7 @@ impl Fences {
 }
 
 /// The least value up to which this share of the weight lies. Even of few rows, one is left above it.
-fn quantile(mut rows: Vec<(f64, f64)>, share: f64) -> f64 {
+pub(crate) fn quantile(mut rows: Vec<(f64, f64)>, share: f64) -> f64 {
     rows.retain(|row| row.1 > 0.0);
     rows.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let total: f64 = rows.iter().map(|row| row.1).sum();

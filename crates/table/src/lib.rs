@@ -8,6 +8,7 @@ pub mod label;
 pub mod matching;
 mod table;
 pub mod text;
+mod times;
 mod typing;
 
 pub use column::{Column, spelled_instant};
@@ -16,4 +17,5 @@ pub use kind::amount::may_be_grouped;
 pub use kind::{OddWords, number};
 pub use rkbs_kernel::Kind;
 pub use table::{Table, table_of};
+pub use times::times;
 pub use typing::{Pattern, Typing};

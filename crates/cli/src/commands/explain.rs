@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use rkbs::Result;
-use rkbs::explain::Explainer;
+use rkbs::explain::{Explainer, Word};
 use rkbs::selection::Metric;
-use rkbs_solver::{TargetKind, Targets};
 
 use crate::console::{self, Paths, ProgressBar, Summary};
 use crate::model;
@@ -23,9 +22,12 @@ pub struct Explain {
     /// Draw the ranking, and how the answer moves with each leading column, in a .png or .svg file
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
-    /// What a shuffle's damage is measured in: any metric of tune [default: accuracy or r2]
+    /// What a shuffle's damage is measured in: any metric of tune [default: auc, accuracy or r2]
     #[arg(long)]
     metric: Option<Metric>,
+    /// How many leading columns get a curve [default: 5, or for the table model 11]
+    #[arg(long, value_name = "N")]
+    effects: Option<usize>,
     /// How often each column is shuffled [default: 5]
     #[arg(long, value_name = "N")]
     repeats: Option<usize>,
@@ -52,15 +54,11 @@ impl Explain {
         let bar = ProgressBar::new("explaining");
         let explainer = Explainer::new().seed(self.seed).observer(bar.observer());
         let explainer = self.repeats.into_iter().fold(explainer, Explainer::repeats);
+        let explainer = self.effects.into_iter().fold(explainer, Explainer::effects);
         let explainer = self.metric.into_iter().fold(explainer, Explainer::metric);
         let explainer = self.rows.into_iter().fold(explainer, Explainer::rows);
         let (points, labels) = model::judged(&model, &data)?;
-        let truth = match (labels, model.method().target_kind()) {
-            (Some(labels), TargetKind::Classes) => Targets::Classes(labels.to_vec()),
-            (Some(labels), TargetKind::Values) => Targets::Values(labels.targets()?),
-            _ => Targets::None,
-        };
-        let found = explainer.model(&model, &points, truth)?;
+        let found = explainer.model(&model, &points, model::truth(&model, labels.as_ref())?)?;
         let seconds = bar.finish();
 
         if let Some(plot) = plot {
@@ -73,7 +71,18 @@ impl Explain {
         let against = if found.is_labelled { "the labels" } else { "the model's own answers" };
         summary.add(&found).fact("dropped_rows", data.dropped()).fact("seconds", seconds);
         summary.line("importance", format_args!("{change} in {} against {against}", found.metric));
-        summary.list(&found.columns, &["column", "effect"]).list(&found.parts, &[]);
+        summary.list(&found.columns, &["column", "effect", "words"]);
+        for column in found.columns.iter().filter(|column| !column.words.is_empty()) {
+            let word = |it: &Word| match it.weights[..] {
+                [weight] => format!("{} {weight:+.2}", it.word),
+                _ => it.word.clone(),
+            };
+            summary.line(
+                &column.name,
+                console::listed(&Vec::from_iter(column.words.iter().map(word))),
+            );
+        }
+        summary.list(&found.parts, &[]);
         summary.print(self.running.json, &paths)
     }
 }

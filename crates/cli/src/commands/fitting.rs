@@ -72,6 +72,7 @@ impl FitOptions {
             plan = plan.or_table_model(&set.points, searched);
             prepare(&mut plan)?;
         }
+        plan.ties = set.ties();
         let labels = set.data.labels().filter(|_| plan.method == Method::OneClass);
         scoring.of_training = labels.and_then(ordinary_label);
         // A bad test file should fail before a long fit. A pipe can be read only once, so it waits.

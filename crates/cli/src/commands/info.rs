@@ -4,13 +4,27 @@ use std::path::PathBuf;
 
 use clap::Args;
 use rkbs::Result;
-use rkbs::results::{Description, linear_functions};
+use rkbs::results::linear_functions;
 use serde_json::json;
 
 use crate::console::{self, Paths};
 use crate::model;
 
 const LISTED_FUNCTIONS: usize = 10;
+/// What the summary of training leaves out.
+const DETAILS: [&str; 11] = [
+    "loss",
+    "scale",
+    "probability",
+    "noise_scale",
+    "nodes",
+    "parts",
+    "support_vectors",
+    "status",
+    "objective",
+    "gap",
+    "iterations",
+];
 
 /// Describe a model
 #[derive(Args)]
@@ -28,12 +42,12 @@ impl Info {
         let model = model::load(&self.model)?;
         let (mut summary, schema) = (model::describe(&model), model.schema());
         if let Some(names) = &schema.feature_names {
-            summary.fact("feature_names", names.as_slice());
+            summary.field("feature_names", names.as_slice());
         }
         if let Some(name) = &schema.label_name {
             summary.fact("label_name", name.as_str());
         }
-        summary.list(Description::new(&model).columns.into_iter().flatten(), &[]);
+        summary.show(model.is_table_model().then_some("space")).show(DETAILS);
         if let Some(functions) = linear_functions(&model) {
             for function in functions.iter().take(LISTED_FUNCTIONS) {
                 if let Some([first, second]) = &function.classes {

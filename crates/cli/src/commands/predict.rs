@@ -40,6 +40,13 @@ pub struct Predict {
     /// is above T; for one-class that label is 1, an ordinary row
     #[arg(long, value_name = "T")]
     threshold: Option<f64>,
+    /// Write the lower and upper bound that a regression's target lies between with this chance,
+    /// such as 0.9; implies --csv
+    #[arg(long, value_name = "LEVEL")]
+    interval: Option<f64>,
+    /// Write the N columns that moved each answer most, and their effects; implies --csv
+    #[arg(long, value_name = "N")]
+    reasons: Option<usize>,
     #[command(flatten)]
     scoring: ScoreOptions,
     #[command(flatten)]
@@ -53,6 +60,7 @@ impl Predict {
         let mut paths = Paths::reading([&self.model, &self.data])?;
         let format = self.output.as_deref().and_then(Format::of);
         let is_table = self.csv || self.verbatim || !self.keep.is_empty() || format.is_some();
+        let is_table = is_table || self.interval.is_some() || self.reasons.is_some();
         let keep = is_table.then_some(&self.keep[..]);
         let output = self.output.as_deref().or(keep.map(|_| Path::new("-")));
         let check = if format.is_some() { Paths::reserve } else { Paths::text };
@@ -64,6 +72,8 @@ impl Predict {
             scores: self.scores,
             probabilities: self.probability,
             threshold: self.threshold,
+            interval: self.interval,
+            reasons: self.reasons,
             is_thorough: scoring.curves.is_some(),
         };
         let evaluate = |to: Option<Destination>| {

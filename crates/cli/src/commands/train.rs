@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use rkbs::selection::Metric;
-use rkbs::{Method, Result};
+use rkbs::{Method, Result, Warning, WarningKind};
 
 use super::fitting::FitOptions;
 use crate::console::{self, ProgressBar};
@@ -54,6 +54,12 @@ impl Train {
             drop(self.drawing.encoded(&set.points, &set.schema)?);
         }
 
+        let holds_out = plan.basis.is_table_space() || plan.probability || plan.threshold.is_some();
+        if let Some(setting) = plan.ties.setting().filter(|_| !holds_out) {
+            let message = (setting, " steers held-out rows, of which a plain fit has none");
+            let note = Warning::new(WarningKind::Assumption, message);
+            console::tell(&note.hint("rkbs tune scores it on them"));
+        }
         let examples = set.examples(plan.method)?;
         plan.notes(&examples, &set.schema).iter().for_each(console::tell);
         let plan = plan.resolve(&examples);
@@ -62,7 +68,11 @@ impl Train {
         let (model, seconds) = (model.with_schema(set.schema.clone())?, bar.finish());
 
         let mut summary = model::describe(&model);
-        set.report(summary.fact("fit_seconds", seconds));
+        if !fit.running.json {
+            model::leading_columns(&mut summary, &model, &set.points)?;
+        }
+        set.report(&mut summary);
+        summary.fact("fit_seconds", seconds);
         let quality = fit.end(&fitting, &model, &mut summary)?.unwrap_or_default();
         for metric in [Metric::Accuracy, Metric::Mse] {
             if let Some(score) = quality.score(metric) {

@@ -18,7 +18,7 @@ pub use output::{Output, Paths};
 pub use progress::ProgressBar;
 pub use rkbs_solver::notes::number;
 pub use spelling::{flag, spell_with, spelled};
-pub use summary::Summary;
+pub use summary::{Summary, listed};
 pub use text::{name, rounded, table};
 
 /// Prints one line on stderr. If that is closed, there is nobody left to tell.

@@ -33,6 +33,20 @@ impl Summary {
         self
     }
 
+    /// Adds every field of a result that applies, to the JSON object alone.
+    pub fn record(&mut self, result: &impl Serialize) -> &mut Self {
+        self.json.extend(fields(result).into_iter().filter(|field| !field.1.is_null()));
+        self
+    }
+
+    /// Shows people these fields of the JSON object, if it has them.
+    pub fn show<'a>(&mut self, keys: impl IntoIterator<Item = &'a str>) -> &mut Self {
+        for key in keys {
+            self.json.get(key).cloned().map(|value| self.fact(key, value));
+        }
+        self
+    }
+
     /// A fact for both forms. People see the key with spaces for underscores.
     pub fn fact(&mut self, key: &str, value: impl Into<Value>) -> &mut Self {
         let value = value.into();
@@ -165,18 +179,21 @@ fn shown(key: &str, value: &Value) -> Option<String> {
         Value::Number(time) if key.ends_with("seconds") => format!("{:.4}", time.as_f64()?),
         Value::Number(figure) if figure.is_f64() => number(figure.as_f64()?),
         Value::Number(count) => count.to_string(),
-        Value::Array(items) => {
-            let list = items.iter().take(LISTED).map(item).collect::<Option<Vec<_>>>()?.join(", ");
-            match items.len().saturating_sub(LISTED) {
-                0 => list,
-                more => format!("{list} and {more} more"),
-            }
-        }
+        Value::Array(items) => listed(&items.iter().map(item).collect::<Option<Vec<_>>>()?),
         Value::Object(entries) => {
             let entry = |(name, value)| Some(format!("{name}={}", item(value)?));
             entries.iter().map(entry).collect::<Option<Vec<_>>>()?.join(", ")
         }
     })
+}
+
+/// Items on one line, of which a long list shows the first.
+pub fn listed(items: &[impl AsRef<str>]) -> String {
+    let list = Vec::from_iter(items.iter().take(LISTED).map(AsRef::as_ref)).join(", ");
+    match items.len().saturating_sub(LISTED) {
+        0 => list,
+        more => format!("{list} and {more} more"),
+    }
 }
 
 /// One line of JSON. The format itself lets some control characters through.

@@ -14,6 +14,10 @@ pub struct Question {
     pub probabilities: bool,
     /// Above which probability, or else score, a row gets the last label.
     pub threshold: Option<f64>,
+    /// The level of a regression's intervals.
+    pub interval: Option<f64>,
+    /// How many reasons each row gets.
+    pub reasons: Option<usize>,
     /// Whether to find the scores and any probabilities for the metrics, even if none are written.
     pub is_thorough: bool,
 }
@@ -64,6 +68,11 @@ impl<'a> Oracle<'a> {
             };
         }
         Ok(answers)
+    }
+
+    /// Whether two classes lie the other way round in the model, so that its scores change sign.
+    pub fn is_reversed(&self) -> bool {
+        self.places == [1, 0]
     }
 
     fn classify(&self, classifier: &Classifier<Label>, x: &Points) -> Result<Predicted> {

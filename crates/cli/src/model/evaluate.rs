@@ -11,6 +11,7 @@ use rkbs_kernel::error;
 use rkbs_solver::notes::Novelties;
 
 use super::answers::{Oracle, Question};
+use super::grounds::Grounds;
 use super::predictions::{Destination, Predictions};
 use crate::console::{self, Summary};
 use crate::options::{DataOptions, Scoring, source};
@@ -27,22 +28,32 @@ pub fn evaluate(
     destination: Option<Destination>,
 ) -> Result<(Summary, Quality)> {
     let oracle = Oracle::new(model, question)?;
+    let grounds = Grounds::new(model, question, oracle.is_reversed())?;
     let reader = reading.reader().for_model(model.schema(), model.features());
     // Every row of the input keeps its place, but for plain lines under --drop-missing.
     let in_place = (!reading.drop_missing).then_some(&[][..]);
     let reader = destination.iter().flat_map(|to| to.keep.or(in_place)).fold(reader, Reader::keep);
     let mut chunks = reader.chunks(source(path))?;
-    let begin = |to| Predictions::start(to, question, &oracle.classes, chunks.kept_names());
+    let begin = |to| {
+        Predictions::start(to, question, &oracle.classes, chunks.kept_names(), grounds.headings())
+    };
     let mut predictions = destination.map(begin).transpose()?;
     let mut novelties = Novelties::default();
     let is_detector = matches!(model, Model::Detector(_));
-    let mut scorer = Scorer::new(&oracle.classes, is_detector, question.is_thorough);
+    let positive = if let Model::Classifier(it) = model {
+        it.positive().filter(|_| model.decision().is_some())
+    } else {
+        None
+    };
+    let mut scorer =
+        Scorer::new(&oracle.classes, is_detector, question.is_thorough).positive(positive);
     let mut rows = 0;
     let mut spent = Duration::ZERO;
     for chunk in chunks.by_ref() {
         let chunk = chunk?;
         let start = Instant::now();
         let answers = oracle.answer(chunk.points())?;
+        let added = grounds.of_rows(chunk.points())?;
         spent += start.elapsed();
         rows += chunk.points().len();
         novelties.add(model, chunk.points());
@@ -50,7 +61,7 @@ pub fn evaluate(
             scorer.add(&answers, chunk.labels())?;
         }
         if let Some(predictions) = &mut predictions {
-            predictions.write(&chunk, &answers)?;
+            predictions.write(&chunk, &answers, &added)?;
         }
     }
     chunks.warnings().iter().for_each(console::tell);
@@ -62,7 +73,10 @@ pub fn evaluate(
     if let Some(picture) = &scoring.curves {
         let scored = quality.scored.as_ref().filter(|_| is_classified);
         let scored = scored.ok_or_else(|| error!(Data, "--curves needs labelled rows"))?;
-        picture.draw(&super::curves::curves(scored)?)?;
+        picture.draw(&rkbs::plot::curves_of(scored).map_err(|cause| cause.context("--curves"))?)?;
+        if scored.probabilities.is_empty() {
+            console::note("a calibration curve needs a classifier trained with --probability");
+        }
     } else if is_classified && quality.scored.is_none() {
         console::note("for the AUC of this many rows, add --curves FILE");
     }

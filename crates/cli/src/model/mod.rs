@@ -1,9 +1,9 @@
 //! What commands do with a fitted model.
 
 mod answers;
-mod curves;
 mod evaluate;
-
+mod grounds;
+mod overview;
 mod picture;
 mod predictions;
 mod spectrum;
@@ -14,17 +14,18 @@ use std::path::Path;
 
 pub use answers::Question;
 pub use evaluate::evaluate;
+pub use overview::{describe, leading_columns};
 pub use picture::{Picture, check_drawable};
 pub use predictions::Destination;
 use rkbs::data::{Dataset, Label, Labels};
-use rkbs::results::Description;
 use rkbs::{Error, LibsvmModel, Model, Points, Result};
 use rkbs_kernel::error;
 use rkbs_libsvm::is_unended;
+use rkbs_solver::Targets;
 pub use spectrum::spectrum;
 pub use typed::Format;
 
-use crate::console::{self, Summary};
+use crate::console;
 
 /// Reads a model file of rkbs or LIBSVM.
 pub fn load(path: &Path) -> Result<Model<Label>> {
@@ -71,9 +72,11 @@ pub fn judged(model: &Model<Label>, data: &Dataset) -> Result<(Points, Option<La
     Ok((points, labels))
 }
 
-/// What the model is and how its fit went. Its warnings go to stderr.
-pub fn describe(model: &Model<Label>) -> Summary {
-    let mut summary = Summary::default();
-    summary.add(&Description::new(model)).warnings(model.report().warnings());
-    summary
+/// The labels as a model of this kind is judged by them.
+pub fn truth(model: &Model<Label>, labels: Option<&Labels>) -> Result<Targets<Label>> {
+    Ok(match (labels, model) {
+        (Some(labels), Model::Classifier(_)) => Targets::Classes(labels.to_vec()),
+        (Some(labels), Model::Regressor(_)) => Targets::Values(labels.targets()?),
+        _ => Targets::None,
+    })
 }

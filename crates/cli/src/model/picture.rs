@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use rkbs::data::{Label, Labels};
+use rkbs::explain::Explainer;
 use rkbs::kernel::AnyKernel;
 use rkbs::plot::{self, Axis, Field, Figure, Lines, Regions, Series, View};
 use rkbs::results::Description;
@@ -43,9 +44,17 @@ impl<'a> Picture<'a> {
         Self { support: self.original.support_rows(), ..self }
     }
 
-    /// The model over these rows, and what else there is to see of its kind.
+    /// The model over these rows, and what else there is to see of its kind. A table model that has no
+    /// plane is explained instead.
     pub fn over(mut self, x: &Points, labels: Option<&Labels>) -> Result<Figure> {
         let figure = self.options.figure();
+        if self.original.is_table_model() && self.model.features() > 2 && !self.options.has_axes() {
+            // Against its own training labels, a column that it memorised would seem to matter.
+            let labels = labels.filter(|_| self.support.is_none());
+            let found =
+                Explainer::new().model(self.original, x, super::truth(self.original, labels)?)?;
+            return Ok(self.options.titled(plot::explanation(&found)?));
+        }
         let x = &self.original.scaler().encoder().transform(x)?;
         // A model takes points of another width, as a wider svmlight file gives, only if sparse.
         let is_wider = x.features() != self.model.features();

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
-use std::iter::repeat_n;
+use std::iter::{once, repeat_n};
 
 use rkbs::Result;
 use rkbs::data::{Dataset, Label};
@@ -10,6 +10,7 @@ use rkbs::results::Predicted;
 use rkbs_output::text::{guarded_cell, is_formula, one_line, printable, verbatim_cell};
 
 use super::answers::Question;
+use super::grounds::Ground;
 use super::typed::{Cell, Format, Heading, Table};
 use crate::console;
 
@@ -31,8 +32,8 @@ pub(super) struct Predictions<'a> {
     to: Destination<'a>,
     question: Question,
     spellings: Vec<String>,
-    /// The scores and probabilities of one row.
-    numbers: usize,
+    /// The cells of a row after its prediction.
+    details: usize,
     /// The first text that got an apostrophe.
     guarded: Option<String>,
     typed: Option<Box<dyn Table>>,
@@ -47,6 +48,7 @@ impl<'a> Predictions<'a> {
         question: Question,
         classes: &[Label],
         mut headings: Vec<String>,
+        of_grounds: Vec<Heading>,
     ) -> Result<Self> {
         headings.push("prediction".into());
         let before = headings.len();
@@ -65,12 +67,14 @@ impl<'a> Predictions<'a> {
         };
         let class_numbers: Option<Vec<f64>> = classes.iter().map(as_number).collect();
         let first_numeric = before - usize::from(class_numbers.is_some());
-        let typed = Vec::from_iter(
+        let mut typed = Vec::from_iter(
             headings
                 .iter()
                 .enumerate()
                 .map(|(at, name)| Heading { name: name.clone(), is_numeric: at >= first_numeric }),
         );
+        headings.extend(of_grounds.iter().map(|heading| heading.name.clone()));
+        typed.extend(of_grounds);
         let typed = to.format.map(|format| format.start(&typed)).transpose()?;
         if to.keep.is_some() && typed.is_none() {
             let cells = Vec::from_iter(headings.iter().map(|heading| to.spell(heading)));
@@ -78,26 +82,33 @@ impl<'a> Predictions<'a> {
         }
         let texts = headings.iter().map(String::as_str).chain(classes.iter().map(Label::as_str));
         let guarded = to.first_guarded(texts);
-        let numbers = headings.len() - before;
-        Ok(Self { to, question, spellings, numbers, guarded, typed, class_numbers })
+        let details = headings.len() - before;
+        Ok(Self { to, question, spellings, details, guarded, typed, class_numbers })
     }
 
-    pub fn write(&mut self, chunk: &Dataset, answers: &Predicted) -> Result<()> {
-        let Some(table) = &mut self.typed else { return Ok(self.write_lines(chunk, answers)?) };
+    pub fn write(
+        &mut self,
+        chunk: &Dataset,
+        answers: &Predicted,
+        grounds: &[Ground],
+    ) -> Result<()> {
+        let Some(table) = &mut self.typed else {
+            return Ok(self.write_lines(chunk, answers, grounds)?);
+        };
         let mut answered = 0;
         for (kept, is_dropped) in chunk.input_rows() {
             let copied =
                 kept.iter().map(|it| if it.is_empty() { Cell::Gap } else { Cell::Text(it) });
             let mut row = Vec::from_iter(copied);
             if is_dropped {
-                row.extend(repeat_n(Cell::Gap, 1 + self.numbers));
+                row.extend(repeat_n(Cell::Gap, 1 + self.details));
             } else {
                 row.push(match (answers.classes.get(answered), &self.class_numbers) {
                     (None, _) => Cell::Number(answers.values[answered]),
                     (Some(&class), Some(numbers)) => Cell::Number(numbers[class]),
                     (Some(&class), None) => Cell::Text(&self.spellings[class]),
                 });
-                row.extend(asked_numbers(self.question, answers, answered).map(Cell::Number));
+                row.extend(details(self.question, answers, grounds, answered));
                 answered += 1;
             }
             table.push(&row, self.to.out)?;
@@ -105,9 +116,15 @@ impl<'a> Predictions<'a> {
         Ok(())
     }
 
-    fn write_lines(&mut self, chunk: &Dataset, answers: &Predicted) -> io::Result<()> {
+    fn write_lines(
+        &mut self,
+        chunk: &Dataset,
+        answers: &Predicted,
+        grounds: &[Ground],
+    ) -> io::Result<()> {
         if chunk.input_rows().next().is_none() {
-            return (0..chunk.points().len()).try_for_each(|row| self.write_answer(answers, row));
+            return (0..chunk.points().len())
+                .try_for_each(|row| self.write_answer(answers, grounds, row));
         }
         let mut answered = 0;
         for (kept, is_dropped) in chunk.input_rows() {
@@ -121,10 +138,10 @@ impl<'a> Predictions<'a> {
                 writeln!(self.to.out)?;
             } else if is_dropped {
                 // Readers of CSV pass over a line with nothing on it.
-                let empty = if kept.is_empty() && self.numbers == 0 { "\"\"" } else { "" };
-                writeln!(self.to.out, "{empty}{}", ",".repeat(self.numbers))?;
+                let empty = if kept.is_empty() && self.details == 0 { "\"\"" } else { "" };
+                writeln!(self.to.out, "{empty}{}", ",".repeat(self.details))?;
             } else {
-                self.write_answer(answers, answered)?;
+                self.write_answer(answers, grounds, answered)?;
                 answered += 1;
             }
         }
@@ -144,27 +161,46 @@ impl<'a> Predictions<'a> {
         self.typed.map_or(Ok(()), |table| table.finish(self.to.out))
     }
 
-    fn write_answer(&mut self, answers: &Predicted, row: usize) -> io::Result<()> {
+    fn write_answer(
+        &mut self,
+        answers: &Predicted,
+        grounds: &[Ground],
+        row: usize,
+    ) -> io::Result<()> {
         let separator = if self.to.keep.is_some() { ',' } else { ' ' };
-        let out = &mut self.to.out;
-        let Some(&class) = answers.classes.get(row) else {
-            return writeln!(out, "{:?}", answers.values[row]);
-        };
-        out.write_all(self.spellings[class].as_bytes())?;
-        asked_numbers(self.question, answers, row)
-            .try_for_each(|number| write!(out, "{separator}{number:?}"))?;
-        out.write_all(b"\n")
+        match answers.classes.get(row) {
+            Some(&class) => self.to.out.write_all(self.spellings[class].as_bytes())?,
+            None => write!(self.to.out, "{:?}", answers.values[row])?,
+        }
+        for cell in details(self.question, answers, grounds, row) {
+            match cell {
+                Cell::Gap => write!(self.to.out, "{separator}")?,
+                Cell::Number(number) => write!(self.to.out, "{separator}{number:?}")?,
+                Cell::Text(text) => {
+                    self.guarded =
+                        self.guarded.take().or_else(|| self.to.first_guarded(once(text)));
+                    write!(self.to.out, "{separator}{}", self.to.spell(text))?;
+                }
+            }
+        }
+        self.to.out.write_all(b"\n")
     }
 }
 
-/// The scores and probabilities of one row, as far as they were asked for.
-fn asked_numbers(question: Question, answers: &Predicted, row: usize) -> impl Iterator<Item = f64> {
+/// The scores, probabilities and grounds of one row, as far as they were asked for.
+fn details<'a>(
+    question: Question,
+    answers: &'a Predicted,
+    grounds: &'a [Ground],
+    row: usize,
+) -> impl Iterator<Item = Cell<'a>> {
     let scores = question.scores.then_some(&answers.scores);
     let probabilities = question.probabilities.then_some(&answers.probabilities);
-    scores.into_iter().chain(probabilities).flat_map(move |numbers| {
+    let numbers = scores.into_iter().chain(probabilities).flat_map(move |numbers| {
         let width = numbers.len().checked_div(answers.classes.len()).unwrap_or(0);
         numbers[row * width..][..width].iter().copied()
-    })
+    });
+    numbers.map(Cell::Number).chain(grounds.get(row).into_iter().flat_map(Ground::cells))
 }
 
 impl Destination<'_> {

@@ -59,6 +59,8 @@ impl TrainOptions {
                 .iter()
                 .flat_map(|given| given.factors.clone())
                 .collect(),
+            positive: self.positive.as_deref().map(Label::new),
+            threshold: self.threshold,
             probability: self.probability,
             tolerance: self.tol,
             max_iterations: self.max_iter,

@@ -11,7 +11,7 @@ use rkbs_solver::Encoder;
 #[command(next_help_heading = "Drawing")]
 pub struct PictureOptions {
     /// The two features to draw, by name, as COLUMN=LEVEL, or by position among the features [default: the first
-    /// two principal components, if there are more than two]
+    /// two principal components, if there are more than two; a table model is explained instead]
     #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "plot")]
     axes: Vec<String>,
     /// A title above the picture
@@ -22,7 +22,17 @@ pub struct PictureOptions {
 impl PictureOptions {
     /// A figure with no panel yet.
     pub fn figure(&self) -> Figure {
-        Figure::new().title(self.title.clone().unwrap_or_default())
+        self.titled(Figure::new())
+    }
+
+    /// The figure under the title that was given.
+    pub fn titled(&self, figure: Figure) -> Figure {
+        figure.title(self.title.clone().unwrap_or_default())
+    }
+
+    /// Whether a plane was asked for.
+    pub fn has_axes(&self) -> bool {
+        !self.axes.is_empty()
     }
 
     /// The plane to show of data with these columns.

@@ -13,7 +13,7 @@ use crate::console::{Output, Paths};
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Scoring")]
 pub struct ScoreOptions {
-    /// Draw the ROC curve, and with probabilities the calibration curve, in a .png or .svg file
+    /// Draw the ROC curve, precision against recall, lift and calibration, in a .png or .svg file
     #[arg(long, value_name = "FILE")]
     pub curves: Option<PathBuf>,
     #[command(flatten)]

@@ -3,6 +3,7 @@
 use clap::Args;
 use rkbs::data::{Label, Task};
 use rkbs::kernel::AnyKernel;
+use rkbs::selection::Threshold;
 use rkbs::space::AnySpace;
 use rkbs::{Loss, Method, Result, Scaling};
 use rkbs_kernel::{check, ensure};
@@ -67,16 +68,29 @@ pub struct TrainOptions {
     /// none, standard or minmax; kept in the model [default: standard for a table, unless the SPEC gives its own width or is table]
     #[arg(long, value_name = "SCALING")]
     pub scale: Option<Scaling>,
-    /// Calibrate probabilities for predict --probability, or find the noise scale of a regression;
-    /// the table model always has probabilities
+    /// Calibrate probabilities for predict --probability, or a regression for predict --interval;
+    /// the table model always has them
     #[arg(long)]
     pub probability: bool,
     /// balanced, or LABEL=WEIGHT; repeat it, or separate with commas
     #[arg(long, value_name = "WEIGHTS", value_parser = class_weights)]
     pub class_weight: Vec<ClassWeights>,
+    /// Of two classes, the one that is looked for [default: the rarer]
+    #[arg(long, value_name = "LABEL")]
+    pub positive: Option<String>,
+    /// Choose where two classes part, on held-out rows, and save it: for the best f1, mcc,
+    /// balanced-accuracy or accuracy, or for a share as in top=5%, precision=0.9 or recall=0.8
+    #[arg(long, value_name = "GOAL")]
+    pub threshold: Option<Threshold>,
     /// The name of a column that says how much each row counts
     #[arg(long, value_name = "NAME")]
     pub weight_column: Option<String>,
+    /// Keep the rows of each patient, customer or the like in one fold; the column is no feature
+    #[arg(long, value_name = "COLUMN")]
+    pub group: Option<String>,
+    /// Judge by later rows, in the order of this column of dates or numbers
+    #[arg(long, value_name = "COLUMN")]
+    pub time: Option<String>,
     /// The gap at which the solver stops [default: 0.001; for svr and nu-svr, times the targets'
     /// spread; for a kernel with a smooth loss 1e-6]
     #[arg(long)]

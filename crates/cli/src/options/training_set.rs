@@ -4,6 +4,7 @@ use std::path::Path;
 
 use rkbs::data::{Dataset, Labels, Reader};
 use rkbs::{Points, Result, Schema};
+use rkbs_solver::Ties;
 
 use super::{TrainOptions, pass_on_notes, source};
 use crate::console::Summary;
@@ -20,10 +21,18 @@ impl TrainingSet {
     /// Reads a file, and passes on the reader's notes.
     pub fn read(path: &Path, reader: Reader, options: &TrainOptions) -> Result<Self> {
         let reader = options.weight_column.iter().fold(reader, Reader::weight_column);
+        let reader = options.group.iter().fold(reader, Reader::group);
+        let reader = options.time.iter().fold(reader, Reader::time);
         let data = reader.read(source(path)).inspect(pass_on_notes)?;
 
         let points = data.points().clone();
         Ok(Self { points, schema: data.schema().clone(), data })
+    }
+
+    /// The groups and the times of the rows.
+    pub fn ties(&self) -> Ties {
+        let ties = self.data.groups().into_iter().fold(Ties::default(), Ties::grouped);
+        self.data.times().into_iter().fold(ties, |ties, times| ties.timed(times.iter().copied()))
     }
 
     /// Tells which column is the label, and how many rows were dropped.

@@ -1,6 +1,8 @@
 //! The `rkbs` program, run as a user runs it.
 
 mod advice;
+mod answers;
+mod decisions;
 mod defaults;
 mod explain;
 mod files;
@@ -21,3 +23,4 @@ mod table_model;
 mod tables;
 mod train;
 mod two_sample;
+mod validation;

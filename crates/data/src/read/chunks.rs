@@ -149,8 +149,13 @@ impl<'a> Chunks<'a> {
             Parser::Table(parser) => parser.label_column(),
         };
         let labels = Labels::new(self.file.clone(), column, self.is_for_model);
-        let mut extras =
-            Extras { labels, weights: Vec::new(), echo: self.echoes.then(Echo::default) };
+        let mut extras = Extras {
+            labels,
+            weights: Vec::new(),
+            groups: None,
+            times: None,
+            echo: self.echoes.then(Echo::default),
+        };
         let dropped_before = self.dropped();
         let Self { lines, notes, parser, .. } = self;
         let points = match parser {
@@ -171,6 +176,8 @@ impl<'a> Chunks<'a> {
             points,
             labels: has_labels.then_some(extras.labels),
             weights: extras.weights,
+            groups: extras.groups,
+            times: extras.times,
             echo: extras.echo,
             warnings: Vec::new(),
             schema: self.schema().clone(),

@@ -16,6 +16,8 @@ pub struct Dataset {
     pub(super) points: Points,
     pub(super) labels: Option<Labels>,
     pub(super) weights: Vec<f64>,
+    pub(super) groups: Option<Vec<u32>>,
+    pub(super) times: Option<Vec<f64>>,
     pub(super) echo: Option<Echo>,
     pub(super) schema: Schema,
     pub(super) is_table: bool,
@@ -84,6 +86,16 @@ impl Dataset {
     /// The weight of each row, if the file gives weights, as ARFF may.
     pub fn weights(&self) -> Option<&[f64]> {
         (!self.weights.is_empty()).then_some(&self.weights)
+    }
+
+    /// A number for each row's [group](crate::Reader::group). A row with a gap is a group of its own.
+    pub fn groups(&self) -> Option<&[u32]> {
+        self.groups.as_deref()
+    }
+
+    /// Each row's [time](crate::Reader::time). A date is in seconds since 1970.
+    pub fn times(&self) -> Option<&[f64]> {
+        self.times.as_deref()
     }
 
     /// For each row of the input, its cells in the [kept](crate::Reader::keep) columns and whether it was dropped.

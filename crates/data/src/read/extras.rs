@@ -5,6 +5,8 @@ use crate::Labels;
 pub(super) struct Extras {
     pub labels: Labels,
     pub weights: Vec<f64>,
+    pub groups: Option<Vec<u32>>,
+    pub times: Option<Vec<f64>>,
     pub echo: Option<Echo>,
 }
 

@@ -74,6 +74,19 @@ impl Reader {
         self
     }
 
+    /// Takes each row's [group](Dataset::groups) from this column, which is then no feature.
+    pub fn group(mut self, column: impl Into<String>) -> Self {
+        self.options.group = Some(column.into());
+        self
+    }
+
+    /// Takes each row's [time](Dataset::times) from this column of dates or numbers, which may
+    /// still be a feature.
+    pub fn time(mut self, column: impl Into<String>) -> Self {
+        self.options.time = Some(column.into());
+        self
+    }
+
     /// Takes only these columns as features, in this order, even if they are IDs. `2-5` is a range
     /// of positions.
     pub fn columns(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {

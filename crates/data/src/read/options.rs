@@ -10,6 +10,8 @@ pub(super) struct Options {
     pub label_is_optional: bool,
     /// The name of the column that holds the rows' weights.
     pub weights: Option<String>,
+    pub group: Option<String>,
+    pub time: Option<String>,
     pub columns: Vec<String>,
     pub ignore: Vec<String>,
     pub categorical: Vec<String>,

@@ -42,11 +42,13 @@ pub enum WarningKind {
     Unseen,
     /// A note: the best value of a search is at an end of its grid.
     OpenEnd,
+    /// A note: on held-out rows the model is hardly better than a trivial guess.
+    Weak,
 }
 
 impl WarningKind {
     /// Whether it tells of something that is often as it should be.
     pub fn is_note(self) -> bool {
-        matches!(self, Self::Assumption | Self::Unseen | Self::OpenEnd)
+        matches!(self, Self::Assumption | Self::Unseen | Self::OpenEnd | Self::Weak)
     }
 }

@@ -104,7 +104,9 @@ def _classify(scope: Any, classifier: Classifier, x: Tensor, width: int) -> list
     """The label, and the probabilities or else the scores."""
     count = len(classifier.classes_)
     values, scores, probabilities = _answers(classifier._model, x, width, count)
-    if classifier._breaks_ties():
+    if cut := classifier.threshold_:
+        ranking = _classes.votes(values > cut.score, count)
+    elif classifier._breaks_ties():
         ranking = scores()
     else:
         ranking = _classes.votes((values < 0).apply("Not"), count)

@@ -2,31 +2,37 @@
 
 use super::{Axis, Dots, Figure, Lines, Series};
 use crate::Result;
-use crate::explain::{ColumnValues, Effect, Explanation, PartShare};
+use crate::explain::{ColumnValues, Effect, Explanation, Importance, PartShare, Word};
 
 const MOST_RANKED: usize = 14;
-const MOST_EFFECTS: usize = 11;
+const MOST_WORDS: usize = 24;
+const MOST_PANELS: usize = 24;
 const MOST_OUTPUTS: usize = 5;
 const PANELS_IN_A_ROW: usize = 3;
 
-/// The ranking of the columns, then how the model's answer moves with each leading one, and for
-/// a sum of kernels the shares of its parts.
+/// The ranking of the columns, then what the model makes of each leading one: a curve, its levels or
+/// its strongest words. The shares of the model's parts follow, unless they would start a fifth row.
 pub fn explanation(found: &Explanation) -> Result<Figure> {
-    let leaders =
-        found.columns.iter().filter_map(|it| Some((it.name.as_str(), it.effect.as_ref()?)));
-    let mut effects = Vec::from_iter(leaders.take(MOST_EFFECTS));
-    // The weakest effect gives way if the shares would start a row of their own.
-    let panels = 1 + effects.len();
-    if !found.parts.is_empty() && panels > PANELS_IN_A_ROW && panels % PANELS_IN_A_ROW == 0 {
-        effects.pop();
+    let is_shown = |column: &&Importance| {
+        !column.words.is_empty() || column.effect.as_ref().is_some_and(|it| !it.means.is_empty())
+    };
+    let mut shown = Vec::from_iter(found.columns.iter().filter(is_shown).take(MOST_PANELS - 1));
+    // The weakest column gives way if it would stand alone in a row.
+    if shown.len() > 2 * PANELS_IN_A_ROW && shown.len().is_multiple_of(PANELS_IN_A_ROW) {
+        shown.pop();
     }
+    let effects = Vec::from_iter(shown.iter().filter_map(|column| column.effect.as_ref()));
     let outputs = liveliest_outputs(found, &effects);
     // One scale for all panels, so that a column that does little looks flat.
-    let means = effects.iter().flat_map(|it| outputs.iter().flat_map(|&at| it.1.means.get(at)));
+    let means = effects.iter().flat_map(|it| outputs.iter().flat_map(|&at| it.means.get(at)));
     let axis = means.flatten().copied().fold(Axis::new(quantity(found)), Axis::include);
 
     let mut figure = Figure::new().panel(ranking(found))?;
-    for &(name, effect) in effects.iter().filter(|it| !it.1.means.is_empty()) {
+    for &column in &shown {
+        let (name, Some(effect)) = (&column.name, &column.effect) else {
+            figure = figure.panel(words(found, column))?;
+            continue;
+        };
         let curves = outputs.iter().map(|&at| (&found.outputs[at], &effect.means[at]));
         figure = match &effect.values {
             ColumnValues::Numbers(values) => {
@@ -47,7 +53,27 @@ pub fn explanation(found: &Explanation) -> Result<Figure> {
             }
         };
     }
-    if found.parts.is_empty() { Ok(figure) } else { figure.panel(shares(&found.parts)) }
+    let panels = 1 + shown.len();
+    let has_room = panels < 4 * PANELS_IN_A_ROW || !panels.is_multiple_of(PANELS_IN_A_ROW);
+    if has_room && !found.parts.is_empty() {
+        figure.panel(shares(&found.parts))
+    } else {
+        Ok(figure)
+    }
+}
+
+/// Each word at the output that it raises most.
+fn words(found: &Explanation, column: &Importance) -> Dots {
+    let moved = if found.quantity == "prediction" { "prediction" } else { "log-odds" };
+    let axis = Axis::new(format!("what the word alone adds to the {moved}")).include(0.0);
+    let mut chart = Dots::new(axis).title(&column.name).subtitle("its strongest words");
+    for Word { word, weights, .. } in column.words.iter().take(MOST_WORDS) {
+        let raised = weights.iter().zip(&found.outputs).max_by(|a, b| a.0.total_cmp(b.0));
+        chart = raised
+            .into_iter()
+            .fold(chart, |chart, (&weight, class)| chart.group(class).dot(word, weight, 0.0));
+    }
+    chart
 }
 
 fn shares(parts: &[PartShare]) -> Dots {
@@ -81,9 +107,9 @@ fn quantity(found: &Explanation) -> String {
 }
 
 /// The outputs whose means move the most, in their own order.
-fn liveliest_outputs(found: &Explanation, effects: &[(&str, &Effect)]) -> Vec<usize> {
+fn liveliest_outputs(found: &Explanation, effects: &[&Effect]) -> Vec<usize> {
     let movement = |output: usize| -> f64 {
-        let curves = effects.iter().filter_map(|effect| effect.1.means.get(output));
+        let curves = effects.iter().filter_map(|effect| effect.means.get(output));
         curves.flat_map(|means| means.windows(2)).map(|pair| (pair[1] - pair[0]).abs()).sum()
     };
     let mut outputs = Vec::from_iter(0..found.outputs.len());

@@ -26,11 +26,13 @@
 //! Long names are shortened in the middle. PNG text is set in DejaVu Sans, which lacks Chinese,
 //! Japanese and Korean characters; SVG leaves those to the viewer's fonts.
 
+mod curves;
 mod explanation;
 
 use std::fmt::Display;
 use std::rc::Rc;
 
+pub use curves::{curves, curves_of};
 pub use explanation::explanation;
 pub use rkbs_data::plot::{
     Axis, Dots, Field, Figure, HeatMap, Lift, Lines, Plot, Regions, Series, View, Weights,

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use rkbs_data::{Label, Task};
 use serde::Serialize;
 
-use crate::{BasisSpec, Kind, Loss, Method, Model, Scaling, Schema, Status};
+use crate::selection::Cut;
+use crate::{BasisSpec, Kind, Loss, Method, Model, Scaling, Schema, Status, Validated};
 
 /// What a model is and how its fit went, as `rkbs info` prints it. What does not apply is null.
 #[derive(Clone, Debug, Serialize)]
@@ -21,11 +22,14 @@ pub struct Description {
     rows: Option<usize>,
     features: usize,
     classes: Option<Vec<String>>,
+    positive_class: Option<String>,
+    threshold: Option<Cut>,
     probability: bool,
     noise_scale: Option<f64>,
     nodes: Option<usize>,
     parts: Option<usize>,
     support_vectors: Option<usize>,
+    validation: Option<Validated>,
     status: Option<Status>,
     objective: Option<f64>,
     gap: Option<f64>,
@@ -37,8 +41,10 @@ pub struct Description {
 /// What a model makes of a column of its table.
 #[derive(Clone, Debug, Serialize)]
 pub struct ColumnUse {
-    name: String,
-    kind: &'static str,
+    /// Its heading, or else its position.
+    pub name: String,
+    /// `number`, `category`, `date`, `text` or `left out`.
+    pub kind: &'static str,
 }
 
 impl Description {
@@ -51,6 +57,7 @@ impl Description {
         };
         classes.iter_mut().for_each(|classes| Label::sort(classes));
 
+        let classifier = if let Model::Classifier(it) = model { Some(it) } else { None };
         let solved = Some(model.report()).filter(|report| !report.solves().is_empty());
         Self {
             task: task.map(|task| task.to_string()),
@@ -62,11 +69,14 @@ impl Description {
             rows: Some(model.rows()).filter(|&rows| rows > 0),
             features: model.features(),
             classes: classes.map(|all| all.iter().map(|class| class.as_str().into()).collect()),
+            positive_class: classifier.and_then(|it| it.positive()).map(|it| it.as_str().into()),
+            threshold: classifier.and_then(|it| it.threshold()),
             probability: model.has_probabilities(),
             noise_scale,
             nodes: model.node_expansion().map(|learned| learned.nodes().len()),
             parts: model.learned_sum().map(|sum| sum.parts().len()),
             support_vectors: model.support_rows().map(<[usize]>::len),
+            validation: model.validation().copied(),
             status: solved.map(|report| report.status()),
             objective: solved.map(|report| report.objective()),
             gap: solved.map(|report| report.gap()),

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use rkbs_data::{Label, Labels};
 use rkbs_kernel::Setting;
+use rkbs_solver::selection::Ranking;
 use rkbs_table::text::likeness;
 use serde::Serialize;
 
 use super::ordinary;
-use crate::selection::{Confusion, Metric, Residuals, auc, average_precision, log_loss};
+use crate::selection::{Confusion, Metric, Residuals, auc, log_loss};
 use crate::{Result, Warning, WarningKind};
 
 /// Past this, a file's labels cannot be a classifier's, and counting them would fill the memory.
@@ -50,6 +51,8 @@ impl Predicted {
 pub struct Scored {
     /// The model's classes.
     pub classes: Vec<Label>,
+    /// Of two, the one that is looked for. `None` stands for the last.
+    pub positive: Option<Label>,
     /// Each row's label.
     pub truth: Vec<Label>,
     /// As in [`Predicted`]. Where there are none, probabilities stand in.
@@ -107,6 +110,7 @@ fn key(metric: Metric) -> String {
 /// Adds up a [`Quality`] over any number of chunks of rows.
 pub struct Scorer {
     classes: Vec<Label>,
+    positive: Option<Label>,
     /// `None` once the labels prove to be of another kind than the model's.
     confusion: Option<Confusion<Label>>,
     residuals: Residuals,
@@ -123,6 +127,7 @@ impl Scorer {
         let scored = Some(Scored { classes: classes.to_vec(), ..Scored::default() });
         Self {
             classes: classes.to_vec(),
+            positive: None,
             confusion: Some(Confusion::default()),
             residuals: Residuals::default(),
             most_kept: if keeps_all { usize::MAX } else { MOST_KEPT },
@@ -130,6 +135,13 @@ impl Scorer {
             labelled: 0,
             found: Quality { outliers: is_detector.then_some(0), scored, ..Quality::default() },
         }
+    }
+
+    /// Names the positive one of two classes, in place of the last.
+    pub fn positive(mut self, class: Option<&Label>) -> Self {
+        self.positive = class.cloned();
+        self.found.scored.iter_mut().for_each(|scored| scored.positive = class.cloned());
+        self
     }
 
     /// Counts one chunk. Rows without a label are not scored.
@@ -222,7 +234,7 @@ impl Scorer {
             let rows = Vec::from_iter(self.classes.iter().map(|given| found.count(label, given)));
             confusion.add_weighted(&[own(label), own(label)], &self.classes, &rows)?;
         }
-        if let Some(Scored { classes, truth, scores, probabilities }) = &mut self.found.scored {
+        if let Some(Scored { classes, truth, scores, probabilities, .. }) = &mut self.found.scored {
             *classes = vec!["ordinary".into(), "outlier".into()];
             truth.iter_mut().for_each(|it| *it = classes[usize::from(*it != ordinary)].clone());
             scores.iter_mut().for_each(|score| *score = -*score);
@@ -235,15 +247,20 @@ impl Scorer {
 
     fn judge(&mut self, confusion: &Confusion<Label>) {
         let (known, found) = (&self.classes, &mut self.found);
-        let positive = (known.len() == 2).then(|| &known[usize::from(found.outliers.is_none())]);
+        let usual = (known.len() == 2).then(|| &known[usize::from(found.outliers.is_none())]);
+        let positive = self.positive.as_ref().or(usual);
         found.positive_class = positive.map(|class| class.as_str().into());
         for metric in [Metric::Accuracy, Metric::BalancedAccuracy, Metric::F1, Metric::Mcc] {
             found.metrics.insert(key(metric), confusion.score(metric, positive));
         }
-        if let Some(Scored { classes, truth, scores, probabilities }) = &found.scored {
+        if let Some(Scored { classes, positive, truth, scores, probabilities }) = &found.scored {
+            let rankings = Ranking::seeking(positive.as_ref(), truth, classes, scores, None);
+            let precision = |all: Vec<Ranking>| {
+                all.iter().map(Ranking::average_precision).sum::<f64>() / all.len() as f64
+            };
             let ranked = [
                 (Metric::Auc, auc(truth, classes, scores)),
-                (Metric::AveragePrecision, average_precision(truth, classes, scores)),
+                (Metric::AveragePrecision, rankings.map(precision)),
                 (Metric::LogLoss, log_loss(truth, classes, probabilities)),
             ];
             let defined = ranked.into_iter().filter(|_| !truth.is_empty());

@@ -167,7 +167,7 @@ impl<L: Class> Coordinator<L> {
             Examples::new(probes.into(), Targets::Values(targets.to_vec()), Some(weights))?;
         let core = self.core(&examples.x);
         let Some(all) = &self.classes else {
-            let model = Regressor { core, noise_scale: None };
+            let model = Regressor { core, noise_scale: None, intervals: None };
             return Ok(self.estimator.reviewed(model.into(), &examples, None));
         };
         let classify = |(&target, weight): (&f64, &f64)| {

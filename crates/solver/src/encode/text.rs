@@ -64,6 +64,11 @@ impl Text {
         self.terms.len() + 1
     }
 
+    /// The terms, and the length of a cell's features.
+    pub(crate) fn vocabulary(&self) -> (&[String], f64) {
+        (&self.terms, self.length)
+    }
+
     pub(super) fn names(&self, column: &str) -> Vec<String> {
         let terms = self.terms.iter().map(String::as_str).chain(["(no known word)"]);
         terms.map(|term| format!("{column}: {term}")).collect()

@@ -8,6 +8,7 @@ use rkbs_kernel::{Input, Kernel, Point, SharedKernel};
 use super::kinds::{
     AnyLoss, ByKernel, InSpace, Labels, Nu, OnTable, Penalised, Rule, Svm, Values, rule,
 };
+use crate::selection::Threshold;
 use crate::{Basis, Class, Loss, Observer, Plan, Scaling};
 
 /// The settings of a fit. Use it by a name such as [`Svc`](super::Svc), which has only the settings
@@ -74,6 +75,17 @@ impl<R, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
         Self::of(Plan { seed, ..self.0 })
     }
 
+    /// Gives each row its group, such as its patient. Searches and the table model then judge by
+    /// whole groups that they did not learn from.
+    pub fn groups<G: Ord>(self, groups: impl IntoIterator<Item = G>) -> Self {
+        Self::of(Plan { ties: self.0.ties.grouped(groups), ..self.0 })
+    }
+
+    /// Gives each row its time. Searches and the table model then judge by later rows.
+    pub fn times(self, times: impl IntoIterator<Item = f64>) -> Self {
+        Self::of(Plan { ties: self.0.ties.timed(times), ..self.0 })
+    }
+
     /// Limits the threads of a fit. The default, 0, uses rayon's pool. No digit depends on it.
     pub fn threads(self, threads: usize) -> Self {
         Self::of(Plan { threads, ..self.0 })
@@ -86,7 +98,7 @@ impl<R, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
 }
 
 impl<R: Svm, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
-    /// Whether to prepare the model's probabilities, or a regression's noise scale. Except for a
+    /// Whether to prepare the model's probabilities, or a regression's intervals. Except for a
     /// one-class SVM, that takes five more fits on four fifths of the rows. The default is not to.
     pub fn probability(self, probability: bool) -> Self {
         Self::of(Plan { probability, ..self.0 })
@@ -142,6 +154,17 @@ impl<R, W, L: Class, T: Input> Builder<R, W, Labels, L, T> {
     pub fn class_weight(mut self, class: L, weight: f64) -> Self {
         self.0.class_weights.push((class, weight));
         self
+    }
+
+    /// Names the class of two that is looked for. The default is the rarer.
+    pub fn positive(self, class: L) -> Self {
+        Self::of(Plan { positive: Some(class), ..self.0 })
+    }
+
+    /// Chooses the score at which two classes part, on held-out rows. For any but the table model,
+    /// that takes five more fits.
+    pub fn threshold(self, goal: Threshold) -> Self {
+        Self::of(Plan { threshold: Some(goal), ..self.0 })
     }
 
     /// Whether to weight the classes so that each has the same total, before any

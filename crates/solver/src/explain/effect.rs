@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use rkbs_kernel::{Cell, Kind, Points, Result};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::encode::{kind_of, number_or_word, written_date};
 use crate::selection::mean;
@@ -14,7 +14,7 @@ const MOST_NUMBERS: usize = 25;
 const MOST_LEVELS: usize = 12;
 
 /// How a model's answer moves with one column.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Effect {
     /// What the column was set to.
@@ -25,7 +25,7 @@ pub struct Effect {
 }
 
 /// Values of one column.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum ColumnValues {
     /// In rising order.

@@ -1,22 +1,23 @@
 //! What a model loses when the values of one column are shuffled among the rows.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
-use rkbs_kernel::{Points, Result};
-use serde::Serialize;
+use rkbs_kernel::{Point, Points, Result};
+use serde::{Deserialize, Serialize};
 
-use super::Effect;
+use super::{Effect, Word};
+use crate::model::Core;
 use crate::selection::Answers;
 
 /// Of more columns, those with the most values other than zero are shuffled.
 const MOST_COLUMNS: usize = 2000;
 
 /// How much one column matters.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Importance {
     /// The column's position, from 0.
@@ -29,12 +30,28 @@ pub struct Importance {
     pub spread: f64,
     /// For the leading columns, how the model's answer moves with them.
     pub effect: Option<Effect>,
+    /// For a text in a table model, its strongest words.
+    pub words: Vec<Word>,
+}
+
+/// Of a table model's columns, only its texts and so many that its kernel weighs most are looked at.
+pub(super) const WEIGHTY_COLUMNS: usize = 100;
+
+/// The columns of a table model that its kernel weighs less than `kept` others.
+pub(super) fn faint_columns(core: &Core<Point>, kept: usize) -> BTreeSet<usize> {
+    core.functions
+        .table()
+        .into_iter()
+        .flat_map(|table| table.columns_by_weight())
+        .skip(kept)
+        .collect()
 }
 
 /// The columns to shuffle, in rising order.
-pub(super) fn columns(x: &Points) -> Vec<usize> {
-    if x.features() <= MOST_COLUMNS {
-        return (0..x.features()).collect();
+pub(super) fn columns(core: &Core<Point>, x: &Points) -> Vec<usize> {
+    let faint = faint_columns(core, WEIGHTY_COLUMNS);
+    if x.features().saturating_sub(faint.len()) <= MOST_COLUMNS {
+        return (0..x.features()).filter(|column| !faint.contains(column)).collect();
     }
     let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
     x.rows().flat_map(|row| row.entries()).for_each(|(at, _)| *counts.entry(at).or_default() += 1);

@@ -4,8 +4,9 @@ use rkbs_kernel::{Input, Point, Result, check, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::core::model_methods;
-use super::{Classifier, Conventions, Core, Detector, Regressor, TargetKind};
+use super::{Classifier, Conventions, Core, Decision, Detector, Regressor, TargetKind};
 use crate::Class;
+use crate::intervals::Intervals;
 use crate::probability::{Calibration, Marks};
 
 /// A model of any kind, for when only the file knows which.
@@ -31,10 +32,14 @@ pub enum Head<L> {
         calibrations: Option<Vec<Calibration>>,
         #[serde(default, skip_serializing_if = "Conventions::are_native")]
         conventions: Conventions,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        decision: Option<Decision>,
     },
     Regressor {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         noise_scale: Option<f64>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        intervals: Option<Intervals>,
     },
     Detector {
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -50,14 +55,20 @@ impl<L: Class, T: Input> Model<L, T> {
     /// Refuses parts that are inconsistent.
     pub(super) fn from_parts(head: Head<L>, mut core: Core<T>) -> Result<Self> {
         match head {
-            Head::Classifier { classes, calibrations, conventions } => {
-                let mut model = Classifier { core, classes, calibrations, conventions };
+            Head::Classifier { classes, calibrations, conventions, decision } => {
+                let mut model = Classifier { core, classes, calibrations, conventions, decision };
                 model.validate().map(|()| model.into())
             }
-            Head::Regressor { noise_scale } => {
+            Head::Regressor { noise_scale, intervals } => {
                 check::non_negative("the noise scale", noise_scale.unwrap_or(0.0))?;
+                let is_sound = intervals.iter().all(Intervals::is_sound);
+                ensure!(
+                    is_sound,
+                    Model,
+                    "its intervals need rising quantiles and a positive scale"
+                );
                 core.validate(TargetKind::Values, 1)
-                    .map(|()| Regressor { core, noise_scale }.into())
+                    .map(|()| Regressor { core, noise_scale, intervals }.into())
             }
             Head::Detector { marks } => {
                 let is_sound = marks.is_none_or(|marks| marks.0.is_sorted());
@@ -69,11 +80,11 @@ impl<L: Class, T: Input> Model<L, T> {
 
     pub(super) fn into_parts(self) -> (Head<L>, Core<T>) {
         match self {
-            Self::Classifier(Classifier { core, classes, calibrations, conventions }) => {
-                (Head::Classifier { classes, calibrations, conventions }, core)
+            Self::Classifier(Classifier { core, classes, calibrations, conventions, decision }) => {
+                (Head::Classifier { classes, calibrations, conventions, decision }, core)
             }
-            Self::Regressor(Regressor { core, noise_scale }) => {
-                (Head::Regressor { noise_scale }, core)
+            Self::Regressor(Regressor { core, noise_scale, intervals }) => {
+                (Head::Regressor { noise_scale, intervals }, core)
             }
             Self::Detector(Detector { core, marks }) => (Head::Detector { marks }, core),
         }

@@ -4,9 +4,10 @@ use rkbs_kernel::{Batch, Input, Point, Result, Samples, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::core::model_methods;
-use super::{Core, TargetKind, votes};
+use super::{Core, Decision, TargetKind, votes};
 use crate::class::MAX_CLASSES;
-use crate::probability::couple;
+use crate::probability::{couple, softmax};
+use crate::selection::Cut;
 use crate::{Calibration, Class, Method};
 
 /// A fitted classifier of inputs `T` into labels `L`.
@@ -20,6 +21,7 @@ pub struct Classifier<L, T: Input = Point> {
     pub(crate) classes: Vec<L>,
     pub(crate) calibrations: Option<Vec<Calibration>>,
     pub(crate) conventions: Conventions,
+    pub(crate) decision: Option<Decision>,
 }
 
 /// What a classifier from Python must keep, to give the same answers wherever it is opened.
@@ -40,7 +42,13 @@ impl Conventions {
 
 impl<L: Class, T: Input> Classifier<L, T> {
     pub(crate) fn new(core: Core<T>, classes: Vec<L>) -> Self {
-        Self { core, classes, calibrations: None, conventions: Conventions::default() }
+        Self {
+            core,
+            classes,
+            calibrations: None,
+            conventions: Conventions::default(),
+            decision: None,
+        }
     }
 
     model_methods!(core in Self { core, .. });
@@ -48,6 +56,32 @@ impl<L: Class, T: Input> Classifier<L, T> {
     /// The labels, sorted. Scores follow this order.
     pub fn classes(&self) -> &[L] {
         &self.classes
+    }
+
+    /// Of two classes, the one that is looked for: that which the fit named, or else the rarer. A
+    /// model that does not tell has the last.
+    pub fn positive(&self) -> Option<&L> {
+        self.positive_index().map(|at| &self.classes[at])
+    }
+
+    pub(crate) fn positive_index(&self) -> Option<usize> {
+        (self.classes.len() == 2).then(|| self.decision.map_or(1, |decision| decision.positive))
+    }
+
+    /// The threshold that its labels follow, if the fit chose one.
+    pub fn threshold(&self) -> Option<Cut> {
+        self.decision?.threshold
+    }
+
+    /// Of two classes, the probability of the later at this score.
+    pub(crate) fn probability_at(&self, score: f64) -> Option<f64> {
+        if let Some([sigmoid]) = self.calibrations() {
+            return Some(sigmoid.probability(score));
+        }
+        let (favour, mut chances) =
+            (self.core.functions.table().map_or(0.0, |it| it.favour()), [0.0; 2]);
+        softmax(&[score - favour], &mut chances);
+        self.has_probabilities().then_some(chances[1])
     }
 
     /// The label of each input.
@@ -71,6 +105,14 @@ impl<L: Class, T: Input> Classifier<L, T> {
     ///
     /// It screens in `f32`, and redoes in `f64` the inputs that rounding leaves in doubt.
     fn winners(&self, x: Batch<T>, rule: fn(&[f64], &mut [f64])) -> Result<Vec<usize>> {
+        if let Some(cut) = self.threshold() {
+            return Ok(self
+                .core
+                .values(x)?
+                .into_iter()
+                .map(|it| usize::from(it > cut.score))
+                .collect());
+        }
         let (x, classes) = (self.core.prepare(x)?, self.classes.len());
         let mut winners = self.core.functions.screen(&x, classes);
         let doubtful: Vec<usize> = (0..x.len()).filter(|&row| winners[row].is_none()).collect();
@@ -167,6 +209,8 @@ impl<L: Class, T: Input> Classifier<L, T> {
             Model,
             "there are {weights} class weights for {classes} classes"
         );
+        let suits = |decision: &Decision| classes == 2 && decision.positive < classes;
+        ensure!(self.decision.iter().all(suits), Model, "its positive class is not one of two");
         let pairs = classes * (classes - 1) / 2;
         let sigmoids = self.calibrations().map_or(pairs, <[_]>::len);
         ensure!(

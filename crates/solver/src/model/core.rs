@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Expansion, FitSettings, Functions, Method, Reduce, TargetKind};
 use crate::report::SavedReport;
-use crate::{Report, Scaler};
+use crate::{Report, Scaler, Validated};
 
 /// The way from inputs to the values of a model's functions, with the record of its fit.
 #[derive(Clone, Serialize, Deserialize)]
@@ -19,6 +19,8 @@ pub(crate) struct Core<T: Input> {
     /// Unknown for a model of LIBSVM, of embeddings, or of a file before version 3.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<FitSettings>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub validation: Option<Validated>,
     /// The rows that it learned from.
     pub rows: usize,
     pub features: usize,
@@ -30,6 +32,9 @@ pub(crate) struct Core<T: Input> {
     /// Whether the inputs are rows of a kernel matrix that lack their serial numbers.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub plain_matrix: bool,
+    /// Some typical rows in scaled features, which reasons start from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub background: Option<Points>,
 }
 
 impl<T: Input> Core<T> {
@@ -38,6 +43,7 @@ impl<T: Input> Core<T> {
         Self {
             method,
             settings: None,
+            validation: None,
             rows: 0,
             features,
             schema: Schema::default(),
@@ -45,6 +51,7 @@ impl<T: Input> Core<T> {
             scaler: Scaler::default(),
             functions,
             plain_matrix: false,
+            background: None,
         }
     }
 
@@ -74,6 +81,11 @@ impl<T: Input> Core<T> {
                 self.scaler.transform(points)
             }
         })
+    }
+
+    pub fn is_precomputed(&self) -> bool {
+        let kernel = self.functions.expansion().and_then(Expansion::kernel);
+        kernel.is_some_and(|kernel| kernel.is_precomputed())
     }
 
     /// Makes a model of a precomputed kernel number the rows of its queries itself.
@@ -115,12 +127,18 @@ impl<T: Input> Core<T> {
             Model,
             "there are {stored} functions where {functions} are needed"
         );
-        let kernel = self.functions.expansion().and_then(Expansion::kernel);
-        let is_precomputed = kernel.is_some_and(|kernel| kernel.is_precomputed());
-        ensure!(is_precomputed || !self.plain_matrix, Model, "its kernel takes no matrix");
+        ensure!(self.is_precomputed() || !self.plain_matrix, Model, "its kernel takes no matrix");
         self.set_schema(self.schema.clone())?;
         self.scaler.validate(self.features)?;
-        self.functions.validate(self.features, self.scaler.encoder().features(self.features))
+        let features = self.scaler.encoder().features(self.features);
+        self.functions.validate(self.features, features)?;
+        let fits = |rows: &Points| !rows.is_empty() && rows.features() == features;
+        ensure!(
+            self.background.iter().all(fits),
+            Model,
+            "its background does not fit its features"
+        );
+        Ok(())
     }
 }
 
@@ -147,6 +165,11 @@ macro_rules! model_methods {
         /// How the fit went: status, objective, gap, iterations and warnings.
         pub fn report(&self) -> &$crate::Report {
             &self.core().report
+        }
+
+        /// How a table model should do on new rows, if it had enough of them to tell.
+        pub fn validation(&self) -> Option<&$crate::Validated> {
+            self.core().validation.as_ref()
         }
 
         /// The number of training rows, not counting those of weight zero.

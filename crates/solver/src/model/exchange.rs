@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use rkbs_kernel::{Result, ensure};
 
-use super::{Classifier, Conventions, FitSettings, Functions, Head, Means, Model, PipelineScaler};
+use super::{
+    Classifier, Conventions, Decision, FitSettings, Functions, Head, Means, Model, PipelineScaler,
+};
 use crate::{Class, Marks};
 
 #[doc(hidden)]
@@ -16,9 +18,13 @@ impl<L: Class> Model<L> {
         conventions: Conventions,
     ) -> Result<Model<M>> {
         Ok(match self {
-            Self::Classifier(Classifier { core, calibrations, .. }) => {
-                let head =
-                    Head::Classifier { classes, conventions, calibrations: calibrations.clone() };
+            Self::Classifier(Classifier { core, calibrations, decision, .. }) => {
+                let head = Head::Classifier {
+                    classes,
+                    conventions,
+                    calibrations: calibrations.clone(),
+                    decision: *decision,
+                };
                 Model::from_parts(head, core.clone())?
             }
             Self::Regressor(model) => model.clone().into(),
@@ -29,6 +35,11 @@ impl<L: Class> Model<L> {
     /// Those of a classifier.
     pub fn conventions(&self) -> Conventions {
         if let Self::Classifier(model) = self { model.conventions } else { Conventions::default() }
+    }
+
+    /// That of a classifier of two classes, if its file tells.
+    pub fn decision(&self) -> Option<Decision> {
+        if let Self::Classifier(model) = self { model.decision } else { None }
     }
 
     /// Those of a detector that has probabilities.
@@ -101,7 +112,7 @@ impl<L: Class> Model<L> {
             &mut core.functions
         {
             expansion.make_precomputed();
-            core.features = rows + 1;
+            (core.features, core.background) = (rows + 1, None);
         }
         self
     }

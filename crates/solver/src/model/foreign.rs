@@ -62,6 +62,10 @@ impl<L: Class> Classifier<L> {
                 order.iter().filter_map(|&class| class_weights.get(class).copied()).collect();
         }
         self.classes = order.iter().map(|&class| self.classes()[class].clone()).collect();
+        if let (Some(decision), [1, 0]) = (&mut self.decision, order) {
+            decision.positive = 1 - decision.positive;
+            decision.threshold.iter_mut().for_each(|cut| cut.score = -cut.score);
+        }
         if let Some(old) = &mut self.calibrations {
             let turned =
                 |(pair, sign): (usize, f64)| Calibration { b: sign * old[pair].b, ..old[pair] };

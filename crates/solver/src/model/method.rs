@@ -78,6 +78,7 @@ impl Method {
             Setting::Nu => matches!(self, Self::NuSvc | Self::NuSvr | Self::OneClass),
             Setting::Epsilon => self == Self::Svr,
             Setting::ClassWeight => matches!(self, Self::Svc | Self::NuSvc | Self::ParzenDensity),
+            Setting::Positive | Setting::Threshold => self.target_kind() == TargetKind::Classes,
             Setting::Probability => self != Self::Parzen,
             Setting::Tolerance => is_svm || is_in_a_space,
             Setting::MaxIterations => is_svm,

@@ -1,8 +1,10 @@
 //! Fitted models, and their file.
 
 mod any_kind;
+mod background;
 mod classifier;
 mod core;
+mod decision;
 mod densities;
 mod detector;
 mod evaluate;
@@ -26,6 +28,7 @@ pub(crate) mod votes;
 
 pub use any_kind::{Head, Model};
 pub use classifier::{Classifier, Conventions};
+pub use decision::Decision;
 pub(crate) use densities::Densities;
 pub use detector::Detector;
 pub(crate) use evaluate::{Evaluator, Reduce};

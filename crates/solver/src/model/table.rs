@@ -1,5 +1,6 @@
 //! The functions of a table model.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use once_cell::race::OnceBox;
@@ -135,6 +136,40 @@ impl TableFunctions {
 
     pub fn probabilities<T: Input>(&self, x: &Batch<T>) -> Result<Vec<f64>> {
         self.map_outputs(x, self.outputs.len().max(2), &softmax)
+    }
+
+    /// Of two classes, what their weights add to the logarithm of the odds.
+    pub fn favour(&self) -> f64 {
+        self.outputs[0].favour
+    }
+
+    /// The weight of each output on each feature of a column of text.
+    pub fn word_weights(&self, column: usize) -> Vec<&[f64]> {
+        let mut first = 0;
+        for text in &self.kernel.texts {
+            let words = first..first + text.features.len();
+            if text.column == Some(column) {
+                return self.outputs.iter().map(|it| &it.words[words.clone()]).collect();
+            }
+            first = words.end;
+        }
+        Vec::new()
+    }
+
+    /// The columns other than texts, from the one that sets rows furthest apart in the kernel.
+    pub fn columns_by_weight(&self) -> Vec<usize> {
+        let (all, mut sums) = (&self.kernel.weights, BTreeMap::<usize, f64>::new());
+        for (axis, own) in self.kernel.axes.iter().zip(&all.axes) {
+            let levels = if axis.is_curve() { 1 } else { own.rises.len().max(1) };
+            let height = own.rises.iter().sum::<f64>() / levels as f64;
+            let directed: f64 = own.directions.iter().flatten().map(|it| it * it).sum();
+            let smooth = if axis.is_curve() { all.smooth * (own.smooth + directed) } else { 0.0 };
+            *sums.entry(axis.field.column).or_default() +=
+                height * (own.additive + own.rough * (all.rough + all.sharp)) + smooth;
+        }
+        let mut columns = Vec::from_iter(sums.keys().copied());
+        columns.sort_by(|a, b| sums[b].total_cmp(&sums[a]));
+        columns
     }
 
     fn favoured(&self, values: &[f64]) -> Vec<f64> {

@@ -4,6 +4,7 @@ use rkbs_kernel::space::SharedSpace;
 use rkbs_kernel::{Error, Input, Result, Setting, ensure, error};
 
 use super::settings::Plan;
+use crate::selection::Threshold;
 use crate::svm::formulation::Formulation;
 use crate::{Basis, Class, Loss, Method};
 
@@ -65,6 +66,7 @@ impl<L: Class, T: Input> Plan<L, T> {
             return Err(self.refusal(Setting::Space, Method::learns_in_a_space));
         }
         self.formulation().map_or(Ok(()), Formulation::validate)?;
+        self.threshold.map_or(Ok(()), Threshold::validate)?;
         self.options().validate().and(self.basis.validate())
     }
 
@@ -75,6 +77,8 @@ impl<L: Class, T: Input> Plan<L, T> {
             (Setting::HardMargin, self.hard_margin),
             (Setting::Nu, self.nu.is_some()),
             (Setting::Epsilon, self.epsilon.is_some()),
+            (Setting::Positive, self.positive.is_some()),
+            (Setting::Threshold, self.threshold.is_some()),
             (Setting::Probability, self.probability),
             (Setting::ClassWeight, self.balanced || !self.class_weights.is_empty()),
             (Setting::Tolerance, self.tolerance.is_some()),

@@ -49,6 +49,19 @@ impl<L: Clone> Targets<L> {
         }
     }
 
+    /// Whether two rows have the same target.
+    pub(crate) fn agree(&self, a: usize, b: usize) -> bool
+    where
+        L: PartialEq,
+    {
+        match self {
+            Self::Classes(labels) => labels[a] == labels[b],
+            Self::Values(values) => values[a] == values[b],
+            Self::Ordinary(flags) => flags[a] == flags[b],
+            Self::None => true,
+        }
+    }
+
     /// Refuses targets of another kind than the method learns.
     pub(crate) fn require_for(&self, method: Method) -> Result<()> {
         let kind = match self {

@@ -11,15 +11,15 @@ use super::examples::Examples;
 use super::lesson::Lesson;
 use super::settings::Plan;
 use crate::banach;
+use crate::intervals::Intervals;
 use crate::model::Core;
-use crate::probability::{Calibration, Marks};
-
-use crate::svm::calibrate::{Calibrator, fold_numbers};
+use crate::probability::{Calibration, Marks, laplace_scale};
+use crate::svm::calibrate::Calibrator;
 use crate::svm::fit::Bound;
 use crate::svm::formulation::Formulation;
 use crate::svm::learned::Learned;
 use crate::svm::machine::Machine;
-use crate::svm::noise_scale;
+use crate::svm::misses;
 use crate::training::{Classes, Options, Training};
 use crate::{
     Class, Classifier, Detector, FitSettings, Loss, Method, Model, Regressor, Report, TargetKind,
@@ -36,6 +36,7 @@ impl<L: Class, T: Input> Plan<L, T> {
         let numbered = self.numbered(examples)?;
         let fit = || Self::fit_each(&[self.resolve(&numbered)], &numbered)?.remove(0);
         let mut model = self.options().control.run(fit)?;
+        model.core_mut().keep_background(&numbered.x, &numbered.weights)?;
         if let Cow::Owned(_) = numbered {
             model.core_mut().take_plain_matrix();
         }
@@ -62,11 +63,13 @@ impl<L: Class, T: Input> Plan<L, T> {
                 Vec::from_iter(plans.iter().map(|plan| plan.fit_kernel(kernel, lesson, examples)))
             }
         };
-        let review = |model: Result<Model<L, T>>| match model {
-            Ok(model) => Ok(plans[0].reviewed(model, examples, lesson.classes.as_ref())),
-            Err(error) => Err(pruned(error)),
+        let review = |(model, plan): (Result<Model<L, T>>, &Self)| {
+            let held_out =
+                |model: &Classifier<L, T>| plan.cross_validated(examples, model.classes());
+            let model = plan.thresholded(model.map_err(pruned)?, held_out)?;
+            Ok(plan.reviewed(model, examples, lesson.classes.as_ref()))
         };
-        Ok(models.into_iter().map(review).collect())
+        Ok(models.into_iter().zip(plans).map(review).collect())
     }
 
     /// The model, with a warning if it has learned nothing from the examples.
@@ -135,9 +138,8 @@ impl<L: Class, T: Input> Plan<L, T> {
     ) -> Result<Vec<Result<Model<L, T>>>> {
         let training =
             lesson.training.of_points().ok_or_else(|| error!(Data, "a space takes points"))?;
-        let folds = options.probability.then(|| fold_numbers(&lesson.class_of_row, options.seed));
-        let folds = folds.transpose()?;
-        let mut learn = banach::learner(space, training, &lesson.tasks, folds.as_deref(), options);
+        let mut learn =
+            banach::learner(space, training, &lesson.tasks, lesson.folds.as_deref(), options);
         let fit = |plan: &Self| {
             let learned = match plan.formulation() {
                 Some(formulation) => learn(formulation.penalty())?,
@@ -159,7 +161,8 @@ impl<L: Class, T: Input> Plan<L, T> {
         learned: Learned<'_, T>,
     ) -> Result<Model<L, T>> {
         let Learned { functions, solves, warnings, scorer } = learned;
-        let Lesson { tasks, class_of_row, row_weights, .. } = lesson;
+        let Lesson { tasks, row_weights, decision, .. } = lesson;
+        let folds = lesson.folds.as_deref().unwrap_or_default();
         let options = &self.options();
         let scorer = scorer.filter(|_| options.probability);
         let mut warnings = [training.warnings.clone(), warnings].concat();
@@ -167,7 +170,7 @@ impl<L: Class, T: Input> Plan<L, T> {
         core.settings = Some(self.record(lesson.classes.as_ref()));
         let mut model: Model<L, T> = match self.method.target_kind() {
             TargetKind::Classes => {
-                let calibrator = Calibrator { pairs: tasks, class_of_row, row_weights, options };
+                let calibrator = Calibrator { pairs: tasks, folds, row_weights, options };
                 let (calibrations, doubt) =
                     scorer.map(|scorer| calibrator.run(&scorer)).transpose()?.unzip();
                 warnings.extend(doubt.flatten());
@@ -177,12 +180,20 @@ impl<L: Class, T: Input> Plan<L, T> {
                 if self.method == Method::Parzen {
                     warnings.extend(parzen::unused_class_weights(&self.by_class()));
                 }
-                Classifier { calibrations, ..Classifier::new(core, lesson.labels().to_vec()) }
-                    .into()
+                Classifier {
+                    calibrations,
+                    decision: *decision,
+                    ..Classifier::new(core, lesson.labels().to_vec())
+                }
+                .into()
             }
             TargetKind::Values => {
-                let noise = scorer.map(|scorer| noise_scale(&tasks.task(0), &scorer, options));
-                Regressor { core, noise_scale: noise.transpose()? }.into()
+                let misses = scorer.map(|scorer| misses(&tasks.task(0), folds, &scorer, options));
+                let misses = misses.transpose()?;
+                let features = training.inputs.points().filter(|_| !core.is_precomputed());
+                let intervals = misses.as_ref().and_then(|it| Intervals::fit(it, features));
+                Regressor { core, noise_scale: misses.as_deref().map(laplace_scale), intervals }
+                    .into()
             }
             TargetKind::None if self.probability => {
                 let scores = core.training_values(&training.inputs, &options.control)?;

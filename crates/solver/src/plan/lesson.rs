@@ -5,6 +5,8 @@ use rkbs_kernel::{Input, Result, ensure, error};
 use super::examples::{Examples, Targets};
 use super::settings::Plan;
 use crate::Class;
+use crate::model::Decision;
+use crate::svm::calibrate::FOLDS;
 use crate::svm::tasks::Tasks;
 use crate::training::{Classes, Training};
 
@@ -17,6 +19,9 @@ pub(crate) struct Lesson<L, T> {
     pub class_of_row: Vec<u32>,
     /// Likewise its weight, before any class weight.
     pub row_weights: Vec<f64>,
+    /// Likewise its fold, if a plain model is to be calibrated.
+    pub folds: Option<Vec<u32>>,
+    pub decision: Option<Decision>,
 }
 
 impl<L: Class, T: Input> Lesson<L, T> {
@@ -40,7 +45,18 @@ impl<L: Class, T: Input> Lesson<L, T> {
             (None, Targets::Values(y)) => Tasks::whole(training.kept(y), weights_kept),
             (None, _) => Tasks::whole(vec![1.0; weights_kept.len()], weights_kept),
         };
-        Ok(Self { row_weights: training.kept(weights), training, tasks, classes, class_of_row })
+        let options = plan.options();
+        let folds = (options.probability && !plan.basis.is_table_space()).then(|| {
+            let (rows, ties) = (&training.rows, plan.ties.gather(&training.rows));
+            let points = x.points().map(|points| points.gather(rows.iter().copied()));
+            let units =
+                ties.units(rows.len(), points.as_ref(), &|a, b| targets.agree(rows[a], rows[b]));
+            ties.fold_numbers(units, &class_of_row, FOLDS, options.seed)
+        });
+        let decision =
+            classes.as_ref().map(|classes| plan.decision(classes)).transpose()?.flatten();
+        let (folds, row_weights) = (folds.transpose()?, training.kept(weights));
+        Ok(Self { training, tasks, classes, class_of_row, row_weights, folds, decision })
     }
 
     /// The sorted labels, if there are classes.

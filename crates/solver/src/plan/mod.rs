@@ -3,6 +3,7 @@
 mod basis;
 mod check;
 mod constant;
+mod decide;
 mod examples;
 mod fit;
 mod hints;

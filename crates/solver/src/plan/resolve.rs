@@ -97,6 +97,7 @@ impl<L: Class, T: Input> Plan<L, T> {
         examples: &'a Examples<L, T>,
     ) -> Result<Cow<'a, Examples<L, T>>> {
         examples.targets.require_for(self.method)?;
+        self.ties.check(examples.x.len())?;
         let mut examples = Cow::Borrowed(examples);
         if self.basis.properties().is_precomputed()
             && examples.x.points().is_some_and(is_plain_matrix)

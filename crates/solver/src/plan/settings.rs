@@ -8,9 +8,10 @@ use super::basis::Basis;
 use crate::control::Control;
 use crate::loss::{Loss, Penalty};
 use crate::memory::default_cache_mb;
+use crate::selection::Threshold;
 use crate::svm::formulation::Formulation;
 use crate::training::{ClassWeights, Options};
-use crate::{Class, Method, Observer, Scaling, WarmStart};
+use crate::{Class, Method, Observer, Scaling, Ties, WarmStart};
 
 pub(super) const C: f64 = 1.0;
 pub(super) const EPSILON: f64 = 0.1;
@@ -40,12 +41,16 @@ pub struct Plan<L, T: Input = Point> {
     pub class_weights: Vec<(L, f64)>,
     /// Whether the class weights are priors, of which every class needs one.
     pub has_priors: bool,
+    pub positive: Option<L>,
+    pub threshold: Option<Threshold>,
     pub probability: bool,
     pub tolerance: Option<f64>,
     pub max_iterations: Option<u64>,
     pub scaling: Option<Scaling>,
     pub cache_mb: Option<f64>,
     pub seed: u64,
+    /// Those of the examples that the plan is for.
+    pub ties: Ties,
     pub warm_start: Option<WarmStart<L, T>>,
     pub threads: usize,
     pub observer: Option<Arc<dyn Observer>>,
@@ -70,12 +75,15 @@ impl<L: Class, T: Input> Plan<L, T> {
             balanced: false,
             class_weights: Vec::new(),
             has_priors: false,
+            positive: None,
+            threshold: None,
             probability: false,
             tolerance: None,
             max_iterations: None,
             scaling: None,
             cache_mb: None,
             seed: 0,
+            ties: Ties::default(),
             warm_start: None,
             threads: 0,
             observer: None,

@@ -25,7 +25,7 @@ pub(crate) struct Judge<L> {
     labels: Vec<L>,
     /// Each row's value, or the rank of its class. Ordinary rows have 0, and outliers 1.
     truth: Vec<f64>,
-    /// The later class, if the rows have just two.
+    /// The class that is looked for, if the rows have just two.
     positive: Option<usize>,
 }
 
@@ -64,6 +64,12 @@ impl<L: Class> Judge<L> {
             }
         }
         Ok(judge)
+    }
+
+    /// The same judge, with this class of two in place of the later as the positive one.
+    pub fn seeking(self, class: Option<&L>) -> Self {
+        let named = class.filter(|class| self.labels.contains(class)).map(|class| self.rank(class));
+        Self { positive: self.positive.map(|later| named.unwrap_or(later)), ..self }
     }
 
     /// A label's place among all that the judge knows.
@@ -142,8 +148,9 @@ fn score(
         }
         Evidence::Probabilities => weighted_log_loss(&ranks(truth), classes, values, Some(weights)),
         Evidence::Scores => {
-            let rankings = Ranking::of_classes(&ranks(truth), classes, values, Some(weights))
-                .map_err(|cause| cause.hint("use fewer folds or another metric"))?;
+            let rankings =
+                Ranking::seeking(positive.as_ref(), &ranks(truth), classes, values, Some(weights))
+                    .map_err(|cause| cause.hint("use fewer folds or another metric"))?;
             Ok(mean(rankings.iter().map(match metric {
                 Metric::AveragePrecision => Ranking::average_precision,
                 _ => Ranking::auc,

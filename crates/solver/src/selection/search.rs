@@ -156,10 +156,11 @@ impl<L: Class, T: Input> Search<L, T> {
             Vec::from_iter(grid.axes.iter().map(|axis| axis.0.clone()).zip(grid.values(number)))
         };
         let earlier = |number| tried.iter().find(|other| other.parameters == parameters(number));
-        // Probabilities come from folds of their own, which share nothing along a path.
+        // Probabilities and thresholds come from folds of their own, which share nothing along a path.
+        let shares_work = !trials.needs_probabilities() && trials.threshold(plan).is_none();
         let is_path = |&axis: &usize| {
             let along = if plan.method == Method::NuSvc { "nu" } else { "c" };
-            key(&grid.axes[axis].0) == along && self.is_named(axis) && !trials.needs_probabilities()
+            key(&grid.axes[axis].0) == along && self.is_named(axis) && shares_work
         };
         let mut paths = grid.paths(size, (0..grid.axes.len()).find(is_path));
         paths.iter_mut().for_each(|path| path.retain(|&number| earlier(number).is_none()));

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use rkbs_kernel::{ErrorKind, Input, Result, ensure};
 
 use super::judge::Judge;
-use super::metrics::Evidence;
+use super::metrics::{Evidence, Threshold};
 use super::path::{Trial, try_path};
 use super::scores::{FoldScore, Scores};
 use super::validate::Validation;
@@ -74,7 +74,7 @@ pub(super) struct Trials<'a, L, T> {
     pub examples: &'a Examples<L, T>,
     pub folds: Folds,
     judge: Judge<L>,
-    warning: Option<Warning>,
+    warnings: Vec<Warning>,
 }
 
 type Outcome = (Result<FoldScore>, Vec<Warning>);
@@ -85,10 +85,13 @@ impl<'a, L: Class, T: Input> Trials<'a, L, T> {
         examples: &'a Examples<L, T>,
         validation: &Validation,
     ) -> Result<Self> {
-        let mut judge = Judge::new(validation.metric_for(plan)?, &examples.targets, &[])?;
+        validation.metric_for(plan)?;
+        let (folds, warnings) = validation.split(examples, &plan.ties)?;
+        let metric = validation.metric_in(std::slice::from_ref(plan), examples, &folds)?;
+        let positive = plan.positive_class(examples)?.filter(|_| !validation.seeks_last);
+        let mut judge = Judge::new(metric, &examples.targets, &[])?.seeking(positive.as_ref());
         judge.loss = plan.given_loss();
-        let (folds, warning) = validation.split(examples)?;
-        Ok(Self { examples, folds, judge, warning })
+        Ok(Self { examples, folds, judge, warnings })
     }
 
     /// The number of fits that this many candidates take.
@@ -104,6 +107,11 @@ impl<'a, L: Class, T: Input> Trials<'a, L, T> {
 
     pub fn needs_probabilities(&self) -> bool {
         self.judge.metric.evidence() == Evidence::Probabilities
+    }
+
+    /// The threshold of a plan, if it changes what the metric sees.
+    pub fn threshold(&self, plan: &Plan<L, T>) -> Option<Threshold> {
+        plan.threshold.filter(|_| self.judge.metric.evidence() == Evidence::Labels)
     }
 
     /// Scores the candidates on the `paths`, each of which lists some that may share their work.
@@ -122,6 +130,7 @@ impl<'a, L: Class, T: Input> Trials<'a, L, T> {
         let ready = |&candidate: &usize| Plan {
             cache_mb: Some(cache as f64 / 1e6),
             probability: self.needs_probabilities(),
+            threshold: self.threshold(&candidates[candidate]),
             ..tracker.watching(&candidates[candidate])
         };
         let sizes = vec![1; paths.len() * folds];
@@ -131,7 +140,7 @@ impl<'a, L: Class, T: Input> Trials<'a, L, T> {
             let outcomes = outcomes.inspect_err(|_| tracker.is_stopped.store(true, Relaxed))?;
             tracker.advance(path.len()).map(|()| outcomes)
         })?;
-        let blank = Scores::new(self.judge.metric, Vec::from_iter(self.warning.clone()));
+        let blank = Scores::new(self.judge.metric, self.warnings.clone());
         let mut scores = vec![blank; candidates.len()];
         for (job, outcomes) in jobs.into_iter().enumerate() {
             for (&candidate, (fold, warnings)) in paths[job / folds].iter().zip(outcomes) {
@@ -170,7 +179,10 @@ impl<'a, L: Class, T: Input> Trials<'a, L, T> {
                 Ok((Ok(score), report.warnings().to_vec()))
             }
         };
-        let training = self.examples.gather(&self.folds.training(number));
+        let training = self.folds.training(number);
+        let ties = path[0].ties.gather(&training);
+        let path = &Vec::from_iter(path.iter().map(|it| Plan { ties: ties.clone(), ..it.clone() }));
+        let training = self.examples.gather(&training);
         let trials = try_path(path, &training, &held_out, &self.judge)
             .unwrap_or_else(|error| path.iter().map(|_| Err(error.clone())).collect());
         trials.into_iter().map(judge).collect()

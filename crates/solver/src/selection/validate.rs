@@ -8,7 +8,7 @@ use super::metrics::Metric;
 use crate::folds::Folds;
 use crate::spread::lone_rows;
 use crate::training::run_jobs;
-use crate::{Class, Examples, Loss, Method, Plan, TargetKind, Targets, Warning, WarningKind};
+use crate::{Class, Examples, Loss, Method, Plan, TargetKind, Targets, Ties, Warning, WarningKind};
 
 /// How to split and what to measure.
 #[derive(Clone)]
@@ -21,16 +21,18 @@ pub struct Validation {
     pub given: Option<Folds>,
     /// `None` for the usual one of the method.
     pub metric: Option<Metric>,
+    /// Whether the last class is the positive one whatever the plan says, as in scikit-learn.
+    pub seeks_last: bool,
 }
 
 impl Default for Validation {
     fn default() -> Self {
-        Self { count: 5, seed: 0, given: None, metric: None }
+        Self { count: 5, seed: 0, given: None, metric: None, seeks_last: false }
     }
 }
 
 impl Validation {
-    /// The metric that judges this plan. It refuses what could not, and needs no data.
+    /// Refuses a metric that could not judge this plan. It gives that or the plainest, and needs no data.
     pub fn metric_for<L: Class, T: Input>(&self, plan: &Plan<L, T>) -> Result<Metric> {
         let (count, method) = (self.count, plan.method);
         ensure!(
@@ -68,64 +70,75 @@ impl Validation {
         Ok(metric)
     }
 
-    /// The folds of these examples, and any doubt about them.
-    pub(super) fn split<L: Class, T: Input>(
+    /// The folds of these examples, and any doubts about them.
+    pub(crate) fn split<L: Class, T: Input>(
         &self,
         examples: &Examples<L, T>,
-    ) -> Result<(Folds, Option<Warning>)> {
-        let rows = examples.x.len();
+        ties: &Ties,
+    ) -> Result<(Folds, Vec<Warning>)> {
+        let (rows, targets) = (examples.x.len(), &examples.targets);
         if let Some(folds) = &self.given {
             let split = folds.rows();
             ensure!(split == rows, Data, "the folds split {split} rows, but there are {rows}");
-            return Ok((folds.clone(), None));
+            return Ok((folds.clone(), Vec::new()));
         }
         let too_few = |message| Warning::new(WarningKind::Classes, message).hint("use fewer folds");
-        match &examples.targets {
-            Targets::Classes(y) => self.stratified(y, |label, size, folds| {
+        let mut lone = Vec::new();
+        let (strata, doubt) = match targets {
+            Targets::Classes(y) => self.strata(y, |label, size, folds| {
                 too_few(format!(
                     "class {label:?} has fewer rows ({size}) than there are folds ({folds}), so \
                      some folds do not test it"
                 ))
                 .hint("if the labels are quantities, use regression")
             }),
-            Targets::Ordinary(flags) => self.stratified(flags, |&is_ordinary, size, folds| {
+            Targets::Ordinary(flags) => self.strata(flags, |&is_ordinary, size, folds| {
                 let kind = if is_ordinary { "ordinary rows" } else { "outliers" };
                 too_few(format!(
                     "there are fewer {kind} ({size}) than folds ({folds}), so some folds test none"
                 ))
             }),
-            Targets::Values(y) => self.sparing_wild_targets(y),
-            Targets::None => Ok((Folds::shuffled(rows, self.count, self.seed)?, None)),
-        }
+            Targets::Values(y) => {
+                lone = lone_rows(y);
+                (vec![0; rows], lone.first().map(|&row| lone_warning(lone.len(), y[row])))
+            }
+            Targets::None => (vec![0; rows], None),
+        };
+        let units = ties.units(rows, examples.x.points(), &|a, b| targets.agree(a, b));
+        let folds = match ties.folds(&units, &strata, &lone, self.count, self.seed)? {
+            Some(folds) => folds,
+            None if lone.is_empty() => Folds::stratified(&strata, self.count, self.seed)?,
+            None => Folds::sparing(rows, &lone, self.count, self.seed)?,
+        };
+        let dated = examples.x.points().and_then(|points| ties.dated_note(points));
+        Ok((folds, doubt.into_iter().chain(dated).collect()))
     }
 
-    fn stratified<Y: Ord>(
+    /// The rank of each row's class, and a doubt if one has too few rows.
+    fn strata<Y: Ord>(
         &self,
         y: &[Y],
         too_few: impl Fn(&Y, usize, usize) -> Warning,
-    ) -> Result<(Folds, Option<Warning>)> {
-        let folds = Folds::stratified(y, self.count, self.seed)?;
+    ) -> (Vec<u32>, Option<Warning>) {
         let mut sizes: BTreeMap<&Y, usize> = BTreeMap::new();
         y.iter().for_each(|label| *sizes.entry(label).or_default() += 1);
-        let count = folds.count();
-        let smallest = sizes.into_iter().min_by_key(|class| class.1);
-        let scarce = smallest.filter(|class| class.1 < count && count < y.len());
-        Ok((folds, scarce.map(|(label, size)| too_few(label, size, count))))
+        let sizes = Vec::from_iter(sizes);
+        let rank = |label: &Y| sizes.partition_point(|class| class.0 < label) as u32;
+        let smallest = sizes.iter().min_by_key(|class| class.1);
+        let scarce = smallest.filter(|class| class.1 < self.count && self.count < y.len());
+        (
+            y.iter().map(rank).collect(),
+            scarce.map(|&(label, size)| too_few(label, size, self.count)),
+        )
     }
+}
 
-    /// The squared error of a lone target would outweigh all others, and choose the parameters alone.
-    fn sparing_wild_targets(&self, y: &[f64]) -> Result<(Folds, Option<Warning>)> {
-        let lone = lone_rows(y);
-        let warning = lone.first().map(|&row| {
-            let message = format!(
-                "the score leaves out {} of the targets, such as {}, which lie far from all others",
-                lone.len(),
-                y[row]
-            );
-            Warning::new(WarningKind::Targets, message).hint("check whether they are mistakes")
-        });
-        Ok((Folds::sparing(y.len(), &lone, self.count, self.seed)?, warning))
-    }
+/// The squared error of a lone target would outweigh all others, and choose the parameters alone.
+fn lone_warning(count: usize, first: f64) -> Warning {
+    let message = format!(
+        "the score leaves out {count} of the targets, such as {first}, which lie far from all others"
+    );
+    Warning::new(WarningKind::Targets, message).hint("check whether they are mistakes")
 }
 
 impl<L: Class, T: Input> Plan<L, T> {

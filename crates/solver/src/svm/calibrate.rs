@@ -5,22 +5,12 @@ use std::sync::Mutex;
 use rkbs_kernel::{Result, Setting};
 
 use super::tasks::{Task, Tasks};
-use crate::folds::Folds;
 use crate::probability::{Calibration, Scored};
 use crate::smo::Watch;
 use crate::training::{Options, run_jobs};
 use crate::{Warning, WarningKind};
 
 pub(crate) const FOLDS: usize = 5;
-
-/// The fold of each row. The rows of a class are spread evenly over the folds.
-pub(crate) fn fold_numbers(classes: &[u32], seed: u64) -> Result<Vec<u32>> {
-    let (folds, mut numbers) = (Folds::stratified(classes, FOLDS, seed)?, vec![0; classes.len()]);
-    for fold in 0..folds.count() {
-        folds.held_out(fold).iter().for_each(|&row| numbers[row] = fold as u32);
-    }
-    Ok(numbers)
-}
 
 /// A task cut in two: rows to learn from, and rows to score.
 pub(crate) struct Split {
@@ -58,7 +48,8 @@ impl<'a> FoldScorer<'a> {
 pub(crate) struct Calibrator<'a> {
     /// One task for each pair of classes.
     pub pairs: &'a Tasks,
-    pub class_of_row: &'a [u32],
+    /// The fold of each row.
+    pub folds: &'a [u32],
     /// Without the class weights, which are costs and say nothing of how common a class is.
     pub row_weights: &'a [f64],
     pub options: &'a Options,
@@ -70,13 +61,13 @@ impl Calibrator<'_> {
         &self,
         FoldScorer { needs, score }: &FoldScorer,
     ) -> Result<(Vec<Calibration>, Option<Warning>)> {
-        let Self { pairs, options, .. } = self;
-        let (folds, sizes) = (fold_numbers(self.class_of_row, options.seed)?, pairs.sizes());
+        let Self { pairs, folds, options, .. } = self;
+        let sizes = pairs.sizes();
         // The fold that ends last fits the sigmoid, so only the pairs under way hold scores.
         let pending = Vec::from_iter(sizes.iter().map(|_| Mutex::new(Vec::new())));
         let jobs: Vec<usize> = sizes.iter().flat_map(|&size| [size; FOLDS]).collect();
         let job = |index: usize, bytes, watch: Watch<'_>| {
-            let mut fold = Split::new(&pairs.task(index / FOLDS), &folds, index % FOLDS);
+            let mut fold = Split::new(&pairs.task(index / FOLDS), folds, index % FOLDS);
             // A class of one row cannot be held out, so that row is scored by a fit that saw it.
             let lacks_class = !fold.learn.has_both_classes();
             if lacks_class {
@@ -119,7 +110,7 @@ impl Calibrator<'_> {
         let warning = |message| Warning::new(WarningKind::Probabilities, message);
         let warning = match scarce {
             Some(_) => warning(format!(
-                "one of the {name} has a single row, too few to cross-validate, so their \
+                "one of the {name} has a single row or group, too few to cross-validate, so their \
                  probabilities are guesses"
             )),
             None => warning(format!(

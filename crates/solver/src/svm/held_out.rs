@@ -3,11 +3,11 @@
 use rkbs_kernel::Result;
 use rkbs_kernel::gram::{Gram, Sums};
 
-use super::calibrate::{FOLDS, FoldScorer, Split, fold_numbers};
+use super::calibrate::{FOLDS, FoldScorer, Split};
 use super::formulation::Formulation;
 use super::machine::Machine;
 use super::tasks::Task;
-use crate::probability::laplace_scale;
+use crate::intervals::Miss;
 use crate::smo::{Watch, add_product};
 use crate::training::{Options, run_jobs};
 
@@ -39,18 +39,26 @@ pub(crate) fn score_fold(
     Ok(values)
 }
 
-/// The Laplace scale of a regression's cross-validated errors.
-pub(crate) fn noise_scale(task: &Task, scorer: &FoldScorer, options: &Options) -> Result<f64> {
-    let folds = fold_numbers(&vec![0; task.rows.len()], options.seed)?;
+/// A regression's cross-validated errors.
+pub(crate) fn misses(
+    task: &Task,
+    folds: &[u32],
+    scorer: &FoldScorer,
+    options: &Options,
+) -> Result<Vec<Miss>> {
     let job = |fold, bytes, watch: Watch<'_>| {
-        let fold = Split::new(task, &folds, fold);
+        let fold = Split::new(task, folds, fold);
         if fold.held.rows.is_empty() {
             return Ok(Vec::new());
         }
         let values = (scorer.score)(&fold, bytes, watch)?;
-        let errors = values.iter().zip(&fold.held.targets).map(|(value, target)| target - value);
-        Ok(errors.zip(fold.held.weights).collect())
+        let Task { rows, targets, weights } = &fold.held;
+        let miss = |(at, prediction): (usize, f64)| {
+            let error = targets[at] - prediction;
+            Miss { row: rows[at] as usize, prediction, error, weight: weights[at] }
+        };
+        Ok(values.into_iter().enumerate().map(miss).collect())
     };
     let errors = run_jobs(&[1; FOLDS], scorer.needs, options.cache_bytes(), &options.control, job)?;
-    Ok(laplace_scale(&errors.concat()))
+    Ok(errors.concat())
 }

@@ -10,4 +10,4 @@ pub(crate) mod machine;
 pub(crate) mod tasks;
 pub(crate) mod warm_start;
 
-pub(crate) use held_out::{noise_scale, score_fold};
+pub(crate) use held_out::{misses, score_fold};

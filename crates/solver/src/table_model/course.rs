@@ -2,7 +2,11 @@
 
 use rkbs_kernel::{Points, Warning, WarningKind};
 
+use crate::Ties;
 use crate::spread::lone_rows;
+
+/// A period is about as long as a fold in time.
+const PERIODS: usize = 10;
 
 /// What is to be learned about each row.
 #[derive(Clone)]
@@ -17,7 +21,8 @@ pub(crate) struct Course {
     pub aim: Aim,
     pub weights: Vec<f64>,
     /// Rows with the same number are held out together.
-    pub groups: Vec<u32>,
+    pub units: Vec<u32>,
+    pub ties: Ties,
 }
 
 fn pick<V: Copy>(values: &[V], rows: &[usize]) -> Vec<V> {
@@ -57,9 +62,16 @@ impl Course {
             }
             Aim::Values(values) => Aim::Values(pick(values, rows)),
         };
-        let (weights, groups) = (pick(&self.weights, rows), pick(&self.groups, rows));
+        let (weights, units) = (pick(&self.weights, rows), pick(&self.units, rows));
         let points = self.points.gather(rows.iter().copied());
-        Self { points, aim, weights, groups }
+        Self { points, aim, weights, units, ties: self.ties.gather(rows) }
+    }
+
+    /// The ways to leave rows out while the kernel is learned: by unit, by period, or both in turn.
+    pub fn groupings(&self) -> Vec<Vec<u32>> {
+        let periods = self.ties.periods(PERIODS);
+        let units = (periods.is_none() || self.ties.has_groups()).then(|| self.units.clone());
+        units.into_iter().chain(periods).collect()
     }
 
     pub fn mean_weight(&self) -> f64 {

@@ -53,7 +53,7 @@ impl Studied {
             texts: &texts,
             targets: &targets,
             weights: &Vec::from_iter(course.weights.iter().map(|weight| weight / mean)),
-            groups: &course.groups,
+            groupings: &course.groupings(),
             has_classes: matches!(course.aim, Aim::Classes { .. }),
             p,
             seed: options.seed,

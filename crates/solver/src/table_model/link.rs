@@ -69,6 +69,13 @@ impl Link {
         values.iter().zip(&self.shifts).map(|(value, shift)| self.slope * value + shift).collect()
     }
 
+    /// The values of row after row, after the link.
+    pub fn linked(&self, mut values: Vec<f64>) -> Vec<f64> {
+        let each = values.iter_mut().zip(self.shifts.iter().cycle());
+        each.for_each(|(value, shift)| *value = self.slope * *value + shift);
+        values
+    }
+
     /// The logistic loss of a row with these values.
     pub fn loss(&self, values: &[f64], class: u32) -> f64 {
         let mut chances = vec![0.0; values.len().max(2)];

@@ -1,7 +1,8 @@
 //! The table model: a kernel that is learned from the rows, and one exact fit with it.
 //!
 //! The crate `rkbs-recipe` learns the kernel. Here the model is first *rehearsed*: learned from
-//! scratch without some rows, whose answers then correct its C and its probabilities.
+//! scratch without some rows, whose answers then score it, and correct its C and its
+//! probabilities.
 
 mod course;
 mod fields;
@@ -9,9 +10,11 @@ mod fitter;
 mod link;
 mod parts;
 mod rehearsal;
+mod score;
 
 pub(crate) use course::{Aim, Course, without_lone_targets};
 pub(crate) use fitter::Goal;
+pub(crate) use rehearsal::HeldOut;
 use rkbs_kernel::space::SharedSpace;
 use rkbs_kernel::{Point, Result, ensure};
 
@@ -33,7 +36,7 @@ pub(crate) fn learn(
     goal: Goal,
     class_factors: &[f64],
     options: &Options,
-) -> Result<(Learned<'static>, f64)> {
+) -> Result<(Learned<'static>, f64, HeldOut)> {
     if let Aim::Classes { count, .. } = course.aim {
         let rows = course.len();
         ensure!(
@@ -59,5 +62,5 @@ pub(crate) fn learn(
     let sum = parts::describe(space, &studied.kernel, features);
     let functions = TableFunctions::new(studied.kernel, training, &functions, class_factors, sum);
     let functions = Functions::Table(Box::new(functions));
-    Ok((Learned { functions, solves, warnings: Vec::new(), scorer: None }, c))
+    Ok((Learned { functions, solves, warnings: Vec::new(), scorer: None }, c, advice.held_out))
 }

@@ -1,13 +1,17 @@
 //! Learning the model from scratch without some rows, to see how it does on them.
 
 use rkbs_kernel::Result;
+use rkbs_kernel::gram::Targets;
 
 use super::course::{Aim, Course};
 use super::fitter::{Fitter, Goal, Studied};
 use super::link::Link;
+use super::score::{Split, validated};
+use crate::Validated;
 use crate::encode::Encoder;
 use crate::folds::Folds;
 use crate::loss::Loss;
+use crate::model::Evaluator;
 use crate::smo::Watch;
 use crate::svm::machine::Machine;
 use crate::training::{Options, run_jobs};
@@ -31,6 +35,19 @@ pub(super) struct Advice {
     /// On the C of the learned ridge.
     pub factor: f64,
     pub link: Link,
+    pub held_out: HeldOut,
+}
+
+/// What models that had not learned from them said of some rows.
+#[derive(Default)]
+pub(crate) struct HeldOut {
+    /// Among the training inputs.
+    pub rows: Vec<usize>,
+    /// For each in turn, its prediction, or its calibrated logarithm of each class's probability up to
+    /// a constant. Two classes have one value, for the later. Class weights play no part.
+    pub values: Vec<f64>,
+    /// The score of their answers, before any of them corrected C or the probabilities.
+    pub validation: Option<Validated>,
 }
 
 /// Rehearses the model.
@@ -47,7 +64,10 @@ pub(super) fn rehearse(course: &Course, goal: Goal, options: &Options) -> Result
     let sizes = vec![course.len(); splits.len()];
     let answers = run_jobs(&sizes, needs, options.cache_bytes(), &options.control, job)?;
 
-    let held = course.gather(&Vec::from_iter(splits.iter().flat_map(|split| &split.1).copied()));
+    let first = Vec::from_iter(answers.iter().map(|of_fold| &of_fold[0][..]));
+    let validation = validated(course, goal.loss, &splits, &first);
+    let rows = Vec::from_iter(splits.iter().flat_map(|split| &split.1).copied());
+    let held = course.gather(&rows);
     let mean = held.mean_weight();
     let weights = Vec::from_iter(held.weights.iter().map(|weight| weight / mean));
     let judged = |(at, &factor): (usize, &f64)| {
@@ -70,7 +90,8 @@ pub(super) fn rehearse(course: &Course, goal: Goal, options: &Options) -> Result
                 )
             }
         };
-        (Advice { factor, link }, losses)
+        let held_out = HeldOut { rows: rows.clone(), values: link.linked(values), validation };
+        (Advice { factor, link, held_out }, losses)
     };
     let mut all = factors.iter().enumerate().map(judged);
     let (mut best, usual) = all.next().expect("there is a factor");
@@ -87,31 +108,32 @@ pub(super) fn rehearse(course: &Course, goal: Goal, options: &Options) -> Result
 }
 
 /// The rows that each rehearsal learns from, and those that it holds out. Each learns every class.
-fn splits(course: &Course, seed: u64) -> Result<Vec<(Vec<usize>, Vec<usize>)>> {
+fn splits(course: &Course, seed: u64) -> Result<Vec<Split>> {
     if course.len() < LEAST_ROWS {
         return Ok(Vec::new());
     }
-    let (folds, classes) = match &course.aim {
-        Aim::Classes { of_row, count } => {
-            (Folds::stratified(of_row, FOLDS, seed)?, Some((of_row, *count)))
-        }
-        Aim::Values(_) => (Folds::shuffled(course.len(), FOLDS, seed)?, None),
+    let (strata, count) = match &course.aim {
+        Aim::Classes { of_row, count } => (of_row, *count),
+        Aim::Values(_) => (&vec![0; course.len()], 1),
     };
+    let folds = course.ties.folds(&course.units, strata, &[], FOLDS, seed)?;
+    let folds = folds.map_or_else(|| Folds::stratified(strata, FOLDS, seed), Ok)?;
     let (mut splits, mut rows) = (Vec::new(), 0);
     for fold in 0..folds.count() {
-        if rows >= ENOUGH_ROWS {
-            break;
-        }
         let (mut learned, mut held) = (folds.training(fold), folds.held_out(fold).to_vec());
-        if let Some((of_row, count)) = classes {
-            let mut is_learned = vec![false; count];
-            learned.iter().for_each(|&row| is_learned[of_row[row] as usize] = true);
-            learned.extend(held.extract_if(.., |row| !is_learned[of_row[*row] as usize]));
+        let mut is_learned = vec![false; count];
+        learned.iter().for_each(|&row| is_learned[strata[row] as usize] = true);
+        // A class that no other row teaches lends one unit, which is then not judged.
+        for (class, _) in is_learned.iter().enumerate().filter(|it| !it.1) {
+            let first = strata.iter().position(|&own| own as usize == class).unwrap_or(0);
+            held.retain(|&row| course.units[row] != course.units[first]);
+            learned.push(first);
         }
-        rows += held.len();
-        splits.push((learned, held));
+        if rows < ENOUGH_ROWS && !held.is_empty() {
+            rows += held.len();
+            splits.push((learned, held));
+        }
     }
-    splits.retain(|split| !split.1.is_empty());
     Ok(splits)
 }
 
@@ -143,14 +165,9 @@ fn answers(
         functions.extend(fitter.fit(factor * studied.penalty(&known, goal), watch)?.0);
     }
     let held = Vec::from_iter(learned.len() as u32..features.len() as u32);
-    let evaluator = crate::model::Evaluator::new(&*gram, &functions, learned.len());
+    let evaluator = Evaluator::new(&*gram, &functions, learned.len());
     let copy = |values: &[f64], out: &mut [f64]| out.copy_from_slice(values);
-    let values = evaluator.map_rows(
-        &*gram,
-        rkbs_kernel::gram::Targets::sources(&held),
-        functions.len(),
-        &copy,
-    )?;
+    let values = evaluator.map_rows(&*gram, Targets::sources(&held), functions.len(), &copy)?;
     let of_factor = |at| {
         values
             .chunks(functions.len() / factors.len())

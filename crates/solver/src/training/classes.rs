@@ -23,6 +23,8 @@ pub(crate) struct Classes<L> {
     pub weights: Vec<f64>,
     /// What the weights of each class's rows were multiplied by.
     pub factors: Vec<f64>,
+    /// Of the first two, the one with less weight before those factors, or else the later.
+    pub rarer: usize,
     pub are_some_omitted: bool,
     pub warnings: Vec<Warning>,
 }
@@ -84,7 +86,8 @@ impl<L: Class> Classes<L> {
         };
         let of_row = y.iter().zip(&mut weights).map(classify).collect();
         let are_some_omitted = totals.keys().any(|label| factor_of(label) == 0.0);
-        Ok(Self { labels, of_row, weights, factors, are_some_omitted, warnings })
+        let rarer = usize::from(totals[&labels[1]] <= totals[&labels[0]]);
+        Ok(Self { labels, of_row, weights, factors, rarer, are_some_omitted, warnings })
     }
 
     /// Each class's weighted mean, as a sum over the inputs that have weight.

@@ -33,6 +33,9 @@ pub struct ColumnTest {
     pub column: usize,
     /// It allows for the number of columns, by Westfall and Young's step-down method.
     pub p_value: f64,
+    /// How much it changed, from 0 to 1. For numbers that is the largest difference in the share of
+    /// rows up to some value, and for a category the share that would have to change its level.
+    pub change: f64,
 }
 
 /// A value, and the row that holds it.
@@ -50,6 +53,7 @@ struct ColumnStatistic {
     mean: f64,
     variance: f64,
     degrees: f64,
+    is_ordered: bool,
 }
 
 fn are_tied(a: &Entry, b: &Entry) -> bool {
@@ -98,7 +102,7 @@ impl ColumnStatistic {
         let falling =
             (middle + 1..groups.len()).rev().flat_map(|at| steps(groups[at], weights[at - 1]));
         let runs = vec![rising.collect(), falling.collect()];
-        (mean > 0.0).then_some(Self { runs, mean, variance, degrees: 1.0 })
+        (mean > 0.0).then_some(Self { runs, mean, variance, degrees: 1.0, is_ordered: true })
     }
 
     /// From the code of every row.
@@ -108,7 +112,30 @@ impl ColumnStatistic {
             |level: &[Entry]| steps(level, entries.len() as f64 / level.len() as f64).collect();
         let runs = Vec::from_iter(entries.chunk_by(are_tied).map(run));
         let degrees = (runs.len() - 1) as f64;
-        (degrees > 0.0).then_some(Self { runs, mean: degrees, variance: 2.0 * degrees, degrees })
+        (degrees > 0.0).then_some(Self {
+            runs,
+            mean: degrees,
+            variance: 2.0 * degrees,
+            degrees,
+            is_ordered: false,
+        })
+    }
+
+    /// The [`change`](ColumnTest::change) under the first labelling.
+    fn change(&self, lanes: &Lanes, sizes: [usize; 2]) -> f64 {
+        let (mut largest, mut total) = (0.0_f64, 0.0);
+        for run in &self.runs {
+            let mut counts = [0.0; 2];
+            for &Step { row, weight } in run {
+                counts[usize::from(lanes.members[row as usize] & 1 == 0)] += 1.0;
+                if weight > 0.0 {
+                    let difference =
+                        (counts[0] / sizes[0] as f64 - counts[1] / sizes[1] as f64).abs();
+                    (largest, total) = (largest.max(difference), total + difference);
+                }
+            }
+        }
+        if self.is_ordered { largest } else { total / 2.0 }
     }
 
     /// The statistic under each labelling, as a normal score (Wilson and Hilferty's), so that
@@ -184,7 +211,7 @@ fn columns(pooled: &Points) -> Vec<(usize, Option<ColumnStatistic>)> {
 
 /// The outcome for all columns.
 pub(super) struct ColumnFindings {
-    /// The most significant first.
+    /// The most significant first, and of equals the one that changed most.
     pub tests: Vec<ColumnTest>,
     /// The strongest evidence of any column, under each labelling.
     pub strongest: Statistics,
@@ -225,9 +252,12 @@ pub(super) fn test(
         strongest.extend(batch);
     }
     let mut p_value = 0.0;
-    let tests = columns.iter().zip(exceeded).rev().map(|(&(_, column, _), exceeded)| {
+    let tests = columns.iter().zip(exceeded).rev().map(|((_, column, statistic), exceeded)| {
         p_value = f64::max(p_value, exceeded.into_inner() as f64 / labellings.count as f64);
-        ColumnTest { name: Schema::default().name_of(column), column, p_value }
+        let change = statistic.as_ref().map_or(0.0, |it| it.change(&as_given, labellings.sizes));
+        ColumnTest { name: Schema::default().name_of(*column), column: *column, p_value, change }
     });
-    Ok(ColumnFindings { tests: tests.collect(), strongest: Statistics::new(strongest, ROUNDING) })
+    let mut tests = Vec::from_iter(tests);
+    tests.sort_by(|a, b| a.p_value.total_cmp(&b.p_value).then(b.change.total_cmp(&a.change)));
+    Ok(ColumnFindings { tests, strongest: Statistics::new(strongest, ROUNDING) })
 }

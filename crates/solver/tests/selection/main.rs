@@ -1,5 +1,6 @@
 //! Folds, metrics, cross-validation and grid search.
 
+mod answers;
 mod explain;
 mod folds;
 mod metrics;

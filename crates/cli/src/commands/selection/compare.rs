@@ -9,7 +9,7 @@ use rkbs::selection::Scores;
 use rkbs::space::AnySpace;
 use rkbs::{Method, Result};
 use rkbs_solver::Basis;
-use rkbs_solver::selection::{Comparison, Contender, Search};
+use rkbs_solver::selection::{Comparison, Contender, Search, Validation};
 
 use super::folding::FoldOptions;
 use super::heat_map::axis_name;
@@ -65,9 +65,13 @@ impl Compare {
         let mut paths = Paths::reading([&self.data])?;
         let picture = paths.picture(self.plot.as_deref())?;
         let set = TrainingSet::read(&self.data, self.reading.reader(), &self.learning)?;
-        let plans = plans_of(self.learning.method(named.copied(), &set))?;
+        let mut plans = plans_of(self.learning.method(named.copied(), &set))?;
+        let ties = set.ties();
+        plans.iter_mut().for_each(|plan| plan.ties = ties.clone());
         let examples = set.judged_examples(plans[0].method, &self.outliers)?;
 
+        let validation =
+            Validation { metric: Some(validation.metric_on(&plans, &examples)?), ..validation };
         let (count, mut results, mut seconds) = (plans.len(), Vec::new(), 0.0);
         for plan in plans {
             let bar = ProgressBar::new(&format!("comparing {} of {count}", results.len() + 1));

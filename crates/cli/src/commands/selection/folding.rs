@@ -12,13 +12,14 @@ pub struct FoldOptions {
     #[arg(long, value_name = "N", default_value_t = Validation::default().count)]
     folds: usize,
     /// accuracy, balanced-accuracy, f1, mcc, auc, average-precision or log-loss; for regression mse,
-    /// rmse, mae, pinball or r2 [default: accuracy, mse, for a quantile pinball, or for one-class balanced-accuracy]
+    /// rmse, mae, pinball or r2 [default: auc or r2 for the table model; else accuracy, auc if a class
+    /// is rare, mse, pinball for a quantile, or balanced-accuracy for one-class]
     #[arg(long)]
     metric: Option<Metric>,
 }
 
 impl FoldOptions {
     pub fn validation(&self, seed: u64) -> Validation {
-        Validation { count: self.folds, seed, given: None, metric: self.metric }
+        Validation { count: self.folds, seed, metric: self.metric, ..Validation::default() }
     }
 }

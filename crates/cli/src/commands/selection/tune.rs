@@ -87,7 +87,6 @@ impl Tune {
         let (fitting, plan) =
             fit.begin(self.plot.as_deref(), fit.reading.reader(), &axes, |plan| self.check(plan))?;
         let validation = self.folds.validation(plan.seed);
-        let metric = validation.metric_for(&plan)?;
         let examples = fitting.set.judged_examples(plan.method, &fit.scoring.outliers)?;
 
         let bar = ProgressBar::new("tuning");
@@ -101,12 +100,14 @@ impl Tune {
         let (report, mut summary) =
             (SearchReport::new(&searched, console::flag), Summary::default());
         fitting.set.report(summary.add(&report).fact("seconds", seconds));
-        summary.list(report.ranking().iter().take(LISTED), &["fold_scores", "predict_seconds"]);
+        if searched.candidates.len() > 1 {
+            summary.list(report.ranking().iter().take(LISTED), &["fold_scores", "predict_seconds"]);
+        }
         summary.warnings(&searched.warnings(model.report().warnings()));
 
         summary.section("model", "The best model, on all rows", model::describe(&model));
         if let Some(quality) = fit.end(&fitting, &model, &mut summary)? {
-            summary.field("test_score", quality.score(metric));
+            summary.field("test_score", quality.score(searched.best().scores().metric()));
         }
         if let Some(picture) = &fitting.plot {
             picture.draw(&heat_map::draw(&searched, &console::name(&fit.data))?)?;

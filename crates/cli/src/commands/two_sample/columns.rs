@@ -25,17 +25,19 @@ impl Columns<'_> {
         self.tests.iter().filter(|test| test.p_value <= self.alpha)
     }
 
-    /// Adds the p-values, and both samples' distributions of the columns that differ most.
+    /// Adds the size of each change, and both samples' distributions of the columns that differ most.
     pub fn draw(&self, mut figure: Figure, samples: [(&str, &Points); 2]) -> Result<Figure> {
         let shown = self.tests.len().min(LISTED);
         let (count, all) = (self.differing().count(), self.tests.len());
         let cut =
             if shown < all { format!("; the first {shown} are shown") } else { String::new() };
-        let chart = Dots::new(Axis::new("p-value").log().include(1.0))
+        let chart = Dots::new(Axis::new("change, as a share of the rows").include(0.0))
             .title("Which columns differ")
-            .subtitle(format!("{count} of {all} columns, allowing for all{cut}"))
-            .reference(format!("level {}", self.alpha), self.alpha);
-        let dot = |chart: Dots, test: &ColumnTest| chart.dot(&test.name, test.p_value, 0.0);
+            .subtitle(format!("{count} of {all} columns, allowing for all{cut}"));
+        let dot = |chart: Dots, test: &ColumnTest| {
+            let side = if test.p_value <= self.alpha { "up to" } else { "above" };
+            chart.group(format!("p-value {side} {}", self.alpha)).dot(&test.name, test.change, 0.0)
+        };
         figure = figure.panel(self.tests[..shown].iter().fold(chart, dot))?;
         for test in self.differing().take(DRAWN) {
             let name = test.name.clone();

@@ -26,11 +26,14 @@ pub(super) struct Svmlight {
 
 impl Svmlight {
     pub fn new(lines: &mut Lines, options: &Options, notes: &mut Notes) -> Result<Self> {
-        ensure!(
-            options.weights.is_none(),
-            Parameter,
-            (Setting::WeightColumn, " needs a table with a header")
-        );
+        let columns = [
+            (&options.weights, Setting::WeightColumn),
+            (&options.group, Setting::Group),
+            (&options.time, Setting::Time),
+        ];
+        for (column, setting) in columns {
+            ensure!(column.is_none(), Parameter, (setting, " needs a table with a header"));
+        }
         ensure!(
             options.echo.as_ref().is_none_or(Vec::is_empty),
             Parameter,

@@ -1,8 +1,8 @@
 //! Sorting the cells of a file's rows into columns, labels and weights.
 
-use rkbs_kernel::{Points, Result, Setting, ensure};
+use rkbs_kernel::{Levels, Points, Result, Setting, ensure};
 use rkbs_table::number::as_number;
-use rkbs_table::text::{Texts, counted, listed, quoted};
+use rkbs_table::text::{Texts, counted, level_key, listed, quoted};
 use rkbs_table::{Column, Kind, OddWords, Pattern, Typing, label};
 
 use super::body::{Body, Verdict};
@@ -37,6 +37,9 @@ struct Chunk {
     lines: Vec<u64>,
     labels: Texts,
     weights: Vec<Option<f64>>,
+    groups: Vec<u32>,
+    group_names: Levels,
+    times: Column,
 }
 
 impl TableParser {
@@ -71,8 +74,9 @@ impl TableParser {
 
     /// Whether the cells of a column are put to any use.
     pub fn reads(&self, column: usize) -> bool {
-        let Roles { features, label, weights, kept, .. } = &self.roles;
-        features.iter().chain(label).chain(weights).chain(kept).any(|&used| used == column)
+        let Roles { features, label, weights, group, time, kept } = &self.roles;
+        let single = [label, weights, group, time].into_iter().flatten();
+        features.iter().chain(single).chain(kept).any(|&used| used == column)
     }
 
     /// The names of the columns whose cells are echoed.
@@ -94,6 +98,9 @@ impl TableParser {
         let mark_is_text = is_for_model && first.is_none_or(|at| kinds[at] != Some(Kind::Number));
         let columns = kinds.iter().map(|&kind| Column::new("", kind)).collect();
         let mut chunk = Chunk { columns, ..Chunk::default() };
+        if let Some(column) = self.roles.time {
+            chunk.times = Column::new(self.layout.title(column), None);
+        }
         let mut row = Record::default();
         while (is_whole || has_room(extras.rows_held(chunk.lines.len()), chunk.cells))
             && let Some(verdict) = self.body.next(&self.layout, &mut row, notes, |row, notes| {
@@ -189,6 +196,13 @@ impl TableParser {
         if let Some(label) = label {
             chunk.labels.push(label);
         }
+        if let Some(column) = roles.group {
+            // No cell starts with a line break, so a gap's name is its own.
+            let is_gap = typing.conventions().is_gap(row.cell(column));
+            let name = if is_gap { format!("\n{}", row.line) } else { level_key(row.cell(column)) };
+            chunk.groups.push(chunk.group_names.code(&name));
+        }
+        roles.time.into_iter().for_each(|column| chunk.times.push(row.cell(column)));
         let features = &typing.positions.features;
         let mut push = |at: usize| match row.is_literal(features[at]) {
             true => chunk.columns[at].push_word(row.cell(features[at])),
@@ -245,7 +259,7 @@ impl TableParser {
 
     /// Has the columns typed, and then drops the rows whose gaps cannot be filled.
     fn finish(&mut self, chunk: Chunk, extras: &mut Extras, notes: &mut Notes) -> Result<Points> {
-        let Chunk { columns, pattern, lines, mut labels, weights, .. } = chunk;
+        let Chunk { columns, pattern, lines, mut labels, weights, groups, times, .. } = chunk;
         let pattern = self.feature_of.is_some().then_some(&pattern);
         let is_new = !self.typing.is_settled;
         let levels = self.roles.label.and_then(|label| self.rows.levels(label));
@@ -282,6 +296,11 @@ impl TableParser {
         }
         if weights.iter().any(Option::is_some) {
             extras.weights = whole.iter().map(|&row| weights[row].unwrap_or(1.0)).collect();
+        }
+        extras.groups = self.roles.group.map(|_| whole.iter().map(|&row| groups[row]).collect());
+        if self.roles.time.is_some() && !lines.is_empty() {
+            let times = rkbs_table::times(times, self.typing.conventions(), &lines)?;
+            extras.times = Some(whole.iter().map(|&row| times[row]).collect());
         }
         extras.keep_only(&whole);
         if whole.len() < lines.len() { points.select(&whole) } else { Ok(points) }

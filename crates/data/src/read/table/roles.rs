@@ -14,6 +14,8 @@ pub(super) struct Roles {
     pub features: Vec<usize>,
     pub label: Option<usize>,
     pub weights: Option<usize>,
+    pub group: Option<usize>,
+    pub time: Option<usize>,
     /// Those whose cells are echoed.
     pub kept: Vec<usize>,
 }
@@ -23,11 +25,15 @@ type Chosen = (Vec<usize>, Option<usize>);
 
 impl Roles {
     pub fn new(layout: &Layout, options: &Options, notes: &mut Notes) -> Result<Self> {
-        let weights =
-            options.weights.as_ref().map(|name| layout.single(name, Setting::WeightColumn));
-        let weights = weights.transpose()?;
+        let find = |name: &Option<String>, setting| {
+            name.as_ref().map(|it| layout.single(it, setting)).transpose()
+        };
+        let weights = find(&options.weights, Setting::WeightColumn)?;
+        let (group, time) =
+            (find(&options.group, Setting::Group)?, find(&options.time, Setting::Time)?);
         let mut choice = Choice { layout, options, notes, free: vec![true; layout.width] };
         choice.leave_out()?;
+        group.into_iter().for_each(|at| choice.free[at] = false);
         let names = options.expected().and_then(|expected| expected.schema.feature_names.as_ref());
         let (features, label) = match names.zip(layout.names.as_ref()) {
             Some((names, headings)) => choice.by_name(names, headings)?,
@@ -45,8 +51,17 @@ impl Roles {
             let note = format!("the label is column {}, by its name", layout.mention(label));
             notes.advise(note, ("choose another with ", Setting::Label));
         }
+        for (column, setting) in [(group, Setting::Group), (time, Setting::Time)] {
+            let is_label = column.is_some() && column == label;
+            ensure!(
+                !is_label,
+                Parameter,
+                (setting, " names the label's column"),
+                hint = ("choose the label with ", Setting::Label)
+            );
+        }
         let kept = layout.find_all(options.echo.as_deref().unwrap_or_default(), Setting::Keep)?;
-        Ok(Self { features, label, weights, kept })
+        Ok(Self { features, label, weights, group, time, kept })
     }
 
     /// What is known of the features before their cells are read.
@@ -65,7 +80,8 @@ impl Roles {
         let used = HashSet::<&usize>::from_iter(features.iter().chain(label));
         let others = (0..layout.width).filter(|at| !used.contains(at));
         schema.left_out = others.filter_map(|at| layout.name(at)).map(String::from).collect();
-        let is_selective = !options.columns.is_empty() || !options.ignore.is_empty();
+        let is_selective =
+            !options.columns.is_empty() || !options.ignore.is_empty() || self.group.is_some();
         let is_unusual =
             is_selective || label.is_some_and(|at| is_found_by_name(options, features, at));
         schema.positions = is_unusual.then(|| positions.clone());

@@ -4,10 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use rkbs_kernel::{Error, Result, Setting, ensure, error};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What cross-validation measures on the rows that it holds out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Metric {
@@ -15,7 +15,7 @@ pub enum Metric {
     Accuracy,
     /// The mean recall of the classes.
     BalancedAccuracy,
-    /// With two classes, the F1 score of the last label. With more, the mean over the classes.
+    /// With two classes, the F1 score of the positive one. With more, the mean over the classes.
     F1,
     /// The [area under the ROC curve](super::auc) of the classifier's scores.
     Auc,

@@ -25,17 +25,48 @@ pub struct Ranking {
     /// The position of the class.
     pub class: usize,
     /// From no rows to all, with a step for each distinct score.
-    steps: Vec<Above>,
+    pub(super) steps: Vec<Above>,
 }
 
 /// The weight of the rows above a threshold.
 #[derive(Clone, Copy, Default)]
-struct Above {
-    members: f64,
-    others: f64,
+pub(super) struct Above {
+    pub members: f64,
+    pub others: f64,
+    /// The least of their scores.
+    pub lowest: f64,
+}
+
+impl Above {
+    pub fn rows(&self) -> f64 {
+        self.members + self.others
+    }
+
+    pub fn precision(&self) -> f64 {
+        self.members / self.rows()
+    }
 }
 
 impl Ranking {
+    /// Like [`of_classes`](Self::of_classes), but of two classes it ranks the `positive` one.
+    pub fn seeking<L: PartialEq>(
+        positive: Option<&L>,
+        truth: &[L],
+        classes: &[L],
+        scores: &[f64],
+        weights: Option<&[f64]>,
+    ) -> Result<Vec<Self>> {
+        let [first, last] = classes else {
+            return Self::of_classes(truth, classes, scores, weights);
+        };
+        if positive != Some(first) {
+            return Self::of_classes(truth, classes, scores, weights);
+        }
+        let (truth, scores) = (Vec::from_iter(truth), Vec::from_iter(scores.iter().map(|it| -it)));
+        let rankings = Self::of_classes(&truth, &[last, first], &scores, weights)?;
+        Ok(rankings.into_iter().map(|ranking| Self { class: 0, ..ranking }).collect())
+    }
+
     /// One for each scored class that has rows both in it and outside it.
     pub fn of_classes<L: PartialEq>(
         truth: &[L],
@@ -62,7 +93,7 @@ impl Ranking {
     }
 
     /// From each row's score, membership and weight.
-    fn new(class: usize, mut rows: Vec<(f64, bool, f64)>) -> Option<Self> {
+    pub(super) fn new(class: usize, mut rows: Vec<(f64, bool, f64)>) -> Option<Self> {
         rows.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut above = Above::default();
         let mut steps = vec![above];
@@ -70,12 +101,12 @@ impl Ranking {
             for &(_, is_member, weight) in tied {
                 *(if is_member { &mut above.members } else { &mut above.others }) += weight;
             }
-            steps.push(above);
+            steps.push(Above { lowest: tied[0].0, ..above });
         }
         (above.members > 0.0 && above.others > 0.0).then_some(Self { class, steps })
     }
 
-    fn all(&self) -> Above {
+    pub(super) fn all(&self) -> Above {
         self.steps[self.steps.len() - 1]
     }
 
@@ -83,6 +114,25 @@ impl Ranking {
     pub fn roc_curve(&self) -> impl Iterator<Item = (f64, f64)> {
         let all = self.all();
         self.steps.iter().map(move |above| (above.others / all.others, above.members / all.members))
+    }
+
+    /// The class's share of the rows.
+    pub fn share(&self) -> f64 {
+        self.all().precision()
+    }
+
+    /// The recall and the precision at each threshold.
+    pub fn precision_curve(&self) -> impl Iterator<Item = (f64, f64)> {
+        let all = self.all();
+        self.steps[1..].iter().map(move |above| (above.members / all.members, above.precision()))
+    }
+
+    /// The share of rows above each threshold, and how many times as common the class is among them.
+    pub fn lift_curve(&self) -> impl Iterator<Item = (f64, f64)> {
+        let all = self.all();
+        self.steps[1..]
+            .iter()
+            .map(move |it| (it.rows() / all.rows(), it.precision() / all.precision()))
     }
 
     /// The area under the [`roc_curve`](Self::roc_curve).
@@ -93,9 +143,8 @@ impl Ranking {
 
     /// The precision at each threshold, weighted by the recall that is gained there.
     pub fn average_precision(&self) -> f64 {
-        let gain = |[before, above]: &[Above; 2]| {
-            (above.members - before.members) * (above.members / (above.members + above.others))
-        };
+        let gain =
+            |[before, above]: &[Above; 2]| (above.members - before.members) * above.precision();
         self.steps.array_windows().map(gain).sum::<f64>() / self.all().members
     }
 }
