@@ -65,12 +65,11 @@ def test_parameters_and_defaults(name):
         signature = inspect.signature(getattr(module, name))
         return [(p.name, p.kind, p.default) for p in signature.parameters.values()]
 
-    added = [
-        ("warm_start", inspect.Parameter.KEYWORD_ONLY, False),
-        ("scale", inspect.Parameter.KEYWORD_ONLY, None),
-    ]
-    if name in ("SVC", "SVR"):
-        added.append(("loss", inspect.Parameter.KEYWORD_ONLY, None))
+    defaults = {"warm_start": False, "scale": None}
+    defaults |= {"loss": None} if name in ("SVC", "SVR") else {}
+    defaults |= {"positive": None, "threshold": None} if name.endswith("SVC") else {}
+    defaults |= {"probability": False} if name.endswith("SVR") else {}
+    added = [(key, inspect.Parameter.KEYWORD_ONLY, value) for key, value in defaults.items()]
     assert set(parameters(rkbs)) == {*parameters(svm), *added}
 
 

@@ -46,7 +46,7 @@ def test_a_bad_parameter_is_named(name, value, rare):
         (rkbs.ParzenClassifier(), {"gamma": [1]}, None, "auc"),
         (rkbs.SVC(kernel="linear"), None, None, "auc"),
         (rkbs.SVC(), {"C": [1]}, None, "accuracy"),
-        (rkbs.SVC(threshold="top=0.4"), {"C": [1, 3]}, "f1", "f1"),
+        (rkbs.SVC(threshold="top=0.4", random_state=0), {"C": [1, 3]}, "f1", "f1"),
     ],
 )
 def test_a_search_says_what_it_measured(estimator, grid, scoring, metric, rare):
@@ -56,3 +56,24 @@ def test_a_search_says_what_it_measured(estimator, grid, scoring, metric, rare):
     assert search.metric_ == metric
     assert_allclose(search.best_score_, known.mean())
     assert scoring or search.score(*rare) == search.best_estimator_.score(*rare)
+
+
+def test_a_search_keeps_copies_and_groups_in_one_fold():
+    random = np.random.default_rng(0)
+    X, y = np.tile(random.normal(size=(60, 3)), (3, 1)), np.tile(random.integers(2, size=60), 3)
+    search = rkbs.GridSearch(rkbs.ParzenClassifier(), {"gamma": [30]}, scoring="accuracy")
+    assert search.fit(X, y).best_score_ < 0.7
+    X += 0.01 * random.normal(size=X.shape)
+    assert search.fit(X, y).best_score_ > 0.95
+    assert search.fit(X, y, groups=np.tile(np.arange(60), 3)).best_score_ < 0.7
+
+
+def test_the_pictures_of_the_program_are_drawn(rare, tmp_path):
+    X, y = rare[0], np.array(["<rare>", "usual"])[rare[1]]
+    model, path = pickle.loads(pickle.dumps(rkbs.TableClassifier().fit(X, y))), tmp_path / "p.svg"
+    rkbs.plot_curves(model, X, y, path)
+    assert "&lt;rare&gt; (average precision" in path.read_text()
+    pickle.loads(pickle.dumps(rkbs.explain(model, X, y))).plot(path)
+    assert "mean probability of &lt;rare&gt;" in path.read_text()
+    with pytest.raises(ValueError, match="must end in"):
+        rkbs.plot_curves(model, X, y, tmp_path / "p.txt")

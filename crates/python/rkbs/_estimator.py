@@ -190,7 +190,15 @@ class Estimator(BaseEstimator):
         warn_all(self._model.warnings())
         return self
 
-    def _learn(self, X: Matrix, y: Any, weights: ArrayLike | None, earlier: Earlier, groups: Any, times: Any) -> _core.Model:
+    def _learn(
+        self,
+        X: Matrix,
+        y: Any,
+        weights: ArrayLike | None,
+        earlier: Earlier,
+        groups: Any,
+        times: Any,
+    ) -> _core.Model:
         scale = self._scale()
         if isinstance(scale, str | None):
             rows = self._rows(X, y, weights)

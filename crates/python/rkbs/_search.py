@@ -4,7 +4,7 @@ import itertools
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from joblib.parallel import get_active_backend
 from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 from sklearn import get_config
-from sklearn.base import is_classifier, is_regressor
+from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.exceptions import ConvergenceWarning, FitFailedWarning
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import GridSearchCV, ParameterGrid, PredefinedSplit, check_cv
@@ -25,6 +25,7 @@ from ._report import warn, warn_all
 from ._settings import require
 from ._svc import KernelSVC
 from ._table_model import TableModel
+from ._tables import row_groups
 from ._trials import Candidate, Grid, Trials, configured, last_step
 
 # The library's name for each of scikit-learn's scorers that it has.
@@ -161,9 +162,20 @@ class GridSearch(GridSearchCV):
         weights = None if sample_weight is None else to_weights(sample_weight, len(y))
         cv = check_cv(self.cv, y, classifier=is_classifier(self.estimator))
         rows = np.arange(len(y))
-        splits = [(rows[a], rows[b]) for a, b in cv.split(X, y, groups)]
+        tied = self._tied_folds(X, y, groups, cv) if isinstance(self.cv, Integral | None) else None
+        pairs = [(np.delete(rows, held), held) for held in tied] if tied else cv.split(X, y, groups)
+        splits = [(rows[a], rows[b]) for a, b in pairs]
         require(bool(splits), "cv", self.cv, "a source of at least one split")
         return Trials(self.estimator, X, y, weights, splits, metric, groups)
+
+    def _tied_folds(self, X: Matrix, y: Any, groups: Any, cv: Any) -> list[list[int]] | None:
+        """The library's folds, if they must keep copies or groups together."""
+        if not (isinstance(self.estimator, Estimator) and self.estimator._takes_tables()):
+            return None
+        learner = clone(self.estimator)
+        rows = learner._rows(X, y, None)
+        rows.groups = None if groups is None else row_groups(groups)
+        return _core.tied_folds(learner._settings(rows), rows, cv.get_n_splits())
 
     def _fit_in_library(self, trials: Trials, grids: Sequence[Grid]) -> None:
         # scikit-learn orders the candidates by their sorted names.

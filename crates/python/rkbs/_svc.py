@@ -19,8 +19,6 @@ class KernelSVC(MarginClassifier, KernelSVM):
     decision_function_shape: str = "ovr"
     break_ties: bool = False
     random_state: RandomState = None
-    positive: Any = None
-    threshold: str | None = None
 
     probA_: Floats = field(init=False)
     probB_: Floats = field(init=False)
@@ -46,6 +44,8 @@ class SVC(KernelSVC):
 
     C: float = 1.0
     loss: str | None = None
+    positive: Any = None
+    threshold: str | None = None
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -61,6 +61,8 @@ class NuSVC(KernelSVC):
     _method = "nu-svc"
 
     nu: float = 0.5
+    positive: Any = None
+    threshold: str | None = None
 
     def _settings(self, rows: Rows) -> Settings:
         if self.class_weight is not None:

@@ -50,7 +50,10 @@ class TableModel(SpaceEstimator):
         return self
 
     def _attributes(self) -> dict[str, Any]:
-        c, validation = json.loads(self._model.settings())["c"], json.loads(self._model.validation())
+        c, validation = (
+            json.loads(self._model.settings())["c"],
+            json.loads(self._model.validation()),
+        )
         return super()._attributes() | {"C_": c, "validation_": validation and Result(**validation)}
 
 

@@ -43,7 +43,7 @@ mod _core {
     #[pymodule_export]
     use crate::points::PyPoints;
     #[pymodule_export]
-    use crate::search::{search, spec_with, usual_metric};
+    use crate::search::{search, spec_with, tied_folds, usual_metric};
     #[pymodule_export]
     use crate::space::PySpace;
     #[pymodule_export]

@@ -77,6 +77,23 @@ pub fn search(
     })
 }
 
+/// The rows that each fold holds out, if groups or copies tie some together.
+#[pyfunction]
+pub fn tied_folds(
+    py: Python<'_>,
+    settings: Settings,
+    rows: Rows,
+    count: usize,
+) -> PyResult<Option<Vec<Vec<usize>>>> {
+    run(py, move |_| {
+        let (plan, validation) =
+            (settings.plan(&rows)?, Validation { count, ..Validation::default() });
+        let folds = validation.tied_folds(&rows.examples(plan.method)?, &plan.ties)?;
+        Ok(folds
+            .map(|folds| (0..folds.count()).map(|fold| folds.held_out(fold).to_vec()).collect()))
+    })
+}
+
 /// The metric that the library would judge these classes by.
 #[pyfunction]
 pub fn usual_metric(

@@ -82,3 +82,30 @@ fn info_gives_signed_weights_in_the_units_of_the_file() {
     folder.ok("train @iris --kernel rbf -o m");
     assert!(folder.json("info m")["weights"].is_null());
 }
+
+#[test]
+fn a_table_model_is_told_and_drawn_by_its_columns_and_words() {
+    let row = |row: usize| {
+        let (verdict, label) =
+            if row.is_multiple_of(4) { ("awful", "bad") } else { ("lovely", "good") };
+        let filler = ["the red", "a blue", "one tall", "this old", "my new"][row % 5];
+        format!("{filler} coat number {row} was {verdict} to wear,{},{label}\n", row * 7 % 31)
+    };
+    let folder = Folder::new()
+        .with("d", format!("review,idle,mood\n{}", String::from_iter((0..80).map(row))));
+    let summary = folder.ok("train d -o m --plot p.svg").out;
+    assert_has(
+        &summary,
+        &["the table model", "on new rows", "positive class  bad", "texts", "leans on"],
+    );
+    assert!(!summary.contains("gap") && folder.ok("info m").out.contains("gap"), "{summary}");
+    assert_has(&folder.read("p.svg"), &["its strongest words", "awful", "probability of bad"]);
+    let found = folder.json("explain m d");
+    assert_eq!((names(&found["columns"])[0], found["metric"].as_str()), ("review", Some("auc")));
+    let words = found["columns"][0]["words"].as_array().unwrap();
+    assert!(
+        words[0]["word"].as_str().unwrap().contains("awful")
+            && number(&words[0]["weights"][0]) > 0.0
+    );
+    assert!(words.last().unwrap()["word"].as_str().unwrap().contains("lovely"));
+}

@@ -100,7 +100,7 @@ fn devices_are_written_and_not_replaced() {
     let folder = Folder::new().with("log", "before\n").with("d", "1 1:1\n2 1:2\n");
     assert_eq!(folder.json("train d -o /dev/null")["rows"], 2);
     let model = folder.ok("train d -o /dev/stdout");
-    assert_has(&model.err, &["converged"]);
+    assert_has(&model.err, &["fit seconds"]);
     assert_eq!(folder.pipe(&model.out, "predict - d -o -").out, "1\n2\n");
     folder.write("m", model.out);
     let log = File::options().append(true).open(folder.path("log")).unwrap();

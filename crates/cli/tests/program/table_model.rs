@@ -102,9 +102,9 @@ fn it_is_drawn_described_and_compared() {
     let folder = small();
     for (label, phrase) in [("side", "Decision regions"), ("plan", "z"), ("y", "observed y")] {
         folder.ok(&format!("train d --label {label} -o m --plot trained.svg"));
-        assert_has(&folder.read("trained.svg"), &[phrase, "table"]);
+        assert_has(&folder.read("trained.svg"), &["Which columns matter"]);
         folder.ok("plot m d --axes a,b -o later.svg");
-        assert_has(&folder.read("later.svg"), &[phrase]);
+        assert_has(&folder.read("later.svg"), &[phrase, "table"]);
     }
     assert!(is_table_model(&folder.json("info m")));
     folder.refuses("export m", &["no LIBSVM form", "table model", "--method svr"]);

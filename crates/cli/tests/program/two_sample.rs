@@ -83,3 +83,25 @@ fn a_category_that_differs_is_drawn_by_its_levels() {
     assert!(result["columns"][0]["name"] == "colour" && result["columns"][0]["p_value"] == 0.01);
     assert_has(&folder.read("c.svg"), &["blue", "(missing)"]);
 }
+
+#[test]
+fn columns_that_tie_in_significance_are_ranked_by_their_change() {
+    let sample = |moved: usize| {
+        let row = |row: usize| {
+            let kind = ["new", "old"][usize::from(row >= 70 * moved)];
+            format!("{}.5,{kind},{}.5\n", row * 37 % 100 + 50 * moved, row * 13 % 100 + 90 * moved)
+        };
+        format!("half,kind,most\n{}", String::from_iter((0..100).map(row)))
+    };
+    let found = Folder::new()
+        .with("a", sample(0))
+        .with("b", sample(1))
+        .json("two-sample a b --permutations 99");
+    for (at, (name, change)) in
+        [("most", 0.9), ("kind", 0.7), ("half", 0.5)].into_iter().enumerate()
+    {
+        let column = &found["columns"][at];
+        assert_eq!((column["name"].as_str(), number(&column["p_value"])), (Some(name), 0.01));
+        assert_near(number(&column["change"]), change, 1e-12);
+    }
+}

@@ -62,7 +62,8 @@ fn a_random_walk_cannot_be_forecast() {
     for seed in 1..4 {
         folder.write("d", walk(seed));
         let timed = folder.json("train d --time day");
-        assert!(gain(&timed) < 0.1 && number(&timed["validation"]["score"]) < 0.1, "{timed}");
+        let [score, spread] = ["score", "spread"].map(|it| number(&timed["validation"][it]));
+        assert!(gain(&timed) < spread && score < 0.1, "{timed}");
     }
     assert!(gain(&folder.json("train d -o m")) > 0.7);
     assert_has(

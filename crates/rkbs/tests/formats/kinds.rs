@@ -121,6 +121,10 @@ pub fn files() -> Result<Vec<(&'static str, String, Option<Points>)>> {
     let on_moons = [
         ("svc-named", named.with_schema(schema)?.to_json()?),
         ("svc-three-classes", Svc::new(rbf).probability(true).fit(&x, &three)?.to_json()?),
+        ("svc-threshold", {
+            let svc = Svc::new(rbf).positive(-1).threshold("top=20%".parse()?);
+            svc.fit(&x, &y)?.to_json()?
+        }),
         ("svc-hard-margin", Svc::new(rbf).hard_margin().fit(&x, &flags)?.to_json()?),
         ("svc-unfinished", Svc::new(rbf).max_iterations(3).fit(&x, &y)?.to_json()?),
         ("svc-every-kernel", Svc::new(kernel(every_kernel)?).fit(&x, &y)?.to_json()?),

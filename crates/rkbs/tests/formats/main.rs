@@ -71,6 +71,7 @@ fn open(version: u32, name: &str, queries: Option<&Points>) -> Result<(Value, St
     let (report, schema) = (model.report(), model.schema());
     let answers = json!({
         "outputs": outputs,
+        "intervals": if let Model::Regressor(it) = &model { it.predict_interval(queries, 0.8).ok() } else { None },
         "fit": [model.method().to_string(), model.rows(), model.features(), model.support_rows()],
         "report": [report.status().to_string(), report.objective(), report.gap()],
         "warnings": Vec::from_iter(report.warnings().iter().map(ToString::to_string)),

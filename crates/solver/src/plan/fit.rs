@@ -237,7 +237,8 @@ impl<L: Class, T: Input> Plan<L, T> {
             probability: self.probability,
             tolerance: self.takes(Setting::Tolerance).then_some(options.tolerance),
             max_iterations: self.max_iterations.filter(|_| self.takes(Setting::MaxIterations)),
-            seed: (self.basis.is_space() || options.probability).then_some(self.seed),
+            seed: (self.basis.is_space() || options.probability || self.threshold.is_some())
+                .then_some(self.seed),
             scaling: options.scaling,
             pipeline: Vec::new(),
         }

@@ -70,6 +70,19 @@ impl Validation {
         Ok(metric)
     }
 
+    /// The folds of these examples, if groups or copies tie some rows together.
+    pub fn tied_folds<L: Class>(
+        &self,
+        examples: &Examples<L>,
+        ties: &Ties,
+    ) -> Result<Option<Folds>> {
+        let Examples { x, targets, .. } = examples;
+        ties.check(x.len())?;
+        let units = ties.units(x.len(), x.points(), &|a, b| targets.agree(a, b));
+        let are_tied = units.last().is_some_and(|&last| last as usize + 1 < units.len());
+        are_tied.then(|| Ok(self.split(examples, ties)?.0)).transpose()
+    }
+
     /// The folds of these examples, and any doubts about them.
     pub(crate) fn split<L: Class, T: Input>(
         &self,

@@ -1,15 +1,15 @@
 //! Sums of kernels, and regression in every space.
 
-use rkbs_kernel::kernels::{AnyKernel, Linear, Rbf};
+use rkbs_kernel::kernels::{AnyKernel, Linear};
 use rkbs_kernel::space::{CustomSpace, Exponent, Feature, Nodes, SharedSpace, SumSpace};
 use rkbs_kernel::{Kernel, Point, Points};
 use rkbs_solver::{
-    BanachParzen, BanachSvc, BanachSvr, Classifier, Function, LearnedSum, Model, Parzen, Regressor,
-    Status, Svc, Svr, with_threads,
+    BanachParzen, BanachSvc, BanachSvr, Classifier, Function, LearnedSum, Model, Parzen, Status,
+    Svc, Svr,
 };
 use serde::Deserialize;
 
-use crate::{assert_all_near, assert_near, assert_refused, blobs, normal, space};
+use crate::{assert_all_near, assert_near, assert_refused, blobs, space};
 
 const PARTS: &str = "0.5 * rbf:gamma=1 + 0.3 * manhattan:sigma=3 + 0.2 * linear";
 

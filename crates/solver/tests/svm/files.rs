@@ -166,11 +166,11 @@ fn the_file_records_the_settings_that_had_an_effect() {
     let svr = BanachSvr::new("table".parse::<AnySpace>().unwrap()).c(2.0).epsilon(0.3).seed(5);
     let model = svr.tolerance(0.01).fit(&x, &Vec::from_iter(x.iter().map(|p| p.get(0)))).unwrap();
     let expected = FitSettings {
+        loss: Some(rkbs_solver::Loss::Epsilon(0.3)),
         c: Some(2.0),
         epsilon: Some(0.3),
         tolerance: Some(0.01),
         seed: Some(5),
-        scaling: Scaling::Standard,
         ..FitSettings::default()
     };
     assert_eq!(saved(model.to_json().unwrap()), Some(expected));
