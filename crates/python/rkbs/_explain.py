@@ -120,7 +120,7 @@ def explain(
 def plot_curves(estimator: Any, X: Matrix, y: ArrayLike, path: Path) -> None:
     """Draw how a fitted classifier or search ranks these rows, in a .png or .svg file.
 
-    The panels are the ROC curve, precision against recall, lift, and any probabilities' calibration.
+    The panels are the ROC curve, precision against recall, lift, and calibration if it applies.
     """
     check_is_fitted(estimator)
     classifier = getattr(estimator, "best_estimator_", estimator)

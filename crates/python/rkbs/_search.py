@@ -63,8 +63,8 @@ class GridSearch(GridSearchCV):
     shared_work_ : bool
         Whether the library did the search, which is the faster way.
     metric_ : str
-        If so, what it measured. Without a ``scoring``, that is the AUC for a rare class or the table
-        model, unless `SVC` or `NuSVC` is given a grid.
+        If so, what it measured. Without a ``scoring``, that is the AUC for a rare class or the
+        table model, unless `SVC` or `NuSVC` is given a grid.
     """
 
     estimator: Any

@@ -48,6 +48,9 @@ impl fmt::Display for Validated {
         // A loss is in the targets' unit.
         let size = if metric.is_loss() { baseline.max(1e-9).log10().floor() } else { -1.0 };
         let digits = (2.0 - size).max(0.0) as usize;
+        // Without its sign, if that is all that shows.
+        let baseline =
+            if baseline.abs() < 0.5 * 0.1_f64.powi(digits as i32) { 0.0 } else { *baseline };
         write!(f, "{metric} {score:.digits$} ± {spread:.digits$} on {rows} held-out rows; ")?;
         write!(f, "a trivial guess has {baseline:.digits$}")
     }

@@ -45,7 +45,7 @@ impl Info {
             summary.field("feature_names", names.as_slice());
         }
         if let Some(name) = &schema.label_name {
-            summary.fact("label_name", name.as_str());
+            summary.field("label_name", name.as_str());
         }
         summary.show(model.is_table_model().then_some("space")).show(DETAILS);
         if let Some(functions) = linear_functions(&model) {

@@ -94,6 +94,11 @@ impl Summary {
         self
     }
 
+    /// Whether a line of this name stands among the latest facts.
+    pub fn has_line(&self, name: &str) -> bool {
+        self.facts.iter().any(|fact| fact[0] == name)
+    }
+
     /// A table for people alone, with its first `left` columns set to the left.
     pub fn table(&mut self, rows: &[Vec<String>], left: usize) -> &mut Self {
         self.end_facts();

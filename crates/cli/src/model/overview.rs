@@ -39,6 +39,9 @@ pub fn describe(model: &Model<Label>) -> Summary {
             None => method.to_string(),
         },
     );
+    if let Some(name) = &model.schema().label_name {
+        summary.line("label", name);
+    }
     summary.show(["task", "classes", "positive_class", "rows"]);
     if let Some(validation) = model.validation() {
         summary.line("on new rows", validation);

@@ -11,14 +11,16 @@ const MOST_OUTPUTS: usize = 5;
 const PANELS_IN_A_ROW: usize = 3;
 
 /// The ranking of the columns, then what the model makes of each leading one: a curve, its levels or
-/// its strongest words. The shares of the model's parts follow, unless they would start a fifth row.
+/// its strongest words. The shares of the model's parts follow, unless they would stand alone in a row.
 pub fn explanation(found: &Explanation) -> Result<Figure> {
     let is_shown = |column: &&Importance| {
         !column.words.is_empty() || column.effect.as_ref().is_some_and(|it| !it.means.is_empty())
     };
     let mut shown = Vec::from_iter(found.columns.iter().filter(is_shown).take(MOST_PANELS - 1));
-    // The weakest column gives way if it would stand alone in a row.
-    if shown.len() > 2 * PANELS_IN_A_ROW && shown.len().is_multiple_of(PANELS_IN_A_ROW) {
+    // Where not all columns are drawn anyway, the weakest gives way to keep the last row full.
+    let panels =
+        1 + shown.len() + usize::from(!found.parts.is_empty() && shown.len() < 2 * PANELS_IN_A_ROW);
+    if shown.len() < found.columns.len() && is_alone(panels) {
         shown.pop();
     }
     let effects = Vec::from_iter(shown.iter().filter_map(|column| column.effect.as_ref()));
@@ -53,8 +55,7 @@ pub fn explanation(found: &Explanation) -> Result<Figure> {
             }
         };
     }
-    let panels = 1 + shown.len();
-    let has_room = panels < 4 * PANELS_IN_A_ROW || !panels.is_multiple_of(PANELS_IN_A_ROW);
+    let has_room = !is_alone(2 + shown.len());
     if has_room && !found.parts.is_empty() {
         figure.panel(shares(&found.parts))
     } else {
@@ -62,16 +63,23 @@ pub fn explanation(found: &Explanation) -> Result<Figure> {
     }
 }
 
+/// Whether the last of so many panels has a row to itself. Four make a square.
+fn is_alone(panels: usize) -> bool {
+    panels > 2 * PANELS_IN_A_ROW && panels % PANELS_IN_A_ROW == 1
+}
+
 /// Each word at the output that it raises most.
 fn words(found: &Explanation, column: &Importance) -> Dots {
     let moved = if found.quantity == "prediction" { "prediction" } else { "log-odds" };
     let axis = Axis::new(format!("what the word alone adds to the {moved}")).include(0.0);
     let mut chart = Dots::new(axis).title(&column.name).subtitle("its strongest words");
-    for Word { word, weights, .. } in column.words.iter().take(MOST_WORDS) {
-        let raised = weights.iter().zip(&found.outputs).max_by(|a, b| a.0.total_cmp(b.0));
-        chart = raised
-            .into_iter()
-            .fold(chart, |chart, (&weight, class)| chart.group(class).dot(word, weight, 0.0));
+    for (output, class) in found.outputs.iter().enumerate() {
+        let raises_most =
+            |it: &&Word| it.weights.get(output) >= it.weights.iter().max_by(|a, b| a.total_cmp(b));
+        for Word { word, weights, .. } in column.words.iter().take(MOST_WORDS).filter(raises_most) {
+            chart =
+                chart.group(class).dot(word, weights.get(output).copied().unwrap_or(f64::NAN), 0.0);
+        }
     }
     chart
 }

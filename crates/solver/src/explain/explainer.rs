@@ -172,8 +172,7 @@ impl Explainer {
         truth: Targets<L>,
     ) -> Result<Explanation> {
         let x = &matched(x, model.schema(), model.features())?;
-        let shuffled = importance::columns(model.core(), x);
-        let drawn = self.draw_rows(x, truth.len().unwrap_or(x.len()), shuffled.len())?;
+        let drawn = self.draw_rows(x, truth.len().unwrap_or(x.len()))?;
         let x = &x.select(&drawn)?;
         let (classes, positive) = match model {
             Model::Classifier(model) => (model.classes(), model.positive()),
@@ -204,6 +203,7 @@ impl Explainer {
         let shuffler = Shuffler { x, answers: ask(x)?, seed: self.seed };
         let score = judge.score(&shuffler.answers, &rows, &weights)?;
 
+        let shuffled = importance::columns(model.core(), x);
         let sign = if positive.is_some() && positive == classes.first() { -1.0 } else { 1.0 };
         let mut columns = Vec::new();
         for &column in &shuffled {
@@ -257,7 +257,7 @@ impl Explainer {
     }
 
     /// Checks the job, and draws its rows in random order.
-    fn draw_rows(&self, x: &Points, labels: usize, columns: usize) -> Result<Vec<usize>> {
+    fn draw_rows(&self, x: &Points, labels: usize) -> Result<Vec<usize>> {
         let (rows, repeats) = (x.len(), self.repeats);
         ensure!(
             (2..=MOST_REPEATS).contains(&repeats),
@@ -272,7 +272,7 @@ impl Explainer {
         ensure!(rows >= 2, Data, "shuffling a column needs at least 2 rows, but there are {rows}");
         ensure!(labels == rows, Data, "there are {labels} labels for {rows} rows");
         // A value that moves changes two rows, and a zero that takes a zero's place none.
-        let changes = columns.min(2 * x.non_zeros() / rows).max(1);
+        let changes = x.features().min(2 * x.non_zeros() / rows).max(1);
         let affordable = (PREDICTIONS / (repeats * changes)).clamp(LEAST_ROWS, MOST_ROWS);
         let count = rows.min(self.rows.unwrap_or(affordable));
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
