@@ -38,7 +38,7 @@ impl TrainingSet {
     /// Tells which column is the label, and how many rows were dropped.
     pub fn report(&self, summary: &mut Summary) {
         if let Some(column) = self.data.labels().and_then(Labels::column) {
-            summary.field("label", column.clone());
+            summary.field("label", column);
             if !summary.has_line("label") {
                 summary.line("label", column);
             }

@@ -55,6 +55,16 @@ fn classifier<L: Class, T: Input>(
         model.predict_indices(some).is_ok_and(|all| all.iter().all(|&class| class == all[0]))
     })?;
     let label = model.predict(&x.gather(members[0][..1].iter().copied())).ok()?.remove(0);
+    if model.validation().is_some() && classes.labels.len() == 2 {
+        // It may still rank the rows well, and its score tells whether it does.
+        let note = Warning::new(
+            WarningKind::Assumption,
+            format!("the likelier class is {label:?} for {tried}"),
+        );
+        return Some(
+            note.hint(("flag the highest scores with ", Setting::Threshold.to("top=10%"))),
+        );
+    }
     let [least, most] = extremes(&totals);
     let message = format!("the model is constant: it predicts {label:?} for {tried}");
     let warning = constant(message, &classes.weights)
