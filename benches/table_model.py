@@ -6,7 +6,7 @@ FOLDER holds a NAME.csv.gz for each table, with shuffled rows and the label last
 
 The first rows train and the next ones test. "large" is a second such split. rkbs gets the file as
 it is, and the peers get features of the named dates and texts. An error is 1 − AUC, or the RMSE
-over the targets' deviation, and a ratio is ours over the peer's.
+over the targets' deviation, and a ratio is ours over the peer's. It needs GNU time.
 """
 
 import argparse
@@ -102,19 +102,21 @@ def run_rkbs(program: Path, split: Split) -> Figures:
         split.cells[: split.rows].to_csv(folder / "train.csv", index=False)
         split.cells.iloc[split.rows :, :-1].to_csv(folder / "test.csv", index=False)
 
-        def seconds(line: str) -> float:
-            command = [str(program.resolve()), *line.split()]
+        def run(line: str) -> tuple[float, float]:
+            """Its seconds and peak gigabytes."""
+            command = ["/usr/bin/time", "-f", "%M", str(program.resolve()), *line.split()]
             done, spent = timed(lambda: subprocess.run(command, cwd=folder, capture_output=True))
             if done.returncode:
                 raise RuntimeError(done.stderr.decode())
-            return spent
+            return spent, int(done.stderr.split()[-1]) * 1024 / 1e9
 
-        train = seconds("train train.csv -o model")
+        train, gigabytes = run("train train.csv -o model")
         flag = "--probability" if split.classes else ""
-        predict = seconds(f"predict model test.csv --csv -o answers.csv {flag}")
+        predict = run(f"predict model test.csv --csv -o answers.csv {flag}")[0]
         columns = [f"probability_{label}" for label in split.classes] or "prediction"
         answers = pd.read_csv(folder / "answers.csv")[columns].to_numpy()
-        return split.figures(answers, train, predict) | {"in process": in_process(folder)}
+        more = {"in process": in_process(folder), "GB": gigabytes}
+        return split.figures(answers, train, predict) | more
 
 
 def in_process(folder: Path) -> float:

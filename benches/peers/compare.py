@@ -17,12 +17,9 @@ Case = dict[str, Any]
 HERE = Path(__file__).resolve().parent
 TARGET = HERE.parents[1] / "target"
 PYTHON_PEERS = [*tables.RIVALS, "LinearSVC"]
-# Most processors have no more than AVX2, so that is what is compared.
-AVX2 = {"RKBS_SIMD": "avx2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
 ENVIRONMENTS = {
     "rkbs": {},
     "rkbs, 1 thread": {"RAYON_NUM_THREADS": "1"},
-    "rkbs, best SIMD": {"RKBS_SIMD": ""},
     # Unbound OpenMP threads can run many times slower. Binding would confine oneDAL's own pool.
     "LIBSVM": {"OMP_PROC_BIND": "true"},
 }
@@ -56,7 +53,7 @@ def run(solver: str, case: Case, arguments: argparse.Namespace) -> dict[str, Any
     try:
         done = subprocess.run(
             command(solver, case | {"seconds": arguments.seconds}),
-            env=inherited | AVX2 | ENVIRONMENTS.get(solver, {}),
+            env=inherited | ENVIRONMENTS.get(solver, {}),
             capture_output=True,
             text=True,
             timeout=arguments.limit,
@@ -75,9 +72,11 @@ def chosen_cases(arguments: argparse.Namespace) -> Iterator[tuple[str, Case]]:
 
     if arguments.folder:
         yield from (item for item in read_cases(arguments.folder).items() if is_chosen(item[0]))
-    for part in arguments.parts:
-        for name in filter(is_chosen, workloads.PARTS[part]):
-            yield name, workloads.prepare(part, name, TARGET / "workloads")
+    recipes = {name: it for part in arguments.parts for name, it in workloads.PARTS[part].items()}
+    if arguments.embed:
+        recipes["embeddings"] = workloads.embedded(*arguments.embed), workloads.EMBEDDINGS
+    for name in filter(is_chosen, recipes):
+        yield name, workloads.prepare(name, *recipes[name], TARGET / "workloads")
 
 
 def parse() -> argparse.Namespace:
@@ -92,6 +91,7 @@ def parse() -> argparse.Namespace:
         "for regression, epsilon",
     )
     add("--parts", nargs="+", choices=workloads.PARTS, default=[], help="add these workloads")
+    add("--embed", nargs=2, metavar=("CSV", "COLUMN"), help="add the embeddings of these texts")
     add("--sets", nargs="+", help="only these sets and workloads")
     add("--solvers", nargs="*", choices=solvers, default=solvers, help="none only writes the data")
     add("--seconds", type=float, default=1.5, help="repeat a fit for this long, and keep the best")
@@ -99,8 +99,8 @@ def parse() -> argparse.Namespace:
     add("--keep", type=Path, help="add the figures to this JSON file, and print all that it holds")
     add("--chart", type=Path, help="draw the ratios to this PNG or SVG")
     arguments = parser.parse_args()
-    if not (arguments.folder or arguments.parts or arguments.keep):
-        parser.error("give a folder, --parts or --keep")
+    if not (arguments.folder or arguments.parts or arguments.embed or arguments.keep):
+        parser.error("give a folder, --parts, --embed or --keep")
     return arguments
 
 

@@ -21,12 +21,11 @@ FIGURES = {
 }
 
 
-def ratio(
-    results: Results, field: str, ours: str = "rkbs", rivals: Sequence[str] = RIVALS
-) -> float | None:
+def ratio(results: Results, field: str, rivals: Sequence[str] = RIVALS) -> float | None:
     """The best rival's figure over ours."""
     theirs = [results[rival][field] for rival in rivals if field in results.get(rival, {})]
-    return min(theirs) / results[ours][field] if theirs and field in results.get(ours, {}) else None
+    ours = results.get("rkbs", {})
+    return min(theirs) / ours[field] if theirs and field in ours else None
 
 
 def serial_share(results: Results) -> float | None:
@@ -41,8 +40,6 @@ def serial_share(results: Results) -> float | None:
 RATIOS: dict[str, Callable[[Results], float | None]] = {
     "Fit": lambda results: ratio(results, "fit"),
     "Predict": lambda results: ratio(results, "predict"),
-    "Fit, best SIMD": lambda results: ratio(results, "fit", "rkbs, best SIMD"),
-    "Predict, best SIMD": lambda results: ratio(results, "predict", "rkbs, best SIMD"),
     "One row, over LIBSVM": lambda results: ratio(results, "one_row"),
     "Predict, over LinearSVC": lambda results: ratio(results, "predict", rivals=["LinearSVC"]),
     "Fit, over one thread": lambda results: ratio(results, "fit", rivals=["rkbs, 1 thread"]),

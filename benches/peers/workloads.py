@@ -15,6 +15,7 @@ Draw = Callable[[np.random.Generator, int], Sample]
 Make = Callable[[], tuple[Sample, Sample]]
 
 TEST_ROWS = 2000
+ENCODER, MOST_TOKENS = "Xenova/all-MiniLM-L6-v2", 48
 # Where Debian's package dataset-fashion-mnist puts it.
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 
@@ -101,8 +102,37 @@ def fashion(first: list[int], second: list[int], rotated: bool = False) -> Make:
     return lambda: (part("train"), part("t10k"))
 
 
+def embedded(path: str, column: str, rows: int = 11_000) -> Make:
+    """The embeddings of a table's texts, labelled by its last column's commonest value."""
+
+    def make() -> tuple[Sample, Sample]:
+        import onnxruntime
+        import pandas as pd
+        from huggingface_hub import hf_hub_download
+        from tokenizers import Padding, Tokenizer, Truncation
+
+        table = pd.read_csv(path).dropna(subset=column)[: rows + TEST_ROWS]
+        tokenizer = Tokenizer.from_pretrained(ENCODER)
+        tokenizer.padding, tokenizer.truncation = Padding(), Truncation(max_length=MOST_TOKENS)
+        encode = tokenizer.compile().encode_batch
+        session = onnxruntime.InferenceSession(hf_hub_download(ENCODER, "onnx/model.onnx"))
+        texts, x = table[column].to_numpy(), np.empty((len(table), 384))
+        for batch in np.array_split(np.argsort([len(it) for it in texts]), len(texts) // 32):
+            tokens = encode(list(texts[batch]))
+            ids, mask = np.array([[it.ids, it.attention_mask] for it in tokens]).transpose(1, 0, 2)
+            inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
+            x[batch] = (session.run(None, inputs)[0] * mask[..., None]).sum(axis=1)
+        x /= np.linalg.norm(x, axis=1, keepdims=True)
+        labels = table.iloc[:, -1]
+        y = np.where(labels == labels.mode()[0], 1.0, -1.0)
+        return (x[:rows], y[:rows]), (x[rows:], y[rows:])
+
+    return make
+
+
 # With "features", a set is written as raw rows, since parsing it would take longer than fitting.
 PIXELS = {"C": 10, "gamma": 0.01, "features": 784}
+EMBEDDINGS = {"C": 3, "gamma": 1.5, "features": 384}
 
 PARTS: dict[str, dict[str, tuple[Make, dict[str, Any]]]] = {
     "wide": {
@@ -133,9 +163,8 @@ PARTS: dict[str, dict[str, tuple[Make, dict[str, Any]]]] = {
 }
 
 
-def prepare(part: str, name: str, folder: Path) -> dict[str, Any]:
+def prepare(name: str, make: Make, settings: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Writes a workload's training and test files unless they are there, and returns its case."""
-    make, settings = PARTS[part][name]
     paths = {half: folder / f"{name}.{half}" for half in ("train", "test")}
     if not paths["test"].exists():
         folder.mkdir(parents=True, exist_ok=True)

@@ -66,7 +66,7 @@ def test_parameters_and_defaults(name):
         return [(p.name, p.kind, p.default) for p in signature.parameters.values()]
 
     defaults = {"warm_start": False, "scale": None}
-    defaults |= {"loss": None} if name in ("SVC", "SVR") else {}
+    defaults |= {"loss": None, "cell_rows": None} if name in ("SVC", "SVR") else {}
     defaults |= {"positive": None, "threshold": None} if name.endswith("SVC") else {}
     defaults |= {"probability": False} if name.endswith("SVR") else {}
     added = [(key, inspect.Parameter.KEYWORD_ONLY, value) for key, value in defaults.items()]

@@ -14,7 +14,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, wait
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.ensemble import BaggingClassifier
@@ -417,3 +417,63 @@ def test_a_quantile_is_fitted_across_shards_and_a_smooth_loss_is_refused(client,
     assert_allclose(together.predict(X), alone.fit(X, y).predict(X), atol=0.02)
     with pytest.raises(ValueError, match="cannot take loss='squared'"):
         rkbs.dask.fit(rkbs.SVR(loss="squared"), shards, y)
+
+
+def raw_frame(rows, seed):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "size": random.normal(size=rows),
+            "plan": random.choice(["basic", "plus", "max"], rows),
+            "sent": pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(0, 700, rows), "D"),
+            "note": [
+                f"the parcel number {number} came {when} again"
+                for number, when in enumerate(random.choice(["late", "early"], rows))
+            ],
+        }
+    )
+    truth = np.sin(2 * frame["size"]) + (frame.plan == "plus") + frame.note.str.contains("late")
+    return frame, truth
+
+
+@pytest.mark.filterwarnings("ignore::rkbs.FitWarning")
+def test_a_raw_frame_is_fitted_in_cells_and_a_lost_worker_changes_nothing(client, monkeypatch):
+    (frame, truth), (later, later_truth) = raw_frame(600, 0), raw_frame(200, 1)
+    parts = dd.from_pandas(frame.assign(label=np.where(truth > 1, "high", "low")), npartitions=3)
+
+    def fit():
+        estimator = rkbs.TableClassifier(cell_rows=200)
+        return rkbs.dask.fit(estimator, parts[list(frame)], parts.label, progress=False)
+
+    model = fit()
+    assert model.score(later, np.where(later_truth > 1, "high", "low")) > 0.9
+    assert model.validation_.score > 0.9 and model.shape_fit_ == (600, 4)
+    assert any("3 cells" in str(warning) for warning in model.report_.warnings)
+
+    killed, persist = [], dask.persist
+
+    def persist_and_kill(*tasks):
+        held = persist(*tasks)
+        wait(held)
+        address = max(client.has_what().items(), key=lambda each: len(each[1]))[0]
+        killed.append(client.run(os.getpid)[address])
+        os.kill(killed[-1], signal.SIGKILL)
+        return held
+
+    monkeypatch.setattr(dask, "persist", persist_and_kill)
+    assert_array_equal(fit().predict_proba(later), model.predict_proba(later))
+    assert killed
+    client.wait_for_workers(2)
+
+
+@pytest.mark.filterwarnings("ignore::rkbs.FitWarning")
+def test_a_quantity_is_fitted_in_cells_or_if_the_table_is_small_at_once():
+    (frame, truth), (later, later_truth) = raw_frame(400, 0), raw_frame(100, 1)
+    X, y = dd.from_pandas(frame, npartitions=2), dd.from_pandas(truth, npartitions=2)
+    with dask.config.set(scheduler="sync"):
+        in_cells = rkbs.dask.fit(rkbs.TableRegressor(cell_rows=200), X, y, progress=False)
+        small = rkbs.dask.fit(rkbs.TableRegressor(), X.head(60), y.head(60), progress=False)
+    assert in_cells.score(later, later_truth) > 0.98
+    assert in_cells.predict_interval(later, 0.9).shape == (100, 2)
+    alone = rkbs.TableRegressor().fit(frame[:60], truth[:60])
+    assert_allclose(small.predict(later), alone.predict(later))

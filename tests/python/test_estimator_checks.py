@@ -20,6 +20,8 @@ ESTIMATORS = [
     rkbs.SVR(kernel="precomputed"),
     rkbs.NuSVR(),
     rkbs.OneClassSVM(),
+    rkbs.LinearSVC(),
+    rkbs.LinearSVR(),
     rkbs.ParzenClassifier(),
     rkbs.ParzenClassifier(density=True),
     rkbs.ParzenClassifier(space="rbf:p=1.5,nodes=128"),

@@ -11,6 +11,7 @@ pub mod gram;
 mod input;
 pub mod kernels;
 mod linear_map;
+pub mod numbers;
 mod points;
 mod properties;
 mod schema;

@@ -29,6 +29,12 @@ impl LibsvmModel {
             "it is a table model, and LIBSVM lacks its learned kernel",
             hint = ("train a plain SVM, with ", Setting::Method.to(method))
         );
+        let is_one_sum = model.cells().is_none() && model.keeps_weights().is_none();
+        ensure!(
+            is_one_sum,
+            Model,
+            "it keeps cells or weights, and LIBSVM needs one set of support vectors"
+        );
         let expansion = model.expansion().ok_or_else(|| {
             error!(
                 Model,

@@ -10,6 +10,7 @@ from ._banach import BanachSVC, BanachSVR
 from ._embedding import Embedding, Estimate
 from ._explain import Explanation, explain, plot_curves
 from ._files import load, save
+from ._linear import LinearSVC, LinearSVR
 from ._own_spaces import CustomSpace, SumSpace
 from ._parzen import ParzenClassifier
 from ._reasons import Reasons, reasons
@@ -34,6 +35,8 @@ __all__ = [
     "Explanation",
     "FitWarning",
     "GridSearch",
+    "LinearSVC",
+    "LinearSVR",
     "NuSVC",
     "NuSVR",
     "OneClassSVM",

@@ -39,13 +39,25 @@ def in_row_blocks(X: Matrix) -> Any:
     return X[:, None] if X.ndim == 1 else X.rechunk({1: -1})
 
 
-def in_parts(X: Matrix, y: ArrayLike | None, sample_weight: ArrayLike | None) -> list[Any]:
-    """The delayed `Part`s."""
+def in_parts(
+    X: Matrix, y: ArrayLike | None, sample_weight: ArrayLike | None, *, as_table: bool = False
+) -> list[Any]:
+    """The delayed `Part`s. `as_table` keeps the blocks of a frame frames."""
     given = {"y": y, "sample_weight": sample_weight}
     columns = {name: column for name, column in given.items() if column is not None}
     if (frame := _one_frame(X, columns)) is not None:
-        return [dask.delayed(_split)(block, list(columns)) for block in frame.to_delayed()]
-    return _by_position(X, columns)
+        return [dask.delayed(_split)(it, list(columns), as_table) for it in frame.to_delayed()]
+    parts = _by_position(X, columns)
+    if as_table and hasattr(X, "dtypes") and X.ndim == 2:
+        empty = X._meta if _is_frame(X) else X.iloc[:0]
+        return [dask.delayed(_framed)(part, empty) for part in parts]
+    return parts
+
+
+def _framed(part: Part, empty: Any) -> Part:
+    """Dask may not know a category's levels, so each block finds its own."""
+    kinds = {name: "category" if it == "category" else it for name, it in empty.dtypes.items()}
+    return part._replace(X=type(empty)(part.X, columns=empty.columns).astype(kinds))
 
 
 def _is_frame(values: Any) -> bool:
@@ -82,10 +94,11 @@ def _one_frame(X: Any, columns: dict[str, Any]) -> Any:
     return frame
 
 
-def _split(block: Any, names: list[str]) -> Part:
+def _split(block: Any, names: list[str], as_table: bool) -> Part:
     features = block.shape[1] - len(names)
     columns = {name: _numpy_array(block.iloc[:, at]) for at, name in enumerate(names, features)}
-    return Part(_numpy_array(block.iloc[:, :features]), **columns)
+    X = block.iloc[:, :features]
+    return Part(X if as_table else _numpy_array(X), **columns)
 
 
 def _by_position(X: Any, columns: dict[str, Any]) -> list[Any]:

@@ -1,6 +1,7 @@
 """What classifiers share: labels, votes and probabilities."""
 
 import json
+import math
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -25,7 +26,7 @@ ClassWeight: TypeAlias = Mapping[Any, float] | str | None
 
 def _offers_probabilities(classifier: "Classifier") -> bool:
     switch = classifier._probability_switch
-    value = classifier._always_has_probabilities() or getattr(classifier, switch)
+    value = classifier._always_has_probabilities() or getattr(classifier, switch, False)
     if not value or value == "deprecated":
         raise AttributeError(f"predict_proba is not available when {switch}=False")
     return True
@@ -36,8 +37,8 @@ class Classifier(ClassifierMixin, Estimator):
 
     _probability_switch = "probability"
 
-    positive: Any
-    threshold: str | None
+    positive: Any = None
+    threshold: str | None = None
 
     classes_: NDArray[Any]
 
@@ -181,6 +182,6 @@ class MarginClassifier(WeightedClassifier, SVM):
         """
         if self.decision_function_shape == "ovr":
             return super().decision_function(X)
-        points, pairs = self._query_points(X), len(self.intercept_)
+        points, pairs = self._query_points(X), math.comb(len(self.classes_), 2)
         values = self._model.values(points)
         return values if pairs == 1 else -values.reshape(-1, pairs)

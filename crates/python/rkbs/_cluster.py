@@ -3,7 +3,7 @@
 import sys
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -17,14 +17,16 @@ from sklearn.base import clone
 from . import _core
 from ._arrays import Matrix, to_points
 from ._blocks import in_parts
-from ._columns import column_names
+from ._cell_fit import fit_table
+from ._columns import Names, column_names
 from ._report import warn_all
 from ._settings import Rows, Settings, label_names
 from ._survey import Block, Survey
 from ._svc import SVC
 from ._svr import SVR
+from ._table_model import TableClassifier, TableModel, TableRegressor
 
-Fitted = TypeVar("Fitted", SVC, SVR)
+Fitted = TypeVar("Fitted", SVC, SVR, TableClassifier, TableRegressor)
 
 # With fewer rows in a round, its solve would take less time than Dask does to schedule it.
 LEAST_INTAKE = 2048
@@ -68,55 +70,75 @@ def fit(
     sample_weight: ArrayLike | None = None,
     progress: bool | Callable[[Progress], object] = True,
 ) -> Fitted:
-    """Fit an `rkbs.SVC` or `rkbs.SVR` across the workers, and return it.
+    """Fit a table model, an `rkbs.SVC` or an `rkbs.SVR` across the workers, and return it.
 
-    Each block of rows stays on its worker. This process solves for a few thousand rows at a time,
-    and keeps the support vectors. `progress` is whether to show a line on stderr, or a function
-    that gets a `Progress` after each round. A fit that fails leaves the estimator as it was.
+    The table model takes raw frames, and fits its cells as tasks. For an SVM each block of rows
+    stays on its worker, while this process solves for a few thousand at a time. `progress` is
+    whether to show a line on stderr, or a function that gets a `Progress` after each round of an
+    SVM. A fit that fails leaves the estimator as it was.
     """
     _refuse_others(estimator)
     if y is None:
         raise ValueError(f"{type(estimator).__name__} requires y to be passed, but y is None")
-    fitted, has_labels = clone(estimator), isinstance(estimator, SVC)
-    names, parts = column_names(X), in_parts(X, y, sample_weight)
-    blocks = [dask.delayed(Block.checked)(part, has_labels) for part in parts]
+    fitted = clone(estimator)
+    with ExitStack() as stack:
+        stack.enter_context(warnings.catch_warnings())
+        # What a task needs is part of the graph, so that Dask can run a lost one again.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        show = _line(stack) if progress is True else lambda _: None
+        if isinstance(fitted, TableModel):
+            fit_table(fitted, in_parts(X, y, sample_weight, as_table=True), show)
+        else:
+            tell = progress if callable(progress) else lambda it: show(f"round {it.rounds}, gap {it.gap:.1e}")
+            _fit_exactly(fitted, column_names(X), in_parts(X, y, sample_weight), tell)
+    if isinstance(label_name := getattr(y, "name", None), str):
+        fitted._label_name = label_name
+    estimator.__dict__ = vars(fitted)
+    return estimator
+
+
+def _fit_exactly(
+    fitted: SVC | SVR, names: Names, parts: list[Any], show: Callable[[Progress], object]
+) -> None:
+    blocks = [dask.delayed(Block.checked)(part, isinstance(fitted, SVC)) for part in parts]
     with ExitStack() as stack:
         # Dask would keep the tasks for as long as a traceback refers to them.
         held: list[Any] = []
         stack.callback(_cancel, held)
-        stack.enter_context(warnings.catch_warnings())
-        # Orders are part of the graph, so that Dask can run a lost shard's rounds again.
-        warnings.filterwarnings("ignore", "Sending large graph")
         held[:] = dask.persist(*blocks)
         survey = Survey(held)
         settings, sample = _settings(fitted, survey)
         sizes = survey.counts.tolist(), survey.totals.tolist()
         coordinator = _core.Coordinator(settings, sample, survey.spread, sizes, LEAST_INTAKE)
-        start = dask.delayed(_start)
-        places = zip(held, survey.first_rows, survey.checksums, survey.block_rows, strict=True)
-        plan = coordinator.plan()
-        steps = [
-            start(block, plan, survey.labels, first, checksum)
-            for block, first, checksum, rows in places
-            if rows
-        ]
-        show = progress if callable(progress) else _line(stack) if progress else None
-        _run_rounds(coordinator, steps, held, show)
+        # Nothing else may refer to the blocks, so that each goes once its shard has its rows.
+        held[:] = _shards(held, coordinator.plan(), survey)
+        _run_rounds(coordinator, held, show)
     if names and all(isinstance(name, str) for name in names):
         fitted.feature_names_in_ = np.array(names, dtype=object)
     fitted._adopt(coordinator.model(_rows(survey.probes, survey.labels)))
     fitted._finish(None)
-    estimator.__dict__ = vars(fitted)
     warn_all(fitted._model.warnings())
-    return estimator
+
+
+def _shards(blocks: list[Any], plan: bytes, survey: Survey) -> list[Any]:
+    places = zip(blocks, survey.first_rows, survey.checksums, survey.block_rows, strict=True)
+    return [
+        dask.delayed(_start)(block, plan, survey.labels, first, checksum)
+        for block, first, checksum, rows in places
+        if rows
+    ]
 
 
 def _refuse_others(estimator: Any) -> None:
+    if isinstance(estimator, TableModel):
+        return
     if not isinstance(estimator, SVC | SVR):
         kind = type(estimator)
-        raise TypeError(f"rkbs.dask.fit takes rkbs.SVC or rkbs.SVR, not {kind.__name__}")
+        raise TypeError(f"rkbs.dask.fit takes a table model, SVC or SVR of rkbs, not {kind.__name__}")
     if callable(estimator.kernel):
         raise ValueError("a fit across machines cannot take a function as its kernel")
+    if estimator.cell_rows is not None or getattr(estimator, "threshold", None) is not None:
+        raise ValueError("an exact fit across machines cannot take cell_rows or threshold")
     if estimator.warm_start:
         raise ValueError("a fit across machines cannot take warm_start=True")
 
@@ -162,9 +184,8 @@ def _advance(last: Step, orders: bytes) -> Step:
 
 def _run_rounds(
     coordinator: _core.Coordinator,
-    steps: Sequence[Any],
     held: list[Any],
-    show: Callable[[Progress], object] | None,
+    show: Callable[[Progress], object],
 ) -> None:
     """`held` is kept to the collections that the cluster holds for this fit."""
     so_far = Progress(
@@ -178,9 +199,8 @@ def _run_rounds(
     orders = coordinator.orders()
     while orders is not None:
         shared = dask.delayed(orders)
-        steps = dask.persist(*(dask.delayed(_advance)(step, shared) for step in steps))
-        held[:] = steps
-        offers, seconds = zip(*dask.compute(*(step[1:] for step in steps)), strict=True)
+        held[:] = dask.persist(*(dask.delayed(_advance)(step, shared) for step in held))
+        offers, seconds = zip(*dask.compute(*(step[1:] for step in held)), strict=True)
         start, sent = time.perf_counter(), len(orders)
         gap = coordinator.hear(list(offers))
         orders = coordinator.orders()
@@ -192,8 +212,7 @@ def _run_rounds(
             coordinator_seconds=so_far.coordinator_seconds + time.perf_counter() - start,
             worker_seconds=so_far.worker_seconds + sum(seconds),
         )
-        if show:
-            show(so_far)
+        show(so_far)
 
 
 def _cancel(collections: list[Any]) -> None:
@@ -201,16 +220,15 @@ def _cancel(collections: list[Any]) -> None:
         future.cancel()
 
 
-def _line(stack: ExitStack) -> Callable[[Progress], None]:
+def _line(stack: ExitStack) -> Callable[[str], None]:
     """Shows progress on one line, which the stack ends."""
     start = time.monotonic()
     is_shown = False
 
-    def show(progress: Progress) -> None:
+    def show(stage: str) -> None:
         nonlocal is_shown
         if (seconds := time.monotonic() - start) >= QUIET_SECONDS:
-            line = f"[rkbs] {seconds:.0f} s, round {progress.rounds}, gap {progress.gap:.1e}"
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
+            print(f"\r[rkbs] {seconds:.0f} s, {stage:32}", end="", file=sys.stderr, flush=True)
             is_shown = True
 
     stack.callback(lambda: print(file=sys.stderr) if is_shown else None)

@@ -96,6 +96,8 @@ class Estimator(BaseEstimator):
         require(isinstance(loss, str | None), "loss", loss, "the name of a loss, or None")
         steps = whole("max_iter", getattr(self, "max_iter", -1), least=-1)
         settings.max_iterations = None if steps == -1 else max(steps, 1)
+        if (cell_rows := getattr(self, "cell_rows", None)) is not None:
+            settings.cell_rows = whole("cell_rows", cell_rows)
         settings.seed = seed_of(getattr(self, "random_state", 0))
         settings.scaling = "none" if rows.are_scaled or self._own_space else scale
         return settings

@@ -12,6 +12,7 @@ from . import _core
 from ._banach import BanachSVC, BanachSVR
 from ._classifier import Classifier, MarginClassifier
 from ._estimator import Estimator
+from ._linear import GAP_SHARE, PIECEWISE_LINEAR, LinearSVC, LinearSVM, LinearSVR
 from ._parzen import ParzenClassifier
 from ._scalers import active_steps, after_scalers, recorded_scale
 from ._settings import UNKNOWN
@@ -25,6 +26,7 @@ WITH_KERNEL: dict[str, Any] = {
     kind._method: kind for kind in (SVC, NuSVC, SVR, NuSVR, OneClassSVM, ParzenClassifier)
 } | {"parzen-density": ParzenClassifier}
 WITH_SPACE: dict[str, Any] = {it._method: it for it in (BanachSVC, BanachSVR, ParzenClassifier)}
+LINEAR: dict[str, Any] = {kind._method: kind for kind in (LinearSVC, LinearSVR)}
 OF_TABLE: dict[str, Any] = {kind._method: kind for kind in (TableClassifier, TableRegressor)}
 
 
@@ -66,12 +68,16 @@ def load(path: Path) -> Any:
     method, spec = model.method(), model.spec()
     if method in OF_TABLE and (p := model.table_p()) is not None:
         estimator = OF_TABLE[method](p=p)
+    elif _is_linear_stand_in(model):
+        estimator = LINEAR[method]()
     elif model.has_space():
         estimator = WITH_SPACE[method](space=spec)
     else:
         estimator = WITH_KERNEL[method](kernel=spec)
     classes = _classes([json.loads(label) for label in labels], are_text) if labels else np.empty(0)
     parameters, own = _parameters(model, classes.tolist()), estimator.get_params()
+    if isinstance(estimator, LinearSVM):
+        parameters |= _linear_parameters(estimator, json.loads(model.settings()))
     estimator.set_params(**{name: value for name, value in parameters.items() if name in own})
     if isinstance(estimator, Classifier):
         estimator.classes_ = classes
@@ -108,6 +114,7 @@ def _parameters(model: _core.Model, classes: list[Any]) -> dict[str, Any]:
         "nu": settings["nu"],
         "epsilon": settings["epsilon"],
         "probability": settings["probability"],
+        "cell_rows": settings.get("cell_rows"),
         "tol": settings["tolerance"],
         "max_iter": settings["max_iterations"],
         "random_state": settings["seed"],
@@ -126,6 +133,24 @@ def _parameters(model: _core.Model, classes: list[Any]) -> dict[str, Any]:
     elif weights:
         parameters["class_weight"] = dict(zip(classes, weights, strict=True))
     return {name: value for name, value in parameters.items() if value is not None}
+
+
+def _is_linear_stand_in(model: _core.Model) -> bool:
+    settings = json.loads(model.settings()) or {}
+    return "offset_feature" in settings or bool(model.keeps_weights())
+
+
+def _linear_parameters(estimator: LinearSVM, settings: dict[str, Any]) -> dict[str, Any]:
+    """The program's intercept is free, which no parameter of these estimators can say."""
+    loss, scaling = settings.get("loss"), settings.get("offset_feature", UNKNOWN)
+    names = {ours: theirs for theirs, ours in estimator._losses.items()}
+    name = names.get(loss) or next(names[it] for it in PIECEWISE_LINEAR if it in names)
+    return {
+        "loss": name,
+        "tol": settings["tolerance"] / (GAP_SHARE if loss else 1),
+        "fit_intercept": bool(scaling),
+        "intercept_scaling": scaling or 1,
+    }
 
 
 def _to_json(label: Any) -> str:

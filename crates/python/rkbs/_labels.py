@@ -17,7 +17,7 @@ def labelled(y: Any, *others: Any, are_classes: bool, known: Any = ()) -> list[A
 
     A class takes its spelling from the `known` ones, if it is among them.
     """
-    y, has_label = _read(column_or_1d(y, warn=True), are_classes, list(known))
+    y, has_label = read_labels(column_or_1d(y, warn=True), are_classes, list(known))
     if has_label.all():
         return [y, *others]
     rows = np.flatnonzero(has_label)
@@ -30,7 +30,7 @@ def labelled(y: Any, *others: Any, are_classes: bool, known: Any = ()) -> list[A
     return [np.array(y.tolist()) if are_objects else y, *rest]
 
 
-def _read(
+def read_labels(
     y: NDArray[Any], are_classes: bool, known: list[Any]
 ) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """The labels, and which rows have one."""

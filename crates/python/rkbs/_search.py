@@ -21,6 +21,7 @@ from sklearn.utils import Tags, assert_all_finite, column_or_1d, indexable
 from . import _core
 from ._arrays import Floats, Matrix, to_weights
 from ._estimator import Estimator
+from ._linear import LinearSVC
 from ._report import warn, warn_all
 from ._settings import require
 from ._svc import KernelSVC
@@ -136,7 +137,7 @@ class GridSearch(GridSearchCV):
     def _usual_metric(self, trials: Trials) -> str:
         """A stand-in for scikit-learn's SVC, with a grid as it would get there, keeps accuracy."""
         learner = last_step(self.estimator)[1]
-        if isinstance(learner, KernelSVC) and self.param_grid is not None and not learner.threshold:
+        if isinstance(learner, KernelSVC | LinearSVC) and self.param_grid is not None and not learner.threshold:
             return trials.metric
         classes = np.unique(trials.y, return_inverse=True)[1].astype(np.uintp)
         weights = np.ones(len(classes)) if trials.weights is None else trials.weights

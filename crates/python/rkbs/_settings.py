@@ -40,6 +40,9 @@ class Settings:
     class_weights: list[float] = field(default_factory=list)
     positive: int | None = None
     threshold: str | None = None
+    one_vs_rest: bool = False
+    offset_feature: float | None = None
+    cell_rows: int | None = None
     scaling: str | None = None
 
 

@@ -92,6 +92,8 @@ class KernelSVM(KernelEstimator, SVM):
         """scikit-learn groups the support vectors by class. Each has a coefficient against every
         other class in turn."""
         model, has_classes = self._model, isinstance(self, ClassifierMixin)
+        if model.cells() or model.keeps_weights() is not None:
+            return super()._attributes()
         count, rows = len(model.classes()) if has_classes else 1, model.support()
         parts, (functions, numbers, values) = model.terms()
         first, second = (side[functions] for side in np.triu_indices(max(count, 2), 1))

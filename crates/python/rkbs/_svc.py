@@ -37,7 +37,7 @@ class SVC(KernelSVC):
     With ``warm_start``, a fit starts from the solution of the last one. ``scale`` is
     ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
     ``loss`` is ``"hinge"``, the default, ``"squared-hinge"`` or ``"logistic"``, which has
-    probabilities of its own. ``positive`` and ``threshold`` are those of `TableClassifier`.
+    probabilities of its own. ``positive``, ``threshold`` and ``cell_rows`` are those of `TableClassifier`.
     """
 
     _method = "svc"
@@ -46,6 +46,7 @@ class SVC(KernelSVC):
     loss: str | None = None
     positive: Any = None
     threshold: str | None = None
+    cell_rows: int | None = None
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

@@ -48,6 +48,7 @@ class SVR(Regressor, KernelSVM):
     ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
     ``loss`` is ``"epsilon"``, the default, ``"squared"``, ``"huber"`` or a quantile such as
     ``"quantile:q=0.9"``. ``probability`` prepares `predict_interval`, with five more fits.
+    ``cell_rows`` is that of `TableClassifier`.
     """
 
     _method = "svr"
@@ -56,6 +57,7 @@ class SVR(Regressor, KernelSVM):
     epsilon: float = 0.1
     loss: str | None = None
     probability: bool = False
+    cell_rows: int | None = None
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

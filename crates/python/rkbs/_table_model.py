@@ -20,6 +20,7 @@ class TableModel(SpaceEstimator):
     C: float | None = None
     loss: str | None = None
     p: float | None = None
+    cell_rows: int | None = None
     cache_size: float | None = None
     random_state: RandomState = 0
 
@@ -72,6 +73,8 @@ class TableClassifier(WeightedClassifier, TableModel):
         ``"logistic"``, which is the default, ``"squared-hinge"`` or ``"hinge"``.
     p : float or None
         The nearer it is to 1, the fewer columns the model leans on. `space_` tells the default.
+    cell_rows : int or None
+        Fits cells of about so many nearby rows, each exactly. Past 40,000 rows the default is 6,000.
     cache_size : float or None
         The most megabytes of kernel values to keep.
     random_state : int, RandomState or None

@@ -13,11 +13,11 @@ use crate::job::{Stop, run};
 use crate::label::Label;
 use crate::model::PyModel;
 
-fn encode(message: &impl Serialize) -> Result<Vec<u8>> {
+pub fn encode(message: &impl Serialize) -> Result<Vec<u8>> {
     postcard::to_allocvec(message).map_err(|cause| error!(Io, "cannot write a message: {cause}"))
 }
 
-fn decode<M: DeserializeOwned>(bytes: &[u8]) -> Result<M> {
+pub fn decode<M: DeserializeOwned>(bytes: &[u8]) -> Result<M> {
     postcard::from_bytes(bytes).map_err(|cause| {
         error!(
             Io,

@@ -33,6 +33,9 @@ pub struct Settings {
     /// A position among the labels.
     pub positive: Option<usize>,
     pub threshold: Option<String>,
+    pub one_vs_rest: bool,
+    pub offset_feature: Option<f64>,
+    pub cell_rows: Option<usize>,
     pub scaling: Option<String>,
 }
 
@@ -59,6 +62,9 @@ impl Settings {
             class_weights: rows.labels.iter().cloned().zip(self.class_weights.clone()).collect(),
             positive: self.positive.and_then(|at| rows.labels.get(at).cloned()),
             threshold: self.threshold.as_deref().map(str::parse).transpose()?,
+            one_vs_rest: self.one_vs_rest,
+            offset_feature: self.offset_feature,
+            cell_rows: self.cell_rows,
             probability: self.probability,
             tolerance: self.tolerance,
             max_iterations: self.max_iterations,

@@ -71,6 +71,11 @@ pub fn raise(error: Error) -> PyErr {
     PyValueError::new_err(crate::spelling::spelled(&error))
 }
 
+/// How many threads a call may use.
+pub fn threads(py: Python<'_>) -> PyResult<usize> {
+    py.import("rkbs._threads")?.call_method0("get_threads")?.extract()
+}
+
 /// Runs a job on a pool of its own, and waits for it or for a signal. An interrupted job is left to
 /// wind down alone, which is why it owns its data.
 pub fn run<R: Send + 'static>(
@@ -78,8 +83,8 @@ pub fn run<R: Send + 'static>(
     job: impl FnOnce(Stop) -> Result<R> + Send + 'static,
 ) -> PyResult<R> {
     // Not rayon's global pool: a forked child would wait for ever on threads that it does not have.
-    let threads = py.import("rkbs._threads")?.call_method0("get_threads")?.extract()?;
-    let pool = Pool::take(threads).map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
+    let pool =
+        Pool::take(threads(py)?).map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
     let stop = Stop::default();
     let seen = stop.clone();
     let (sender, mut receiver) = mpsc::channel();

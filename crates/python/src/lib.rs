@@ -1,5 +1,6 @@
 //! `rkbs._core`, the private compiled part of the Python package. `rkbs/_core.pyi` gives its types.
 
+mod cells;
 mod cluster;
 mod embedding;
 mod explain;
@@ -24,6 +25,8 @@ mod two_sample;
 mod _core {
     use pyo3::prelude::*;
 
+    #[pymodule_export]
+    use crate::cells::{PyBrief, PyCellFit, reserved, sample_sizes};
     #[pymodule_export]
     use crate::cluster::{PyCoordinator, PyShard, new_shard};
     #[pymodule_export]

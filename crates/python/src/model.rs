@@ -222,6 +222,15 @@ impl PyModel {
         classifier(&self.0).is_ok_and(Classifier::has_probabilities)
     }
 
+    fn cells(&self) -> Option<usize> {
+        self.0.cells()
+    }
+
+    /// If it keeps only its weights, whether those are of each class against the rest.
+    fn keeps_weights(&self) -> Option<bool> {
+        self.0.keeps_weights()
+    }
+
     fn has_space(&self) -> bool {
         self.0.node_expansion().is_some() || self.0.learned_sum().is_some()
     }
@@ -274,6 +283,7 @@ impl PyModel {
         Ok(match self.0.node_expansion() {
             Some(nodes) => nodes.offsets().to_vec(),
             None if let Some(offsets) = self.0.table_offsets() => offsets,
+            None if self.0.cells().is_some() => Vec::new(),
             None => self.expansion()?.functions().iter().map(|function| function.offset).collect(),
         })
     }
@@ -281,7 +291,11 @@ impl PyModel {
     fn linear_weights<'py>(&self, py: Python<'py>) -> Option<Parts<'py>> {
         let weights = match self.0.node_expansion() {
             Some(nodes) => nodes.linear_weights(),
-            None => self.0.expansion().and_then(Expansion::linear_weights),
+            None => self
+                .0
+                .expansion()
+                .filter(|_| self.cells().is_none())
+                .and_then(Expansion::linear_weights),
         };
         weights.map(|weights| Parts::new(py, &weights))
     }

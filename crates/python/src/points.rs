@@ -7,7 +7,10 @@ use rkbs_kernel::kernels::spread;
 use rkbs_kernel::space::Region;
 use rkbs_kernel::{Points, Result};
 
-use crate::job::raise;
+use crate::job::{raise, threads};
+
+/// The most values that one thread copies alone.
+const COPIED_ALONE: usize = 1 << 20;
 
 pub type Array<'py, V = f64> = Bound<'py, PyArray1<V>>;
 
@@ -24,10 +27,11 @@ enum Matrix<'py> {
 impl PyPoints {
     /// A precomputed kernel's rows are `numbered`: each starts with its serial number.
     #[staticmethod]
-    fn dense(matrix: Matrix<'_>, numbered: bool) -> PyResult<Self> {
+    fn dense(py: Python<'_>, matrix: Matrix<'_>, numbered: bool) -> PyResult<Self> {
+        let threads = threads(py)?;
         let points = match matrix {
-            Matrix::Double(matrix) => by_rows(matrix.as_array(), numbered),
-            Matrix::Single(matrix) => by_rows(matrix.as_array(), numbered),
+            Matrix::Double(matrix) => by_rows(matrix.as_array(), numbered, threads),
+            Matrix::Single(matrix) => by_rows(matrix.as_array(), numbered, threads),
         };
         points.map(Self).map_err(raise)
     }
@@ -61,8 +65,25 @@ impl PyPoints {
     }
 }
 
-fn by_rows<F: Copy + Into<f64>>(matrix: ArrayView2<'_, F>, numbered: bool) -> Result<Points> {
+fn by_rows<F: Copy + Into<f64> + Sync>(
+    matrix: ArrayView2<'_, F>,
+    numbered: bool,
+    threads: usize,
+) -> Result<Points> {
     let width = matrix.ncols() + usize::from(numbered);
+    if let Some(cells) = matrix.as_slice().filter(|cells| !numbered && cells.len() > COPIED_ALONE) {
+        // Most of the time goes to the first touch of fresh pages, which threads can share.
+        let mut values = vec![0.0; cells.len()];
+        let size = cells.len().div_ceil(threads).max(COPIED_ALONE);
+        std::thread::scope(|scope| {
+            for (values, cells) in values.chunks_mut(size).zip(cells.chunks(size)) {
+                scope.spawn(move || {
+                    values.iter_mut().zip(cells).for_each(|(out, &it)| *out = it.into())
+                });
+            }
+        });
+        return Points::from_vec(values, width);
+    }
     let mut values = Vec::with_capacity(matrix.nrows() * width);
     for (row, serial) in matrix.rows().into_iter().zip(1_u32..) {
         values.extend(numbered.then_some(f64::from(serial)));

@@ -4,6 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyString};
 use rkbs_table::{Column, Kind, Table};
 
+use crate::cells::PyBrief;
 use crate::job::raise;
 use crate::model::{PyModel, warn};
 use crate::points::{Owned, PyPoints};
@@ -19,6 +20,7 @@ pub enum Cells<'py> {
 pub enum Earlier<'py> {
     Model(PyRef<'py, PyModel>),
     Sample(PyRef<'py, PyPoints>),
+    Brief(PyRef<'py, PyBrief>),
 }
 
 /// Takes each column's name, `"category"` or `"date"` if its type says so, and its cells.
@@ -31,6 +33,7 @@ pub fn table(
     let settled = match &earlier {
         Some(Earlier::Model(model)) => Some((model.0.schema(), model.0.features())),
         Some(Earlier::Sample(first)) => first.0.schema().zip(Some(first.0.features())),
+        Some(Earlier::Brief(brief)) => Some((&brief.0.schema, brief.0.columns)),
         None => None,
     };
     let columns = columns.into_iter().map(column).collect::<PyResult<Vec<_>>>()?;

@@ -9,6 +9,7 @@
 //! | `objective.rs` | The leave-one-out error of a batch, and its slope in the kernel's values |
 //! | `gradient.rs` | From that slope to the weights |
 //! | `images.rs`, `gram.rs` | The formula again, for blocks of rows |
+//! | `local.rs` | What changes when a large table is fitted in cells |
 //!
 //! The constants of the recipe stand at the top of `axis.rs`, `start.rs`, `prior.rs` and `learn.rs`.
 
@@ -23,6 +24,7 @@ mod gram;
 mod images;
 mod kernel;
 mod learn;
+mod local;
 mod objective;
 mod parts;
 mod placed;

@@ -11,7 +11,7 @@ use crate::threads::with_threads;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// The finished parts: pairs of classes, fits of a search, or permutations.
+    /// The finished parts: pairs of classes, cells, fits of a search, or permutations.
     pub done: usize,
     /// All parts.
     pub total: usize,
@@ -48,6 +48,16 @@ impl Control {
             self.observer.as_ref().map(|observer| observer.observe(Progress { done, total, gap }));
         ensure!(flow != Some(ControlFlow::Break(())), Cancelled, "cancelled");
         Ok(())
+    }
+
+    /// The control of a stage whose parts come after `first` others, of a `total` in the whole job.
+    pub fn stage(&self, first: usize, total: usize) -> Self {
+        let staged = |observer: Arc<dyn Observer>| -> Arc<dyn Observer> {
+            Arc::new(move |it: Progress| {
+                observer.observe(Progress { done: first + it.done, total, ..it })
+            })
+        };
+        Self { threads: self.threads, observer: self.observer.clone().map(staged) }
     }
 
     /// Runs a job on the chosen number of threads.

@@ -2,6 +2,7 @@
 
 mod banach;
 mod basis_spec;
+mod cells;
 mod class;
 pub mod cluster;
 mod control;
@@ -11,6 +12,7 @@ pub mod estimators;
 pub mod explain;
 mod folds;
 mod intervals;
+mod linear;
 mod loss;
 mod memory;
 mod model;
@@ -46,7 +48,7 @@ pub use model::{
     LearnedPart, LearnedSum, Method, Model, NodeExpansion, PipelineScaler, Regressor, TargetKind,
     best, from_file, no_probabilities,
 };
-pub use plan::{Basis, Examples, Plan, Targets};
+pub use plan::{Basis, CellFit, Examples, Plan, Targets, Verdict};
 pub use probability::{Calibration, Marks};
 pub use report::{Report, Solve, Status};
 pub use rkbs_kernel::{Warning, WarningKind};

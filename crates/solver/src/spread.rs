@@ -59,6 +59,14 @@ pub(crate) fn spread(targets: &[f64], weights: &[f64]) -> f64 {
     if deviation.is_normal() { deviation } else { 1.0 }
 }
 
+/// The range outside which a further target would stand alone.
+pub(crate) fn ordinary_range(targets: &[f64]) -> [f64; 2] {
+    let median = Fences::of(targets, &vec![1.0; targets.len()]).median;
+    let furthest = targets.iter().fold(0.0, |most, target| (target - median).abs().max(most));
+    let reach = if furthest > 0.0 { LONE_RATIO * furthest } else { f64::INFINITY };
+    [(median - reach).max(f64::MIN), (median + reach).min(f64::MAX)]
+}
+
 /// The rows whose targets stand alone, far beyond all others. A long tail has none.
 pub(crate) fn lone_rows(targets: &[f64]) -> Vec<usize> {
     let fences = Fences::of(targets, &vec![1.0; targets.len()]);

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use indicatif::ProgressStyle;
+use indicatif::{HumanDuration, ProgressStyle};
 use rkbs::{Observer, Progress};
 
 const DELAY: Duration = Duration::from_millis(500);
@@ -44,14 +44,15 @@ impl ProgressBar {
     /// What to hand to the library's job.
     pub fn observer(&self) -> impl Observer {
         let (bar, tolerance) = (self.bar.clone(), self.tolerance);
-        let (is_hidden, next) = (bar.is_hidden(), Mutex::new(Instant::now() + DELAY));
+        let (is_hidden, state) = (bar.is_hidden(), Mutex::new((Instant::now() + DELAY, None)));
         move |Progress { done, total, gap, .. }| {
             if !is_hidden
-                && let Ok(mut next) = next.try_lock()
+                && let Ok(mut state) = state.try_lock()
+                && let (next, first) = &mut *state
                 && Instant::now() >= *next
             {
                 *next = Instant::now() + PERIOD;
-                let (share, message) = match gap.zip(tolerance).filter(|_| total == 1) {
+                let (share, mut message) = match gap.zip(tolerance).filter(|_| total == 1) {
                     // A fit gains digits at a fairly even pace.
                     Some((gap, goal)) => {
                         let start = (FIRST_GAP / USUAL_GOAL * goal).max(FIRST_GAP);
@@ -59,6 +60,18 @@ impl ProgressBar {
                     }
                     None => (done as f64 / total as f64, format!("{done} of {total}")),
                 };
+                // The pace is that since the first part ended, which leaves any preparation out.
+                let (since, before) = *first.get_or_insert((Instant::now(), done));
+                if done == 0 || done < before {
+                    *first = None;
+                }
+                if let Some(pace) = since.elapsed().checked_div(done.saturating_sub(before) as u32)
+                {
+                    message += &format!(
+                        ", about {} left",
+                        HumanDuration(pace * total.saturating_sub(done) as u32)
+                    );
+                }
                 bar.set_position(bar.position().max((share.min(1.0) * STEPS) as u64));
                 bar.set_message(message);
             }

@@ -42,7 +42,7 @@ pub fn describe(model: &Model<Label>) -> Summary {
     if let Some(name) = &model.schema().label_name {
         summary.line("label", name);
     }
-    summary.show(["task", "classes", "positive_class", "rows"]);
+    summary.show(["task", "classes", "positive_class", "rows", "cells"]);
     if let Some(validation) = model.validation() {
         summary.line("on new rows", validation);
     }

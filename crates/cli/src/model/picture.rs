@@ -22,7 +22,7 @@ pub struct Picture<'a> {
     original: &'a Model<Label>,
     options: &'a PictureOptions,
     view: View,
-    support: Option<&'a [usize]>,
+    is_of_training: bool,
 }
 
 /// Refuses a kernel whose rows are not points in a space.
@@ -36,12 +36,12 @@ impl<'a> Picture<'a> {
     pub fn new(original: &'a Model<Label>, options: &'a PictureOptions) -> Result<Self> {
         let model = original.of_encoded();
         let view = options.view(model.schema(), model.features())?;
-        Ok(Self { model, original, options, view, support: None })
+        Ok(Self { model, original, options, view, is_of_training: false })
     }
 
     /// Says that the rows to draw are those that the model learned from.
     pub fn of_training(self) -> Self {
-        Self { support: self.original.support_rows(), ..self }
+        Self { is_of_training: true, ..self }
     }
 
     /// The model over these rows, and what else there is to see of its kind. A table model that has no
@@ -50,7 +50,7 @@ impl<'a> Picture<'a> {
         let figure = self.options.figure();
         if self.original.is_table_model() && self.model.features() > 2 && !self.options.has_axes() {
             // Against its own training labels, a column that it memorised would seem to matter.
-            let labels = labels.filter(|_| self.support.is_none());
+            let labels = labels.filter(|_| !self.is_of_training);
             let found =
                 Explainer::new().model(self.original, x, super::truth(self.original, labels)?)?;
             return Ok(self.options.titled(plot::explanation(&found)?));
@@ -131,7 +131,7 @@ impl<'a> Picture<'a> {
     /// The rows that are support vectors. In a file that need not be the training file, they are
     /// found by value.
     fn support_among(&self, x: &Points) -> Result<Vec<usize>> {
-        if let Some(rows) = self.support {
+        if let Some(rows) = self.original.support_rows().filter(|_| self.is_of_training) {
             return Ok(rows.into());
         }
         let Some(expansion) = self.model.expansion() else { return Ok(Vec::new()) };

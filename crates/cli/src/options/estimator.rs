@@ -61,6 +61,8 @@ impl TrainOptions {
                 .collect(),
             positive: self.positive.as_deref().map(Label::new),
             threshold: self.threshold,
+            cell_rows: self.cell_rows,
+            one_vs_rest: self.one_vs_rest,
             probability: self.probability,
             tolerance: self.tol,
             max_iterations: self.max_iter,

@@ -91,6 +91,13 @@ pub struct TrainOptions {
     /// Judge by later rows, in the order of this column of dates or numbers
     #[arg(long, value_name = "COLUMN")]
     pub time: Option<String>,
+    /// Fit cells of about N nearby rows, each exactly, in time linear in the rows [default: for the
+    /// table model 6000, past 40,000 rows]
+    #[arg(long, value_name = "N")]
+    pub cell_rows: Option<usize>,
+    /// With the linear kernel, fit each class against the rest, and keep only the weights
+    #[arg(long)]
+    pub one_vs_rest: bool,
     /// The gap at which the solver stops [default: 0.001; for svr and nu-svr, times the targets'
     /// spread; for a kernel with a smooth loss 1e-6]
     #[arg(long)]

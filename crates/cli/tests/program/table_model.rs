@@ -113,3 +113,13 @@ fn it_is_drawn_described_and_compared() {
     assert!(is_table_model(&compared["results"][1]));
     assert!(number(&compared["results"][1]["score"]) > 0.8, "{compared}");
 }
+
+#[test]
+fn in_cells_it_says_so_and_still_gives_reasons() {
+    let folder = small();
+    let trained = folder.ok("train d --label y --cell-rows 15 -o m");
+    assert_has(&trained.err, &["2 cells", "each cell is certified, not the whole"]);
+    assert_eq!(folder.json("info m")["cells"], 2);
+    assert_has(&folder.ok("predict m d --reasons 1 -o -").out, &["reason_1", ",a,"]);
+    folder.refuses("train d --space linear:p=1.5 --cell-rows 15", &["--cell-rows"]);
+}

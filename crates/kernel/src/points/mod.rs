@@ -242,6 +242,11 @@ impl Points {
         }
     }
 
+    /// The number of values that are held, which in a dense set may be zero.
+    pub fn held(&self) -> usize {
+        self.0.values.len()
+    }
+
     /// The number of entries that are not zero.
     pub fn non_zeros(&self) -> usize {
         self.0.values.iter().filter(|&&value| value != 0.0).count()

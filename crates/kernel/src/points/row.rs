@@ -25,6 +25,12 @@ impl<'a> Row<'a> {
         self.indices.is_none().then_some(self.values)
     }
 
+    /// The values that are held, with their features if the row is sparse.
+    #[inline]
+    pub fn held(self) -> (Option<&'a [u32]>, &'a [f64]) {
+        (self.indices, self.values)
+    }
+
     /// The non-zero values with their features, in rising order of feature.
     #[inline]
     pub fn entries(self) -> impl Iterator<Item = (usize, f64)> + Clone + 'a {

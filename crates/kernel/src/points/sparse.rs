@@ -65,6 +65,8 @@ impl Points {
         let offsets = offsets.iter().map(offset).collect::<Result<Vec<usize>>>()?;
         check_offsets(&offsets, indices.len(), values.len())?;
         let (mut builder, mut entries) = (SparseBuilder::default(), Vec::new());
+        builder.indices.reserve(values.len());
+        builder.values.reserve(values.len());
         for (row, span) in offsets.windows(2).enumerate() {
             entries.clear();
             for at in span[0]..span[1] {

@@ -13,12 +13,14 @@ use super::{Batch, Point, Points};
 enum Stored<'a> {
     Dense {
         features: usize,
+        #[serde(with = "crate::numbers")]
         values: Cow<'a, [f64]>,
     },
     Sparse {
         features: usize,
         offsets: Cow<'a, [usize]>,
         indices: Cow<'a, [u32]>,
+        #[serde(with = "crate::numbers")]
         values: Cow<'a, [f64]>,
     },
 }

@@ -62,6 +62,8 @@ def _parse(scope: Any, estimator: Estimator, inputs: list[Any], custom_parsers: 
     """Declare the outputs. Only probabilities go into a dictionary by class."""
     check_is_fitted(estimator)
     estimator._refuse_code("ONNX")
+    if estimator._model.cells():
+        raise ValueError("ONNX cannot hold a model in cells; use rkbs.save or pickle")
     if not (isinstance(estimator, Classifier) and _gives_probabilities(scope, estimator)):
         return _parse_sklearn_simple_model(scope, estimator, inputs, custom_parsers)
     if scope.get_options(estimator, {"zipmap": True})["zipmap"] is not True:
@@ -95,6 +97,8 @@ def _set_shapes(operator: Any) -> None:
 def _answers(model: _core.Model, x: Tensor, width: int, count: int) -> _classes.Answers:
     if model.table_p() is not None:
         return _classes.of_table_model(*table_values(model, x), count)
+    if model.keeps_weights():
+        return _classes.against_the_rest(function_values(model, x, width), count)
     if model.method() == "parzen-density":
         return _classes.of_densities(log_densities(model, x, width), count)
     return _classes.of_pairs(function_values(model, x, width), model.calibrations(), count)

@@ -28,6 +28,11 @@ def of_pairs(values: Tensor, sigmoids: list[tuple[float, float]], classes: int) 
     )
 
 
+def against_the_rest(values: Tensor, classes: int) -> Answers:
+    """Such a model has no probabilities."""
+    return Answers(values @ contrasts(classes), lambda: values, lambda: values)
+
+
 def of_densities(logs: Tensor, classes: int) -> Answers:
     values = logs @ contrasts(classes)
     return Answers(values, lambda: scores(values, classes), lambda: logs.apply("Softmax", axis=1))

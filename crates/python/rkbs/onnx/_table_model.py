@@ -1,5 +1,6 @@
 """The functions of a table model. The crate ``rkbs-recipe`` states the formula of their kernel."""
 
+import base64
 import json
 from dataclasses import dataclass
 from typing import Any
@@ -62,14 +63,14 @@ class Axis:
 def table_values(model: _core.Model, x: Tensor) -> tuple[Tensor, Floats]:
     """A column for each function, and what the class weights add to each one's score."""
     saved = json.loads(model.table_functions())
-    kernel, outputs = saved["kernel"], saved["outputs"]
-    coefficients, words, offsets, favours = (
-        np.transpose([output[key] for output in outputs])
-        for key in ("coefficients", "words", "offset", "favour")
+    kernel, outputs, (piece,) = saved["kernel"], saved["outputs"], saved["pieces"]
+    words, offsets, favours = (
+        np.transpose([output[key] for output in outputs]) for key in ("words", "offset", "favour")
     )
-    values = x.take([0]) * 0 + offsets
+    coefficients = _numbers(piece["coefficients"]).reshape(len(outputs), -1).T
+    values = x.take([0]) * 0 + (offsets + piece["offsets"])
     if len(coefficients) and kernel["axes"]:
-        cells = np.reshape(saved["cells"], (len(coefficients), -1))
+        cells = _numbers(piece["cells"]).reshape(len(coefficients), -1)
         values = values + _kernel(kernel, x, cells) @ coefficients
     else:
         constant = sum(kernel["weights"][part] for part in ("rough", "sharp", "smooth"))
@@ -79,6 +80,14 @@ def table_values(model: _core.Model, x: Tensor) -> tuple[Tensor, Floats]:
         places = np.concatenate([np.arange(span["start"], span["end"]) for span in spans])
         values = values + x.take(places) @ words
     return values, favours
+
+
+def _numbers(saved: list[float] | dict[str, str]) -> Floats:
+    """A list of the model file, which holds a long one as bytes."""
+    if isinstance(saved, list):
+        return np.array(saved, np.float64)
+    ((kind, text),) = saved.items()
+    return np.frombuffer(base64.b64decode(text), {"f32": "<f4", "f64": "<f8"}[kind]).astype(float)
 
 
 def _kernel(kernel: dict[str, Any], x: Tensor, support: Floats) -> Tensor:

@@ -31,8 +31,11 @@ pub struct Weight {
 pub fn linear_functions(model: &Model<Label>) -> Option<Vec<LinearFunction>> {
     let (weights, offsets) = scaled_weights(model)?;
     let classes = if let Model::Classifier(model) = model { model.classes() } else { &[] };
-    let named = |(first, second)| [first, second].map(|at: usize| classes[at].as_str().into());
-    let mut pairs = pairs(classes.len()).map(named);
+    let name = |at: usize| String::from(classes[at].as_str());
+    let mut pairs: Box<dyn Iterator<Item = _>> = match model.keeps_weights() {
+        Some(true) => Box::new((0..classes.len()).map(|class| ["the rest".into(), name(class)])),
+        _ => Box::new(pairs(classes.len()).map(|(first, second)| [name(first), name(second)])),
+    };
     let (encoder, schema) = (model.scaler().encoder(), model.schema());
     let columns = (0..encoder.columns().len()).map(|column| schema.name_of(column));
     let names = encoder.feature_names(&Vec::from_iter(columns));
@@ -57,8 +60,9 @@ fn scaled_weights(model: &Model<Label>) -> Option<(Points, Vec<f64>)> {
     }
     // The functions of a Parzen rule are class means, which decide nothing by themselves.
     let is_parzen = matches!(model.method(), Method::Parzen | Method::ParzenDensity);
-    let expansion =
-        model.expansion().filter(|e| !is_parzen && e.functions().len() <= MOST_FUNCTIONS)?;
+    let expansion = model.expansion().filter(|e| {
+        !is_parzen && model.cells().is_none() && e.functions().len() <= MOST_FUNCTIONS
+    })?;
     let offsets = expansion.functions().iter().map(|function| function.offset);
     Some((expansion.linear_weights()?, offsets.collect()))
 }

@@ -65,7 +65,7 @@ pub const LATER_ORDERS: &str = "sent,remark,size,plan
 ";
 
 /// Models of a table with a column of each kind.
-fn on_orders() -> Result<[(&'static str, String); 2]> {
+fn on_orders() -> Result<[(&'static str, String); 3]> {
     let row = |row: usize| {
         let sent = format!("2024-{:02}-{:02} {:02}:15", 1 + row % 12, 1 + row % 28, row * 5 % 24);
         let (when, plan) = (["late", "early"][row % 2], ["basic", "plus", "max"][row % 3]);
@@ -82,6 +82,7 @@ fn on_orders() -> Result<[(&'static str, String); 2]> {
     Ok([
         ("orders-svr", Svr::new(Rbf::default()).fit(x, &y)?.to_json()?),
         ("orders-table-svr", TableRegressor::new().fit(x, &y)?.to_json()?),
+        ("orders-table-cells", TableRegressor::new().cell_rows(15).fit(x, &y)?.to_json()?),
     ])
 }
 
@@ -129,10 +130,13 @@ pub fn files() -> Result<Vec<(&'static str, String, Option<Points>)>> {
         ("svc-unfinished", Svc::new(rbf).max_iterations(3).fit(&x, &y)?.to_json()?),
         ("svc-every-kernel", Svc::new(kernel(every_kernel)?).fit(&x, &y)?.to_json()?),
         ("svc-from-libsvm", LibsvmModel::from_text(text)?.to_model(|label| label)?.to_json()?),
+        ("svc-weights", Svc::new(Linear).loss(Loss::Logistic).fit(&x, &three)?.to_json()?),
+        ("svc-one-vs-rest", Svc::new(Linear).one_vs_rest(true).fit(&x, &three)?.to_json()?),
+        ("svc-cells", Svc::new(rbf).cell_rows(10).fit(&x, &three)?.to_json()?),
         ("nu-svc", NuSvc::new(rbf).scaling(Scaling::MinMax).fit(&x, &y)?.to_json()?),
         ("svr", Svr::new(rbf).probability(true).fit(&x, &values)?.to_json()?),
         ("nu-svr", NuSvr::new(Linear).fit(&x, &values)?.to_json()?),
-        ("one-class", OneClassSvm::new(rbf).probability(true).fit(&x)?.to_json()?),
+        ("one-class", OneClassSvm::new(rbf).nu(0.5).probability(true).fit(&x)?.to_json()?),
         ("parzen", Parzen::new(rbf).fit(&x, &three)?.to_json()?),
         ("parzen-density", ParzenDensity::new(rbf).fit(&x, &three)?.to_json()?),
         ("banach-rbf", banach("rbf:sigma=0.7,p=1.2,nodes=32")?),
@@ -176,6 +180,9 @@ pub fn files() -> Result<Vec<(&'static str, String, Option<Points>)>> {
     let sparse = Points::from_csr(&[0, 2, 3, 5], &[0, 70, 9, 9, 99], &[1., 2., 3., 1., 4.], 100)?;
     let svc = Svc::new(Linear).scaling(Scaling::Standard);
     files.push(("svc-sparse", svc.fit(&sparse, &[0, 1, 1])?.to_json()?, Some(sparse)));
+    // So many numbers are saved as bytes.
+    let wide = Points::from_vec((0..2400).map(|at| f64::from(at % 7) / 3.0).collect(), 1200)?;
+    files.push(("svc-bytes", Svc::new(rbf).fit(&wide, &[0, 1])?.to_json()?, Some(queries.clone())));
     let many = Generator::moons().rows(46).generate()?.0;
     let packed = Svc::new(rbf).fit(&many, &Vec::from_iter(0..46))?;
     files.push(("svc-packed", packed.to_json()?, Some(queries.select(&[0, 1])?)));

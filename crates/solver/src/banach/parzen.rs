@@ -85,8 +85,12 @@ pub(crate) fn nearest_mean(
     // With the weights that the means call for, this is the rule of one kernel.
     let (kernel, learned) = mean_weights(space, training, &means, options)?;
     let gram = rkbs_kernel::gram::bind(&kernel, &training.inputs);
-    let mut bound =
-        Bound { training: Training { warnings: Vec::new(), ..training.clone() }, kernel, gram };
+    let mut bound = Bound {
+        training: Training { warnings: Vec::new(), ..training.clone() },
+        kernel,
+        gram,
+        design: None,
+    };
     let mut means = Means::new(&mut bound, means, &options.control)?;
     means.expansion.sum = Some(learned);
     Ok(Learned::directly(Functions::Means(means), bound.training.warnings))

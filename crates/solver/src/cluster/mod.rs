@@ -11,6 +11,8 @@
 //! Most rounds work in `f32`, on the rows that are near violating. When those are optimal, a
 //! *check* brings every row up to date, in `f64` unless a rounding bound shows that it is idle.
 //! Only a check ends the fit.
+//!
+//! The table model needs no rounds, since its cells are fitted apart. Its steps are those of a [`Brief`].
 
 mod coordinator;
 mod kernel_sum;
@@ -18,7 +20,13 @@ mod messages;
 mod pair;
 mod part;
 mod shard;
+mod table;
 
 pub use coordinator::{Census, Coordinator};
 pub use messages::{Offer, Orders, Setup};
 pub use shard::Shard;
+pub use table::{Brief, is_reserved};
+
+pub use crate::cells::SAMPLE_ROWS;
+pub use crate::model::Piece;
+pub use crate::table_model::cells::{Layout, Load, Rehearsed, sample_sizes};

@@ -135,6 +135,12 @@ impl<R: Nu, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
 }
 
 impl<R: AnyLoss, W, Y, L: Class, T: Input> Builder<R, W, Y, L, T> {
+    /// Splits the rows into cells of about this many neighbours, and fits each exactly. The table model
+    /// does so by itself past 40,000 rows. Other spaces have no cells.
+    pub fn cell_rows(self, rows: usize) -> Self {
+        Self::of(Plan { cell_rows: Some(rows), ..self.0 })
+    }
+
     /// Sets what an error costs. The default is the hinge or the epsilon loss, or for the table model
     /// the logistic or the squared loss.
     pub fn loss(self, loss: Loss) -> Self {
@@ -175,6 +181,12 @@ impl<R, W, L: Class, T: Input> Builder<R, W, Labels, L, T> {
 }
 
 impl<L: Class, T: Input> Builder<rule::Svc, ByKernel, Labels, L, T> {
+    /// With the linear kernel, whether to fit each class against the rest, and not each pair. The model
+    /// then keeps only its weights.
+    pub fn one_vs_rest(self, one_vs_rest: bool) -> Self {
+        Self::of(Plan { one_vs_rest, ..self.0 })
+    }
+
     /// Allows no margin error, in place of a penalty. If the classes overlap, the fit fails with
     /// [`ErrorKind::NotSeparable`](rkbs_kernel::ErrorKind).
     pub fn hard_margin(self) -> Self {

@@ -28,14 +28,19 @@ pub(crate) struct DualRow {
     pub input: u32,
     pub target: f64,
     /// The target, or the fence that it lies beyond.
-    tame: f64,
-    epsilon: f64,
+    pub tame: f64,
+    pub epsilon: f64,
     pub lower: f64,
     pub upper: f64,
     pub coefficient: f64,
 }
 
 impl Loss {
+    /// The unit of a task's gap. That of a piecewise linear loss is the targets'.
+    pub(crate) fn gap_unit(self, task: &Task) -> f64 {
+        if self.is_smooth() { 1.0 } else { self.error_unit(std::slice::from_ref(task)) }
+    }
+
     /// The size of a typical error before any fit: 1 for classes, and for a regression the mean
     /// distance of the targets from their mean, within the fences.
     pub(crate) fn error_unit(self, tasks: &[Task]) -> f64 {
@@ -151,6 +156,27 @@ impl DualRow {
     /// It is never negative, and zero at the optimum.
     pub fn gap(&self, error: f64) -> f64 {
         Self { target: error, ..*self }.gain_from(self.best_change(error))
+    }
+
+    /// The coefficient that gains most from an error, if its squared distance from the present one
+    /// costs 1 / (2 × `give`). It comes with its slope in the error.
+    #[inline(always)]
+    pub fn yielding(&self, error: f64, give: f64) -> [f64; 2] {
+        let free = self.coefficient + give * error;
+        let shrunk = (free.abs() - give * self.epsilon).max(0.0).copysign(free);
+        let is_inside =
+            self.lower < shrunk && shrunk < self.upper && (shrunk != 0.0 || self.epsilon == 0.0);
+        [shrunk.max(self.lower).min(self.upper) + 0.0, if is_inside { give } else { 0.0 }]
+    }
+
+    /// What a coefficient gains from an error.
+    pub fn gain_of(&self, coefficient: f64, error: f64) -> f64 {
+        coefficient * error - self.epsilon * coefficient.abs()
+    }
+
+    /// The same row, for a loss that ignores errors up to this size.
+    pub fn ignoring(self, epsilon: f64) -> Self {
+        Self { epsilon, ..self }
     }
 
     /// Changes the coefficient, and lands it exactly on a bound or zero that it reaches.

@@ -17,7 +17,11 @@ impl<T: Input> Core<T> {
     /// Keeps a background of these training inputs, if they have columns. Plain points make do with
     /// support vectors where there are any, which costs their fits no time.
     pub fn keep_background(&mut self, x: &Batch<T>, weights: &[f64]) -> Result<()> {
-        let is_needed = |points: &Points| points.is_table() || self.functions.expansion().is_none();
+        let is_needed = |points: &Points| {
+            points.is_table()
+                || self.functions.expansion().is_none()
+                || self.functions.weights().is_some()
+        };
         if !x.points().is_some_and(is_needed) || self.is_precomputed() {
             return Ok(());
         }

@@ -131,8 +131,16 @@ impl<L: Class, T: Input> Classifier<L, T> {
 
     /// With two classes, one value per input, positive for the last label. With more, one value per
     /// class for each input in turn: its votes, plus a tie-breaker below 1/3 in size. The table model
-    /// gives the logarithm of its probability times its class weight.
+    /// gives the logarithm of its probability times its class weight, and a class against the rest its value.
     pub fn scores(&self, x: &(impl Samples<T> + ?Sized)) -> Result<Vec<f64>> {
+        if let Some(weights) = self.core.functions.weights().filter(|it| it.by_class) {
+            let copy = |values: &[f64], out: &mut [f64]| out.copy_from_slice(values);
+            return weights.expansion.map_rows(
+                &self.core.prepare(x.batch())?,
+                self.classes.len(),
+                &copy,
+            );
+        }
         match (self.classes.len(), self.core.functions.table()) {
             (2, _) => self.pair_scores(x),
             (_, Some(table)) => table.class_scores(&self.core.prepare(x.batch())?),

@@ -199,7 +199,9 @@ macro_rules! model_methods {
             Ok(self)
         }
 
-        /// The kernel, support vectors and coefficients, if the model is a sum of kernel values.
+        /// The kernel, support vectors and coefficients, if the model is a sum of kernel values. A linear
+        /// model that keeps only its weights has those as its vectors. In cells, each function comes
+        /// once for each cell.
         pub fn expansion(&self) -> Option<&$crate::Expansion<T>> {
             self.core().functions.expansion()
         }
@@ -212,6 +214,11 @@ macro_rules! model_methods {
         /// The parts and their shares, if the model was learned in a sum of kernels.
         pub fn learned_sum(&self) -> Option<&$crate::LearnedSum> {
             self.core().functions.learned_sum()
+        }
+
+        /// The number of cells, if the model was fitted in cells of nearby rows.
+        pub fn cells(&self) -> Option<usize> {
+            self.core().functions.cells()
         }
 
         /// The training rows that are support vectors, in rising order, if the model is an SVM.

@@ -123,6 +123,12 @@ impl<L: Class> Model<L> {
         self
     }
 
+    /// Whether it is linear and keeps only its weights, and then whether those are of each class against
+    /// the rest.
+    pub fn keeps_weights(&self) -> Option<bool> {
+        self.core().functions.weights().map(|weights| weights.by_class)
+    }
+
     /// Whether its kernel was learned from a table's columns.
     pub fn is_table_model(&self) -> bool {
         self.core().functions.table().is_some()

@@ -5,8 +5,10 @@ use rkbs_kernel::{Batch, Input, Result, SharedKernel, error};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Densities, Expansion, LearnedSum, Means, Method, NodeExpansion, Reduce, TableFunctions,
+    Cells, Densities, Expansion, LearnedSum, Means, Method, NodeExpansion, Reduce, TableFunctions,
+    Weights,
 };
+use crate::cells::Tree;
 
 /// The forms that the functions can take. All work on scaled inputs.
 #[derive(Clone, Serialize, Deserialize)]
@@ -15,6 +17,8 @@ pub(crate) enum Functions<T: Input> {
     Expansion(Expansion<T>),
     Means(Means<T>),
     Densities(Densities<T>),
+    Weights(Weights<T>),
+    Cells(Cells<T>),
     Nodes(NodeExpansion),
     Table(Box<TableFunctions>),
 }
@@ -33,6 +37,8 @@ impl<T: Input> Functions<T> {
             Self::Densities(densities) => {
                 densities.classes() * densities.classes().saturating_sub(1) / 2
             }
+            Self::Weights(weights) => weights.pairs(),
+            Self::Cells(cells) => cells.pairs(),
             Self::Nodes(nodes) => nodes.offsets().len(),
             Self::Table(table) => table.pairs(),
         }
@@ -42,6 +48,7 @@ impl<T: Input> Functions<T> {
     pub fn suit(&self, method: Method) -> bool {
         match self {
             Self::Expansion(_) => !matches!(method, Method::Parzen | Method::ParzenDensity),
+            Self::Weights(_) | Self::Cells(_) => matches!(method, Method::Svc | Method::Svr),
             Self::Means(_) => method == Method::Parzen,
             Self::Densities(_) => method == Method::ParzenDensity,
             Self::Nodes(nodes) if nodes.support_rows.is_some() => {
@@ -56,6 +63,8 @@ impl<T: Input> Functions<T> {
         match self {
             Self::Expansion(expansion)
             | Self::Means(Means { expansion, .. })
+            | Self::Weights(Weights { expansion, .. })
+            | Self::Cells(Cells { expansion, .. })
             | Self::Densities(Densities { expansion }) => Some(expansion),
             Self::Nodes(_) | Self::Table(_) => None,
         }
@@ -63,6 +72,18 @@ impl<T: Input> Functions<T> {
 
     pub fn table(&self) -> Option<&TableFunctions> {
         if let Self::Table(table) = self { Some(table) } else { None }
+    }
+
+    pub fn weights(&self) -> Option<&Weights<T>> {
+        if let Self::Weights(weights) = self { Some(weights) } else { None }
+    }
+
+    /// The number of cells, if the functions were fitted in any.
+    pub fn cells(&self) -> Option<usize> {
+        match self {
+            Self::Cells(cells) => Some(cells.count),
+            _ => self.table()?.tree.as_ref().map(Tree::count),
+        }
     }
 
     pub fn learned_sum(&self) -> Option<&LearnedSum> {
@@ -79,10 +100,12 @@ impl<T: Input> Functions<T> {
 
     pub fn support_rows(&self) -> Option<&[usize]> {
         match self {
-            Self::Expansion(expansion) => Some(expansion.support_rows()),
+            Self::Expansion(expansion) | Self::Cells(Cells { expansion, .. }) => {
+                Some(expansion.support_rows())
+            }
             Self::Nodes(nodes) => nodes.support_rows.as_deref(),
-            Self::Table(table) => Some(&table.rows),
-            Self::Means(_) | Self::Densities(_) => None,
+            Self::Table(table) => table.tree.is_none().then_some(&table.rows),
+            Self::Means(_) | Self::Densities(_) | Self::Weights(_) => None,
         }
     }
 
@@ -92,6 +115,8 @@ impl<T: Input> Functions<T> {
             Self::Expansion(expansion) => expansion.map_rows(x, width, reduce),
             Self::Means(means) => means.map_rows(x, width, reduce),
             Self::Densities(densities) => densities.map_rows(x, width, reduce),
+            Self::Weights(weights) => weights.map_rows(x, width, reduce),
+            Self::Cells(cells) => cells.map_rows(x, width, reduce),
             Self::Table(table) => table.map_rows(x, width, reduce),
             Self::Nodes(nodes) => match x.points() {
                 Some(points) => nodes.map_rows(points, width, reduce),
@@ -106,7 +131,8 @@ impl<T: Input> Functions<T> {
             Self::Expansion(expansion) => expansion.screen_votes(x, classes),
             Self::Means(means) => means.screen(x),
             Self::Densities(densities) => densities.screen(x),
-            Self::Nodes(_) => vec![None; x.len()],
+            Self::Weights(weights) => weights.screen(x, classes),
+            Self::Nodes(_) | Self::Cells(_) => vec![None; x.len()],
             Self::Table(table) => table.screen(x),
         }
     }
@@ -114,7 +140,10 @@ impl<T: Input> Functions<T> {
     /// Refuses stored functions that are inconsistent.
     pub fn validate(&self, columns: usize, features: usize) -> Result<()> {
         match self {
-            Self::Expansion(expansion) => expansion.validate(features),
+            Self::Expansion(expansion) | Self::Weights(Weights { expansion, .. }) => {
+                expansion.validate(features)
+            }
+            Self::Cells(cells) => cells.validate(features),
             Self::Means(means) => means.validate(features),
             Self::Densities(densities) => densities.validate(features),
             Self::Nodes(nodes) => nodes.validate(features),
@@ -127,6 +156,8 @@ impl<T: Input> Functions<T> {
         match self {
             Self::Expansion(expansion)
             | Self::Means(Means { expansion, .. })
+            | Self::Weights(Weights { expansion, .. })
+            | Self::Cells(Cells { expansion, .. })
             | Self::Densities(Densities { expansion }) => {
                 let of_sum = expansion.sum.as_ref().zip(handed_back.space);
                 let of_sum = of_sum.and_then(|(sum, space)| sum.kernel_in(space)?.for_inputs());

@@ -79,6 +79,8 @@ impl Method {
             Setting::Epsilon => self == Self::Svr,
             Setting::ClassWeight => matches!(self, Self::Svc | Self::NuSvc | Self::ParzenDensity),
             Setting::Positive | Setting::Threshold => self.target_kind() == TargetKind::Classes,
+            Setting::OneVsRest => self == Self::Svc && !is_in_a_space,
+            Setting::CellRows => matches!(self, Self::Svc | Self::Svr) && !is_in_a_space,
             Setting::Probability => self != Self::Parzen,
             Setting::Tolerance => is_svm || is_in_a_space,
             Setting::MaxIterations => is_svm,

@@ -2,6 +2,7 @@
 
 mod any_kind;
 mod background;
+mod cells;
 mod classifier;
 mod core;
 mod decision;
@@ -19,14 +20,17 @@ mod linear;
 mod means;
 mod method;
 mod nodes;
+mod piece;
 mod regressor;
 mod settings;
 mod sum;
 mod table;
 mod tournament;
 pub(crate) mod votes;
+mod weights;
 
 pub use any_kind::{Head, Model};
+pub(crate) use cells::Cells;
 pub use classifier::{Classifier, Conventions};
 pub use decision::Decision;
 pub(crate) use densities::Densities;
@@ -41,10 +45,12 @@ pub(crate) use functions::Functions;
 pub(crate) use means::Means;
 pub use method::{Method, TargetKind};
 pub use nodes::NodeExpansion;
+pub use piece::Piece;
 pub use regressor::Regressor;
 pub use settings::{FitSettings, PipelineScaler, no_probabilities};
 pub use sum::{LearnedPart, LearnedSum};
-pub(crate) use table::TableFunctions;
+pub(crate) use table::{Output, TableFunctions, position_points};
 pub use votes::best;
+pub(crate) use weights::Weights;
 
 pub(crate) use self::core::Core;

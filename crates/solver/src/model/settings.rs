@@ -24,6 +24,12 @@ pub struct FitSettings {
     pub balanced: bool,
     /// Whether a factor of zero kept a class of the data out of the model.
     pub omits_classes: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub one_vs_rest: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offset_feature: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell_rows: Option<usize>,
     pub probability: bool,
     pub tolerance: Option<f64>,
     pub max_iterations: Option<u64>,

@@ -1,92 +1,96 @@
 //! The functions of a table model.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use once_cell::race::OnceBox;
 use rayon::prelude::*;
-use rkbs_kernel::gram::{Gram, Packed, Sums, Targets};
+use rkbs_kernel::gram::Targets;
 use rkbs_kernel::{Batch, Input, Point, Points, Result, ensure, error};
 use rkbs_recipe::TableKernel;
 use serde::{Deserialize, Serialize};
 
 use super::evaluate::{all_finite, reduce_finite};
-use super::{Evaluator, Function, LearnedSum, Reduce, best};
+use super::{Function, LearnedSum, Piece, Reduce, best};
+use crate::cells::Tree;
 use crate::class::differences;
 use crate::probability::softmax;
 use crate::training::Training;
 
 /// The rows whose values are held at once.
-const BLOCK: usize = 1 << 14;
-/// One function of this many rows takes its kernel values in `f32`. That is three times as fast, and
-/// moves an answer far less than the fit's tolerance does.
-const LARGE: usize = 5000;
+const BLOCK: usize = 1 << 15;
 
 /// Sums of a learned kernel's values: one for a regression, and for a classifier the logarithm of each
 /// class's probability, up to a constant. Of two classes only the later has one.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct TableFunctions {
-    kernel: TableKernel,
-    /// The training row of each support vector.
+    pub kernel: TableKernel,
+    /// The training row of each support vector. In cells they are not kept.
     pub rows: Vec<usize>,
-    /// For each in turn, its cell on each axis of the kernel.
-    cells: Vec<f64>,
-    outputs: Vec<Output>,
+    /// It cuts the kernel's coordinates into cells.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tree: Option<Tree>,
+    /// One for each cell, or a single one.
+    pub pieces: Vec<Piece>,
+    pub outputs: Vec<Output>,
     pub sum: LearnedSum,
-    #[serde(skip)]
-    prepared: Arc<OnceBox<(Box<dyn Gram>, Evaluator)>>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+/// The linear part of one function, which holds in every cell.
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Output {
-    offset: f64,
-    /// One for each support vector.
-    coefficients: Vec<f64>,
+pub(crate) struct Output {
+    pub offset: f64,
     /// The weight on each feature of the texts in turn.
-    words: Vec<f64>,
+    pub words: Vec<f64>,
+    /// In cells, the trend's value at each knot or level of each axis in turn.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trend: Vec<f64>,
     /// What the class weights add to its score, but not to its probability.
-    favour: f64,
+    pub favour: f64,
+}
+
+/// Positions as points. A table that has no axis gets a feature all the same.
+pub(crate) fn position_points(rows: usize, positions: Vec<f64>) -> Result<Points> {
+    match positions.len() / rows.max(1) {
+        0 => Points::from_vec(vec![0.0; rows], 1),
+        axes => Points::from_vec(positions, axes),
+    }
 }
 
 impl TableFunctions {
-    /// Takes functions of the training inputs, and what an error on each class costs.
+    /// Takes functions of the training inputs.
     pub fn new(
         kernel: TableKernel,
         training: &Training<Point>,
         functions: &[Function],
-        class_factors: &[f64],
         sum: LearnedSum,
     ) -> Self {
         let features = training.points();
-        let mut used =
-            Vec::from_iter(functions.iter().flat_map(|it| &it.support).map(|&it| it as usize));
-        used.sort_unstable();
-        used.dedup();
-        let output = |(at, Function { support, coefficients, offset }): (usize, &Function)| {
-            let mut all = vec![0.0; features.len()];
-            support.iter().zip(coefficients).for_each(|(&row, &it)| all[row as usize] = it);
-            let favour = match class_factors {
+        let output = |Function { support, coefficients, .. }: &Function| Output {
+            words: kernel.word_weights(features, support, coefficients),
+            ..Output::default()
+        };
+        let (piece, used) =
+            Piece::new(functions, |used| kernel.cells(&features.gather(used.iter().copied())));
+        let (rows, outputs) = (
+            used.iter().map(|&row| training.rows[row]).collect(),
+            functions.iter().map(output).collect(),
+        );
+        Self { kernel, rows, tree: None, pieces: vec![piece], outputs, sum }
+    }
+
+    /// Turns each output into slope × value + its shift, and favours it by what an error on each class
+    /// costs.
+    pub fn link(&mut self, slope: f64, shifts: &[f64], class_factors: &[f64]) {
+        self.pieces.iter_mut().for_each(|piece| piece.scale(slope));
+        for (at, Output { offset, words, trend, favour }) in self.outputs.iter_mut().enumerate() {
+            words.iter_mut().chain(trend).for_each(|weight| *weight *= slope);
+            *offset = slope * *offset + shifts.get(at).unwrap_or(&0.0);
+            *favour = match class_factors {
                 [] => 0.0,
                 [earlier, later] => later.ln() - earlier.ln(),
                 _ => class_factors[at].ln(),
             };
-            let words = kernel.word_weights(features, support, coefficients);
-            Output {
-                offset: *offset,
-                coefficients: used.iter().map(|&row| all[row]).collect(),
-                words,
-                favour,
-            }
-        };
-        Self {
-            rows: used.iter().map(|&row| training.rows[row]).collect(),
-            cells: kernel.cells(&features.gather(used.iter().copied())),
-            outputs: functions.iter().enumerate().map(output).collect(),
-            kernel,
-            sum,
-            prepared: Arc::default(),
         }
     }
 
@@ -97,7 +101,9 @@ impl TableFunctions {
 
     /// The constant in the value of each pair.
     pub fn offsets(&self) -> Vec<f64> {
-        pair_values(&self.favoured(&Vec::from_iter(self.outputs.iter().map(|it| it.offset))))
+        let own = |at: usize| if self.tree.is_none() { self.pieces[0].offsets[at] } else { 0.0 };
+        let offsets = self.outputs.iter().enumerate().map(|(at, it)| it.offset + own(at));
+        pair_values(&self.favoured(&Vec::from_iter(offsets)))
     }
 
     /// The value of a pair is the logarithm of the odds of its later class, times their weights.
@@ -158,14 +164,9 @@ impl TableFunctions {
 
     /// The columns other than texts, from the one that sets rows furthest apart in the kernel.
     pub fn columns_by_weight(&self) -> Vec<usize> {
-        let (all, mut sums) = (&self.kernel.weights, BTreeMap::<usize, f64>::new());
-        for (axis, own) in self.kernel.axes.iter().zip(&all.axes) {
-            let levels = if axis.is_curve() { 1 } else { own.rises.len().max(1) };
-            let height = own.rises.iter().sum::<f64>() / levels as f64;
-            let directed: f64 = own.directions.iter().flatten().map(|it| it * it).sum();
-            let smooth = if axis.is_curve() { all.smooth * (own.smooth + directed) } else { 0.0 };
-            *sums.entry(axis.field.column).or_default() +=
-                height * (own.additive + own.rough * (all.rough + all.sharp)) + smooth;
+        let mut sums = BTreeMap::<usize, f64>::new();
+        for (at, axis) in self.kernel.axes.iter().enumerate() {
+            *sums.entry(axis.field.column).or_default() += self.kernel.sway(at);
         }
         let mut columns = Vec::from_iter(sums.keys().copied());
         columns.sort_by(|a, b| sums[b].total_cmp(&sums[a]));
@@ -176,17 +177,6 @@ impl TableFunctions {
         values.iter().zip(&self.outputs).map(|(value, output)| value + output.favour).collect()
     }
 
-    fn prepare(&self) -> Box<(Box<dyn Gram>, Evaluator)> {
-        let count = self.rows.len();
-        let function = |output: &Output| {
-            Function::new((0..count as u32).collect(), output.coefficients.clone(), output.offset)
-        };
-        let gram = self.kernel.bind_cells(count, self.cells[..].into());
-        let evaluator =
-            Evaluator::new(&*gram, &Vec::from_iter(self.outputs.iter().map(function)), count);
-        Box::new((gram, evaluator))
-    }
-
     fn map_outputs<T: Input>(
         &self,
         x: &Batch<T>,
@@ -195,35 +185,59 @@ impl TableFunctions {
     ) -> Result<Vec<f64>> {
         let points = x.points().ok_or_else(|| error!(Model, "the table model takes points"))?;
         let count = self.outputs.len();
-        let (all, mut out) = (Vec::from_iter(0..x.len() as u32), vec![0.0; x.len() * width]);
-        for (rows, out) in all.chunks(BLOCK).zip(out.chunks_mut(BLOCK * width)) {
-            let mut values = self.kernel_sums(Targets::queries(x, rows))?;
-            let each = (rows, values.par_chunks_mut(count), out.par_chunks_mut(width));
-            each.into_par_iter().with_min_len(256).for_each(|(&row, values, out)| {
-                self.add_words(points, row as usize, values);
-                reduce_finite(reduce, values, out);
-            });
+        let mut out = vec![0.0; x.len() * width];
+        for (first, out) in (0..).step_by(BLOCK).zip(out.chunks_mut(BLOCK * width)) {
+            let values = self.values(&points.gather(first..x.len().min(first + BLOCK)))?;
+            let each = (values.par_chunks(count), out.par_chunks_mut(width));
+            each.into_par_iter()
+                .with_min_len(256)
+                .for_each(|(it, out)| reduce_finite(reduce, it, out));
         }
         all_finite(out)
     }
 
-    /// Each output's value at query after query, but for the texts.
-    fn kernel_sums(&self, queries: Targets<'_>) -> Result<Vec<f64>> {
-        let (gram, evaluator) = self.prepared.get_or_init(|| self.prepare());
-        if let ([output], LARGE..) = (&self.outputs[..], self.rows.len()) {
-            let (sources, mut sums) = (
-                Vec::from_iter(0..self.rows.len() as u32),
-                vec![output.offset; queries.rows.len()],
-            );
-            Packed::<f32>::new(&**gram, queries).add_product(
-                &sources,
-                &output.coefficients,
-                &mut Sums::plain(&mut sums),
-            );
-            return Ok(sums);
-        }
-        let copy = |values: &[f64], out: &mut [f64]| out.copy_from_slice(values);
-        evaluator.map_rows(&**gram, queries, self.outputs.len(), &copy)
+    /// Each output's value at row after row.
+    fn values(&self, features: &Points) -> Result<Vec<f64>> {
+        let (rows, kernel) = (features.len(), &self.kernel);
+        let Some(tree) = &self.tree else {
+            let (all, queries) = (Vec::from_iter(0..rows as u32), Batch::from(features.clone()));
+            let sums =
+                self.pieces[0].values(|| kernel.clone(), Targets::queries(&queries, &all))?;
+            return Ok(self
+                .linear_values(features, &[])
+                .iter()
+                .zip(sums)
+                .map(|(a, b)| a + b)
+                .collect());
+        };
+        let positions = kernel.positions(features);
+        let (mut values, coordinates) =
+            (self.linear_values(features, &positions), kernel.coordinates(rows, &positions)?);
+        let queries = Batch::from(position_points(rows, positions)?);
+        tree.blend(&coordinates, self.outputs.len(), &mut values, |cell, rows| {
+            self.pieces[cell]
+                .values(|| kernel.within_cells(tree.count()), Targets::queries(&queries, rows))
+        })?;
+        Ok(values)
+    }
+
+    /// The same without the pieces. In cells it needs the rows' positions.
+    pub fn linear_values(&self, features: &Points, positions: &[f64]) -> Vec<f64> {
+        let mut values =
+            Vec::from_iter(self.outputs.iter().map(|it| it.offset)).repeat(features.len());
+        let axes = positions.len() / features.len().max(1);
+        values.par_chunks_mut(self.outputs.len()).enumerate().with_min_len(256).for_each(
+            |(row, values)| {
+                self.add_words(features, row, values);
+                self.kernel.visit_knots(&positions[row * axes..][..axes], |knot, share| {
+                    values
+                        .iter_mut()
+                        .zip(&self.outputs)
+                        .for_each(|(sum, it)| *sum += share * it.trend[knot]);
+                });
+            },
+        );
+        values
     }
 
     fn add_words(&self, points: &Points, row: usize, values: &mut [f64]) {
@@ -243,17 +257,20 @@ impl TableFunctions {
     }
 
     pub fn validate(&self, columns: usize, features: usize) -> Result<()> {
-        let (count, is_sound) = (self.rows.len(), self.kernel.is_sound(columns, features));
+        let is_sound = self.kernel.is_sound(columns, features);
         ensure!(is_sound, Model, "the learned kernel does not fit itself or the columns");
         let words: usize = self.kernel.texts.iter().map(|text| text.features.len()).sum();
-        let fits =
-            |output: &Output| (output.coefficients.len(), output.words.len()) == (count, words);
+        let (cells, knots) =
+            self.tree.as_ref().map_or((1, 0), |it| (it.count(), self.kernel.knots()));
         ensure!(
-            self.cells.len() == count * self.kernel.axes.len()
+            self.tree.iter().all(Tree::is_sound)
+                && self.pieces.len() == cells
+                && self.pieces.iter().all(|it| it.fits(self.kernel.axes.len(), self.outputs.len()))
+                && (self.tree.is_some() || self.rows.len() == self.pieces[0].len())
                 && ![0, 2].contains(&self.outputs.len())
-                && self.outputs.iter().all(fits),
+                && self.outputs.iter().all(|it| (it.words.len(), it.trend.len()) == (words, knots)),
             Model,
-            "the cells, coefficients and words do not fit the {count} support vectors"
+            "the cells, coefficients and words do not fit the support vectors"
         );
         Ok(())
     }

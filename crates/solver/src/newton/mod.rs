@@ -41,13 +41,21 @@ pub(crate) struct Newton<'a> {
     point: Point,
     /// Whether the gap may be taken from kernel values in `f32`. It is then no bound.
     pub is_unchecked: bool,
+    /// For each output of each row in turn, a value that the function adds to. It may be empty.
+    pub base: Vec<f64>,
 }
 
 impl<'a> Newton<'a> {
     /// A solver for the given sources of `gram`.
     pub fn new(gram: &'a dyn Gram, rows: &[u32], cache_bytes: usize) -> Result<Self> {
         let matrix = Matrix::new(gram, rows, cache_bytes)?;
-        Ok(Self { matrix, low_rank: None, point: Point::default(), is_unchecked: false })
+        Ok(Self {
+            matrix,
+            low_rank: None,
+            point: Point::default(),
+            is_unchecked: false,
+            base: Vec::new(),
+        })
     }
 
     /// Offers the next solve of a task a start, with a coefficient for each row.
@@ -59,8 +67,13 @@ impl<'a> Newton<'a> {
         watch: Watch<'_>,
     ) -> Result<()> {
         let sums = self.matrix.times(coefficients, false, watch)?;
-        let offsets = vec![Scalar::new(task, penalty).best_offset(&sums)];
-        self.point = Point { coefficients: coefficients.to_vec(), sums, offsets };
+        self.point = Point {
+            coefficients: coefficients.to_vec(),
+            sums,
+            offsets: vec![0.0],
+            base: self.base.clone(),
+        };
+        self.point.offsets[0] = Scalar::new(task, penalty).best_offset(&self.point.values());
         Ok(())
     }
 
@@ -169,7 +182,11 @@ impl<'a> Newton<'a> {
 
     /// Starts from the last solution, unless constants are better.
     fn start(&mut self, losses: &dyn Losses, watch: Watch<'_>) -> Result<()> {
-        let cold = Point::constant(losses.constants(), self.matrix.rows.len());
+        let mut cold = Point::constant(losses.constants(), self.matrix.rows.len());
+        if !self.base.is_empty() {
+            cold.offsets.fill(0.0);
+            cold.base.clone_from(&self.base);
+        }
         let (mut warm, outputs) = (std::mem::take(&mut self.point), cold.offsets.len());
         if warm.offsets.len() != outputs {
             (self.point, self.low_rank) = (cold, None);

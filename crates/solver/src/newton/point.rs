@@ -9,20 +9,21 @@ pub(super) struct Point {
     /// The kernel's matrix times the coefficients.
     pub sums: Vec<f64>,
     pub offsets: Vec<f64>,
+    /// What the values have beside the function, if anything.
+    pub base: Vec<f64>,
 }
 
 impl Point {
     pub fn constant(offsets: Vec<f64>, rows: usize) -> Self {
         let zeros = vec![0.0; rows * offsets.len()];
-        Self { coefficients: zeros.clone(), sums: zeros, offsets }
+        Self { coefficients: zeros.clone(), sums: zeros, offsets, base: Vec::new() }
     }
 
     pub fn values(&self) -> Vec<f64> {
-        self.sums
-            .iter()
-            .zip(self.offsets.iter().cycle())
-            .map(|(sum, offset)| sum + offset)
-            .collect()
+        let mut values = self.sums.clone();
+        add(&mut values, 1.0, &self.offsets);
+        add(&mut values, 1.0, &self.base);
+        values
     }
 
     /// ½‖f‖².
@@ -45,7 +46,7 @@ impl Point {
 
 /// Adds `factor` times the terms, which repeat if they are fewer.
 pub(super) fn add(sums: &mut [f64], factor: f64, terms: &[f64]) {
-    for sums in sums.chunks_mut(terms.len().max(1)) {
+    for sums in sums.chunks_mut(terms.len().max(1)).filter(|_| !terms.is_empty()) {
         sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
     }
 }

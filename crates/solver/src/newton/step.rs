@@ -109,7 +109,7 @@ impl Search<'_, '_> {
             inverse.solve(self.low_rank, wanted, &point.surplus());
         add(&mut residual, 1.0, &own_part(&change));
         let sums = self.matrix.times(&change, false, self.watch)?;
-        let step = Point { coefficients: change, sums, offsets };
+        let step = Point { coefficients: change, sums, offsets, base: Vec::new() };
         add(&mut residual, -1.0, &step.values());
         Ok((step, residual))
     }

@@ -8,6 +8,8 @@ use crate::selection::Threshold;
 use crate::svm::formulation::Formulation;
 use crate::{Basis, Class, Loss, Method};
 
+const LEAST_CELL_ROWS: usize = 10;
+
 impl<L: Class, T: Input> Plan<L, T> {
     /// Refuses a setting that the method would ignore, and a value out of range.
     pub fn check(&self) -> Result<()> {
@@ -67,7 +69,28 @@ impl<L: Class, T: Input> Plan<L, T> {
         }
         self.formulation().map_or(Ok(()), Formulation::validate)?;
         self.threshold.map_or(Ok(()), Threshold::validate)?;
+        self.validate_shortcuts()?;
         self.options().validate().and(self.basis.validate())
+    }
+
+    /// Refuses what does not go with the ways to a large fit.
+    fn validate_shortcuts(&self) -> Result<()> {
+        let linear = " needs the linear kernel and a finite C";
+        ensure!(self.is_linear() || !self.one_vs_rest, Parameter, (Setting::OneVsRest, linear));
+        let rows = self.cell_rows.unwrap_or(LEAST_CELL_ROWS);
+        let fault = format!(" must be at least {LEAST_CELL_ROWS}, but is {rows}");
+        ensure!(rows >= LEAST_CELL_ROWS, Parameter, (Setting::CellRows, fault));
+        let in_cells =
+            |setting, is_given| (Setting::CellRows, setting, self.cell_rows.is_some() && is_given);
+        for (one, other, clash) in [
+            (Setting::OneVsRest, Setting::Probability, self.one_vs_rest && self.probability),
+            in_cells(Setting::OneVsRest, self.one_vs_rest),
+            in_cells(Setting::HardMargin, self.hard_margin),
+            in_cells(Setting::WarmStart, self.warm_start.is_some()),
+        ] {
+            ensure!(!clash, Parameter, (one, " does not go with ", other));
+        }
+        Ok(())
     }
 
     fn refuse_unused_settings(&self) -> Result<()> {
@@ -79,6 +102,8 @@ impl<L: Class, T: Input> Plan<L, T> {
             (Setting::Epsilon, self.epsilon.is_some()),
             (Setting::Positive, self.positive.is_some()),
             (Setting::Threshold, self.threshold.is_some()),
+            (Setting::OneVsRest, self.one_vs_rest),
+            (Setting::CellRows, self.cell_rows.is_some()),
             (Setting::Probability, self.probability),
             (Setting::ClassWeight, self.balanced || !self.class_weights.is_empty()),
             (Setting::Tolerance, self.tolerance.is_some()),

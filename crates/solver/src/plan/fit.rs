@@ -12,6 +12,7 @@ use super::lesson::Lesson;
 use super::settings::Plan;
 use crate::banach;
 use crate::intervals::Intervals;
+use crate::linear::{self, Objective};
 use crate::model::Core;
 use crate::probability::{Calibration, Marks, laplace_scale};
 use crate::svm::calibrate::Calibrator;
@@ -36,7 +37,9 @@ impl<L: Class, T: Input> Plan<L, T> {
         let numbered = self.numbered(examples)?;
         let fit = || Self::fit_each(&[self.resolve(&numbered)], &numbered)?.remove(0);
         let mut model = self.options().control.run(fit)?;
-        model.core_mut().keep_background(&numbered.x, &numbered.weights)?;
+        if model.core().background.is_none() {
+            model.core_mut().keep_background(&numbered.x, &numbered.weights)?;
+        }
         if let Cow::Owned(_) = numbered {
             model.core_mut().take_plain_matrix();
         }
@@ -93,6 +96,7 @@ impl<L: Class, T: Input> Plan<L, T> {
     pub(crate) fn cache_need(&self, x: &Batch<T>) -> usize {
         match (&self.basis, self.formulation()) {
             (_, None) => 0,
+            _ if self.keeps_weights() => 0,
             (Basis::Space(space), _) => banach::solve_bytes(space, x.len()),
             (Basis::Kernel(kernel), Some(formulation)) => adapted(kernel, x).map_or(0, |kernel| {
                 Machine::cache_need(&*gram::bind(&kernel, x), x.len(), formulation.penalty().loss)
@@ -116,7 +120,17 @@ impl<L: Class, T: Input> Plan<L, T> {
             };
             return self.model(lesson, &training, Learned::directly(functions, Vec::new()));
         };
+        if let Some(training) = training.of_points().filter(|_| self.keeps_weights()) {
+            let (penalty, offset_feature) = (formulation.penalty(), self.offset_feature);
+            let objective = Objective { penalty, offset_feature, epsilon: self.squared_epsilon() };
+            let learned = linear::learn(training, &lesson.tasks, objective, options)?;
+            return self.model(lesson, &lesson.training, learned.of_inputs());
+        }
         let bound = Bound::new(kernel, training)?;
+        if let Some(cell_rows) = self.cell_rows.filter(|&rows| rows < bound.training.rows.len()) {
+            let learned = bound.learn_in_cells(formulation, &lesson.tasks, cell_rows, options)?;
+            return self.model(lesson, &bound.training, learned);
+        }
         let starts = match &self.warm_start {
             Some(earlier) => {
                 earlier.starts(self.method, &examples.x, &bound.training.rows, lesson.labels())?
@@ -128,6 +142,11 @@ impl<L: Class, T: Input> Plan<L, T> {
             &bound.training,
             bound.learn(formulation, &lesson.tasks, &starts, options)?,
         )
+    }
+
+    /// The error that a squared loss ignores.
+    fn squared_epsilon(&self) -> Option<f64> {
+        self.epsilon.filter(|_| self.offset_feature.is_some() && self.loss == Some(Loss::Squared))
     }
 
     fn fit_in_space(
@@ -174,7 +193,8 @@ impl<L: Class, T: Input> Plan<L, T> {
                 let (calibrations, doubt) =
                     scorer.map(|scorer| calibrator.run(&scorer)).transpose()?.unzip();
                 warnings.extend(doubt.flatten());
-                let odds = lesson.classes.as_ref().filter(|_| self.learns_odds());
+                let odds =
+                    lesson.classes.as_ref().filter(|_| self.learns_odds() && !tasks.are_by_class());
                 let calibrations =
                     calibrations.or(odds.map(|it| Calibration::of_odds(&it.factors)));
                 if self.method == Method::Parzen {
@@ -230,10 +250,16 @@ impl<L: Class, T: Input> Plan<L, T> {
             c: penalty.map(|penalty| penalty.c).filter(|_| self.takes(Setting::C) && !hard_margin),
             hard_margin,
             nu: self.formulation().and_then(Formulation::nu),
-            epsilon: loss.and_then(Loss::epsilon).filter(|_| self.method == Method::Svr),
+            epsilon: loss
+                .and_then(Loss::epsilon)
+                .filter(|_| self.method == Method::Svr)
+                .or(self.squared_epsilon()),
             class_weights: if is_weighted { factors.to_vec() } else { Vec::new() },
             balanced: self.balanced && self.class_weights.is_empty(),
             omits_classes: classes.is_some_and(|classes| classes.are_some_omitted),
+            one_vs_rest: self.one_vs_rest,
+            offset_feature: self.offset_feature,
+            cell_rows: self.cell_rows,
             probability: self.probability,
             tolerance: self.takes(Setting::Tolerance).then_some(options.tolerance),
             max_iterations: self.max_iterations.filter(|_| self.takes(Setting::MaxIterations)),

@@ -40,7 +40,11 @@ impl<L: Class, T: Input> Lesson<L, T> {
             (Some(classes), _) => {
                 training.warnings.extend_from_slice(&classes.warnings);
                 class_of_row = training.kept(&classes.of_row);
-                Tasks::of_classes(&classes.labels, &class_of_row, weights_kept)
+                let tasks = Tasks::of_classes(&classes.labels, &class_of_row, weights_kept);
+                match plan.one_vs_rest && plan.keeps_weights() && classes.labels.len() > 2 {
+                    true => tasks.against_the_rest(training.kept(weights)),
+                    false => tasks,
+                }
             }
             (None, Targets::Values(y)) => Tasks::whole(training.kept(y), weights_kept),
             (None, _) => Tasks::whole(vec![1.0; weights_kept.len()], weights_kept),

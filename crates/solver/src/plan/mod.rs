@@ -1,6 +1,7 @@
 //! A fit as plain data. The typed builders, the programs and Python all fill in one [`Plan`].
 
 mod basis;
+pub(crate) mod cell_fit;
 mod check;
 mod constant;
 mod decide;
@@ -14,6 +15,7 @@ mod table;
 mod usual;
 
 pub use basis::Basis;
+pub use cell_fit::{CellFit, Verdict};
 pub use examples::{Examples, Targets};
 pub(crate) use lesson::Lesson;
 pub use settings::Plan;

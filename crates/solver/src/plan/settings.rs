@@ -43,6 +43,11 @@ pub struct Plan<L, T: Input = Point> {
     pub has_priors: bool,
     pub positive: Option<L>,
     pub threshold: Option<Threshold>,
+    pub one_vs_rest: bool,
+    /// Makes the offset of a linear model the weight of one more feature with this value, as in
+    /// LIBLINEAR. The squared loss then takes an epsilon too.
+    pub offset_feature: Option<f64>,
+    pub cell_rows: Option<usize>,
     pub probability: bool,
     pub tolerance: Option<f64>,
     pub max_iterations: Option<u64>,
@@ -77,6 +82,9 @@ impl<L: Class, T: Input> Plan<L, T> {
             has_priors: false,
             positive: None,
             threshold: None,
+            one_vs_rest: false,
+            offset_feature: None,
+            cell_rows: None,
             probability: false,
             tolerance: None,
             max_iterations: None,
@@ -99,7 +107,8 @@ impl<L: Class, T: Input> Plan<L, T> {
     pub fn takes(&self, setting: Setting) -> bool {
         let suits_loss =
             setting != Setting::Epsilon || matches!(self.loss, None | Some(Loss::AutoEpsilon));
-        suits_loss && self.method.takes(setting, self.basis.is_space())
+        let is_on_table = setting == Setting::CellRows && self.basis.is_table_space();
+        suits_loss && self.method.takes(setting, self.basis.is_space() && !is_on_table)
     }
 
     /// The loss that was given, if the method takes one.
@@ -110,6 +119,20 @@ impl<L: Class, T: Input> Plan<L, T> {
     /// Whether the loss has a slope everywhere. C and the gap of such a loss have no unit.
     pub(crate) fn is_smooth(&self) -> bool {
         self.given_loss().is_some_and(Loss::is_smooth)
+    }
+
+    /// Whether the model is linear, and is to keep its weights in place of support vectors. With a
+    /// smooth loss, nearly every row would be one.
+    pub(crate) fn keeps_weights(&self) -> bool {
+        self.is_linear()
+            && self.cell_rows.is_none()
+            && (self.one_vs_rest || self.offset_feature.is_some() || self.is_smooth())
+    }
+
+    /// Whether it minimises a loss with the linear kernel.
+    pub(super) fn is_linear(&self) -> bool {
+        matches!(&self.basis, Basis::Kernel(kernel) if kernel.known_properties().is_linear())
+            && matches!(self.formulation(), Some(Formulation::Penalised(_)))
     }
 
     /// Whether the value of each pair of classes is their log odds, which needs no calibration.

@@ -17,6 +17,7 @@ impl<L: Class> Plan<L> {
             || self.nu.is_some()
             || self.epsilon.is_some()
             || self.hard_margin
+            || self.one_vs_rest
             || self.warm_start.is_some()
             || searched.iter().any(|name| !TABLE_PARAMETERS.contains(&key(name).as_str()));
         if asks_for_plain || !points.is_table() {

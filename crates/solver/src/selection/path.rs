@@ -42,7 +42,8 @@ pub(super) fn try_path<L: Class, T: Input>(
     judge: &Judge<L>,
 ) -> Result<Vec<Result<Trial>>> {
     let start = Instant::now();
-    let ([first, _, ..], Basis::Kernel(kernel)) = (plans, &plans[0].basis) else {
+    let are_apart = plans[0].keeps_weights() || plans[0].cell_rows.is_some();
+    let ([first, _, ..], Basis::Kernel(kernel), false) = (plans, &plans[0].basis, are_apart) else {
         let models = Plan::fit_each(plans, training)?;
         let fit_seconds = start.elapsed().as_secs_f64() / plans.len() as f64;
         let trial = |model: Model<L, T>| {
@@ -163,7 +164,10 @@ impl<'a, T: Input> Path<'a, T> {
             if let Machine::Smo(solver) = &mut machine {
                 solver.is_reused = self.formulations.len() > 1;
             }
-            match machine.solve(*formulation, None, &task, limits, watch) {
+            let start = self.bound.start(*formulation, &task, limits, watch);
+            match start
+                .and_then(|it| machine.solve(*formulation, it.as_deref(), &task, limits, watch))
+            {
                 Ok((function, solve)) => steps.push(Ok((Some(function), solve))),
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
                 Err(error) => {

@@ -58,6 +58,8 @@ pub(crate) struct Solver<'a> {
     /// Whether each step is rounded to a [`GRAIN`], which leaves the coefficients half the digits
     /// to store. The check applies to them as they are.
     pub is_coarse: bool,
+    /// For each point, a value that the function adds to. It may be empty.
+    pub base: Vec<f64>,
 }
 
 impl<'a> Solver<'a> {
@@ -72,6 +74,7 @@ impl<'a> Solver<'a> {
             is_reused: false,
             is_unchecked: false,
             is_coarse: false,
+            base: Vec::new(),
         })
     }
 
@@ -110,7 +113,8 @@ impl<'a> Solver<'a> {
         limits: Limits,
         watch: Watch<'_>,
     ) -> Result<Solution> {
-        let Self { state, single, double, cache_bytes, is_reused, is_unchecked, is_coarse } = self;
+        let Self { state, single, double, cache_bytes, is_reused, is_unchecked, is_coarse, .. } =
+            self;
         let grain = (GRAIN * limits.tolerance / state.kernel_scale).log2().floor().exp2();
         let mut descent = Descent {
             problem,

@@ -8,19 +8,26 @@ use super::formulation::Formulation;
 use super::held_out::score_fold;
 use super::learned::Learned;
 use super::machine::Machine;
-use super::tasks::Tasks;
+use super::tasks::{Task, Tasks};
 use super::warm_start::Start;
+use crate::linear::{self, Design};
 use crate::loss::Loss;
 use crate::model::{Expansion, Function, Functions};
-use crate::smo::{Watch, cache_share};
+use crate::smo::{Limits, Watch, cache_share};
 use crate::training::{Options, Training, check_symmetric_kernel, narrow_kernel_warning, run_jobs};
 use crate::{Scaling, Solve, Warning, WarningKind, newton, packing};
+
+/// With fewer rows, or dense ones of fewer than this for each feature, SMO needs no start from the weights.
+const LEAST_LINEAR_ROWS: usize = 2000;
+const LEAST_ROWS_PER_FEATURE: usize = 20;
 
 /// Training data with a checked kernel bound to it.
 pub(crate) struct Bound<T: Input> {
     pub training: Training<T>,
     pub kernel: SharedKernel<T>,
     pub gram: Box<dyn Gram>,
+    /// The inputs, if the kernel is linear and they are many.
+    pub design: Option<Design>,
 }
 
 pub(crate) fn no_support_warning() -> Warning {
@@ -69,7 +76,10 @@ impl<T: Input> Bound<T> {
             }
         };
         let gram = gram::bind(&kernel, &training.inputs);
-        Ok(Self { training, kernel, gram })
+        let is_linear = kernel.known_properties().is_linear();
+        let points =
+            training.inputs.points().filter(|it| is_linear && it.len() >= LEAST_LINEAR_ROWS);
+        Ok(Self { design: points.map(Design::new).transpose()?, training, kernel, gram })
     }
 
     /// Refuses a smooth loss on an indefinite kernel, where it has no minimum.
@@ -84,6 +94,26 @@ impl<T: Input> Bound<T> {
     /// The bytes that the largest of these tasks can use.
     pub fn cache_need(&self, tasks: &Tasks, loss: Loss) -> usize {
         Machine::cache_need(&*self.gram, tasks.sizes().into_iter().max().unwrap_or(0), loss)
+    }
+
+    /// For a large task with the linear kernel, the coefficients that are found in the weights. SMO then
+    /// has only to certify them.
+    pub fn start(
+        &self,
+        formulation: Formulation,
+        task: &Task,
+        limits: Limits,
+        watch: Watch<'_>,
+    ) -> Result<Option<Vec<f64>>> {
+        let (Some(design), Formulation::Penalised(penalty)) = (&self.design, formulation) else {
+            return Ok(None);
+        };
+        let of_features =
+            if design.points.is_sparse() { 0 } else { LEAST_ROWS_PER_FEATURE * design.width() };
+        if penalty.loss.is_smooth() || task.rows.len() < LEAST_LINEAR_ROWS.max(of_features) {
+            return Ok(None);
+        }
+        Ok(Some(linear::solve(design, task, penalty.into(), limits, watch)?.coefficients))
     }
 
     /// Solves the tasks side by side, from any `starts`. Their functions refer to the training inputs.
@@ -107,7 +137,10 @@ impl<T: Input> Bound<T> {
                 solver.is_coarse = sizes.len() > packing::MOST_PLAIN;
             }
             let limits = options.limits(task.rows.len());
-            let solved = machine.solve(formulation, earlier.as_deref(), &task, limits, watch);
+            let start = self.start(formulation, &task, limits, watch);
+            let solved = start.and_then(|start| {
+                machine.solve(formulation, start.or(earlier).as_deref(), &task, limits, watch)
+            });
             solved.map_err(|error| tasks.blame(index, error))
         };
         let needs = cache_share(self.cache_need(tasks, loss), options.cache_bytes(), sizes.len());
@@ -122,7 +155,7 @@ impl<T: Input> Bound<T> {
         starts: &[Option<Start>],
         options: &'a Options,
     ) -> Result<Learned<'a, T>> {
-        let Self { training: Training { inputs, rows, .. }, kernel, gram } = self;
+        let Self { training: Training { inputs, rows, .. }, kernel, gram, .. } = self;
         let (functions, solves) =
             self.solve(formulation, tasks, starts, options)?.into_iter().unzip();
         let expansion = Expansion::new(kernel.clone(), inputs, rows, functions);
@@ -135,7 +168,15 @@ impl<T: Input> Bound<T> {
         };
         let scorer = FoldScorer::new(
             self.cache_need(tasks, formulation.penalty().loss),
-            move |fold, bytes, watch| score_fold(&**gram, formulation, options, fold, bytes, watch),
+            move |fold, bytes, watch| {
+                let start = self.start(
+                    formulation,
+                    &fold.learn,
+                    options.limits(fold.learn.rows.len()),
+                    watch,
+                )?;
+                score_fold(&**gram, formulation, options, fold, start.as_deref(), bytes, watch)
+            },
         );
         let functions = Functions::Expansion(expansion);
         Ok(Learned { functions, solves, warnings: Vec::from_iter(warning), scorer: Some(scorer) })

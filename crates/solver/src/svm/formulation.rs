@@ -103,7 +103,11 @@ impl Formulation {
     ) -> Result<(Function, Solve)> {
         let mass: f64 = task.weights.iter().sum();
         let rows = self.penalty().rows(task);
-        let with_targets = rows.clone().map(|row| (row, row.target));
+        let base = solver.base.clone();
+        let with_targets = rows
+            .clone()
+            .enumerate()
+            .map(|(at, row)| (row, row.target - base.get(at).unwrap_or(&0.0)));
         // Where the sum of the coefficients is given, only their norm counts.
         let norm_alone = || changes(rows.clone().map(|row| (row, 0.0)));
         let mut factor = 1.0;

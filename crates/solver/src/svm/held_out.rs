@@ -11,13 +11,14 @@ use crate::intervals::Miss;
 use crate::smo::{Watch, add_product};
 use crate::training::{Options, run_jobs};
 
-/// Solves from scratch: a start from the full solution would keep, within the tolerance, a trace of
+/// Solves from a `start` of its own, or from scratch: one from the full solution would keep, within the tolerance, a trace of
 /// the rows held out.
 pub(crate) fn score_fold(
     gram: &dyn Gram,
     formulation: Formulation,
     options: &Options,
     Split { learn, held }: &Split,
+    start: Option<&[f64]>,
     bytes: usize,
     watch: Watch<'_>,
 ) -> Result<Vec<f64>> {
@@ -28,7 +29,7 @@ pub(crate) fn score_fold(
     };
     let mut machine = Machine::new(gram, &learn.rows, bytes, formulation.penalty().loss)?;
     let limits = options.limits(learn.rows.len());
-    let (function, solve) = machine.solve(formulation, None, learn, limits, watch)?;
+    let (function, solve) = machine.solve(formulation, start, learn, limits, watch)?;
     // Without a margin, the size of the scores means nothing.
     if formulation.lacks_margin(&solve) {
         return Ok(vec![0.0; held.rows.len()]);

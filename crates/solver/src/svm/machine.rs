@@ -30,6 +30,22 @@ impl<'a> Machine<'a> {
         if loss.is_smooth() { newton::cache_need(gram, rows) } else { smo::cache_need(gram, rows) }
     }
 
+    /// Sets values that the next functions add to, for each output of each row in turn.
+    pub fn set_base(&mut self, base: Vec<f64>) {
+        match self {
+            Self::Smo(solver) => solver.base = base,
+            Self::Newton(newton) => newton.base = base,
+        }
+    }
+
+    /// Lets it end without the check in `f64`. Its gaps are then no bounds.
+    pub fn skip_checks(&mut self) {
+        match self {
+            Self::Smo(solver) => solver.is_unchecked = true,
+            Self::Newton(newton) => newton.is_unchecked = true,
+        }
+    }
+
     /// Solves a task on the machine's rows. It starts from each row's coefficient in an `earlier` fit,
     /// or else from whatever it last solved.
     pub fn solve(

@@ -1,6 +1,7 @@
 //! Support vector machines in Hilbert spaces: thin formulations over the two solvers.
 
 pub(crate) mod calibrate;
+mod cells;
 pub(crate) mod fit;
 pub(crate) mod formulation;
 mod hard_margin;

@@ -55,6 +55,8 @@ pub(crate) struct Tasks {
     names: Vec<String>,
     members: Vec<Vec<u32>>,
     pairs: Vec<(usize, usize)>,
+    /// If each class goes against the rest, each row's weight where it is among the rest.
+    rest_weights: Option<Vec<f64>>,
 }
 
 impl Tasks {
@@ -66,7 +68,23 @@ impl Tasks {
         let mut members = vec![Vec::new(); labels.len()];
         of_row.iter().zip(0..).for_each(|(&class, row)| members[class as usize].push(row));
         let names = labels.iter().map(|label| format!("{label:?}")).collect();
-        Self { targets: Vec::new(), weights, names, members, pairs: pairs(labels.len()).collect() }
+        Self {
+            targets: Vec::new(),
+            weights,
+            names,
+            members,
+            pairs: pairs(labels.len()).collect(),
+            rest_weights: None,
+        }
+    }
+
+    /// A task for each class in place of each pair. Its class weight counts only in its own.
+    pub fn against_the_rest(self, row_weights: Vec<f64>) -> Self {
+        Self { pairs: Vec::new(), rest_weights: Some(row_weights), ..self }
+    }
+
+    pub fn are_by_class(&self) -> bool {
+        self.rest_weights.is_some()
     }
 
     /// The rows of each task.
@@ -75,13 +93,20 @@ impl Tasks {
             self.members[first].len() + self.members[second].len()
         };
         if self.pairs.is_empty() {
-            vec![self.targets.len()]
+            vec![self.weights.len(); self.members.len().max(1)]
         } else {
             self.pairs.iter().map(size).collect()
         }
     }
 
     pub fn task(&self, index: usize) -> Task {
+        if let Some(mut weights) = self.rest_weights.clone() {
+            let mut targets = vec![-1.0; weights.len()];
+            for row in self.members[index].iter().map(|&row| row as usize) {
+                (targets[row], weights[row]) = (1.0, self.weights[row]);
+            }
+            return Task { rows: (0..weights.len() as u32).collect(), targets, weights };
+        }
         let Some(&(first, second)) = self.pairs.get(index) else {
             let rows = (0..self.targets.len() as u32).collect();
             return Task { rows, targets: self.targets.clone(), weights: self.weights.clone() };

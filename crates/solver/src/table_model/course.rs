@@ -4,6 +4,7 @@ use rkbs_kernel::{Points, Warning, WarningKind};
 
 use crate::Ties;
 use crate::spread::lone_rows;
+use crate::svm::tasks::Task;
 
 /// A period is about as long as a fold in time.
 const PERIODS: usize = 10;
@@ -13,6 +14,32 @@ const PERIODS: usize = 10;
 pub(crate) enum Aim {
     Classes { of_row: Vec<u32>, count: usize },
     Values(Vec<f64>),
+}
+
+impl Aim {
+    /// The functions that it takes.
+    pub fn outputs(&self) -> usize {
+        match self {
+            Self::Classes { count: count @ 3.., .. } => *count,
+            _ => 1,
+        }
+    }
+
+    /// A row's value, or the number of its class.
+    pub fn of_row(&self, row: usize) -> f64 {
+        match self {
+            Self::Classes { of_row, .. } => of_row[row].into(),
+            Self::Values(values) => values[row],
+        }
+    }
+
+    /// Each row's class. A regression has a single one.
+    pub fn strata(&self) -> Vec<u32> {
+        match self {
+            Self::Classes { of_row, .. } => of_row.clone(),
+            Self::Values(values) => vec![0; values.len()],
+        }
+    }
 }
 
 /// Rows of a table as they were given, all with some weight.
@@ -87,6 +114,16 @@ impl Course {
                 .map(|class| of_row.iter().map(|&own| f64::from(own == class)).collect())
                 .collect(),
         }
+    }
+
+    /// The task of each function, where each class goes against the rest.
+    pub fn tasks(&self) -> impl Iterator<Item = Task> {
+        self.targets().into_iter().map(|mut targets| {
+            if matches!(self.aim, Aim::Classes { .. }) {
+                targets.iter_mut().for_each(|target| *target = 2.0 * *target - 1.0);
+            }
+            Task { rows: (0..self.len() as u32).collect(), targets, weights: self.weights.clone() }
+        })
     }
 
     /// The [`targets`](Self::targets) less their means, over their common deviation, and that deviation.

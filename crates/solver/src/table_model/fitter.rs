@@ -4,6 +4,7 @@ use rkbs_kernel::gram::{Gram, Sums};
 use rkbs_kernel::simd::dot;
 use rkbs_kernel::{Points, Result};
 use rkbs_recipe::{Study, TableKernel};
+use serde::{Deserialize, Serialize};
 
 use super::course::{Aim, Course};
 use super::fields::fields;
@@ -17,7 +18,7 @@ use crate::training::Options;
 use crate::{Function, Solve};
 
 /// What a table model is asked to be.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Goal {
     /// `None` for the rule of the nearest mean.
     pub loss: Option<Loss>,
@@ -84,6 +85,8 @@ pub(super) struct Fitter<'a> {
     rows: Vec<u32>,
     limits: Limits,
     pub machine: Option<(Machine<'a>, Loss)>,
+    /// For each output of each row in turn, a value that its function adds to. It may be empty.
+    pub base: Vec<f64>,
 }
 
 impl<'a> Fitter<'a> {
@@ -97,7 +100,7 @@ impl<'a> Fitter<'a> {
         let rows = Vec::from_iter(0..course.len() as u32);
         let machine = goal.loss.map(|loss| Machine::new(gram, &rows, bytes, loss)).transpose()?;
         let limits = options.limits(rows.len());
-        Ok(Self { gram, course, rows, limits, machine: machine.zip(goal.loss) })
+        Ok(Self { gram, course, rows, limits, machine: machine.zip(goal.loss), base: Vec::new() })
     }
 
     /// A function for each of the course's targets. Past two classes the logistic loss is that of a
@@ -113,26 +116,23 @@ impl<'a> Fitter<'a> {
             Aim::Classes { of_row, count: count @ 3.. },
         ) = (&mut *machine, *loss, aim)
         {
+            newton.base.clone_from(&self.base);
             let (functions, solve) =
                 newton.solve_softmax(of_row, *count, weights, c, self.limits, watch)?;
             return Ok((functions, vec![solve]));
         }
-        let solve = |mut targets: Vec<f64>| {
-            if !loss.is_regression() {
-                targets.iter_mut().for_each(|target| *target = 2.0 * *target - 1.0);
-            }
-            let task = Task { rows: self.rows.clone(), targets, weights: weights.clone() };
-            // The gap of SMO is in the targets' unit.
-            let unit =
-                if loss.is_smooth() { 1.0 } else { loss.error_unit(std::slice::from_ref(&task)) };
-            let limits = Limits { tolerance: unit * self.limits.tolerance, ..self.limits };
+        let outputs = aim.outputs();
+        let solve = |(output, task): (usize, Task)| {
+            machine.set_base(self.base.iter().skip(output).step_by(outputs).copied().collect());
+            let limits =
+                Limits { tolerance: loss.gap_unit(&task) * self.limits.tolerance, ..self.limits };
             let formulation = Formulation::Penalised(Penalty { loss: *loss, c });
             // Another class's solution is no start.
             let start =
                 matches!(aim, Aim::Classes { count: 3.., .. }).then(|| vec![0.0; self.rows.len()]);
             machine.solve(formulation, start.as_deref(), &task, limits, watch)
         };
-        self.course.targets().into_iter().map(solve).collect()
+        self.course.tasks().enumerate().map(solve).collect()
     }
 
     /// ⟨mean, x⟩ − ‖mean‖²/2 for each class, or for two classes the difference.

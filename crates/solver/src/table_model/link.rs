@@ -1,6 +1,6 @@
 //! Turning the values of a classifier's functions into logarithms of probabilities.
 
-use crate::Function;
+use crate::model::TableFunctions;
 use crate::probability::softmax;
 
 /// Rounds of correcting the slope and the shifts.
@@ -10,7 +10,7 @@ const LONGEST_MOVE: f64 = 0.5;
 
 /// slope × value + shift, for each function.
 #[derive(Clone)]
-pub(super) struct Link {
+pub(crate) struct Link {
     slope: f64,
     shifts: Vec<f64>,
 }
@@ -83,10 +83,8 @@ impl Link {
         -chances[class as usize].max(f64::MIN_POSITIVE).ln()
     }
 
-    pub fn apply(&self, functions: &mut [Function]) {
-        for (function, shift) in functions.iter_mut().zip(&self.shifts) {
-            function.coefficients.iter_mut().for_each(|coefficient| *coefficient *= self.slope);
-            function.offset = self.slope * function.offset + shift;
-        }
+    /// Links the functions, and favours them by what an error on each class costs.
+    pub fn apply(&self, functions: &mut TableFunctions, class_factors: &[f64]) {
+        functions.link(self.slope, &self.shifts, class_factors);
     }
 }

@@ -1,7 +1,9 @@
 //! Learning the model from scratch without some rows, to see how it does on them.
 
+use std::ops::Range;
+
 use rkbs_kernel::Result;
-use rkbs_kernel::gram::Targets;
+use rkbs_kernel::gram::{Gram, Targets};
 
 use super::course::{Aim, Course};
 use super::fitter::{Fitter, Goal, Studied};
@@ -13,7 +15,6 @@ use crate::folds::Folds;
 use crate::loss::Loss;
 use crate::model::Evaluator;
 use crate::smo::Watch;
-use crate::svm::machine::Machine;
 use crate::training::{Options, run_jobs};
 
 const FOLDS: usize = 5;
@@ -30,8 +31,11 @@ const DOUBTS: [f64; 2] = [0.3, 3.0];
 /// A rehearsal's fits stop at this gap, unless the model's own stops sooner.
 const ROUGH_GAP: f64 = 3e-3;
 
+/// For each factor on C, the values at the held-out rows in turn.
+pub(super) type Answers = Vec<Vec<f64>>;
+
 /// What the held-out rows say that the model should be fitted with.
-pub(super) struct Advice {
+pub(crate) struct Advice {
     /// On the C of the learned ridge.
     pub factor: f64,
     pub link: Link,
@@ -52,20 +56,25 @@ pub(crate) struct HeldOut {
 
 /// Rehearses the model.
 pub(super) fn rehearse(course: &Course, goal: Goal, options: &Options) -> Result<Advice> {
-    let splits = splits(course, options.seed)?;
-    let is_open = goal.c.is_none() && goal.loss.is_some();
-    let factors = &FACTORS[..if is_open { FACTORS.len() } else { 1 }];
-    let options = &Options { tolerance: options.tolerance.max(ROUGH_GAP), ..options.clone() };
+    let splits = splits(course, FOLDS, options.seed)?;
     let job = |at: usize, bytes, watch: Watch<'_>| {
         let (learned, held) = &splits[at];
-        answers(course, [learned, held], goal, factors, options, bytes, watch)
+        answers(course, [learned, held], goal, options, bytes, watch)
     };
     let needs = course.len().saturating_pow(2).saturating_mul(size_of::<f32>()).max(1 << 24);
     let sizes = vec![course.len(); splits.len()];
     let answers = run_jobs(&sizes, needs, options.cache_bytes(), &options.control, job)?;
+    Ok(advise(course, goal, &splits, &answers))
+}
 
+fn factors(goal: Goal) -> &'static [f64] {
+    &FACTORS[..if goal.c.is_none() && goal.loss.is_some() { FACTORS.len() } else { 1 }]
+}
+
+/// Judges what each of the splits said of its held-out rows.
+pub(super) fn advise(course: &Course, goal: Goal, splits: &[Split], answers: &[Answers]) -> Advice {
     let first = Vec::from_iter(answers.iter().map(|of_fold| &of_fold[0][..]));
-    let validation = validated(course, goal.loss, &splits, &first);
+    let validation = validated(course, goal.loss, splits, &first);
     let rows = Vec::from_iter(splits.iter().flat_map(|split| &split.1).copied());
     let held = course.gather(&rows);
     let mean = held.mean_weight();
@@ -93,7 +102,7 @@ pub(super) fn rehearse(course: &Course, goal: Goal, options: &Options) -> Result
         let held_out = HeldOut { rows: rows.clone(), values: link.linked(values), validation };
         (Advice { factor, link, held_out }, losses)
     };
-    let mut all = factors.iter().enumerate().map(judged);
+    let mut all = factors(goal).iter().enumerate().map(judged);
     let (mut best, usual) = all.next().expect("there is a factor");
     let mut most = 0.0;
     for (advice, losses) in all {
@@ -104,11 +113,11 @@ pub(super) fn rehearse(course: &Course, goal: Goal, options: &Options) -> Result
             (best, most) = (advice, gain);
         }
     }
-    Ok(best)
+    best
 }
 
 /// The rows that each rehearsal learns from, and those that it holds out. Each learns every class.
-fn splits(course: &Course, seed: u64) -> Result<Vec<Split>> {
+pub(crate) fn splits(course: &Course, folds: usize, seed: u64) -> Result<Vec<Split>> {
     if course.len() < LEAST_ROWS {
         return Ok(Vec::new());
     }
@@ -116,10 +125,13 @@ fn splits(course: &Course, seed: u64) -> Result<Vec<Split>> {
         Aim::Classes { of_row, count } => (of_row, *count),
         Aim::Values(_) => (&vec![0; course.len()], 1),
     };
-    let folds = course.ties.folds(&course.units, strata, &[], FOLDS, seed)?;
-    let folds = folds.map_or_else(|| Folds::stratified(strata, FOLDS, seed), Ok)?;
+    let tied = course.ties.folds(&course.units, strata, &[], folds, seed)?;
+    let folds = tied.map_or_else(|| Folds::stratified(strata, folds, seed), Ok)?;
     let (mut splits, mut rows) = (Vec::new(), 0);
     for fold in 0..folds.count() {
+        if rows >= ENOUGH_ROWS {
+            break;
+        }
         let (mut learned, mut held) = (folds.training(fold), folds.held_out(fold).to_vec());
         let mut is_learned = vec![false; count];
         learned.iter().for_each(|&row| is_learned[strata[row] as usize] = true);
@@ -129,7 +141,7 @@ fn splits(course: &Course, seed: u64) -> Result<Vec<Split>> {
             held.retain(|&row| course.units[row] != course.units[first]);
             learned.push(first);
         }
-        if rows < ENOUGH_ROWS && !held.is_empty() {
+        if !held.is_empty() {
             rows += held.len();
             splits.push((learned, held));
         }
@@ -137,16 +149,14 @@ fn splits(course: &Course, seed: u64) -> Result<Vec<Split>> {
     Ok(splits)
 }
 
-/// For each factor on C, the values at the held-out rows in turn.
 fn answers(
     course: &Course,
     [learned, held]: [&[usize]; 2],
     goal: Goal,
-    factors: &[f64],
     options: &Options,
     bytes: usize,
     watch: Watch<'_>,
-) -> Result<Vec<Vec<f64>>> {
+) -> Result<Answers> {
     let known = course.gather(learned);
     let encoder = Encoder::fit(&known.points);
     let features =
@@ -154,20 +164,39 @@ fn answers(
     let studied =
         Studied::new(&known, &features.gather(0..learned.len()), &encoder, goal.p, options)?;
     let gram = studied.kernel.bind(&features)?;
-    let mut fitter = Fitter::new(&*gram, &known, goal, options, bytes)?;
-    match &mut fitter.machine {
-        Some((Machine::Newton(newton), _)) => newton.is_unchecked = true,
-        Some((Machine::Smo(solver), _)) => solver.is_unchecked = true,
-        None => {}
-    }
-    let mut functions = Vec::new();
+    let fitter = Fitter::new(&*gram, &known, goal, &rough(options), bytes)?;
+    try_factors(
+        fitter,
+        &*gram,
+        learned.len()..features.len(),
+        goal,
+        studied.penalty(&known, goal),
+        watch,
+    )
+}
+
+pub(super) fn rough(options: &Options) -> Options {
+    Options { tolerance: options.tolerance.max(ROUGH_GAP), ..options.clone() }
+}
+
+/// Fits each factor on `c`. The `held` sources of the kernel come after those that are fitted.
+pub(super) fn try_factors(
+    mut fitter: Fitter<'_>,
+    gram: &dyn Gram,
+    held: Range<usize>,
+    goal: Goal,
+    c: f64,
+    watch: Watch<'_>,
+) -> Result<Answers> {
+    fitter.machine.iter_mut().for_each(|(machine, _)| machine.skip_checks());
+    let (factors, mut functions) = (factors(goal), Vec::new());
     for factor in factors {
-        functions.extend(fitter.fit(factor * studied.penalty(&known, goal), watch)?.0);
+        functions.extend(fitter.fit(factor * c, watch)?.0);
     }
-    let held = Vec::from_iter(learned.len() as u32..features.len() as u32);
-    let evaluator = Evaluator::new(&*gram, &functions, learned.len());
+    let evaluator = Evaluator::new(gram, &functions, held.start);
+    let held = Vec::from_iter(held.map(|row| row as u32));
     let copy = |values: &[f64], out: &mut [f64]| out.copy_from_slice(values);
-    let values = evaluator.map_rows(&*gram, Targets::sources(&held), functions.len(), &copy)?;
+    let values = evaluator.map_rows(gram, Targets::sources(&held), functions.len(), &copy)?;
     let of_factor = |at| {
         values
             .chunks(functions.len() / factors.len())

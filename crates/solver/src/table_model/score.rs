@@ -12,7 +12,7 @@ const PARTS: usize = 20;
 const LATEST_SHARES: [f64; 4] = [1.0, 0.1, 0.01, 0.0];
 
 /// The rows that one rehearsal learned from, and those that it held out.
-pub(super) type Split = (Vec<usize>, Vec<usize>);
+pub(crate) type Split = (Vec<usize>, Vec<usize>);
 
 /// Takes the values that each rehearsal gave its held-out rows. `None` if they cannot be scored.
 pub(super) fn validated(

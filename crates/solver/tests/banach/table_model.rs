@@ -152,3 +152,29 @@ fn too_many_rows_of_too_many_classes_are_refused() {
     let y = Vec::from_iter((0..30_000).map(|row| row % 1500));
     assert_refused(TableClassifier::new().fit(&normal(30_000, 1, 0.0, 1.0, 8), &y), "limit");
 }
+
+#[test]
+fn cells_keep_most_of_the_accuracy_on_any_threads() {
+    let (x, y) = table(1200, 1);
+    let in_cells = TableRegressor::new().cell_rows(300);
+    let fit = |threads| with_threads(threads, || in_cells.fit(&x, &y).unwrap()).unwrap();
+    let model = fit(16);
+    assert!(fit(1).to_json().unwrap() == model.to_json().unwrap());
+    assert!(error(&model) < 0.03, "{}", error(&model));
+    assert!(model.validation().unwrap().score > 0.98);
+    assert!(model.report().warnings().iter().any(|it| it.to_string().contains("4 cells")));
+    let loaded = Regressor::from_json(model.to_json().unwrap()).unwrap();
+    assert_eq!(loaded.predict(&x.gather(5..6)).unwrap(), model.predict(&x).unwrap()[5..6]);
+}
+
+#[test]
+fn cells_take_a_rare_class_and_times() {
+    let x = normal(600, 2, 0.0, 1.0, 3);
+    let class = |row: Point| if row.get(1) > 1.9 { 2 } else { usize::from(row.get(0) > 0.0) };
+    let y = Vec::from_iter(x.iter().map(class));
+    let model = TableClassifier::new().cell_rows(100).times((0..600).map(f64::from));
+    let model = model.fit(&x, &y).unwrap();
+    let ends = Points::from_rows(&[[-1.5, 0.0], [1.5, 0.0], [0.0, 2.5]]).unwrap();
+    assert_eq!(model.predict(&ends).unwrap(), [0, 1, 2]);
+    assert!(model.validation().unwrap().score > 0.95);
+}

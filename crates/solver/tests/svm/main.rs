@@ -1,5 +1,6 @@
 //! The Hilbert-space SVMs, through the public interface.
 
+mod cells;
 mod classify;
 mod control;
 mod encoding;
@@ -7,6 +8,7 @@ mod files;
 mod hard_cases;
 mod hostile;
 mod kinds;
+mod linear;
 mod losses;
 mod optimality;
 mod remedies;

@@ -143,3 +143,17 @@ fn smooth_losses() {
         classified(svc.fit(&x, &y)?, &x)
     });
 }
+
+#[test]
+fn threads_change_no_digit_of_a_linear_model_or_of_cells() {
+    for (rows, features, density) in [(40_000, 6, 1.0), (9000, 400, 0.03)] {
+        for loss in [Loss::Hinge, Loss::Logistic] {
+            let (x, y) = blobs(5, rows, features, 2, density);
+            let svc = Svc::new(rkbs_kernel::kernels::Linear).loss(loss);
+            assert_alike(&[1, 16], move || classified(svc.fit(&x, &y)?, &x));
+        }
+    }
+    let (x, y) = blobs(6, 9000, 4, 3, 1.0);
+    let svc = Svc::new(Rbf::default()).cell_rows(300);
+    assert_alike(COUNTS, move || classified(svc.fit(&x, &y)?, &x));
+}

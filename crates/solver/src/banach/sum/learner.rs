@@ -113,7 +113,7 @@ impl<'a> SumLearner<'a> {
         let options = Options { tolerance, ..self.options.clone() };
         let scorer = FoldScorer::new(scorer_bytes, move |fold, bytes, watch| {
             let gram = &grams[folds[fold.held.rows[0] as usize] as usize];
-            score_fold(&**gram, Formulation::Penalised(penalty), &options, fold, bytes, watch)
+            score_fold(&**gram, Formulation::Penalised(penalty), &options, fold, None, bytes, watch)
         });
         Ok(Learned {
             functions: Functions::Expansion(expansion),

@@ -21,11 +21,17 @@ pub(super) fn check_packed_lists(json: &[u8]) -> Result<()> {
     let most_functions = classes.max(classes * (classes - 1) / 2) as u64;
     check_list(report.solves, |_| most_functions)?;
     for form in functions.values() {
+        // Each cell takes some bytes of the file.
+        let cells = form.count.clamp(1, json.len()) as u64;
         let Lists { rows, functions, .. } = form.expansion.as_deref().unwrap_or(form);
         // A support vector only serves the pairs of its own class.
         let most_terms = rows.len() as u64 * (classes as u64 - 1);
         check_list(*functions, |column| {
-            if TERM_COLUMNS.contains(&column) { most_terms } else { most_functions }
+            cells.saturating_mul(if TERM_COLUMNS.contains(&column) {
+                most_terms
+            } else {
+                most_functions
+            })
         })?;
     }
     Ok(())
@@ -75,5 +81,8 @@ struct Lists<'a> {
     functions: Option<&'a RawValue>,
     #[serde(default)]
     rows: Vec<IgnoredAny>,
+    /// Of its cells.
+    #[serde(default)]
+    count: usize,
     expansion: Option<Box<Self>>,
 }
