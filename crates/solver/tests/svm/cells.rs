@@ -9,12 +9,15 @@ use crate::{assert_close, assert_refused, blobs, line, warning};
 
 #[test]
 fn cells_nearly_agree_with_one_fit_and_say_what_is_certified() -> Result<()> {
-    let (x, y) = blobs(1, 4000, 3, 3, 1.0);
+    let (all, labels) = blobs(1, 8000, 3, 3, 1.0);
+    let (x, y) = (all.gather(0..4000), labels[..4000].to_vec());
     let svc = Svc::new(Rbf::default());
     let (whole, cut) = (svc.fit(&x, &y)?, svc.cell_rows(1000).probability(true).fit(&x, &y)?);
-    let labels = cut.predict(&x)?;
-    let agreeing = labels.iter().zip(whole.predict(&x)?).filter(|(a, b)| *a == b).count();
-    assert!(agreeing > 3800, "{agreeing}");
+    let (later, truth) = (all.gather(4000..8000), &labels[4000..]);
+    let [ours, best] = [&cut, &whole].map(|model| {
+        model.predict(&later).unwrap().iter().zip(truth).filter(|(a, b)| a == b).count()
+    });
+    assert!(ours + 60 > best, "{ours} {best}");
     assert_eq!(cut.report().status(), Status::Converged);
     let note = warning(cut.report(), WarningKind::Assumption);
     assert!(note.contains("4 cells") && note.contains("not the whole"), "{note}");
@@ -62,7 +65,7 @@ fn damaged_cuts_and_senseless_sizes_are_refused() -> Result<()> {
     ] {
         let mut damaged = saved.clone();
         *damaged.pointer_mut(&format!("/model/functions/cells/{place}")).unwrap() = value;
-        assert_refused(Regressor::<rkbs_kernel::Point>::from_json(damaged.to_string()), "cells");
+        assert_refused(Regressor::<rkbs_kernel::Point>::from_json(damaged.to_string()), "inconsistent");
     }
     assert_refused(svr.cell_rows(0).fit(&x, &y), "at least 10");
     Ok(())
