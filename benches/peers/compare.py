@@ -20,6 +20,7 @@ PYTHON_PEERS = [*tables.RIVALS, "LinearSVC"]
 ENVIRONMENTS = {
     "rkbs": {},
     "rkbs, 1 thread": {"RAYON_NUM_THREADS": "1"},
+    "rkbs, profile": {},
     # Unbound OpenMP threads can run many times slower. Binding would confine oneDAL's own pool.
     "LIBSVM": {"OMP_PROC_BIND": "true"},
 }

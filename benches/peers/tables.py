@@ -43,6 +43,7 @@ RATIOS: dict[str, Callable[[Results], float | None]] = {
     "One row, over LIBSVM": lambda results: ratio(results, "one_row"),
     "Predict, over LinearSVC": lambda results: ratio(results, "predict", rivals=["LinearSVC"]),
     "Fit, over one thread": lambda results: ratio(results, "fit", rivals=["rkbs, 1 thread"]),
+    "Fit, over a user's profile": lambda results: ratio(results, "fit", rivals=["rkbs, profile"]),
 }
 
 

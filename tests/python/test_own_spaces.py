@@ -148,3 +148,43 @@ def test_no_file_holds_a_function(labelled, tmp_path):
     assert not hasattr(model, "coef_")
     with pytest.raises(TypeError, match="pickle"):
         rkbs.save(model, tmp_path / "model")
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        rkbs.SVC(tol=1e-7, probability=True, random_state=0),
+        rkbs.SVR(tol=1e-7),
+        rkbs.ParzenClassifier(),
+        rkbs.BanachSVC(tol=1e-7),
+    ],
+    ids=repr,
+)
+def test_on_many_rows_a_function_is_asked_only_for_blocks(estimator, labelled, monkeypatch):
+    def fitted():
+        is_space = isinstance(estimator, rkbs.BanachSVC)
+        basis = {"space": rkbs.SumSpace([kernel, "linear"])} if is_space else {"kernel": kernel}
+        model = clone(estimator).set_params(**basis).fit(X, (y == "fig").astype(int))
+        return getattr(model, "decision_function", model.predict)(queries)
+
+    def kernel(a, b):
+        sizes.append(len(a) * len(b))
+        return KERNELS[0](a, b)
+
+    (X, y, queries), sizes = labelled(2, rows=200), []
+    known = fitted()
+    for module in ("_own_spaces", "_estimator"):
+        monkeypatch.setattr(f"rkbs.{module}.MOST_KEPT", 20_000)
+    sizes.clear()
+    assert_allclose(fitted(), known, atol=1e-4)
+    assert max(sizes) < 200**2 / 4
+
+
+def test_an_exception_in_a_block_reaches_the_caller(labelled, monkeypatch):
+    def kernel(a, b):
+        return KERNELS[0](a, b) if len(a) == len(b) else 1 / 0
+
+    monkeypatch.setattr("rkbs._estimator.MOST_KEPT", 0)
+    monkeypatch.setattr("rkbs._own_spaces.MOST_KEPT", 0)
+    with pytest.raises(ZeroDivisionError):
+        rkbs.SVC(kernel=kernel).fit(*labelled()[:2])

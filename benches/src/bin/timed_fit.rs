@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use linfa::prelude::{Fit, Predict};
 use rkbs::data::Reader;
-use rkbs::kernel::AnyKernel;
+use rkbs::kernel::{AnyKernel, Profiled, Rbf};
 use rkbs::{Model, Points, Status, Svc, Svr};
 use rkbs_benches::{fastest, peak_megabytes, processor_seconds, reset_peak, timed};
+use rkbs_kernel::SharedKernel;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -69,11 +70,15 @@ impl Case {
     }
 }
 
-fn run_rkbs(case: &Case, train: &Set, test: &Set) -> Outcome {
-    let mut kernel: AnyKernel = case.kernel.parse()?;
-    if let Some(gamma) = case.gamma.filter(|_| case.kernel == "rbf") {
-        kernel = kernel.with_parameter("gamma", gamma)?;
-    }
+/// With `is_own`, the RBF kernel is written as a user's profile.
+fn run_rkbs(case: &Case, train: &Set, test: &Set, is_own: bool) -> Outcome {
+    let kernel = match case.gamma.filter(|_| case.kernel == "rbf") {
+        Some(gamma) if is_own => {
+            SharedKernel::new(Profiled::of_squared_distance(move |s| (-gamma * s).exp()))
+        }
+        Some(gamma) => SharedKernel::new(Rbf::with_gamma(gamma)),
+        None => SharedKernel::new(case.kernel.parse::<AnyKernel>()?),
+    };
     let Set { x, y } = train;
     let classes: Vec<i64> = y.iter().map(|&label| label as i64).collect();
     let fit = || match case.epsilon {
@@ -159,7 +164,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             [set(train)?, set(test)?]
         }
     };
-    let run = if solver == "linfa-svm" { run_linfa } else { run_rkbs };
-    println!("{}", run(&case, &train, &test)?);
+    let figures = match solver.as_str() {
+        "linfa-svm" => run_linfa(&case, &train, &test),
+        name => run_rkbs(&case, &train, &test, name.ends_with("profile")),
+    };
+    println!("{}", figures?);
     Ok(())
 }

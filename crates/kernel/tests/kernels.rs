@@ -6,7 +6,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rkbs_kernel::gram::{self, Packed, PartProducts, Targets};
 use rkbs_kernel::kernels::{
-    AnyKernel, FeatureMap, Mapped, Product, RadialSinc, Rbf, Scaled, Sum, Symmetrised,
+    AnyKernel, FeatureMap, Mapped, Product, Profiled, RadialSinc, Rbf, Scaled, Sum, Symmetrised,
 };
 use rkbs_kernel::{
     Definiteness, Kernel, Point, Points, Samples, SharedKernel, Width, adapted, check_kernel,
@@ -286,4 +286,58 @@ fn points_refuse_what_they_cannot_hold() {
     assert!(fault(Points::from_csr(&[0, 2, 1], &[0], &[1.0], 2)).contains("offsets"));
     let unsorted = Points::from_csr(&[0, 2], &[2, 0], &[3.0, 1.0], 3).unwrap();
     assert_eq!(unsorted, Points::from_rows(&[[1.0, 0.0, 3.0]]).unwrap());
+}
+
+/// Checks both precisions against `eval`, and tells whether `f32` was offered.
+fn blocks_hold(kernel: &impl Kernel, tree: &SharedKernel, sources: &Points, queries: &Points) -> bool {
+    let (batch, gram) = (queries.batch(), gram::bind(tree, &sources.batch()));
+    let [own, rows] = [sources, queries].map(|it| Vec::from_iter(0..it.len() as u32));
+    let targets = Targets::queries(&batch, &rows);
+    let plain = sources.iter().flat_map(|a| queries.iter().map(move |b| kernel.eval(&a, &b)));
+    let plain = Vec::from_iter(plain);
+    let size = plain.iter().fold(0.0_f64, |most, value| most.max(value.abs()));
+    for (fast, plain) in Packed::<f64>::new(&*gram, targets).block(&own).iter().zip(&plain) {
+        assert!((fast - plain).abs() <= 1e-11 * size, "{fast} {plain}");
+    }
+    let Some((_, bound)) = gram.single_rounding().and(gram.pack_single(targets)) else {
+        return false;
+    };
+    for (&fast, plain) in Packed::<f32>::new(&*gram, targets).block(&own).iter().zip(&plain) {
+        let error = (f64::from(fast) - plain).abs();
+        assert!(error <= bound.relative * plain + bound.absolute, "{fast} {plain} {bound:?}");
+    }
+    true
+}
+
+#[test]
+fn profiles_and_products_stay_within_their_bounds_at_hostile_scales() {
+    let of_distance: [fn(f64) -> f64; 5] = [
+        |s| (-s).exp(),
+        |s| 1.0 / (1.0 + s),
+        |s| (1.0 - s / 3.0).max(0.0).powi(2),
+        |s| (-s.sqrt()).exp(),
+        |s| (-s).exp() + f64::from(s == 0.0),
+    ];
+    let of_dot: [fn(f64) -> f64; 3] = [|s| (1.0 + s).powi(3), |s| (s - 0.3).tanh(), f64::abs];
+    let (mut rng, mut in_single) = (ChaCha8Rng::seed_from_u64(2), 0);
+    for case in 0..40 {
+        let (features, unit) = ([2, 9, 40, 150][case % 4], 10_f64.powi(rng.random_range(-30..30)));
+        let (density, outlier) = ([1.0, 1.0, 0.2][case % 3], [1.0, 1.0, 30.0, 1e4, 1.0][case % 5]);
+        let mut draw = |at: usize| {
+            let value = f64::from(rng.random_bool(density)) * rng.random_range(-1.0..2.0);
+            unit * if at == 0 { outlier } else { value }
+        };
+        let all = Points::from_vec((0..50 * features).map(&mut draw).collect(), features).unwrap();
+        let (sources, rate) = (all.gather(0..30), 2.0 / (unit * unit * features as f64));
+        let distances = of_distance.map(|it| Profiled::of_squared_distance(move |s| it(rate * s)));
+        for kernel in distances.into_iter().chain(of_dot.map(|it| Profiled::of_dot(move |s| it(rate * s)))) {
+            in_single += usize::from(blocks_hold(&kernel, &SharedKernel::new(kernel.clone()), &sources, &all));
+        }
+        let rbf = format!("rbf:gamma={rate:e}");
+        for other in [rbf.clone(), format!("poly:gamma={rate:e},coef0=1"), format!("3 * {rbf} * {rbf}")] {
+            let kernel = parse(&format!("{rbf} * {other}"));
+            in_single += usize::from(blocks_hold(&kernel, &SharedKernel::new(kernel.clone()), &sources, &all));
+        }
+    }
+    assert!(in_single > 200, "{in_single}");
 }

@@ -92,8 +92,8 @@ class Classifier(ClassifierMixin, Estimator):
 
     def predict(self, X: Matrix) -> NDArray[Any]:
         """The label that wins the most votes, for each row."""
-        points = self._query_points(X)
-        return self.classes_[self._model.winners(points, self._breaks_ties())]
+        winners = self._answers(X, lambda model, it: model.winners(it, self._breaks_ties()))
+        return self.classes_[winners]
 
     def score(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The share of rows that get their label."""
@@ -105,18 +105,17 @@ class Classifier(ClassifierMixin, Estimator):
         """With two classes, one score per row, positive for the last. With more, one per class:
         its votes plus a tie-breaker below 1/3 in size, or in a table model the logarithm of its
         probability times its class weight."""
-        points, count = self._query_points(X), len(self.classes_)
-        scores = self._model.scores(points)
+        scores, count = self._answers(X, _core.Model.scores), len(self.classes_)
         return scores if count == 2 else scores.reshape(-1, count)
 
     @available_if(_offers_probabilities)
     def predict_proba(self, X: Matrix) -> Floats:
         """The probability of each of `classes_`, for each row."""
-        points = self._query_points(X)
+        check_is_fitted(self)
         if not self._model.has_probabilities():
             switch = self._probability_switch
             raise NotFittedError(f"predict_proba is not available when fitted with {switch}=False")
-        return self._model.probabilities(points).reshape(-1, len(self.classes_))
+        return self._answers(X, _core.Model.probabilities).reshape(-1, len(self.classes_))
 
     @available_if(_offers_probabilities)
     def predict_log_proba(self, X: Matrix) -> Floats:
@@ -182,6 +181,5 @@ class MarginClassifier(WeightedClassifier, SVM):
         """
         if self.decision_function_shape == "ovr":
             return super().decision_function(X)
-        points, pairs = self._query_points(X), math.comb(len(self.classes_), 2)
-        values = self._model.values(points)
+        values, pairs = self._answers(X, _core.Model.values), math.comb(len(self.classes_), 2)
         return values if pairs == 1 else -values.reshape(-1, pairs)

@@ -1,5 +1,6 @@
 """What all estimators share: checking data, fitting and pickling."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self, TypeAlias
 
@@ -7,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone, is_classifier
-from sklearn.utils import Tags
+from sklearn.utils import Tags, gen_batches
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from . import _core
-from ._arrays import ACCEPTED, Floats, Matrix, count_rows, to_points, to_weights
+from ._arrays import ACCEPTED, Floats, Matrix, count_rows, take_rows, to_points, to_weights
 from ._columns import column_names, picked
 from ._labels import labelled
-from ._own_spaces import CustomSpace, SumSpace, kernel_matrix
+from ._own_spaces import MOST_KEPT, CustomSpace, SumSpace, kernel_matrix, serials
 from ._report import Report, warn_all
 from ._scalers import Scale, active_steps, after_scalers
 from ._settings import UNKNOWN, Rows, Settings, is_number, number, require, seed_of, text, whole
@@ -97,6 +98,7 @@ class Estimator(BaseEstimator):
         steps = whole("max_iter", getattr(self, "max_iter", -1), least=-1)
         settings.max_iterations = None if steps == -1 else max(steps, 1)
         if (cell_rows := getattr(self, "cell_rows", None)) is not None:
+            require(not self._own_space, "cell_rows", cell_rows, "None for a kernel of your own")
             settings.cell_rows = whole("cell_rows", cell_rows)
         settings.seed = seed_of(getattr(self, "random_state", 0))
         settings.scaling = "none" if rows.are_scaled or self._own_space else scale
@@ -118,9 +120,13 @@ class Estimator(BaseEstimator):
 
     def _training_points(self, X: Matrix) -> tuple[_core.Points, _core.Space | None]:
         name, basis = self._basis()
+        found: tuple[_core.Points, _core.Space | None]
         if name == "kernel" and callable(basis):
-            self._own_space = SumSpace([basis])
-            found = to_points(kernel_matrix(basis, X, X), numbered=True), None
+            self._own_space = own = SumSpace([basis])
+            if count_rows(X) ** 2 <= MOST_KEPT:
+                found = to_points(kernel_matrix(basis, X, X), numbered=True), None
+            else:
+                found = serials(X), _core.Space.kernel(*own._parts(X))
         elif name == "space" and isinstance(basis, CustomSpace | SumSpace):
             self._own_space = space = clone(basis)
             found = space._training(X)
@@ -128,6 +134,15 @@ class Estimator(BaseEstimator):
             return self._points(X, reset=True), None
         self.shape_fit_ = getattr(X, "shape", (count_rows(X),))
         return found
+
+    def _answers(self, X: Matrix, answer: Callable[[_core.Model, _core.Points], Any]) -> Any:
+        """For a kernel of the user's own, the rows go some at a time, since each has many values."""
+        check_is_fitted(self)
+        size = MOST_KEPT // 8 // self.shape_fit_[0] + 1 if self._own_space else None
+        if size is None or count_rows(X) <= size:
+            return answer(self._model, self._query_points(X))
+        parts = (take_rows(X, rows) for rows in gen_batches(count_rows(X), size))
+        return np.concatenate([answer(self._model, self._query_points(it)) for it in parts])
 
     def _query_points(self, X: Matrix) -> _core.Points:
         check_is_fitted(self)

@@ -3,15 +3,17 @@
 An estimator keeps a copy of such a space, which turns its inputs into the library's points.
 """
 
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_array
+from sklearn.utils import check_array, gen_batches
 
 from . import _core
 from ._arrays import ACCEPTED, Floats, Matrix, count_rows, take_rows, to_points
@@ -20,6 +22,11 @@ from ._tables import check_table, table_points
 
 KernelFunction: TypeAlias = Callable[[Any, Any], Any]
 Kernel: TypeAlias = str | KernelFunction
+
+# A kernel is asked for at most so many rows and columns at once, unless the solver asks.
+BLOCK = 512, 2048
+# Up to so many values are computed once and kept. Of more, the solver asks for those that it needs.
+MOST_KEPT = 1 << 25
 
 
 @dataclass(repr=False, eq=False)
@@ -110,9 +117,21 @@ class SumSpace(BaseEstimator):
         factors = _per_item("factors", self.factors, len(self.kernels), 1)
         specs = [kernel for kernel in self.kernels if isinstance(kernel, str)]
         self._built_in = {spec: _carrier(spec, X).to_json() for spec in specs}
-        matrices = [to_points(self._values(kernel, X, X)) for kernel in self.kernels]
-        serials = to_points(np.arange(1.0, count_rows(X) + 1)[:, None])
-        return serials, _core.Space.sum(factors, matrices, number("p", self.p))
+        return serials(X), _core.Space.sum(factors, self._parts(X), number("p", self.p))
+
+    def _parts(self, X: Any) -> list[object]:
+        """Each kernel's matrix, or a function that gives its blocks."""
+        if len(self.kernels) * count_rows(X) ** 2 <= MOST_KEPT:
+            return [to_points(self._values(kernel, X, X)) for kernel in self.kernels]
+        # The solver asks from many threads, which a function need not bear.
+        inputs, turn = X.tocsr() if sparse.issparse(X) else X, threading.Lock()
+
+        def block(kernel: Kernel, rows: Any, columns: Any) -> Floats:
+            with turn:
+                sides = (take_rows(inputs, it.astype(np.intp)) for it in (rows, columns))
+                return np.ravel(self._values(kernel, *sides)).astype(np.float64, copy=False)
+
+        return [partial(block, kernel) for kernel in self.kernels]
 
     def _keep_support(self, model: _core.Model, X: Any) -> None:
         self._support_inputs = take_rows(X, model.support().astype(np.intp))
@@ -136,7 +155,19 @@ class SumSpace(BaseEstimator):
         return model.kernel_values(*samples).reshape(count_rows(left), -1)
 
 
+def serials(X: Any) -> _core.Points:
+    return to_points(np.arange(1.0, count_rows(X) + 1)[:, None])
+
+
 def kernel_matrix(kernel: KernelFunction, left: Any, right: Any) -> Matrix:
+    rows, columns = count_rows(left), count_rows(right)
+    if rows * columns > BLOCK[0] * BLOCK[1]:
+        whole = np.empty((rows, columns))
+        for across in gen_batches(columns, BLOCK[1]):
+            for down in gen_batches(rows, BLOCK[0]):
+                sides = take_rows(left, down), take_rows(right, across)
+                whole[down, across] = kernel_matrix(kernel, *sides)
+        return whole
     values = _all_pairs("kernel", kernel, left, right)
     matrix = check_array(values, input_name="the kernel's matrix", **ACCEPTED)
     return matrix.toarray() if sparse.issparse(matrix) else matrix

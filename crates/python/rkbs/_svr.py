@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import OutlierMixin, RegressorMixin
 
+from . import _core
 from ._arrays import Floats, Matrix
 from ._estimator import Estimator
 from ._settings import Rows, Settings, flag, number
@@ -21,16 +22,15 @@ class Regressor(RegressorMixin, Estimator):
 
     def predict(self, X: Matrix) -> Floats:
         """The value at each row."""
-        points = self._query_points(X)
-        return self._model.values(points)
+        return self._answers(X, _core.Model.values)
 
     def predict_interval(self, X: Matrix, level: float = 0.9) -> Floats:
         """For each row, the lower and upper bound that hold its target with the chance `level`.
 
         Any but the table model must have been fitted with ``probability=True``.
         """
-        points = self._query_points(X)
-        return self._model.intervals(points, number("level", level)).reshape(-1, 2)
+        level = number("level", level)
+        return self._answers(X, lambda model, points: model.intervals(points, level)).reshape(-1, 2)
 
     def score(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """R², the share of the targets' variance that the predictions explain."""
@@ -103,8 +103,7 @@ class OneClassSVM(OutlierMixin, KernelSVM):
 
     def decision_function(self, X: Matrix) -> Floats:
         """One value per row, positive inside the region."""
-        points = self._query_points(X)
-        return self._model.values(points)
+        return self._answers(X, _core.Model.values)
 
     def score_samples(self, X: Matrix) -> Floats:
         """The decision function without its offset."""

@@ -47,7 +47,7 @@ impl Settings {
     /// The plan for these rows.
     pub fn plan(&self, rows: &Rows) -> Result<Plan<Label>> {
         let basis = match &rows.own_space {
-            Some(own) => Basis::Space(own.space.clone()),
+            Some(own) => own.basis.clone(),
             None => basis(&self.spec, self.is_space)?,
         };
         let ties = rows.groups.iter().fold(Ties::default(), Ties::grouped);
@@ -130,7 +130,7 @@ pub fn fit(
     });
     let (model, notes) = run(py, move |stop| {
         let plan = Plan { warm_start, ..settings.plan(&rows)?.observed_by(stop) };
-        let matrix_rows = rows.own_space.as_ref().and_then(|own| own.matrix_rows);
+        let matrix_rows = rows.own_space.as_ref().filter(|it| it.takes_serials).map(|_| rows.points.len());
         let examples = rows.examples(plan.method)?;
         let model = plan.fit(&examples)?;
         let notes = plan.notes(&examples, model.schema());

@@ -93,13 +93,18 @@ pub fn run<R: Send + 'static>(
         let receiver = &mut receiver;
         if let Ok(outcome) = py.detach(move || receiver.recv_timeout(SIGNAL_INTERVAL)) {
             pool.give_back();
-            return outcome.map_err(|payload| bug(&*payload))?.map_err(raise);
+            return outcome.map_err(unwound)?.map_err(raise);
         }
         py.check_signals().inspect_err(|_| stop.0.store(true, Relaxed))?;
     }
 }
 
-fn bug(payload: &(dyn Any + Send)) -> PyErr {
+/// The exception of a function of the user's, or else a bug.
+fn unwound(payload: Box<dyn Any + Send>) -> PyErr {
+    let payload = match payload.downcast::<PyErr>() {
+        Ok(exception) => return *exception,
+        Err(other) => other,
+    };
     let text = payload.downcast_ref::<String>().map(String::as_str);
     let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
     PyRuntimeError::new_err(format!("rkbs has a bug, please report it: {text}"))

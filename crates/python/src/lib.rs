@@ -7,6 +7,7 @@ mod explain;
 mod files;
 mod fit;
 mod formula;
+mod function;
 mod job;
 mod label;
 mod model;

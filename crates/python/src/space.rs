@@ -1,18 +1,22 @@
-//! Spaces of the user's own. Python has called their functions already, so no thread needs the GIL.
+//! Kernels and spaces of the user's own.
+
+use std::sync::Arc;
 
 use pyo3::prelude::*;
-use rkbs_kernel::space::{CustomSpace, Exponent, Feature, Nodes, SharedSpace, SumSpace};
-use rkbs_kernel::{Point, Points, Result};
+use rkbs_kernel::space::{CustomSpace, Exponent, Feature, Nodes, SumSpace};
+use rkbs_kernel::{Point, Points, Result, SharedKernel};
+use rkbs_solver::Basis;
 
+use crate::function::Function;
 use crate::job::raise;
 use crate::points::{Owned, PyPoints};
 
 #[pyclass(frozen, from_py_object, name = "Space", module = "rkbs._core")]
 #[derive(Clone)]
 pub struct PySpace {
-    pub space: SharedSpace,
-    /// For a sum, the number of rows in each of its kernel matrices.
-    pub matrix_rows: Option<usize>,
+    pub basis: Basis,
+    /// Whether its points are the serial numbers of rows, counted from 1.
+    pub takes_serials: bool,
 }
 
 #[pymethods]
@@ -21,21 +25,30 @@ impl PySpace {
     #[staticmethod]
     fn on_nodes(weights: Owned<f64>, is_complex: bool, p: f64) -> PyResult<Self> {
         let space = on_nodes(weights.0, is_complex, p).map_err(raise)?;
-        Ok(Self { space: space.into(), matrix_rows: None })
+        Ok(Self { basis: Basis::Space(space.into()), takes_serials: false })
     }
 
-    /// Its points are serial numbers, counted from 1, of the rows of square matrices.
     #[staticmethod]
-    fn sum(factors: Owned<f64>, matrices: Vec<Bound<'_, PyPoints>>, p: f64) -> PyResult<Self> {
-        let mut sum = SumSpace::new(Exponent::from_p(p).map_err(raise)?);
-        for (factor, matrix) in factors.0.into_iter().zip(&matrices) {
-            let matrix = matrix.get().0.clone();
-            let place = |point: &Point| point.get(0) as usize - 1;
-            sum = sum.part(factor, move |a: &Point, b: &Point| matrix.row(place(a)).get(place(b)));
-        }
-        let matrix_rows = matrices.first().map(|matrix| matrix.get().0.len());
-        Ok(Self { space: sum.into(), matrix_rows })
+    fn kernel(part: Bound<'_, PyAny>) -> Self {
+        Self { basis: Basis::Kernel(kernel(part)), takes_serials: true }
     }
+
+    #[staticmethod]
+    fn sum(factors: Owned<f64>, parts: Vec<Bound<'_, PyAny>>, p: f64) -> PyResult<Self> {
+        let empty = SumSpace::new(Exponent::from_p(p).map_err(raise)?);
+        let parts = factors.0.into_iter().zip(parts);
+        let sum = parts.fold(empty, |sum, (factor, part)| sum.part(factor, kernel(part)));
+        Ok(Self { basis: Basis::Space(sum.into()), takes_serials: true })
+    }
+}
+
+/// From a square matrix, or a function that gives its blocks.
+fn kernel(part: Bound<'_, PyAny>) -> SharedKernel {
+    let Ok(matrix) = part.cast::<PyPoints>().map(|matrix| matrix.get().0.clone()) else {
+        return SharedKernel::new(Function(Arc::new(part.unbind())));
+    };
+    let place = |point: &Point| point.get(0) as usize - 1;
+    SharedKernel::new(move |a: &Point, b: &Point| matrix.row(place(a)).get(place(b)))
 }
 
 fn on_nodes(weights: Vec<f64>, is_complex: bool, p: f64) -> Result<CustomSpace> {

@@ -1,12 +1,55 @@
 //! Block evaluation of kernels that are built from other kernels.
 
 use super::interface::{Factored, Filler, Gram, Panel, Rounding, Targets};
+use super::vectors::USEFUL_ERROR;
+use crate::simd::{Aligned, Float, Simd, dispatch, level};
 use crate::{Batch, Input, Result};
 
 /// `factor` times the product of the parts.
 pub(super) struct ProductGram {
     pub factor: f64,
     pub parts: Vec<Box<dyn Gram>>,
+}
+
+impl ProductGram {
+    fn multiplied<'a, F: Float>(&self, panels: Vec<Box<dyn Panel<F> + 'a>>) -> Box<dyn Panel<F> + 'a> {
+        let factor = F::of(self.factor);
+        Box::new(Filler(move |sources: &[u32], tile: &mut [F]| {
+            let mut values = Aligned::zeroed(tile.len());
+            tile.fill(factor);
+            for panel in &panels {
+                panel.fill(sources, &mut values);
+                dispatch!(level(), simd => multiply(simd, tile, &values));
+            }
+        }))
+    }
+
+    /// The errors of the product, from those of its parts.
+    fn rounding(&self, each: &[Rounding]) -> Rounding {
+        let is_relative = each.iter().all(|part| part.relative > 0.0);
+        let start = Rounding { relative: 0.0, absolute: 0.0, largest: self.factor };
+        each.iter().fold(start, |all, part| {
+            let (relative, absolute) =
+                if is_relative { (part.relative, part.absolute) } else { (0.0, part.worst()) };
+            Rounding {
+                relative: all.relative + relative,
+                absolute: all.absolute * part.largest
+                    + absolute * all.largest
+                    + <f32 as Float>::LOWEST_EXPONENT.exp2(),
+                largest: all.largest * part.largest,
+            }
+        })
+    }
+}
+
+/// Products that are too small to matter become zero, and not denormal and slow.
+#[inline(always)]
+fn multiply<F: Float>(_: impl Simd, products: &mut [F], values: &[F]) {
+    let least = F::of(F::LOWEST_EXPONENT.exp2());
+    for (product, &value) in products.iter_mut().zip(values) {
+        let next = *product * value;
+        *product = if F::BITS == 32 && next < least && -next < least { F::default() } else { next };
+    }
 }
 
 impl Gram for ProductGram {
@@ -27,16 +70,26 @@ impl Gram for ProductGram {
     }
 
     fn pack(&self, targets: Targets<'_>) -> Box<dyn Panel<f64> + '_> {
-        let panels: Vec<_> = self.parts.iter().map(|part| part.pack(targets)).collect();
-        Box::new(Filler(move |sources: &[u32], tile: &mut [f64]| {
-            panels[0].fill(sources, tile);
-            let mut other = vec![0.0; tile.len()];
-            for panel in &panels[1..] {
-                panel.fill(sources, &mut other);
-                tile.iter_mut().zip(&other).for_each(|(a, &b)| *a *= b);
-            }
-            tile.iter_mut().for_each(|value| *value *= self.factor);
-        }))
+        self.multiplied(self.parts.iter().map(|part| part.pack(targets)).collect())
+    }
+
+    fn single_rounding(&self) -> Option<Rounding> {
+        let each: Option<Vec<_>> = self.parts.iter().map(|part| part.single_rounding()).collect();
+        let (each, mut size) = (each?, self.factor);
+        let stays_in_range = (1e-6..1e12).contains(&size)
+            && each.iter().all(|part| {
+                size *= part.largest;
+                (1e-6..1e12).contains(&size)
+            });
+        let product = self.rounding(&each);
+        (stays_in_range && product.worst() <= USEFUL_ERROR * product.largest).then_some(product)
+    }
+
+    fn pack_single(&self, targets: Targets<'_>) -> Option<(Box<dyn Panel<f32> + '_>, Rounding)> {
+        self.single_rounding()?;
+        let packed = self.parts.iter().map(|part| part.pack_single(targets));
+        let (panels, each): (Vec<_>, Vec<_>) = packed.collect::<Option<_>>()?;
+        Some((self.multiplied(panels), self.rounding(&each)))
     }
 
     fn accepts(&self, queries: Targets<'_>) -> Result<()> {

@@ -24,7 +24,8 @@ pub(crate) fn tuned<T: Input>(
         SharedKernel::Named(named) => {
             named.shape()?.gram(sources.points()?, crate::simd::level())?
         }
-        SharedKernel::Own(_) | SharedKernel::Symmetrised(_) => return None,
+        SharedKernel::Own(kernel) => kernel.gram(sources)?,
+        SharedKernel::Symmetrised(_) => return None,
         SharedKernel::Sum(parts) => Box::new(blend(1.0, parts, sources)),
         SharedKernel::Product { factor, parts } if parts.len() == 1 => {
             Box::new(blend(*factor, parts, sources))

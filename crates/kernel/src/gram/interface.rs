@@ -86,10 +86,10 @@ pub trait Panel<F>: Send + Sync {
 }
 
 /// A panel from a function that writes one tile.
-pub(super) struct Filler<G>(pub G);
+pub struct Filler<G>(pub G);
 
-impl<G: Fn(&[u32], &mut [f64]) + Send + Sync> Panel<f64> for Filler<G> {
-    fn fill(&self, sources: &[u32], tile: &mut [f64]) {
+impl<F, G: Fn(&[u32], &mut [F]) + Send + Sync> Panel<F> for Filler<G> {
+    fn fill(&self, sources: &[u32], tile: &mut [F]) {
         self.0(sources, tile);
     }
 }

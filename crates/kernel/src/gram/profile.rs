@@ -12,7 +12,7 @@ use crate::simd::{
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "the variants explain their fields")]
 pub enum Profile {
-    /// s itself. It takes no scale.
+    /// s itself.
     Identity,
     /// (s + offset)^degree.
     Power { degree: u32, offset: f64 },
@@ -75,7 +75,8 @@ impl Profile {
         let zero = splat::<F, S>(simd, 0.0);
         let factor = F::of(scale);
         match self {
-            Self::Identity => {}
+            Self::Identity if scale == 1.0 => {}
+            Self::Identity => tile.iter_mut().for_each(|s| *s = *s * factor),
             Self::Power { degree: 0, .. } => tile.fill(F::of(1.0)),
             Self::Power { degree, offset } => transform_fours(
                 simd,

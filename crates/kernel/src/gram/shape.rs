@@ -26,7 +26,7 @@ const INPUT_ROUNDINGS: usize = 4;
 /// Roundings of the profile and of the coefficient, and those of a group's sum.
 pub(super) const FIXED_ROUNDINGS: usize = 10 + GROUP;
 /// The relative bound of exp(−s) holds up to this s, and an absolute one covers the excess past it.
-const DECAY_REACH: f64 = 3.0;
+pub(super) const DECAY_REACH: f64 = 3.0;
 /// No Matérn or sinc profile has a steeper slope in the distance.
 const SLOPE_IN_DISTANCE: f64 = 1.4;
 /// Nor, but for the Laplacian, a steeper one in its square. That of the sinc is π²/6.
@@ -78,7 +78,7 @@ impl Shape {
             Profile::Power { degree, offset } => {
                 return f64::from(degree.max(1)) * (norm + offset.abs()).powi(degree as i32);
             }
-            Profile::Identity => false,
+            Profile::Identity => self.metric.is_distance() && geometry == Geometry::Expanded,
             Profile::Tanh { .. } => true,
             Profile::Decay | Profile::Matern { .. } | Profile::RadialSinc => {
                 geometry == Geometry::Expanded
@@ -99,6 +99,12 @@ impl Shape {
             largest,
         };
         match self.profile {
+            // The error is concave in s, so the larger of the two parts is a bound by itself.
+            Profile::Identity if self.metric.is_distance() => Rounding {
+                relative: s.near_error / DECAY_REACH + fixed,
+                absolute: s.near_error,
+                largest: s.largest,
+            },
             Profile::Identity => bounded(s.largest, s.error),
             Profile::Power { degree, offset } => {
                 let base = s.largest + offset.abs();

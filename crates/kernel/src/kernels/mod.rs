@@ -9,6 +9,7 @@ mod dot;
 mod histogram;
 mod mapped;
 mod precomputed;
+mod profiled;
 
 pub use any::AnyKernel;
 pub use banach::{Mgf, Twinpeak};
@@ -18,5 +19,6 @@ pub use dot::{Linear, Polynomial, Sigmoid};
 pub use histogram::{Chi2, Intersection};
 pub use mapped::{FeatureMap, Mapped};
 pub use precomputed::Precomputed;
+pub use profiled::Profiled;
 
 pub use crate::tree::scales::spread;

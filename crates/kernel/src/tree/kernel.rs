@@ -4,7 +4,8 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::named::Named;
-use crate::{Definiteness, Input, InputMap, LinearMap, Point, Result};
+use crate::gram::Gram;
+use crate::{Batch, Definiteness, Input, InputMap, LinearMap, Point, Result};
 
 /// A measure of likeness between two inputs of type `T`.
 ///
@@ -44,6 +45,18 @@ pub trait Kernel<T: Input = Point>: Send + Sync + 'static {
         Ok(())
     }
 
+    /// A block evaluation of its own.
+    #[doc(hidden)]
+    fn gram(&self, _sources: &Batch<T>) -> Option<Box<dyn Gram>> {
+        None
+    }
+
+    /// Whether [`block`](Self::block) may do more than call [`eval`](Self::eval).
+    #[doc(hidden)]
+    fn has_blocks(&self) -> bool {
+        true
+    }
+
     /// The tree of a kernel that this library defines.
     #[doc(hidden)]
     fn tree(&self) -> Option<SharedKernel<T>> {
@@ -54,6 +67,10 @@ pub trait Kernel<T: Input = Point>: Send + Sync + 'static {
 impl<T: Input, F: Fn(&T, &T) -> f64 + Send + Sync + 'static> Kernel<T> for F {
     fn eval(&self, a: &T, b: &T) -> f64 {
         self(a, b)
+    }
+
+    fn has_blocks(&self) -> bool {
+        false
     }
 }
 

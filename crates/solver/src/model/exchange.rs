@@ -108,8 +108,9 @@ impl<L: Class> Model<L> {
     /// the rows of a precomputed kernel.
     pub fn into_precomputed(mut self, rows: usize) -> Self {
         let core = self.core_mut();
-        if let Functions::Expansion(expansion) | Functions::Means(Means { expansion, .. }) =
-            &mut core.functions
+        if let Functions::Expansion(expansion)
+        | Functions::Means(Means { expansion, .. })
+        | Functions::Densities(super::Densities { expansion }) = &mut core.functions
         {
             expansion.make_precomputed();
             (core.features, core.background) = (rows + 1, None);

@@ -210,7 +210,9 @@ impl<L: Class, T: Input> Plan<L, T> {
             TargetKind::Values => {
                 let misses = scorer.map(|scorer| misses(&tasks.task(0), folds, &scorer, options));
                 let misses = misses.transpose()?;
-                let features = training.inputs.points().filter(|_| !core.is_precomputed());
+                // To a kernel of the user's own, the points may be mere serial numbers.
+                let is_own = core.functions.expansion().is_some_and(|it| it.kernel().is_none());
+                let features = training.inputs.points().filter(|_| !is_own && !core.is_precomputed());
                 let intervals = misses.as_ref().and_then(|it| Intervals::fit(it, features));
                 Regressor { core, noise_scale: misses.as_deref().map(laplace_scale), intervals }
                     .into()
