@@ -289,7 +289,12 @@ fn points_refuse_what_they_cannot_hold() {
 }
 
 /// Checks both precisions against `eval`, and tells whether `f32` was offered.
-fn blocks_hold(kernel: &impl Kernel, tree: &SharedKernel, sources: &Points, queries: &Points) -> bool {
+fn blocks_hold(
+    kernel: &impl Kernel,
+    tree: &SharedKernel,
+    sources: &Points,
+    queries: &Points,
+) -> bool {
     let (batch, gram) = (queries.batch(), gram::bind(tree, &sources.batch()));
     let [own, rows] = [sources, queries].map(|it| Vec::from_iter(0..it.len() as u32));
     let targets = Targets::queries(&batch, &rows);
@@ -330,13 +335,27 @@ fn profiles_and_products_stay_within_their_bounds_at_hostile_scales() {
         let all = Points::from_vec((0..50 * features).map(&mut draw).collect(), features).unwrap();
         let (sources, rate) = (all.gather(0..30), 2.0 / (unit * unit * features as f64));
         let distances = of_distance.map(|it| Profiled::of_squared_distance(move |s| it(rate * s)));
-        for kernel in distances.into_iter().chain(of_dot.map(|it| Profiled::of_dot(move |s| it(rate * s)))) {
-            in_single += usize::from(blocks_hold(&kernel, &SharedKernel::new(kernel.clone()), &sources, &all));
+        for kernel in
+            distances.into_iter().chain(of_dot.map(|it| Profiled::of_dot(move |s| it(rate * s))))
+        {
+            in_single += usize::from(blocks_hold(
+                &kernel,
+                &SharedKernel::new(kernel.clone()),
+                &sources,
+                &all,
+            ));
         }
         let rbf = format!("rbf:gamma={rate:e}");
-        for other in [rbf.clone(), format!("poly:gamma={rate:e},coef0=1"), format!("3 * {rbf} * {rbf}")] {
+        for other in
+            [rbf.clone(), format!("poly:gamma={rate:e},coef0=1"), format!("3 * {rbf} * {rbf}")]
+        {
             let kernel = parse(&format!("{rbf} * {other}"));
-            in_single += usize::from(blocks_hold(&kernel, &SharedKernel::new(kernel.clone()), &sources, &all));
+            in_single += usize::from(blocks_hold(
+                &kernel,
+                &SharedKernel::new(kernel.clone()),
+                &sources,
+                &all,
+            ));
         }
     }
     assert!(in_single > 200, "{in_single}");

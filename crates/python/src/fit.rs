@@ -130,7 +130,8 @@ pub fn fit(
     });
     let (model, notes) = run(py, move |stop| {
         let plan = Plan { warm_start, ..settings.plan(&rows)?.observed_by(stop) };
-        let matrix_rows = rows.own_space.as_ref().filter(|it| it.takes_serials).map(|_| rows.points.len());
+        let matrix_rows =
+            rows.own_space.as_ref().filter(|it| it.takes_serials).map(|_| rows.points.len());
         let examples = rows.examples(plan.method)?;
         let model = plan.fit(&examples)?;
         let notes = plan.notes(&examples, model.schema());

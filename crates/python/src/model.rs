@@ -8,7 +8,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rkbs_kernel::{Points, Result, Schema, SharedKernel, error};
 use rkbs_solver::notes::Novelties;
-use rkbs_solver::{Basis, Classifier, Encoder, Expansion, Model, NodeExpansion, Warning, WarningKind};
+use rkbs_solver::{
+    Basis, Classifier, Encoder, Expansion, Model, NodeExpansion, Warning, WarningKind,
+};
 use rkbs_table::{Column, Kind, Table};
 
 use crate::formula::{kernel_formula, node_formula};
@@ -91,7 +93,8 @@ impl PyModel {
 impl PyModel {
     #[staticmethod]
     fn from_json(py: Python<'_>, json: String, own: Option<PySpace>) -> PyResult<Self> {
-        let space = own.and_then(|own| if let Basis::Space(it) = own.basis { Some(it) } else { None });
+        let space =
+            own.and_then(|own| if let Basis::Space(it) = own.basis { Some(it) } else { None });
         run(py, move |_| Model::from_json_in(json.as_bytes(), space.as_ref())).map(Self::from)
     }
 

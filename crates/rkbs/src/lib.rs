@@ -52,8 +52,8 @@ pub use rkbs_table::{Column, Kind, Table};
 pub mod kernel {
     pub use rkbs_kernel::kernels::{
         AnyKernel, Chi2, FeatureMap, Intersection, Laplacian, Linear, Manhattan, Mapped, Matern,
-        Mgf, Polynomial, Precomputed, Product, Profiled, RadialSinc, Rbf, Scaled, Sigmoid, Sinc, Sum,
-        Symmetrised, Twinpeak,
+        Mgf, Polynomial, Precomputed, Product, Profiled, RadialSinc, Rbf, Scaled, Sigmoid, Sinc,
+        Sum, Symmetrised, Twinpeak,
     };
     pub use rkbs_kernel::{Definiteness, check_kernel};
 }

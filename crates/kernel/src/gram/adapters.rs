@@ -12,7 +12,10 @@ pub(super) struct ProductGram {
 }
 
 impl ProductGram {
-    fn multiplied<'a, F: Float>(&self, panels: Vec<Box<dyn Panel<F> + 'a>>) -> Box<dyn Panel<F> + 'a> {
+    fn multiplied<'a, F: Float>(
+        &self,
+        panels: Vec<Box<dyn Panel<F> + 'a>>,
+    ) -> Box<dyn Panel<F> + 'a> {
         let factor = F::of(self.factor);
         Box::new(Filler(move |sources: &[u32], tile: &mut [F]| {
             let mut values = Aligned::zeroed(tile.len());

@@ -7,7 +7,7 @@ use fearless_simd::u8x64;
 
 use super::interface::{Gram, Panel, Rounding, Targets, padded};
 use super::metric::Metric;
-use super::shape::{FIXED_ROUNDINGS, Shape};
+use super::shape::FIXED_ROUNDINGS;
 use crate::simd::{Aligned, Float, Level, Simd, SimdBase, dispatch};
 use crate::{Points, Row};
 
@@ -41,15 +41,17 @@ pub(super) struct BinaryGram {
     general: Box<dyn Gram>,
 }
 
-/// The faster form of `general`, if the shape and the sources have one.
+/// The faster form of `general`, if the sources have one. `profile` turns values of the metric into
+/// those of the kernel.
 pub(super) fn or_general(
-    shape: Shape,
+    metric: Metric,
+    profile: &dyn Fn(&mut [f64]),
     points: &Points,
     level: Level,
     general: Box<dyn Gram>,
 ) -> Box<dyn Gram> {
-    let is_distance = matches!(shape.metric, Metric::SquaredDistance | Metric::Manhattan);
-    let is_count = is_distance || (shape.metric == Metric::Dot && shape != Shape::LINEAR);
+    let is_distance = matches!(metric, Metric::SquaredDistance | Metric::Manhattan);
+    let is_count = is_distance || (metric == Metric::Dot && general.factored().is_none());
     if !is_count
         || !points.rows().all(is_binary)
         || points.len() * points.features() >= MOST_FEATURES_PER_ONE * points.non_zeros()
@@ -71,11 +73,12 @@ pub(super) fn or_general(
         return general;
     }
     let mut double: ByCount<f64> = std::array::from_fn(|count| count as f64);
-    shape.profile.apply(level, shape.scale, &mut double);
+    profile(&mut double);
     let least = <f32 as Float>::LOWEST_EXPONENT.exp2();
     let single = double.map(|value| if value.abs() < least { 0.0 } else { value as f32 });
-    // A distance's largest value is at zero, and no dot product is above the longest row.
-    let largest = double[..=longest].iter().fold(0.0_f64, |most, value| most.max(value.abs()));
+    // No dot product is above the longest row.
+    let most = if is_distance { 2 * MOST_MARKS } else { longest };
+    let largest = double[..=most].iter().fold(0.0_f64, |most, value| most.max(value.abs()));
     let fixed = FIXED_ROUNDINGS as f64 * f32::UNIT;
     let rounding = match double.iter().all(|&value| value >= 0.0) {
         true => Rounding { relative: fixed, absolute: least, largest },

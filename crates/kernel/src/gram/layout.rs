@@ -37,7 +37,8 @@ impl Shape {
                 }
                 false => Box::new(SparseGram::new(self, sources.clone(), level)),
             };
-        binary::or_general(self, sources, level, general)
+        let profile = |counts: &mut [f64]| self.profile.apply(level, self.scale, counts);
+        binary::or_general(self.metric, &profile, sources, level, general)
     }
 }
 

@@ -30,7 +30,9 @@ mod vectors;
 
 pub use bind::bind;
 pub(crate) use bind::tuned;
-pub use interface::{Factored, Filler, GROUP, Gram, Panel, Rounding, Targets, is_worth_threads, padded};
+pub use interface::{
+    Factored, Filler, GROUP, Gram, Panel, Rounding, Targets, is_worth_threads, padded,
+};
 pub use low_rank::LowRank;
 pub use metric::Metric;
 pub use packed::{Packed, block, block_times};

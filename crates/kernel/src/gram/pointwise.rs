@@ -30,13 +30,15 @@ impl<T: Input> Gram for Pointwise<T> {
     }
 
     fn pack(&self, targets: Targets<'_>) -> Box<dyn Panel<f64> + '_> {
-        let queries = targets.batch::<T>().map(|it| it.gather(targets.indices()).items().into_owned());
+        let queries =
+            targets.batch::<T>().map(|it| it.gather(targets.indices()).items().into_owned());
         if let SharedKernel::Own(kernel) = &self.kernel
             && !kernel.has_blocks()
         {
             let rows = targets.rows.to_vec();
             return Box::new(Filler(move |sources: &[u32], tile: &mut [f64]| {
-                for (out, &source) in tile.chunks_exact_mut(padded::<f64>(rows.len())).zip(sources) {
+                for (out, &source) in tile.chunks_exact_mut(padded::<f64>(rows.len())).zip(sources)
+                {
                     for (lane, &row) in rows.iter().enumerate() {
                         let known = || &self.sources[row as usize];
                         let target = queries.as_ref().map_or_else(known, |it| &it[lane]);

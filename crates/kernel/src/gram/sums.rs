@@ -2,8 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::interface::{GROUP, Gram, Panel, Targets, is_worth_threads};
-use crate::simd::{Float, Level, Simd, SimdBase, SimdFloat, Vector, dispatch, level, load, splat};
+use super::interface::{GROUP, Gram, Panel, Targets, is_worth_threads, padded};
+use crate::simd::{
+    Aligned, Float, Level, Simd, SimdBase, SimdFloat, Vector, dispatch, level, load, splat,
+};
 
 /// A type that kernel values can be computed in.
 pub trait Precision: Float {
@@ -53,19 +55,66 @@ impl<'a> Sums<'a> {
 /// Adds coefficient × row to the sums, for stored rows of [`padded`](super::padded) length. The
 /// result equals that of [`Packed::add_product`](super::Packed::add_product) bit for bit.
 pub fn add_rows<F: Precision>(rows: &[&[F]], coefficients: &[f64], sums: &mut Sums<'_>) {
-    const WIDTH: usize = 2048;
-    let cycles = (rows.len() * sums.values.len()) as f64 / 3.0;
+    const WIDEST: usize = 2048;
+    let len = sums.values.len();
+    let is_shared = is_worth_threads((rows.len() * len) as f64 / 3.0);
+    let threads = if is_shared { rayon::current_num_threads() } else { 1 };
+    let parts = len.div_ceil(WIDEST).max(1).next_multiple_of(threads);
+    let width = len.div_ceil(parts).max(1).next_multiple_of(4 * F::LINE);
     let add = |(part, mut sums): (usize, Sums<'_>)| {
+        let stride = padded::<F>(sums.values.len());
+        let mut partial = Aligned::zeroed(2 * stride);
         for (group, coefficients) in rows.chunks(GROUP).zip(coefficients.chunks(GROUP)) {
-            let mut parts: [&[F]; GROUP] = [&[]; GROUP];
-            parts.iter_mut().zip(group).for_each(|(out, row)| *out = &row[part * WIDTH..]);
-            F::add_group(&parts[..group.len()], coefficients, &mut sums);
+            let rows = |row: usize| &group[row][part * width..][..stride];
+            dispatch!(level(), simd => stream(simd, &rows, coefficients, &mut partial, &mut sums));
         }
     };
-    match is_worth_threads(cycles) {
-        true => sums.split(WIDTH).into_par_iter().enumerate().for_each(add),
-        false => sums.split(WIDTH).into_iter().enumerate().for_each(add),
+    match is_shared {
+        true => sums.split(width).into_par_iter().enumerate().for_each(add),
+        false => sums.split(width).into_iter().enumerate().for_each(add),
     }
+}
+
+/// Like [`add_group`], but reads a few rows at a time from end to end, which main memory serves
+/// faster. `partial` has room for two rows, and holds zeros before and after.
+#[inline(always)]
+fn stream<'r, F: Float, S: Simd>(
+    simd: S,
+    row: &impl Fn(usize) -> &'r [F],
+    coefficients: &[f64],
+    partial: &mut [F],
+    sums: &mut Sums<'_>,
+) {
+    const ABREAST: usize = 6;
+    let (lanes, stride) = (Vector::<F, S>::LEN, partial.len() / 2);
+    let (signed, unsigned) = partial.split_at_mut(stride);
+    let unsigned = &mut unsigned[..stride];
+    for first in (0..coefficients.len()).step_by(ABREAST) {
+        let (mut rows, mut factors) = ([row(first); ABREAST], [splat::<F, S>(simd, 0.0); ABREAST]);
+        let mut sizes = factors;
+        for k in 0..ABREAST {
+            let factor = coefficients.get(first + k).copied().unwrap_or(0.0);
+            rows[k] = &row((first + k).min(coefficients.len() - 1))[..stride];
+            (factors[k], sizes[k]) =
+                (splat::<F, S>(simd, factor), splat::<F, S>(simd, factor.abs()));
+        }
+        let mut lane = 0;
+        while lane + lanes <= stride {
+            let (mut sum, mut size) = (load(simd, &signed[lane..]), load(simd, &unsigned[lane..]));
+            for k in 0..ABREAST {
+                let values = load(simd, &rows[k][lane..]);
+                (sum, size) = (factors[k].mul_add(values, sum), sizes[k].mul_add(values, size));
+            }
+            sum.store_slice(&mut signed[lane..lane + lanes]);
+            size.store_slice(&mut unsigned[lane..lane + lanes]);
+            lane += lanes;
+        }
+    }
+    sums.values.iter_mut().zip(&*signed).for_each(|(sum, part)| *sum += part.get());
+    if let Some(absolute) = &mut sums.absolute {
+        absolute.iter_mut().zip(&*unsigned).for_each(|(sum, part)| *sum += part.get());
+    }
+    partial.fill(F::default());
 }
 
 /// Adds runs of coefficient × `values[row]` to sums, each rounded like one lane of

@@ -9,8 +9,8 @@ use crate::simd::{
     Aligned, Float, Simd, SimdBase, SimdFloat, Vector, dispatch, level, load, splat,
 };
 
-/// The most targets in a strip, with which a tile in `f32` still fits the first-level cache.
-const WIDEST: usize = 256;
+/// The usual targets in a strip.
+const USUAL_WIDTH: usize = 256;
 /// The rows of a tile that are read side by side.
 const ABREAST: usize = 4;
 
@@ -36,7 +36,7 @@ impl<'a> Triangle<'a> {
 
     /// The values in all strips among this many points.
     pub fn values(points: usize) -> usize {
-        (points + WIDEST).saturating_mul(points + WIDEST) / 2
+        (points + USUAL_WIDTH).saturating_mul(points + USUAL_WIDTH) / 2
     }
 
     /// The matrix times `vectors`, which has `outputs` numbers for each point in turn, as the result
@@ -90,7 +90,7 @@ impl<F: Float> Factor<F> {
 
 impl<'a, F: Precision> Strips<'a, F> {
     fn new(gram: &'a dyn Gram, points: &[u32], mut bytes: usize) -> Self {
-        let widest = gram.panel_width().min(WIDEST) * size_of::<f32>() / size_of::<F>();
+        let widest = gram.panel_width() * size_of::<f32>() / size_of::<F>();
         let width = widest.min(points.len() / 8).max(1).next_multiple_of(32);
         let strip = |start: usize| {
             let left = bytes.checked_sub((start + width) * width * size_of::<F>());

@@ -52,6 +52,6 @@ impl Kernel for Profiled {
     }
 
     fn gram(&self, sources: &Batch) -> Option<Box<dyn Gram>> {
-        Some(Box::new(ProfiledGram::new(self.metric, self.profile.clone(), sources.points()?)?))
+        ProfiledGram::bind(self.metric, self.profile.clone(), sources.points()?)
     }
 }

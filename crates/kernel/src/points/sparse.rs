@@ -64,6 +64,15 @@ impl Points {
             |&at: &I| at.try_into().map_err(|_| error!(Data, "row offset {at} is invalid"));
         let offsets = offsets.iter().map(offset).collect::<Result<Vec<usize>>>()?;
         check_offsets(&offsets, indices.len(), values.len())?;
+        let narrow = |&index: &I| index.try_into().ok().and_then(|i: usize| u32::try_from(i).ok());
+        let plain = Vec::from_iter(indices.iter().map(|index| narrow(index).unwrap_or(u32::MAX)));
+        let wide = Vec::from_iter(values.iter().map(|&value| value.into()));
+        // Most matrices are in order already, and hold no zero.
+        if !wide.contains(&0.0)
+            && let Ok(points) = Self::from_csr_parts(offsets.clone(), plain, wide, features)
+        {
+            return Ok(points);
+        }
         let (mut builder, mut entries) = (SparseBuilder::default(), Vec::new());
         builder.indices.reserve(values.len());
         builder.values.reserve(values.len());
@@ -71,8 +80,10 @@ impl Points {
             entries.clear();
             for at in span[0]..span[1] {
                 let index = indices[at];
-                let feature = index.try_into().ok().and_then(|i: usize| u32::try_from(i).ok());
-                entries.push((feature.ok_or_else(|| outside(row, index, features))?, values[at]));
+                entries.push((
+                    narrow(&index).ok_or_else(|| outside(row, index, features))?,
+                    values[at],
+                ));
             }
             entries.sort_by_key(|entry| entry.0);
             entries.iter().for_each(|&(feature, value)| builder.push(feature, value.into()));

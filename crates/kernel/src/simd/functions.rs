@@ -86,15 +86,24 @@ pub fn exp2_each<F: Float, S: Simd, const N: usize>(
 ) -> [Vector<F, S>; N] {
     let lowest = splat::<F, S>(simd, F::LOWEST_EXPONENT);
     let shift = splat::<F, S>(simd, integer_shift::<F>());
-    let (mut shifted, mut rest, mut powers) = (x, x, [Vector::<F, S>::splat(simd, F::EXP2[0]); N]);
+    let (mut shifted, mut rest, mut powers) = (x, x, x);
     for v in 0..N {
         shifted[v] = x[v].max(lowest) + shift;
         rest[v] = x[v].max(lowest) - (shifted[v] - shift);
     }
-    for &coefficient in &F::EXP2[1..] {
-        for v in 0..N {
-            powers[v] = powers[v].mul_add(rest[v], coefficient);
+    for v in 0..N {
+        let t = rest[v];
+        if F::BITS == 32 {
+            powers[v] = polynomial(simd, F::EXP2, t);
+            continue;
         }
+        let c = F::EXP2;
+        // Estrin's scheme: the processor would wait on each step of Horner's rule.
+        let (square, high) = (t * t, t.mul_add(c[0], c[1]).mul_add(t, c[2]));
+        let middle = t.mul_add(c[3], c[4]).mul_add(square, t.mul_add(c[5], c[6]));
+        let low = t.mul_add(c[7], c[8]).mul_add(square, t.mul_add(c[9], c[10]));
+        let fourth = square * square;
+        powers[v] = high.mul_add(fourth, middle).mul_add(fourth, low).mul_add(t, c[11]);
     }
     for v in 0..N {
         let bits = powers[v].to_bits() + (shifted[v].to_bits() << F::FRACTION_BITS);

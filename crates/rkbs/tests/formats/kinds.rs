@@ -182,7 +182,11 @@ pub fn files() -> Result<Vec<(&'static str, String, Option<Points>)>> {
     files.push(("svc-sparse", svc.fit(&sparse, &[0, 1, 1])?.to_json()?, Some(sparse)));
     // So many numbers are saved as bytes.
     let wide = Points::from_vec((0..2400).map(|at| f64::from(at % 7) / 3.0).collect(), 1200)?;
-    files.push(("svc-bytes", Svc::new(rbf).fit(&wide, &[0, 1])?.to_json()?, Some(wide.gather(0..1))));
+    files.push((
+        "svc-bytes",
+        Svc::new(rbf).fit(&wide, &[0, 1])?.to_json()?,
+        Some(wide.gather(0..1)),
+    ));
     let many = Generator::moons().rows(46).generate()?.0;
     let packed = Svc::new(rbf).fit(&many, &Vec::from_iter(0..46))?;
     files.push(("svc-packed", packed.to_json()?, Some(queries.select(&[0, 1])?)));

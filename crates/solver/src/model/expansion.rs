@@ -238,6 +238,12 @@ impl Expansion {
         }
         let (points, mut weights) = (self.support_vectors(), rkbs_kernel::SparseBuilder::default());
         for function in &self.functions {
+            if let ([number], [1.0]) = (&function.support[..], &function.coefficients[..]) {
+                let own = points.row(*number as usize).entries();
+                own.for_each(|(feature, value)| weights.push(feature as u32, value));
+                weights.end_row();
+                continue;
+            }
             let mut sums = std::collections::BTreeMap::new();
             for (&number, coefficient) in function.support.iter().zip(&function.coefficients) {
                 for (feature, value) in points.get(number as usize)?.entries() {

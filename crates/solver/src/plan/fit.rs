@@ -212,7 +212,8 @@ impl<L: Class, T: Input> Plan<L, T> {
                 let misses = misses.transpose()?;
                 // To a kernel of the user's own, the points may be mere serial numbers.
                 let is_own = core.functions.expansion().is_some_and(|it| it.kernel().is_none());
-                let features = training.inputs.points().filter(|_| !is_own && !core.is_precomputed());
+                let features =
+                    training.inputs.points().filter(|_| !is_own && !core.is_precomputed());
                 let intervals = misses.as_ref().and_then(|it| Intervals::fit(it, features));
                 Regressor { core, noise_scale: misses.as_deref().map(laplace_scale), intervals }
                     .into()

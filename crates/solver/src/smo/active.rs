@@ -90,7 +90,7 @@ impl<'s, 'g, F: Precision> ActiveSet<'s, 'g, F> {
         self.update_shrunk()?;
         let centres = self.state.centres(self.problem, 0..self.state.beta.len());
         let near = self.state.extremes_of_all().within(reach, centres);
-        self.keep(&self.violators(&near, self.state.sampled))
+        self.keep(&violators(self.state, &near, self.state.sampled))
     }
 
     /// Gives active variables new values, and returns how many changed.
@@ -118,21 +118,9 @@ impl<'s, 'g, F: Precision> ActiveSet<'s, 'g, F> {
         self.engine.update(&moved, &changes, &mut sums, self.watch)
     }
 
-    /// For the first `len` positions, whether the point is part of a violating pair.
-    fn violators(&self, extremes: &Extremes, len: usize) -> Vec<bool> {
-        let mut violates = vec![false; len];
-        for (LinearTerms { up, down }, worst) in self.state.linear.iter().zip(&extremes.0) {
-            let points = violates.iter_mut().zip(&self.state.sums).zip(up).zip(down);
-            for (((violates, sum), up), down) in points {
-                *violates |= (up + sum <= worst.down) | (down + sum >= worst.up);
-            }
-        }
-        violates
-    }
-
     /// Takes idle points out, once they have cost more than repacking will.
     pub fn shrink_if_it_pays(&mut self, extremes: &Extremes) -> Result<()> {
-        let stays = self.violators(extremes, self.state.active);
+        let stays = violators(self.state, extremes, self.state.active);
         let staying = stays.iter().filter(|&&stays| stays).count();
         if staying as f64 <= MOST_STAYING * stays.len() as f64
             && self.engine.shrinking_pays(staying)
@@ -142,9 +130,22 @@ impl<'s, 'g, F: Precision> ActiveSet<'s, 'g, F> {
         Ok(())
     }
 
+    /// Fills the cache at once, if most of its rows will be needed.
+    pub fn complete_if_it_pays(&mut self, extremes: &Extremes) -> Result<()> {
+        let (state, problem) = (&*self.state, self.problem);
+        let wanted = || {
+            let centres = extremes.within(0.0, state.centres(problem, 0..state.beta.len()));
+            let violators = violators(state, &centres, state.active).into_iter().zip(&state.order);
+            violators
+                .filter(|&(violates, &at)| violates || state.weights[at as usize] != 0.0)
+                .count()
+        };
+        self.engine.complete_if_it_pays(wanted, self.watch)
+    }
+
     /// Chooses the active set among all points, whose gradients must be up to date.
     pub fn choose_afresh(&mut self) -> Result<()> {
-        self.keep(&self.violators(&self.state.extremes_of_all(), self.state.sampled))
+        self.keep(&violators(self.state, &self.state.extremes_of_all(), self.state.sampled))
     }
 
     /// Of the positions that `stays` covers, makes the marked ones the active set.
@@ -181,4 +182,16 @@ impl<'s, 'g, F: Precision> ActiveSet<'s, 'g, F> {
         }
         Ok(state.active < state.sampled)
     }
+}
+
+/// For the first `len` positions, whether the point is part of a violating pair.
+fn violators(state: &State<'_>, extremes: &Extremes, len: usize) -> Vec<bool> {
+    let mut violates = vec![false; len];
+    for (LinearTerms { up, down }, worst) in state.linear.iter().zip(&extremes.0) {
+        let points = violates.iter_mut().zip(&state.sums).zip(up).zip(down);
+        for (((violates, sum), up), down) in points {
+            *violates |= (up + sum <= worst.down) | (down + sum >= worst.up);
+        }
+    }
+    violates
 }

@@ -7,6 +7,9 @@ use rkbs_kernel::simd::Aligned;
 
 use super::problem::Watch;
 
+/// Rows that take a column's values together, so that each line read is used whole.
+pub(super) const BAND: usize = 16;
+
 pub(super) struct Cache<F> {
     bytes: usize,
     /// By position in the active set. Memory is taken row by row, as needed.
@@ -72,8 +75,6 @@ impl<F: Precision> Cache<F> {
     /// Makes every row present, computing each pair of absent points once. All must fit.
     pub fn complete(&mut self, gram: &dyn Gram, active: &[u32], watch: Watch<'_>) -> Result<()> {
         const WIDEST: usize = 512;
-        // Rows that take a column's values together, so that each line read is used whole.
-        const BAND: usize = 16;
         let (held, absent): (Vec<usize>, Vec<usize>) =
             (0..active.len()).partition(|&at| self.rows[at].is_some());
         let mut fresh: Vec<Aligned<F>> =

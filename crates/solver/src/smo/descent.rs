@@ -6,6 +6,7 @@ use rkbs_kernel::gram::Precision;
 use super::active::ActiveSet;
 use super::engine::Engine;
 use super::inner::Inner;
+use super::polish::Polisher;
 use super::problem::{Problem, Watch, check_finite};
 use super::select::WorkingSet;
 use super::state::State;
@@ -70,7 +71,7 @@ impl Descent<'_> {
             Some(start) => active.begin(start)?,
             None => active.choose_afresh()?,
         }
-        let mut set = WorkingSet::default();
+        let (mut set, mut polisher) = (WorkingSet::default(), Polisher::default());
         let mut review_below = REVIEW_AT * self.aim;
         let first_gap = active.state.extremes_within(active.state.len()).gap();
         loop {
@@ -105,6 +106,7 @@ impl Descent<'_> {
             if !(self.is_reused && active.engine.gains_from_whole_rows()) {
                 active.shrink_if_it_pays(&extremes)?;
             }
+            active.complete_if_it_pays(&extremes)?;
             let (positions, share) = match active.engine.suits_whole_set() {
                 _ if active.engine.is_tiny(active.state.len()) => {
                     ((0..active.state.active as u32).collect(), TINY_GOAL)
@@ -118,7 +120,13 @@ impl Descent<'_> {
             let budget = self.most_steps - self.steps;
             let steps = active.engine.descend(&mut inner, &positions, goal, budget);
             self.steps += steps.max(1);
-            set.record(active.assign(inner.values())?, steps);
+            let moved = active.assign(inner.values())?;
+            set.record(moved, steps);
+            let bytes = if self.grain.is_none() { active.engine.cache_bytes } else { 0 };
+            if let Some(values) = polisher.polish(self.problem, active.state, (steps, moved), bytes)
+            {
+                active.assign(values.into_iter())?;
+            }
         }
     }
 }

@@ -24,7 +24,10 @@ const MOST_TINY: usize = 32;
 const MOST_TINY_FACTORED: usize = 256;
 
 /// The cycles per value past which copying its mirror image is as good as free.
-const MIRRORING_PAYS: f64 = 40.0;
+const MIRRORING_PAYS: f64 = 20.0;
+
+/// Once one row in this many is held, the solution tells how many will be needed.
+const TELLING_ROWS: usize = 8;
 
 /// The largest active set whose rows are worth keeping. Those of a cheap kernel must be few and short
 /// enough to stay in the processor's own cache.
@@ -63,7 +66,7 @@ pub(super) struct Engine<'a, F> {
     /// The same as targets, packed when first needed.
     packed: Option<Packed<'a, F>>,
     cache: Option<Cache<F>>,
-    cache_bytes: usize,
+    pub cache_bytes: usize,
     /// Cycles spent on this active set that a smaller one would have cut in proportion.
     avoidable: f64,
     tile: Tile<F>,
@@ -157,14 +160,6 @@ impl<'a, F: Precision> Engine<'a, F> {
         let mut batch = batch_size(self.active.len(), self.cost);
         let mut cache = self.cache.as_mut();
         if let Some(cache) = &mut cache {
-            // Once half the rows are needed, symmetry gives all the rest for a quarter as much.
-            let new = moved.iter().filter(|&&position| cache.row(position).is_none()).count();
-            let is_due = new >= GROUP && 2 * (cache.held() + new) >= self.active.len();
-            if is_due && self.gram.cost() > MIRRORING_PAYS && cache.capacity() >= self.active.len()
-            {
-                self.packed = None;
-                cache.complete(self.gram, &self.active, watch)?;
-            }
             batch = batch.min(cache.capacity() / GROUP * GROUP);
         }
         for (moved, changes) in moved.chunks(batch).zip(changes.chunks(batch)) {
@@ -186,6 +181,30 @@ impl<'a, F: Precision> Engine<'a, F> {
             if moved.len() == batch {
                 watch(None)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Computes all rows at once if most will be needed, since symmetry then saves nearly half the work.
+    /// `wanted` counts the active points that have weight or should have.
+    pub fn complete_if_it_pays(
+        &mut self,
+        wanted: impl Fn() -> usize,
+        watch: Watch<'_>,
+    ) -> Result<()> {
+        let (len, is_costly) = (self.active.len(), self.gram.cost() > MIRRORING_PAYS);
+        let Some(cache) = self.cache.as_mut().filter(|it| is_costly && it.capacity() >= len) else {
+            return Ok(());
+        };
+        let held = cache.held();
+        if TELLING_ROWS * held < len || held + GROUP > len {
+            return Ok(());
+        }
+        let wanted = wanted();
+        // One by one each row costs a whole length, and together half of what is absent.
+        if 2 * wanted.saturating_sub(held) * len > (len - held).pow(2) * 5 / 4 {
+            self.packed = None;
+            cache.complete(self.gram, &self.active, watch)?;
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ mod descent;
 mod engine;
 mod inner;
 mod leader;
+mod polish;
 mod problem;
 mod product;
 mod resume;

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rkbs_kernel::gram::{GROUP, Gram, Packed, Precision, Targets, is_worth_threads};
 use rkbs_kernel::simd::Aligned;
 
-use super::cache::Cache;
+use super::cache::{BAND, Cache};
 use super::inner::Rows;
 
 #[derive(Default)]
@@ -47,23 +47,21 @@ impl<F: Precision> Tile<F> {
                 out.iter_mut().zip(positions).for_each(|(out, &at)| *out = row[at as usize]);
             }
         });
-        let (held, absent): (Vec<usize>, Vec<usize>) =
-            (0..len).partition(|&slot| cache.row(positions[slot]).is_some());
-        let sources: Vec<u32> = absent.iter().map(|&slot| sources[slot]).collect();
+        let (held, mut absent): (Vec<_>, Vec<_>) = (tile.chunks_exact_mut(len).enumerate())
+            .partition(|row| cache.row(positions[row.0]).is_some());
+        let slots = Vec::from_iter(absent.iter().map(|row| row.0));
+        let sources: Vec<u32> = slots.iter().map(|&slot| sources[slot]).collect();
         let block = Packed::<F>::new(gram, Targets::sources(&sources)).block(&sources);
-        for (&slot, values) in absent.iter().zip(block.chunks_exact(absent.len().max(1))) {
-            for (&column, &value) in absent.iter().zip(values) {
-                tile[slot * len + column] = value;
+        // The rest of an absent row is a column of the held ones, copied for a band of rows at a time.
+        let bands = absent.par_chunks_mut(BAND).zip(block.par_chunks(BAND * slots.len().max(1)));
+        bands.with_min_len(1 + 3000 / len).for_each(|(rows, values)| {
+            for ((_, row), values) in rows.iter_mut().zip(values.chunks_exact(slots.len())) {
+                slots.iter().zip(values).for_each(|(&column, &value)| row[column] = value);
             }
-        }
-        // The rest of an absent row is a column of the held ones, copied a few lines at a time.
-        for columns in held.chunks(8) {
-            for &slot in &absent {
-                for &column in columns {
-                    tile[slot * len + column] = tile[column * len + slot];
-                }
+            for (column, known) in &held {
+                rows.iter_mut().for_each(|(slot, row)| row[*column] = known[*slot]);
             }
-        }
+        });
     }
 }
 

@@ -65,7 +65,10 @@ fn damaged_cuts_and_senseless_sizes_are_refused() -> Result<()> {
     ] {
         let mut damaged = saved.clone();
         *damaged.pointer_mut(&format!("/model/functions/cells/{place}")).unwrap() = value;
-        assert_refused(Regressor::<rkbs_kernel::Point>::from_json(damaged.to_string()), "inconsistent");
+        assert_refused(
+            Regressor::<rkbs_kernel::Point>::from_json(damaged.to_string()),
+            "inconsistent",
+        );
     }
     assert_refused(svr.cell_rows(0).fit(&x, &y), "at least 10");
     Ok(())

@@ -235,3 +235,12 @@ fn a_matrix_that_is_asymmetric_by_rounding_is_averaged() {
     let loaded = Classifier::<usize>::from_json(asked.to_json().unwrap()).unwrap();
     crate::assert_close(&loaded.scores(&matrix(0.0)).unwrap(), &exact, 1e-6);
 }
+
+#[test]
+fn a_large_c_on_noisy_rows_takes_few_steps() {
+    let (x, y) = blobs(5, 900, 4, 2, 1.0);
+    let model = Svc::new(Rbf::with_gamma(0.5)).c(1e5).fit(&x, &y).unwrap();
+    assert_eq!(model.report().status(), Status::Converged);
+    // SMO alone takes millions.
+    assert!(model.report().iterations() < 500_000, "{:?}", model.report());
+}

@@ -1,18 +1,20 @@
 //! The user's own profile of a metric: the built-in layouts give the metric, and polynomials the value.
 
+mod gather;
 mod pieces;
 
 use std::sync::Arc;
 
 use pieces::{Errors, Pieces};
 
+use super::binary;
 use super::interface::{Filler, Gram, Panel, Rounding, Targets};
 use super::metric::Metric;
 use super::profile::Profile;
 use super::shape::{FIXED_ROUNDINGS, Shape};
 use super::vectors::{USEFUL_ERROR, largest};
 use crate::Points;
-use crate::simd::{Float, level};
+use crate::simd::{Aligned, Float, level};
 
 /// The pieces reach this many times as far as the sources' largest squared length, for queries too.
 const REACH: f64 = 16.0;
@@ -30,11 +32,11 @@ pub(crate) struct ProfiledGram {
 }
 
 impl ProfiledGram {
-    pub fn new(
+    pub fn bind(
         metric: Metric,
         profile: Arc<dyn Fn(f64) -> f64 + Send + Sync>,
         sources: &Points,
-    ) -> Option<Self> {
+    ) -> Option<Box<dyn Gram>> {
         let longest = largest(sources.rows().map(|row| row.squared_norm()));
         let furthest = if metric.is_distance() { 4.0 * longest } else { longest };
         let scale = natural_scale(&*profile, furthest, metric.is_distance());
@@ -44,14 +46,18 @@ impl ProfiledGram {
         let floor = if metric.is_distance() { 0.0 } else { f64::MIN };
         let at = |x: f64| profile((x / scale).max(floor));
         let reach = REACH * longest * scale;
-        Some(Self {
+        let this = Self {
             argument: Shape::new(metric, Profile::Identity, scale).gram(sources, level())?,
             single: Pieces::new(&at, reach),
             double: Pieces::new(&at, reach),
             errors: Errors::new(&at, furthest * scale, metric.is_distance()),
             scale,
             profile,
-        })
+        };
+        let mut by_count: [f64; 256] = std::array::from_fn(|count| scale * count as f64);
+        this.double.apply(&mut by_count, &|argument| this.at(argument));
+        let table = |counts: &mut [f64]| counts.copy_from_slice(&by_count);
+        Some(binary::or_general(metric, &table, sources, level(), Box::new(this)))
     }
 
     fn at(&self, argument: f64) -> f64 {
@@ -62,7 +68,8 @@ impl ProfiledGram {
     /// The errors of the values, from those of their arguments.
     fn rounding(&self, of_argument: Rounding) -> Option<Rounding> {
         let Errors { relative, absolute, largest, reach, .. } = self.errors;
-        let (shift, own) = (of_argument.absolute, (FIXED_ROUNDINGS as f64 + pieces::SLACK) * f32::UNIT);
+        let (shift, own) =
+            (of_argument.absolute, (FIXED_ROUNDINGS as f64 + pieces::SLACK) * f32::UNIT);
         let rounding = Rounding {
             relative: if relative > 0.0 { relative * shift + own } else { 0.0 },
             absolute: absolute * shift
@@ -117,6 +124,12 @@ impl Gram for ProfiledGram {
             panel.fill(sources, tile);
             self.double.apply(tile, &|argument| self.at(argument));
         }))
+    }
+
+    fn column(&self, target: Targets<'_>) -> Option<Aligned<f64>> {
+        let mut column = self.argument.column(target)?;
+        self.double.apply(&mut column, &|argument| self.at(argument));
+        Some(column)
     }
 
     fn single_rounding(&self) -> Option<Rounding> {

@@ -4,13 +4,10 @@
 
 use std::f64::consts::PI;
 
-use fearless_simd::f32x4;
-
+use super::gather::{Gather, PIECE_BITS};
 use crate::gram::shape::DECAY_REACH;
-use crate::simd::{Float, Simd, SimdBase, SimdFloat, dispatch, level};
+use crate::simd::{Float, Simd, dispatch, level};
 
-/// A doubling has two to the power of this many pieces.
-const PIECE_BITS: u32 = 5;
 /// A polynomial is used only if it stays within this many roundings of the function,
 pub(super) const SLACK: f64 = 16.0;
 /// or of this share of its largest size nearer to zero. In `f64` that share is 1.
@@ -81,66 +78,46 @@ fn interpolate<const N: usize>(function: impl Fn(f64) -> f64, width: f64) -> [f6
     terms
 }
 
-impl Pieces<f64, 8> {
-    /// Replaces each argument by its value.
-    pub fn apply(&self, tile: &mut [f64], function: &dyn Fn(f64) -> f64) {
-        dispatch!(level(), simd => self.apply_with(simd, tile, function));
-    }
-
-    #[inline(always)]
-    fn apply_with(&self, _: impl Simd, tile: &mut [f64], function: &dyn Fn(f64) -> f64) {
-        const SHIFT: u32 = f64::FRACTION_BITS - PIECE_BITS;
-        let (all, last) = (&self.0[..], self.0.len() - 1);
-        for x in tile {
-            let leading = (x.abs() + 1.0).to_bits() >> SHIFT;
-            let index = 2 * (leading - (1f64.to_bits() >> SHIFT)) + (x.to_bits() >> 63);
-            let (terms, t) =
-                (&all[last.min(index as usize)], x.abs() - (f64::from_bits(leading << SHIFT) - 1.0));
-            // Four short sums, which fit one vector.
-            let square = t * t;
-            let [a, b, c, d] = std::array::from_fn(|k| terms[k] * (square * square) + terms[k + 4]);
-            let value = (a * square + c) * t + (b * square + d);
-            *x = if value.is_nan() { function(*x) } else { value };
-        }
-    }
-}
-
-impl Pieces<f32, 4> {
+impl<F: Gather<N>, const N: usize> Pieces<F, N> {
     /// Replaces each argument, of a whole number of cache lines, by its value.
-    pub fn apply(&self, tile: &mut [f32], function: &dyn Fn(f64) -> f64) {
+    pub fn apply(&self, tile: &mut [F], function: &dyn Fn(f64) -> f64) {
         dispatch!(level(), simd => self.apply_with(simd, tile, function));
     }
 
     #[inline(always)]
-    fn apply_with<S: Simd>(&self, simd: S, tile: &mut [f32], function: &dyn Fn(f64) -> f64) {
-        const SHIFT: u32 = f32::FRACTION_BITS - PIECE_BITS;
-        const RUN: usize = 64;
-        let (all, last) = (&self.0[..], self.0.len() - 1);
-        let (mut indices, mut offsets, mut values) = ([0_u32; RUN], [0.0_f32; RUN], [0.0_f32; RUN]);
+    fn apply_with<S: Simd>(&self, simd: S, tile: &mut [F], function: &dyn Fn(f64) -> f64) {
+        const RUN: usize = 256;
+        let all = self.0.as_flattened();
+        let Some(last) = all.len().checked_sub(N) else { return };
+        let (mut places, mut offsets) = ([0_u32; RUN], [F::default(); RUN]);
+        let mut arguments = offsets;
         for run in tile.chunks_mut(RUN) {
-            for ((index, offset), x) in indices.iter_mut().zip(&mut offsets).zip(&*run) {
-                let leading = (x.abs() + 1.0).to_bits() >> SHIFT;
-                let piece = leading.wrapping_sub(1f32.to_bits() >> SHIFT);
-                *index = (piece << 1 | x.to_bits() >> 31).min(last as u32);
-                *offset = x.abs() - (f32::from_bits(leading << SHIFT) - 1.0);
+            // In short loops the steps of many values overlap.
+            let each = places.iter_mut().zip(&mut offsets).zip(&mut arguments).zip(&*run);
+            for (((place, offset), argument), &x) in each {
+                let (piece, within) = x.locate();
+                (*place, *offset, *argument) = (piece.min((last / N) as u32) * N as u32, within, x);
             }
-            let mut total = f32x4::splat(simd, 0.0);
-            for at in 0..run.len() / 4 {
-                let terms = |lane: usize| all[indices[4 * at + lane] as usize];
-                let terms = [terms(0), terms(1), terms(2), terms(3)];
-                let terms = terms.as_flattened().try_into().expect("four times four");
-                let [a, b, c, d] = simd.load_four_interleaved_f32x4(terms);
-                let t = f32x4::from_slice(simd, &offsets[4 * at..][..4]);
-                let four = a.mul_add(t, b).mul_add(t, c).mul_add(t, d);
-                four.store_slice(&mut values[4 * at..][..4]);
-                total += four;
+            let width = F::LINE / 2;
+            for at in 0..run.len() / width {
+                let places = &places[at * width..][..width];
+                let terms = |lane: usize| {
+                    let place = places[lane] as usize;
+                    assert!(place <= last);
+                    &all[place..][..N]
+                };
+                F::evaluate(
+                    simd,
+                    terms,
+                    &offsets[at * width..][..width],
+                    &mut run[at * width..][..width],
+                );
             }
-            if total.reduce_sum().is_nan() {
-                for (value, x) in values.iter_mut().zip(&*run).filter(|it| it.0.is_nan()) {
-                    *value = function(x.get()) as f32;
+            if run.iter().fold(false, |any, value| any | value.get().is_nan()) {
+                for (value, x) in run.iter_mut().zip(&arguments).filter(|it| it.0.get().is_nan()) {
+                    *value = F::of(function(x.get()));
                 }
             }
-            run.iter_mut().zip(&values).for_each(|(x, value)| *x = *value);
         }
     }
 }

@@ -71,7 +71,7 @@ impl Gram for SparseGram {
     fn panel_width(&self) -> usize {
         // Each panel looks up each rare feature of each source, so many of those call for wide ones.
         if self.sources.vocabulary.len > 2 * self.sources.vocabulary.common + 256 {
-            2048
+            6144
         } else {
             256
         }
