@@ -4,6 +4,7 @@ rkbs must be installed as a release build. The data is generated, but for an svm
 """
 
 import argparse
+import resource
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +16,7 @@ import table_model
 from sklearn import svm
 from sklearn.datasets import load_svmlight_file
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics.pairwise import rbf_kernel
 from table_model import timed
 
 import rkbs
@@ -96,7 +98,7 @@ def rbf(_: argparse.Namespace) -> None:
         print(f"RBF on {rows:,} rows {options}: {seconds:.1f} s, accuracy {accuracy:.4f}")
         return seconds
 
-    in_cells, trial = fit(1_000_000, cell_rows=10_000), 50_000
+    in_cells, trial = fit(1_000_000, cell_rows=30_000), 50_000
     # An exact fit grows as the square of its rows.
     fit(int(trial * (in_cells / fit(trial)) ** 0.5))
 
@@ -120,7 +122,7 @@ def cluster(_: argparse.Namespace) -> None:
 
     import rkbs.dask
 
-    times = []
+    times, shares = [], []
     for workers in (1, 2):
         options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
         with Client(n_workers=workers, **options) as client:
@@ -132,8 +134,10 @@ def cluster(_: argparse.Namespace) -> None:
                 times.append(_fit_on_dask(frame))
         tasks = [part for task in stream.data for part in task["startstops"]]
         serial = times[-1] - sum(part["stop"] - part["start"] for part in tasks) / workers
+        shares.append(serial / times[-1])
         print(f"{workers} worker(s): {times[-1]:.1f} s, of which {serial:.1f} s outside tasks")
     print(f"Two are {times[0] / times[1]:.2f} times as fast as one")
+    print(f"By Amdahl's law, 64 would be {1 / (shares[0] + (1 - shares[0]) / 64):.1f} times")
 
 
 def _fit_on_dask(frame: Any) -> float:
@@ -141,8 +145,16 @@ def _fit_on_dask(frame: Any) -> float:
     return timed(lambda: rkbs.dask.fit(estimator, X, frame.y, progress=False))[1]
 
 
+def function(_: argparse.Namespace) -> None:
+    x, y = noisy(20_000, 20, curved)
+    model, seconds = timed(lambda: rkbs.SVC(kernel=rbf_kernel).fit(x, y))
+    model.predict(x)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    print(f"A Python function on 20,000 rows: {seconds:.1f} s, and {peak:.2f} GB with prediction")
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (linear, rbf, table, cluster)}
+    parts = {part.__name__: part for part in (linear, rbf, table, cluster, function)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--text", type=Path, help="an svmlight file of two classes, for linear")

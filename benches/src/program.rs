@@ -12,7 +12,7 @@ const AS_PROGRAM: &str = "RKBS_BENCH_AS_PROGRAM";
 /// Runs the benchmark, or else the `rkbs` program if [`rkbs`] started this process.
 pub fn main(benchmark: fn() -> Result<(), Box<dyn Error>>) -> Result<ExitCode, Box<dyn Error>> {
     match std::env::var_os(AS_PROGRAM) {
-        Some(_) => Ok(rkbs_cli::main()),
+        Some(_) => Ok(rkbs_cli::main(std::env::args_os())),
         None => benchmark().map(|()| ExitCode::SUCCESS),
     }
 }

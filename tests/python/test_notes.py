@@ -47,7 +47,7 @@ def test_a_prediction_tells_of_unseen_levels_and_gaps():
     with pytest.warns(rkbs.FitWarning) as told:
         model.predict(pd.DataFrame({"x": [np.nan, 0.1], "plan": ["tin", "lead"]}))
     gap, level = (str(warning.message) for warning in told)
-    assert "1 row has a gap, filled with the training median 0.5" in gap
+    assert "1 row has a missing value, filled with the training median 0.5" in gap
     assert '1 row has a level that training never saw, such as "lead"' in level
 
 

@@ -337,7 +337,7 @@ def test_text_that_is_refused():
 def test_a_number_that_predict_refuses_fails_the_run(bad, labelled):
     X, y, queries = labelled()
     converted = to_onnx(rkbs.SVC().fit(X, y), X)
-    with pytest.raises(InvalidArgument, match="infinity, or a gap"):
+    with pytest.raises(InvalidArgument, match="infinity, or a missing value"):
         run(converted, np.vstack([queries, queries[:1] + bad]))
 
 

@@ -152,3 +152,13 @@ def test_thread_limits(monkeypatch):
     assert rkbs.get_threads() == 3
     with pytest.raises(ValueError, match="-1"):
         rkbs.set_threads(-1)
+
+
+def test_the_packages_command_is_the_program(program, tmp_path):
+    def run(*arguments):
+        script = "import sys, rkbs_program; sys.exit(rkbs_program.main())"
+        command = [sys.executable, "-c", script, *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+
+    assert run("generate", "moons", "--rows", "9").stdout == program("generate", "moons", "--rows", "9")
+    assert [run(*it).returncode for it in (["--help"], ["info", "absent"], ["fly"])] == [0, 1, 2]

@@ -61,7 +61,7 @@ impl Writer {
     }
 
     /// Writes svmlight lines, leaving out zeros. Fails if a label is not a single plain word, or
-    /// the points have categories or gaps.
+    /// the points have categories or missing values.
     pub fn svmlight(&self, out: impl Write) -> Result<()> {
         self.points.require_numbers()?;
         let is_special = |c: char| c.is_whitespace() || c.is_control() || ":#,;".contains(c);
@@ -124,7 +124,7 @@ impl Writer {
                     Cell::Number(number) => write!(out, "{comma}{}", Number(number))?,
                     Cell::Level(name) => write!(out, "{comma}{}", cell(name))?,
                     // A row of empty cells would be no row.
-                    Cell::Gap => write!(out, "{comma}NA")?,
+                    Cell::Missing => write!(out, "{comma}NA")?,
                 }
             }
             if let Some(labels) = labels {

@@ -30,7 +30,7 @@ pub struct Schema {
     /// How the label is read, if it is a number with separators or a unit.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub label_reading: Option<Reading>,
-    /// The words that mark a gap, if they are not the usual ones. An empty cell always does.
+    /// The words that mark a missing value, if they are not the usual ones. An empty cell always does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gap_words: Option<Vec<String>>,
 }

@@ -53,7 +53,7 @@ impl LibsvmModel {
         ensure!(
             model.scaler().encoder().is_identity(),
             Model,
-            "it encodes categories or gaps, which the file cannot hold"
+            "it encodes categories or missing values, which the file cannot hold"
         );
         let has_threshold = model.decision().is_some_and(|it| it.threshold.is_some());
         ensure!(!has_threshold, Model, "it has a threshold, which the file cannot hold");

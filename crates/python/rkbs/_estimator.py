@@ -105,7 +105,7 @@ class Estimator(BaseEstimator):
         return settings
 
     def _takes_tables(self) -> bool:
-        """Whether a fit takes categories and gaps."""
+        """Whether a fit takes categories and missing values."""
         return False
 
     def _points(self, X: Matrix, *, reset: bool) -> _core.Points:

@@ -1,4 +1,4 @@
-"""Tables with categories and gaps, on their way to the compiled module."""
+"""Tables with categories and missing values, on their way to the compiled module."""
 
 from decimal import Decimal
 from typing import Any, Literal, TypeAlias

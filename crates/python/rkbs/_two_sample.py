@@ -122,7 +122,7 @@ def two_sample_test(
     `kernel` and `space` each take one SPEC or several, and a missing sigma or width becomes the
     median distance between rows. With neither, the test tries the rbf space at three exponents and
     five widths, and each column alone. The columns of data frames are matched by name, and may have
-    categories and gaps.
+    categories and missing values.
 
     A kernel may also be a function, as for `SVC`, and the samples then any inputs that it takes.
     Its matrix over both samples is held whole.

@@ -62,6 +62,14 @@ mod _core {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    /// Runs the `rkbs` program, and gives its exit status.
+    #[pyfunction]
+    fn program(arguments: Vec<std::ffi::OsString>) -> u8 {
+        let status = rkbs_cli::main(arguments.into_iter());
+        let is_flushed = std::io::Write::flush(&mut std::io::stdout()).is_ok();
+        u8::from(status != std::process::ExitCode::SUCCESS || !is_flushed)
+    }
+
     /// A child that is forked while a lazy value is being filled waits for it for ever. So those of
     /// the SIMD library and of NumPy's arrays are filled on import.
     #[pymodule_init]

@@ -211,7 +211,7 @@ impl PyModel {
         (self.0.rows(), columns, self.0.schema().feature_names.clone())
     }
 
-    /// Whether the model learned from a table, and so takes categories and gaps.
+    /// Whether the model learned from a table, and so takes categories and missing values.
     fn takes_tables(&self) -> bool {
         !self.0.scaler().encoder().columns().is_empty()
     }

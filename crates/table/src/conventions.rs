@@ -7,7 +7,7 @@ use crate::text::{finite, is_missing};
 /// What is said of a table's cells, for what they do not show themselves.
 #[derive(Clone, Debug, Default)]
 pub struct Conventions {
-    /// The words that mark a gap, in place of the usual ones.
+    /// The words that mark a missing value, in place of the usual ones.
     pub gap_words: Option<Vec<String>>,
     /// The decimal mark of numbers such as `1,234`.
     pub decimal: Option<Decimal>,
@@ -16,7 +16,7 @@ pub struct Conventions {
 }
 
 impl Conventions {
-    /// Sets the words that mark a gap.
+    /// Sets the words that mark a missing value.
     pub fn set_gap_words(&mut self, words: impl IntoIterator<Item = impl AsRef<str>>) {
         let words = words.into_iter().map(|word| word.as_ref().trim().to_owned());
         self.gap_words = Some(words.filter(|word| !word.is_empty()).collect());

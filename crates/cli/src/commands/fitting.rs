@@ -27,9 +27,9 @@ pub struct FitOptions {
     #[arg(long, value_name = "DATA")]
     test: Option<PathBuf>,
     #[command(flatten)]
-    pub choice: MethodOptions,
-    #[command(flatten)]
     learning: TrainOptions,
+    #[command(flatten)]
+    pub choice: MethodOptions,
     #[command(flatten)]
     pub scoring: ScoreOptions,
     #[command(flatten)]

@@ -12,6 +12,7 @@ mod train;
 mod two_sample;
 
 use std::any::TypeId;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -22,9 +23,23 @@ use rkbs_kernel::text::brief;
 
 use crate::console::exit;
 
-/// Support vector machines and Parzen classifiers in Hilbert and Banach spaces.
+const ABOUT: &str = "Learn a model from a raw table, and use it:
+
+  rkbs train customers.csv --label left -o customers.model
+  rkbs predict customers.model new.csv --keep customer --probability --reasons 2
+
+train learns a kernel from the columns, fits the table model with it, and says how well that
+should do on new rows. It also fits plain SVMs and Parzen classifiers, in Hilbert or Banach spaces.";
+
+/// The commands, by what they are for.
+const GROUPS: [(&str, &[&str]); 3] = [
+    ("Learn and use a model", &["train", "predict", "explain", "info"]),
+    ("Choose a model", &["tune", "compare"]),
+    ("Look at data, and convert", &["two-sample", "plot", "generate", "export"]),
+];
+
 #[derive(Parser)]
-#[command(name = "rkbs", version, max_term_width = 100)]
+#[command(name = "rkbs", bin_name = "rkbs", version, max_term_width = 100, about = ABOUT)]
 enum Command {
     Train(train::Train),
     Predict(predict::Predict),
@@ -63,12 +78,25 @@ pub fn command() -> clap::Command {
         let is_value = arg.get_action().takes_values() && !arg.is_positional() && !is_path;
         arg.allow_hyphen_values(is_value)
     };
-    Command::command().mut_subcommands(|command| command.mut_args(allow_minus))
+    let program = Command::command().mut_subcommands(|command| command.mut_args(allow_minus));
+    let mut help = String::from("{about}\n\nUsage: {usage}\n");
+    for (heading, names) in GROUPS {
+        help += &format!("\n{heading}:\n");
+        for command in names.iter().filter_map(|name| program.find_subcommand(name)) {
+            let about = command.get_about().unwrap_or_default();
+            help += &format!("  {:<12}{about}\n", command.get_name());
+        }
+    }
+    program.help_template(
+        help + "\nOptions:\n{options}\n\nrkbs COMMAND --help lists a command's options.",
+    )
 }
 
-/// Runs the `rkbs` program.
-pub fn main() -> ExitCode {
-    let parsed = command().try_get_matches().and_then(|found| Command::from_arg_matches(&found));
+/// Runs the `rkbs` program. The first of the `arguments` is its own name.
+pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
+    let parsed = command()
+        .try_get_matches_from(arguments)
+        .and_then(|found| Command::from_arg_matches(&found));
     exit::run(|| parsed.unwrap_or_else(|error| with_tip(with_brief_value(error)).exit()).run())
 }
 

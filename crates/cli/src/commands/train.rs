@@ -9,25 +9,26 @@ use rkbs::{Method, Result, Warning, WarningKind};
 use super::fitting::FitOptions;
 use crate::console::{self, ProgressBar};
 use crate::model::{self, Picture};
-use crate::options::PictureOptions;
+use crate::options::{PLAIN, PictureOptions};
 
-const DEFAULT_MODEL: &str = "A table needs no option: it gets the table model, which learns its own \
-    kernel and chooses C. Naming a method, kernel, space or scaling gives a plain model instead, as \
-    do --nu, --epsilon, --hard-margin and --warm-start. An svmlight file gets an SVM with the rbf kernel.";
+const EXAMPLE: &str = "Example: rkbs train customers.csv --label left -o customers.model
+
+A table needs no other option. It gets the table model, which learns its own kernel and chooses C. \
+An svmlight file gets an SVM with the rbf kernel.";
 
 /// Learn a model from data
 #[derive(Args)]
-#[command(after_help = DEFAULT_MODEL)]
+#[command(before_help = EXAMPLE, help_template = "{about}\n\n{before-help}Usage: {usage}\n\n{all-args}")]
 #[command(mut_arg("ordinary", |arg| arg.requires("test")))]
 pub struct Train {
-    /// Draw the model over its training data, as a .png or .svg file
-    #[arg(long, value_name = "FILE")]
-    plot: Option<PathBuf>,
-    /// Start from this model's solution, to resume its fit or after rows were added
-    #[arg(long, value_name = "MODEL")]
-    warm_start: Option<PathBuf>,
     #[command(flatten)]
     pub fit: FitOptions,
+    /// Draw the model over its training data, as a .png or .svg file
+    #[arg(long, value_name = "FILE", help_heading = "Drawing")]
+    plot: Option<PathBuf>,
+    /// Start from this model's solution, to resume its fit or after rows were added
+    #[arg(long, value_name = "MODEL", help_heading = PLAIN)]
+    warm_start: Option<PathBuf>,
     #[command(flatten)]
     drawing: PictureOptions,
 }

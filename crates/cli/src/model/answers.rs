@@ -82,10 +82,12 @@ impl<'a> Oracle<'a> {
         {
             answers.scores = classifier.scores(x)?;
         }
-        if asked.probabilities || (asked.is_thorough && classifier.has_probabilities()) {
-            answers.probabilities = classifier.probabilities(x)?;
-        }
-        let own_classes = classifier.predict_indices(x)?;
+        let own_classes;
+        (own_classes, answers.probabilities) =
+            match asked.probabilities || (asked.is_thorough && classifier.has_probabilities()) {
+                true => classifier.indices_with_probabilities(x.clone().into())?,
+                false => (classifier.predict_indices(x)?, Vec::new()),
+            };
         answers.classes = own_classes.into_iter().map(|class| self.places[class]).collect();
         self.reorder(&mut answers.probabilities);
         match self.places[..] {

@@ -98,10 +98,10 @@ impl<'a> Predictions<'a> {
         let mut answered = 0;
         for (kept, is_dropped) in chunk.input_rows() {
             let copied =
-                kept.iter().map(|it| if it.is_empty() { Cell::Gap } else { Cell::Text(it) });
+                kept.iter().map(|it| if it.is_empty() { Cell::Missing } else { Cell::Text(it) });
             let mut row = Vec::from_iter(copied);
             if is_dropped {
-                row.extend(repeat_n(Cell::Gap, 1 + self.details));
+                row.extend(repeat_n(Cell::Missing, 1 + self.details));
             } else {
                 row.push(match (answers.classes.get(answered), &self.class_numbers) {
                     (None, _) => Cell::Number(answers.values[answered]),
@@ -174,7 +174,7 @@ impl<'a> Predictions<'a> {
         }
         for cell in details(self.question, answers, grounds, row) {
             match cell {
-                Cell::Gap => write!(self.to.out, "{separator}")?,
+                Cell::Missing => write!(self.to.out, "{separator}")?,
                 Cell::Number(number) => write!(self.to.out, "{separator}{number:?}")?,
                 Cell::Text(text) => {
                     self.guarded =

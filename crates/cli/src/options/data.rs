@@ -28,7 +28,7 @@ pub struct DataOptions {
     /// Read these columns as categories, though they hold numbers, dates or IDs
     #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
     pub categorical: Vec<String>,
-    /// The words that mark a gap, besides an empty cell [default: NA, ?, null and the like]
+    /// The words that mark a missing value, besides an empty cell [default: NA, ?, null and the like]
     #[arg(long, value_name = "WORD,...", value_delimiter = ',', allow_hyphen_values = true)]
     pub missing: Option<Vec<String>>,
     /// The decimal mark in columns that do not show theirs, as 1,234 does not: point or comma
@@ -37,7 +37,7 @@ pub struct DataOptions {
     /// The order in dates such as 01/02/2024: dmy, mdy or ymd [default: found from each column]
     #[arg(long, value_name = "ORDER", value_parser = date_order)]
     pub date_order: Option<DateOrder>,
-    /// Drop incomplete rows and say how many, instead of filling their gaps
+    /// Drop incomplete rows and say how many, instead of filling their missing values
     #[arg(long)]
     pub drop_missing: bool,
     /// The first row of a table holds the names of its columns [default: judged from the file]

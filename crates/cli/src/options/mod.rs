@@ -12,7 +12,7 @@ pub use data::{DataOptions, pass_on_notes, source};
 pub use picture::PictureOptions;
 use rkbs::Result;
 pub use scoring::{OutlierOptions, ScoreOptions, Scoring};
-pub use train::{MethodOptions, TrainOptions};
+pub use train::{MethodOptions, PLAIN, TrainOptions};
 pub use training_set::TrainingSet;
 
 /// How a command runs and reports.

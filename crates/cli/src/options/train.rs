@@ -9,17 +9,19 @@ use rkbs::{Loss, Method, Result, Scaling};
 use rkbs_kernel::{check, ensure};
 use rkbs_solver::Basis;
 
+pub const PLAIN: &str = "A plain model, in place of the table model";
+const SOLVING: &str = "Solving";
+
 /// One method, with one kernel or one space.
 #[derive(Args, Clone)]
-#[command(next_help_heading = "Learning")]
+#[command(next_help_heading = PLAIN)]
 pub struct MethodOptions {
     /// svc, nu-svc, svr, nu-svr, one-class, parzen or parzen-density [default: svc, or svr if the
     /// label holds quantities]
     #[arg(long)]
     pub method: Option<Method>,
-    /// rbf, linear, poly, sigmoid, laplacian, matern, sinc, radial-sinc, mgf, mgf-gaussian,
-    /// twinpeak or precomputed, with parameters as in rbf:gamma=0.5 [default: rbf, but a table gets
-    /// the table model]
+    /// rbf, linear, poly, sigmoid, laplacian, manhattan, matern, chi2, intersection, sinc, radial-sinc,
+    /// mgf, mgf-gaussian, twinpeak or precomputed, with parameters as in rbf:gamma=0.5 [default: rbf]
     #[arg(long, value_name = "SPEC")]
     pub kernel: Option<AnyKernel>,
     /// Learn in a Banach space: table, rbf, laplacian, matern, sinc, mgf, mgf-gaussian, twinpeak or
@@ -44,37 +46,17 @@ impl MethodOptions {
 
 /// The options of every command that fits models. One that was not given is `None`.
 #[derive(Args, Clone)]
-#[command(next_help_heading = "Learning")]
+#[command(next_help_heading = "The job")]
 pub struct TrainOptions {
-    /// classify or regress [default: that of --method or --loss, or else judged from the label]
+    /// classify or regress [default: judged from the label]
     #[arg(long)]
     pub task: Option<Task>,
-    /// For classes hinge, squared-hinge or logistic; for quantities epsilon, squared, huber or
-    /// quantile:q=0.9 [default: the table model has logistic or squared; else hinge or epsilon]
-    #[arg(long, value_name = "SPEC")]
-    pub loss: Option<Loss>,
-    /// The penalty on errors, for svc, svr and nu-svr [default: the table model chooses; else 1, or with the epsilon or quantile loss the targets' spread]
-    #[arg(short = 'C', value_name = "C")]
-    pub c: Option<f64>,
-    /// Allow no training error, and fail if the classes overlap
-    #[arg(long, conflicts_with = "c")]
-    pub hard_margin: bool,
-    /// The bound on the share of errors, for nu-svc, nu-svr and one-class [default: 0.5, or for one-class 0.05]
-    #[arg(long)]
-    pub nu: Option<f64>,
-    /// The error that costs nothing, for svr [default: a tenth of the targets' spread]
-    #[arg(long)]
-    pub epsilon: Option<f64>,
-    /// none, standard or minmax; kept in the model [default: standard for a table, unless the SPEC gives its own width or is table]
-    #[arg(long, value_name = "SCALING")]
-    pub scale: Option<Scaling>,
-    /// Calibrate probabilities for predict --probability, or a regression for predict --interval;
-    /// the table model always has them
-    #[arg(long)]
-    pub probability: bool,
-    /// balanced, or LABEL=WEIGHT; repeat it, or separate with commas
-    #[arg(long, value_name = "WEIGHTS", value_parser = class_weights)]
-    pub class_weight: Vec<ClassWeights>,
+    /// Judge by new patients, customers or the like, as this column names them; it is no feature
+    #[arg(long, value_name = "COLUMN")]
+    pub group: Option<String>,
+    /// Judge by later rows, in the order of this column of dates or numbers
+    #[arg(long, value_name = "COLUMN")]
+    pub time: Option<String>,
     /// Of two classes, the one that is looked for [default: the rarer]
     #[arg(long, value_name = "LABEL")]
     pub positive: Option<String>,
@@ -82,35 +64,60 @@ pub struct TrainOptions {
     /// balanced-accuracy or accuracy, or for a share as in top=5%, precision=0.9 or recall=0.8
     #[arg(long, value_name = "GOAL")]
     pub threshold: Option<Threshold>,
+    /// balanced, or LABEL=WEIGHT; repeat it, or separate with commas
+    #[arg(long, value_name = "WEIGHTS", value_parser = class_weights)]
+    pub class_weight: Vec<ClassWeights>,
     /// The name of a column that says how much each row counts
     #[arg(long, value_name = "NAME")]
     pub weight_column: Option<String>,
-    /// Keep the rows of each patient, customer or the like in one fold; the column is no feature
-    #[arg(long, value_name = "COLUMN")]
-    pub group: Option<String>,
-    /// Judge by later rows, in the order of this column of dates or numbers
-    #[arg(long, value_name = "COLUMN")]
-    pub time: Option<String>,
+    /// For classes hinge, squared-hinge or logistic; for quantities epsilon, squared, huber or
+    /// quantile:q=0.9 [default: the table model has logistic or squared; else hinge or epsilon]
+    #[arg(long, value_name = "SPEC")]
+    pub loss: Option<Loss>,
+
+    /// The penalty on errors [default: the table model chooses; else 1, or with the epsilon or
+    /// quantile loss the targets' spread]
+    #[arg(short = 'C', value_name = "C", help_heading = SOLVING)]
+    pub c: Option<f64>,
     /// Fit cells of about N nearby rows, each exactly, in time linear in the rows [default: for the
     /// table model 6000, past 40,000 rows]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = SOLVING)]
     pub cell_rows: Option<usize>,
-    /// With the linear kernel, fit each class against the rest, and keep only the weights
-    #[arg(long)]
-    pub one_vs_rest: bool,
     /// The gap at which the solver stops [default: 0.001; for svr and nu-svr, times the targets'
     /// spread; for a kernel with a smooth loss 1e-6]
-    #[arg(long)]
+    #[arg(long, help_heading = SOLVING)]
     pub tol: Option<f64>,
     /// The most solver steps for each pair of classes [default: 30 million, and 300 per row]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = SOLVING)]
     pub max_iter: Option<u64>,
     /// The most megabytes of kernel values to keep [default: 1000, or a fifth of the memory if less]
-    #[arg(long, value_name = "MB")]
+    #[arg(long, value_name = "MB", help_heading = SOLVING)]
     pub cache_mb: Option<f64>,
     /// The seed of whatever is random: folds, sampled nodes and the table model's batches
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = SOLVING)]
     pub seed: u64,
+
+    /// none, standard or minmax; kept in the model [default: standard for a table, unless the SPEC
+    /// gives its own width]
+    #[arg(long, value_name = "SCALING", help_heading = PLAIN)]
+    pub scale: Option<Scaling>,
+    /// Allow no training error, and fail if the classes overlap
+    #[arg(long, conflicts_with = "c", help_heading = PLAIN)]
+    pub hard_margin: bool,
+    /// The bound on the share of errors, for nu-svc, nu-svr and one-class [default: 0.5, or for
+    /// one-class 0.05]
+    #[arg(long, help_heading = PLAIN)]
+    pub nu: Option<f64>,
+    /// The error that costs nothing, for svr [default: a tenth of the targets' spread]
+    #[arg(long, help_heading = PLAIN)]
+    pub epsilon: Option<f64>,
+    /// Calibrate probabilities for predict --probability, or a regression for predict --interval;
+    /// the table model always has them
+    #[arg(long, help_heading = PLAIN)]
+    pub probability: bool,
+    /// With the linear kernel, fit each class against the rest, and keep only the weights
+    #[arg(long, help_heading = PLAIN)]
+    pub one_vs_rest: bool,
 }
 
 /// One use of `--class-weight`.

@@ -40,6 +40,10 @@ fn flags_match_the_committed_list() {
 #[test]
 fn help_and_version_go_to_stdout() {
     let folder = Folder::new();
-    assert_has(&folder.ok("--help").out, &["train", "predict", "two-sample", "generate", "plot"]);
+    let help = folder.ok("--help").out;
+    assert_has(&help, &["rkbs train customers.csv", "table model"]);
+    for command in rkbs_cli::command().get_subcommands() {
+        assert_has(&help, &[&format!("\n  {} ", command.get_name())]);
+    }
     assert_has(&folder.ok("--version").out, &[env!("CARGO_PKG_VERSION")]);
 }

@@ -1,4 +1,4 @@
-//! Raw tables, with IDs, categories and gaps.
+//! Raw tables, with IDs, categories and missing values.
 
 use crate::harness::{Folder, assert_has};
 
@@ -42,7 +42,7 @@ fn every_command_takes_categories_and_gaps() {
         true
     );
     folder.ok("train d --scale none -o unscaled");
-    folder.refuses("export unscaled", &["categories or gaps"]);
+    folder.refuses("export unscaled", &["categories or missing values"]);
 }
 
 #[test]

@@ -123,7 +123,7 @@ pub(super) fn align(first: Dataset, second: Dataset) -> Result<(Dataset, Dataset
         ensure!(
             are_tables || !data.points.is_raw(),
             Data,
-            "{}: a table with categories or gaps cannot be compared with an svmlight file",
+            "{}: a table with categories or missing values cannot be compared with an svmlight file",
             data.file
         );
         if data.points.features() < features || shift(&data) {

@@ -21,7 +21,7 @@ use rkbs_kernel::{DateOrder, Decimal, Result, Schema};
 pub use source::Source;
 
 /// Reads svmlight files, tables and ARFF, plain or compressed. The content decides which, not the
-/// name. A table may have categories and gaps, which estimators take as they are.
+/// name. A table may have categories and missing values, which estimators take as they are.
 /// The features `excel` and `parquet` add those two formats.
 ///
 /// A column is given by its name or by its position, counted from 1. Messages name each option
@@ -126,7 +126,7 @@ impl Reader {
         self
     }
 
-    /// Refuses categories and gaps.
+    /// Refuses categories and missing values.
     pub fn numbers_only(mut self) -> Self {
         self.options.numbers_only = true;
         self

@@ -19,7 +19,7 @@ pub(super) struct Options {
     pub echo: Option<Vec<String>>,
     pub conventions: Conventions,
     pub drop_missing: bool,
-    /// Whether categories and gaps are refused.
+    /// Whether categories and missing values are refused.
     pub numbers_only: bool,
     /// Whether a table has a header, if that is not to be judged.
     pub header: Option<bool>,

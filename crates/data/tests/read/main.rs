@@ -47,7 +47,7 @@ fn cells(data: &Dataset) -> Vec<String> {
     let cell = |(column, value)| match points.cell(column, value) {
         Cell::Number(number) => number.to_string(),
         Cell::Level(name) => format!("'{name}'"),
-        Cell::Gap => "_".into(),
+        Cell::Missing => "_".into(),
     };
     let row = |values: Vec<f64>| Vec::from_iter(values.into_iter().enumerate().map(cell)).join(" ");
     points.iter().map(|point| row(point.to_vec())).collect()

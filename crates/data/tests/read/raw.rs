@@ -33,7 +33,10 @@ fn words_are_levels_and_missing_values_are_gaps() {
     let mut written = Vec::new();
     Writer::new(data.points()).labels(spellings(&data)).csv(&mut written).unwrap();
     assert_eq!(read(&written).unwrap().points(), data.points());
-    assert_refused(Writer::new(data.points()).svmlight(Vec::new()), &["categories or gaps"]);
+    assert_refused(
+        Writer::new(data.points()).svmlight(Vec::new()),
+        &["categories or missing values"],
+    );
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub use sparse::SparseBuilder;
 use crate::{Result, Schema, ensure, error};
 
 /// A set of vectors with finite entries, one per row, held dense or as compressed sparse rows. One
-/// that was read from a table may also have [categories and gaps](Self::is_raw).
+/// that was read from a table may also have [categories and missing values](Self::is_raw).
 ///
 /// Cloning is cheap, because the values are shared. Two sets are equal when their values are,
 /// however they are held.

@@ -1,4 +1,4 @@
-//! Points that are the cells of a table, perhaps with categories and gaps.
+//! Points that are the cells of a table, perhaps with categories and missing values.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ pub enum Cell<'a> {
     /// The name of a category's level.
     Level(&'a str),
     /// Nothing.
-    Gap,
+    Missing,
 }
 
 /// Gives the names of levels their codes, in the order in which they first come.
@@ -134,7 +134,7 @@ impl Points {
     /// What a value means in the given column.
     pub fn cell(&self, column: usize, value: f64) -> Cell<'_> {
         match self.levels(column) {
-            _ if value.is_nan() => Cell::Gap,
+            _ if value.is_nan() => Cell::Missing,
             Some(levels) => Cell::Level(&levels[value as usize]),
             None => Cell::Number(value),
         }
@@ -145,7 +145,7 @@ impl Points {
         ensure!(
             !self.is_raw(),
             Data,
-            "the points have dates, text, categories or gaps, where plain numbers are needed",
+            "the points have dates, text, categories or missing values, where plain numbers are needed",
             hint = "a Scaler that is fitted on them encodes them"
         );
         Ok(())
@@ -171,7 +171,7 @@ impl Points {
                 *value = match set.cell(column, *value) {
                     Cell::Level(name) => levels.code(name).into(),
                     Cell::Number(number) => levels.code(&number.to_string()).into(),
-                    Cell::Gap => f64::NAN,
+                    Cell::Missing => f64::NAN,
                 };
             }
             storage.push(Row::dense(&values));

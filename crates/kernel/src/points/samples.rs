@@ -56,7 +56,7 @@ impl<T: Clone + 'static> Batch<T> {
         self.points().map_or(0, Points::features)
     }
 
-    /// Refuses points with categories or gaps.
+    /// Refuses points with categories or missing values.
     pub fn require_numbers(&self) -> crate::Result<()> {
         self.points().map_or(Ok(()), Points::require_numbers)
     }

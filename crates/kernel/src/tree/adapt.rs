@@ -91,7 +91,7 @@ fn expanded(map: &LinearMap, features_of: FeaturesOf<'_>) -> Result<LinearMap> {
             ensure!(
                 features.len() == 1,
                 Parameter,
-                "the kernel's map mixes column {} with others, but it has categories or gaps",
+                "the kernel's map mixes column {} with others, but it has categories or missing values",
                 column + 1
             );
             Ok((features.start, weight))

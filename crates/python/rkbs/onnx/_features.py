@@ -44,7 +44,7 @@ def features(graph: Graph, variables: list[Any], estimator: Estimator) -> tuple[
     shifts, divisors = np.transpose(estimator._model.scaling(sum(widths)))
     rows = side_by_side(parts)
     is_bad = (rows * 0).along("ReduceSum", 1).apply("IsNaN")
-    rows = rows.unless(is_bad, "a row has infinity, or a gap that the model cannot fill")
+    rows = rows.unless(is_bad, "a row has infinity, or a missing value that the model cannot fill")
     is_scaled = shifts.any() or (divisors != 1).any()
     return (rows - shifts) / divisors if is_scaled else rows, len(shifts)
 

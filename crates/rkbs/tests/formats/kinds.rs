@@ -33,7 +33,7 @@ plus,C0602,54,3,abroad,
 family,C0603,57,2,west,31
 ";
 
-/// Models of a table with an ID, categories and gaps.
+/// Models of a table with an ID, categories and missing values.
 fn on_raw_table() -> Result<[(&'static str, String); 5]> {
     let customers = include_str!("../../../../datasets/customers.csv");
     let table = String::from_iter(customers.split_inclusive('\n').take(41));

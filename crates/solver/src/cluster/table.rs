@@ -44,7 +44,7 @@ fn digest(points: &Points, row: usize) -> u64 {
         match points.cell(column, points.row(row).get(column)) {
             Cell::Number(number) => (number + 0.0).to_bits().hash(&mut hasher),
             Cell::Level(name) => name.hash(&mut hasher),
-            Cell::Gap => column.hash(&mut hasher),
+            Cell::Missing => column.hash(&mut hasher),
         }
     }
     hasher.finish()

@@ -85,7 +85,7 @@ impl Finder<'_> {
     /// The cell's own level.
     pub fn level(&self, cell: Cell<'_>) -> Option<usize> {
         match cell {
-            Cell::Gap => self.by_name(GAP),
+            Cell::Missing => self.by_name(GAP),
             Cell::Level(name) => self
                 .by_name(name)
                 .or_else(|| self.by_key(name))

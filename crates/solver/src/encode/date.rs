@@ -66,7 +66,7 @@ impl Cycle {
 impl Date {
     /// From seconds since 1970, with NaN for a gap.
     pub(super) fn fit(mut instants: Vec<f64>) -> Self {
-        let cell = |&it: &f64| if it.is_nan() { Cell::Gap } else { Cell::Number(it) };
+        let cell = |&it: &f64| if it.is_nan() { Cell::Missing } else { Cell::Number(it) };
         let instant = Number::fit(instants.iter().map(cell), instants.len());
         instants.retain(|instant| !instant.is_nan());
         let mut cycles = vec![Cycle::Year, Cycle::Week, Cycle::Day];

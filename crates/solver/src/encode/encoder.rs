@@ -157,7 +157,7 @@ impl Encoder {
         ensure!(
             !self.columns.is_empty(),
             Data,
-            "the points have categories or gaps, but those of training were no table, so there \
+            "the points have categories or missing values, but those of training were no table, so there \
              are no levels or medians for them"
         );
         let given = points.features();
@@ -205,7 +205,7 @@ impl Encoder {
                 .filter(|&cell| match cell {
                     Cell::Number(_) => false,
                     Cell::Level(_) => is_unknown(cell),
-                    Cell::Gap => !measure.flagged,
+                    Cell::Missing => !measure.flagged,
                 })
                 .collect(),
             None if encoding.kind() == Kind::Text => Vec::new(),

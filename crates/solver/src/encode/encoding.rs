@@ -111,7 +111,7 @@ impl Encoding {
             (Self::Date(date), _) => date.encode(value, set),
             (Self::Text(text), Cell::Level(cell)) => text.encode(cell, set),
             (Self::Text(text), Cell::Number(number)) => text.encode(&number.to_string(), set),
-            (Self::Text(text), Cell::Gap) => text.encode("", set),
+            (Self::Text(text), Cell::Missing) => text.encode("", set),
         }
         Ok(())
     }

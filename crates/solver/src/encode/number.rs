@@ -27,7 +27,7 @@ impl Number {
             match cell {
                 Cell::Number(value) => values.extend(Some(value).filter(|&value| value != 0.0)),
                 Cell::Level(word) => words.push(word),
-                Cell::Gap => gaps += 1,
+                Cell::Missing => gaps += 1,
             }
         }
         let count = rows - gaps - words.len();
@@ -72,7 +72,7 @@ impl Number {
         let word = match cell {
             Cell::Number(number) => return set(0, number),
             Cell::Level(_) => words.and_then(|words| words.indicator(cell)),
-            Cell::Gap => None,
+            Cell::Missing => None,
         };
         set(0, self.median);
         match word {

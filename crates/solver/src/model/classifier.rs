@@ -180,7 +180,19 @@ impl<L: Class, T: Input> Classifier<L, T> {
         &self,
         x: &(impl Samples<T> + ?Sized),
     ) -> Result<(Vec<L>, Vec<f64>)> {
-        Ok((self.predict(x)?, self.probabilities(x)?))
+        let (indices, probabilities) = self.indices_with_probabilities(x.batch())?;
+        Ok((indices.into_iter().map(|at| self.classes[at].clone()).collect(), probabilities))
+    }
+
+    /// The same, with each label as its position.
+    #[doc(hidden)]
+    pub fn indices_with_probabilities(&self, x: Batch<T>) -> Result<(Vec<usize>, Vec<f64>)> {
+        match self.core.functions.table().filter(|_| self.has_probabilities()) {
+            Some(table) => {
+                table.classify(&self.core.prepare(x)?, self.threshold().map_or(0.0, |it| it.score))
+            }
+            None => Ok((self.predict_indices(&x)?, self.probabilities(&x)?)),
+        }
     }
 
     /// The probabilities, with the pairs of classes coupled only to this tolerance.
@@ -190,7 +202,7 @@ impl<L: Class, T: Input> Classifier<L, T> {
             return densities.probabilities(&self.core.prepare(x)?);
         }
         if let Some(table) = self.core.functions.table().filter(|_| self.has_probabilities()) {
-            return table.probabilities(&self.core.prepare(x)?);
+            return Ok(table.classify(&self.core.prepare(x)?, 0.0)?.1);
         }
         let calibrations = self.calibrations().ok_or_else(super::no_probabilities)?;
         self.core.map_rows(x, self.classes.len(), &|values, out| {

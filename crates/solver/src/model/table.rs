@@ -128,20 +128,32 @@ impl TableFunctions {
 
     /// The best class wins all its pairs, so they need not vote.
     pub fn screen<T: Input>(&self, x: &Batch<T>) -> Vec<Option<usize>> {
-        let winner = |values: &[f64], out: &mut [f64]| {
-            out[0] = match self.favoured(values)[..] {
-                [odds] => f64::from(odds > 0.0),
-                ref scores => best(scores) as f64,
-            }
-        };
-        match self.map_outputs(x, 1, &winner) {
+        match self.map_outputs(x, 1, &|values, out| out[0] = self.winner(values, 0.0)) {
             Ok(winners) => winners.into_iter().map(|class| Some(class as usize)).collect(),
             Err(_) => vec![None; x.len()],
         }
     }
 
-    pub fn probabilities<T: Input>(&self, x: &Batch<T>) -> Result<Vec<f64>> {
-        self.map_outputs(x, self.outputs.len().max(2), &softmax)
+    /// Of two classes the later wins above the score `cut`.
+    fn winner(&self, values: &[f64], cut: f64) -> f64 {
+        match self.favoured(values)[..] {
+            [odds] => f64::from(odds > cut),
+            ref scores => best(scores) as f64,
+        }
+    }
+
+    /// Each row's class, and all probabilities, from one pass.
+    pub fn classify<T: Input>(&self, x: &Batch<T>, cut: f64) -> Result<(Vec<usize>, Vec<f64>)> {
+        let width = 1 + self.outputs.len().max(2);
+        let all = self.map_outputs(x, width, &|values, out| {
+            out[0] = self.winner(values, cut);
+            softmax(values, &mut out[1..]);
+        })?;
+        let rows = || all.chunks(width);
+        Ok((
+            rows().map(|it| it[0] as usize).collect(),
+            rows().flat_map(|it| &it[1..]).copied().collect(),
+        ))
     }
 
     /// Of two classes, what their weights add to the logarithm of the odds.

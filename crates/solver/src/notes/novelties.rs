@@ -51,9 +51,9 @@ impl Novelties {
                 let example = || match cell {
                     Cell::Level(name) => format!("{:?}", format!("{name:.40}")),
                     Cell::Number(number) => format!("\"{number}\""),
-                    Cell::Gap => "a gap".into(),
+                    Cell::Missing => "a missing value".into(),
                 };
-                let is_filled = cell == Cell::Gap && encoding.measure().is_some();
+                let is_filled = cell == Cell::Missing && encoding.measure().is_some();
                 self.unseen.entry((column, is_filled)).or_insert_with(|| (0, example())).0 += 1;
             }
         }
@@ -94,13 +94,15 @@ impl Novelties {
                 let what = match encoding.measure() {
                     Some(measure) if is_filled => {
                         let median = written(encoding, measure.median);
-                        format!("a gap, filled with the training median {median}")
+                        format!("a missing value, filled with the training median {median}")
                     }
                     _ if is_pooled => {
                         format!("a level that was rare or unseen in training, such as {example}")
                     }
                     Some(_) => {
-                        format!("a word that training never saw, such as {example}, taken as a gap")
+                        format!(
+                            "a word that training never saw, such as {example}, taken as missing"
+                        )
                     }
                     None => format!("a level that training never saw, such as {example}"),
                 };

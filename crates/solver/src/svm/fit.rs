@@ -64,7 +64,11 @@ impl<T: Input> Bound<T> {
                 "a precomputed kernel cannot take {scaling} scaling"
             );
             let is_numbers = training.scaler.encoder().is_identity();
-            ensure!(is_numbers, Data, "a precomputed kernel cannot have categories or gaps");
+            ensure!(
+                is_numbers,
+                Data,
+                "a precomputed kernel cannot have categories or missing values"
+            );
             training.scaler = training.scaler.without_encoder();
             training.warnings.retain(|warning| warning.kind() != WarningKind::Scaling);
         }

@@ -26,7 +26,7 @@ impl<T: Input> Pair<T> {
         Ok(pair)
     }
 
-    /// Samples that may have categories and gaps, until they are [`scaled`](Self::scaled).
+    /// Samples that may have categories and missing values, until they are [`scaled`](Self::scaled).
     pub fn raw(a: &(impl Samples<T> + ?Sized), b: &(impl Samples<T> + ?Sized)) -> Result<Self> {
         let (a, mut b) = (a.batch(), b.batch());
         if let Some(schema) = a.points().and_then(Points::schema) {

@@ -1,4 +1,4 @@
-//! Tables with categories and gaps.
+//! Tables with categories and missing values.
 
 use rkbs_kernel::kernels::{Linear, Precomputed, Rbf};
 use rkbs_kernel::space::Region;
@@ -136,11 +136,11 @@ fn two_samples_share_one_encoder() {
 #[test]
 fn what_needs_plain_numbers_refuses_a_raw_set() {
     let x = table(&[1.0, GAP], "a b");
-    assert_refused(Region::around(&x), "categories or gaps");
-    assert_refused(Precomputed::rows(&x), "categories or gaps");
-    assert_refused(Svc::new(Precomputed).fit(&x, &[0, 1]), "categories or gaps");
-    assert_refused(Mmd::new(Rbf::default()).between(&x, &x), "categories or gaps");
-    assert_refused(rkbs_kernel::check_kernel(&Linear, &x), "categories or gaps");
+    assert_refused(Region::around(&x), "categories or missing values");
+    assert_refused(Precomputed::rows(&x), "categories or missing values");
+    assert_refused(Svc::new(Precomputed).fit(&x, &[0, 1]), "categories or missing values");
+    assert_refused(Mmd::new(Rbf::default()).between(&x, &x), "categories or missing values");
+    assert_refused(rkbs_kernel::check_kernel(&Linear, &x), "categories or missing values");
 }
 
 fn customers(ids: &[&str], ages: &[&str], plans: &[&str]) -> [Column; 3] {

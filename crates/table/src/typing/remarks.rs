@@ -47,7 +47,7 @@ impl Typing {
         let mut warnings = Vec::new();
         for (kind, concern, fate) in [
             (Kind::Number, WarningKind::Assumption, "words among numbers are levels beside them"),
-            (Kind::Date, WarningKind::Columns, "cells among dates that are none are gaps"),
+            (Kind::Date, WarningKind::Columns, "cells among dates that are none count as missing"),
         ] {
             let mut columns = Vec::new();
             for (at, column) in typed.iter().enumerate().filter(|it| it.1.reading.kind == kind) {
@@ -63,7 +63,9 @@ impl Typing {
             if !columns.is_empty() {
                 let note =
                     Warning::new(concern, format!("{fate}: {}", listed(columns.into_iter())));
-                warnings.push(note.hint((Setting::Missing, " names the words that mark a gap")));
+                warnings.push(
+                    note.hint((Setting::Missing, " names the words that mark a missing value")),
+                );
             }
         }
         warnings

@@ -79,7 +79,7 @@ fn levels(samples: [(&str, &Points); 2], column: usize) -> Dots {
             let level = match x.cell(column, row.get(column)) {
                 Cell::Level(name) => name.into(),
                 Cell::Number(number) => number.to_string(),
-                Cell::Gap => "(missing)".into(),
+                Cell::Missing => "(missing)".into(),
             };
             shares.entry(level).or_default()[side] += 1.0 / x.len() as f64;
         }

@@ -125,7 +125,10 @@ impl TwoSample {
         }
         match columns.tests.len() {
             0 | 1 if has_plane => Ok(figure),
-            0 => Err(error!(Parameter, "--plot needs --permutations to draw categories or gaps")),
+            0 => Err(error!(
+                Parameter,
+                "--plot needs --permutations to draw categories or missing values"
+            )),
             _ => columns.draw(figure, [(&names[0], a), (&names[1], b)]),
         }
     }

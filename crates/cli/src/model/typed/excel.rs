@@ -23,7 +23,7 @@ impl Sheet {
     fn append(&mut self, row: &[Cell]) -> Result<()> {
         for (column, &cell) in (0..=u16::MAX).zip(row) {
             let written = match cell {
-                Cell::Gap => continue,
+                Cell::Missing => continue,
                 Cell::Number(number) => self.sheet.write_number(self.rows, column, number),
                 Cell::Text(text) => self.sheet.write_string(self.rows, column, text),
             };

@@ -23,7 +23,7 @@ pub(super) struct Heading {
 
 #[derive(Clone, Copy)]
 pub(super) enum Cell<'a> {
-    Gap,
+    Missing,
     Number(f64),
     Text(&'a str),
 }

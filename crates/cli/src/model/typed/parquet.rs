@@ -82,10 +82,10 @@ impl Groups {
 impl Table for Groups {
     fn push(&mut self, row: &[Cell], out: &mut dyn Write) -> Result<()> {
         for (column, &cell) in self.columns.iter_mut().zip(row) {
-            column.levels.push(i16::from(!matches!(cell, Cell::Gap)));
+            column.levels.push(i16::from(!matches!(cell, Cell::Missing)));
             self.held_bytes += size_of::<ByteArray>();
             match cell {
-                Cell::Gap => {}
+                Cell::Missing => {}
                 Cell::Number(number) => column.numbers.push(number),
                 Cell::Text(text) => {
                     self.held_bytes += text.len();

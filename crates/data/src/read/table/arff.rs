@@ -173,7 +173,7 @@ impl Arff {
             quoted(text),
             quoted(name),
             hint = "add it to the @attribute line",
-            hint = "write a bare ? for a gap"
+            hint = "write a bare ? for a missing value"
         );
         if *kind != Kind::Number && (levels.is_some() || is_missing(text)) {
             row.literal.push(column);

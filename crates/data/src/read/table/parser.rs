@@ -244,11 +244,11 @@ impl TableParser {
         for (names, content) in [
             (
                 names(Kind::Category),
-                "categories, with one feature for each level, a gap among them",
+                "categories, with one feature for each level, the missing value among them",
             ),
             (names(Kind::Date), "dates or times"),
             (names(Kind::Text), "free text"),
-            (gapped, "numbers with gaps, which take the median and a flag"),
+            (gapped, "numbers with missing values, which take the median and a flag"),
         ] {
             let columns = counted(names.len(), "column");
             if !names.is_empty() {
@@ -274,9 +274,9 @@ impl TableParser {
         let may_be_gaps = self.doubts_gaps() && matches!(self.options.purpose, Purpose::Training);
         let as_class = may_be_gaps.then(|| label::gap_word_as_class(&labels)).flatten();
         let are_gaps = may_be_gaps && as_class.is_none();
-        notes.all.extend(
-            as_class.map(|note| note.hint(("if it marks a gap, name it with ", Setting::Missing))),
-        );
+        notes.all.extend(as_class.map(|note| {
+            note.hint(("if it marks a missing value, name it with ", Setting::Missing))
+        }));
         let may_drop = !self.takes_gaps && points.is_raw();
         let mut whole = Vec::new();
         for (row, &line) in lines.iter().enumerate() {

@@ -17,13 +17,16 @@ pub(super) trait Gather<const N: usize>: Float {
     /// The number of this argument's polynomial, and how far into its piece it lies.
     fn locate(self) -> (u32, Self);
 
-    /// For half a cache line of `offsets`.
-    fn evaluate<'a, S: Simd>(
-        simd: S,
-        terms: impl Fn(usize) -> &'a [Self],
-        offsets: &[Self],
-        out: &mut [Self],
-    );
+    /// Replaces each offset, of a whole number of cache lines, by its value in the polynomial whose
+    /// terms start at its place.
+    fn evaluate<S: Simd>(simd: S, terms: &[Self], places: &[u32], offsets: &mut [Self]);
+}
+
+/// The `N` terms from a place, with one comparison.
+#[inline(always)]
+fn at<F, const N: usize>(terms: &[F], place: u32) -> &[F] {
+    assert!(terms.len() >= N && place as usize <= terms.len() - N);
+    &terms[place as usize..][..N]
 }
 
 impl Gather<4> for f32 {
@@ -36,46 +39,48 @@ impl Gather<4> for f32 {
     }
 
     #[inline(always)]
-    fn evaluate<'a, S: Simd>(
-        simd: S,
-        terms: impl Fn(usize) -> &'a [f32],
-        offsets: &[f32],
-        out: &mut [f32],
-    ) {
+    fn evaluate<S: Simd>(simd: S, terms: &[f32], places: &[u32], offsets: &mut [f32]) {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = simd.level().as_avx2() {
-            let terms =
-                [terms(0), terms(1), terms(2), terms(3), terms(4), terms(5), terms(6), terms(7)];
-            return eight_cubics(avx2, terms, f32x8::from_slice(avx2, offsets)).store_slice(out);
+            return cubics(avx2, terms, places, offsets);
         }
-        for first in [0, 4] {
+        for (places, offsets) in
+            places.as_chunks::<4>().0.iter().zip(offsets.as_chunks_mut::<4>().0)
+        {
             let mut all = [0.0; 16];
             for lane in 0..4 {
-                all[4 * lane..][..4].copy_from_slice(terms(first + lane));
+                all[4 * lane..][..4].copy_from_slice(at::<_, 4>(terms, places[lane]));
             }
-            let [a, b, c, d] = simd.load_four_interleaved_f32x4(&all);
-            let t = f32x4::from_slice(simd, &offsets[first..][..4]);
-            a.mul_add(t, b).mul_add(t, c).mul_add(t, d).store_slice(&mut out[first..][..4]);
+            let ([a, b, c, d], t) =
+                (simd.load_four_interleaved_f32x4(&all), f32x4::from_slice(simd, offsets));
+            a.mul_add(t, b).mul_add(t, c).mul_add(t, d).store_slice(offsets);
         }
     }
 }
 
-// The portable shuffles cross the halves of a vector, and take three times as long.
+// The portable shuffles of eight lanes cross the halves of a vector, which is slow.
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
-    #[inline(always)]
-    fn eight_cubics(avx2: Avx2, terms: [&[f32]; 8], t: f32x8<Avx2>) -> f32x8<Avx2> {
-        let row = |lane: usize| f32x4::from_slice(avx2, terms[lane]).into();
-        let pair = |lane: usize| _mm256_set_m128(row(lane + 4), row(lane));
-        let [a, b, c, d] = [pair(0), pair(1), pair(2), pair(3)];
-        let (high, low) = (
-            [_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d)],
-            [_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d)],
-        );
-        let first = |[a, b]: [__m256; 2]| _mm256_shuffle_ps::<0x44>(a, b);
-        let second = |[a, b]: [__m256; 2]| _mm256_shuffle_ps::<0xee>(a, b);
-        let step = |sum, term| _mm256_fmadd_ps(sum, t.into(), term);
-        step(step(step(first(high), second(high)), first(low)), second(low)).simd_into(avx2)
+    fn cubics(avx2: Avx2, terms: &[f32], places: &[u32], offsets: &mut [f32]) {
+        for (places, offsets) in
+            places.as_chunks::<8>().0.iter().zip(offsets.as_chunks_mut::<8>().0)
+        {
+            let mut rows = [_mm256_setzero_ps(); 4];
+            for lane in 0..4 {
+                let low = f32x4::from_slice(avx2, at::<_, 4>(terms, places[lane]));
+                let high = f32x4::from_slice(avx2, at::<_, 4>(terms, places[lane + 4]));
+                rows[lane] = _mm256_set_m128(high.into(), low.into());
+            }
+            let ([a, b, c, d], t) = (rows, f32x8::from_slice(avx2, offsets).into());
+            let (ab, cd) = (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d));
+            let sum = _mm256_shuffle_ps::<0x44>(ab, cd);
+            let sum = _mm256_fmadd_ps(sum, t, _mm256_shuffle_ps::<0xee>(ab, cd));
+            let (ab, cd) = (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d));
+            let sum = _mm256_fmadd_ps(sum, t, _mm256_shuffle_ps::<0x44>(ab, cd));
+            let sum = _mm256_fmadd_ps(sum, t, _mm256_shuffle_ps::<0xee>(ab, cd));
+            let sum: f32x8<Avx2> = sum.simd_into(avx2);
+            sum.store_slice(offsets);
+        }
     }
 );
 
@@ -90,26 +95,22 @@ impl Gather<8> for f64 {
     }
 
     #[inline(always)]
-    fn evaluate<'a, S: Simd>(
-        simd: S,
-        terms: impl Fn(usize) -> &'a [f64],
-        offsets: &[f64],
-        out: &mut [f64],
-    ) {
-        let t = f64x4::from_slice(simd, offsets);
-        let (square, mut rows) = (t * t, [[0.0; 4]; 4]);
-        let fourths: [f64; 4] = (square * square).into();
-        // Each lane first folds its eight terms into four.
-        for lane in 0..4 {
-            let (high, low) = terms(lane).split_at(4);
-            let high = f64x4::from_slice(simd, high);
-            rows[lane] = high.mul_add(fourths[lane], f64x4::from_slice(simd, low)).into();
+    fn evaluate<S: Simd>(simd: S, terms: &[f64], places: &[u32], offsets: &mut [f64]) {
+        for (places, offsets) in
+            places.as_chunks::<4>().0.iter().zip(offsets.as_chunks_mut::<4>().0)
+        {
+            let t = f64x4::from_slice(simd, offsets);
+            let (square, mut rows) = (t * t, [t; 4]);
+            let fourths: [f64; 4] = (square * square).into();
+            // Each lane first folds its eight terms into four.
+            for lane in 0..4 {
+                let (high, low) = at::<_, 8>(terms, places[lane]).split_at(4);
+                rows[lane] = f64x4::from_slice(simd, high)
+                    .mul_add(fourths[lane], f64x4::from_slice(simd, low));
+            }
+            let ((ab, cd), (ef, gh)) = (rows[0].interleave(rows[2]), rows[1].interleave(rows[3]));
+            let ((a, b), (c, d)) = (ab.interleave(ef), cd.interleave(gh));
+            a.mul_add(t, b).mul_add(square, c.mul_add(t, d)).store_slice(offsets);
         }
-        let mut columns = [t; 4];
-        for k in 0..4 {
-            columns[k] = f64x4::from_slice(simd, &[rows[0][k], rows[1][k], rows[2][k], rows[3][k]]);
-        }
-        let [a, b, c, d] = columns;
-        a.mul_add(t, b).mul_add(square, c.mul_add(t, d)).store_slice(out);
     }
 }

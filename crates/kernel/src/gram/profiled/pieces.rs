@@ -87,32 +87,15 @@ impl<F: Gather<N>, const N: usize> Pieces<F, N> {
     #[inline(always)]
     fn apply_with<S: Simd>(&self, simd: S, tile: &mut [F], function: &dyn Fn(f64) -> f64) {
         const RUN: usize = 256;
-        let all = self.0.as_flattened();
-        let Some(last) = all.len().checked_sub(N) else { return };
-        let (mut places, mut offsets) = ([0_u32; RUN], [F::default(); RUN]);
-        let mut arguments = offsets;
+        let (last, mut places, mut arguments) =
+            (self.0.len() as u32 - 1, [0; RUN], [F::default(); RUN]);
         for run in tile.chunks_mut(RUN) {
             // In short loops the steps of many values overlap.
-            let each = places.iter_mut().zip(&mut offsets).zip(&mut arguments).zip(&*run);
-            for (((place, offset), argument), &x) in each {
-                let (piece, within) = x.locate();
-                (*place, *offset, *argument) = (piece.min((last / N) as u32) * N as u32, within, x);
+            for ((place, argument), x) in places.iter_mut().zip(&mut arguments).zip(&mut *run) {
+                let (piece, offset) = x.locate();
+                (*place, *argument, *x) = (piece.min(last) * N as u32, *x, offset);
             }
-            let width = F::LINE / 2;
-            for at in 0..run.len() / width {
-                let places = &places[at * width..][..width];
-                let terms = |lane: usize| {
-                    let place = places[lane] as usize;
-                    assert!(place <= last);
-                    &all[place..][..N]
-                };
-                F::evaluate(
-                    simd,
-                    terms,
-                    &offsets[at * width..][..width],
-                    &mut run[at * width..][..width],
-                );
-            }
+            F::evaluate(simd, self.0.as_flattened(), &places, run);
             if run.iter().fold(false, |any, value| any | value.get().is_nan()) {
                 for (value, x) in run.iter_mut().zip(&arguments).filter(|it| it.0.get().is_nan()) {
                     *value = F::of(function(x.get()));
