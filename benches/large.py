@@ -111,7 +111,9 @@ def table(asked: argparse.Namespace) -> None:
             about = {"task": "regress", "dates": ["day"], "texts": [], "large": sizes}
             split = table_model.read(path, about, "large")
         ours = table_model.run_rkbs(asked.program, split)
-        print(f"{rows:,} rows: {ours['train']:.1f} s, {ours['GB']:.2f} GB, RMSE {ours['score']:.4f}")
+        print(
+            f"{rows:,} rows: {ours['train']:.1f} s, {ours['GB']:.2f} GB, RMSE {ours['score']:.4f}"
+        )
         peer = table_model.run_lightgbm(split)
         print(f"LightGBM's search: {peer['train']:.1f} s, RMSE {peer['score']:.4f}")
 
@@ -128,7 +130,7 @@ def cluster(_: argparse.Namespace) -> None:
         with Client(n_workers=workers, **options) as client:
             rkbs.dask.limit_threads(client, 1)
             rkbs.set_threads(workers)
-            frame = dd.from_pandas(mixed_table(500_000), npartitions=8).persist()
+            frame = dd.from_pandas(mixed_table(1_000_000), npartitions=16).persist()
             wait(frame)
             with get_task_stream() as stream:
                 times.append(_fit_on_dask(frame))

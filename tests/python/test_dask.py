@@ -425,7 +425,8 @@ def raw_frame(rows, seed):
         {
             "size": random.normal(size=rows),
             "plan": random.choice(["basic", "plus", "max"], rows),
-            "sent": pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(0, 700, rows), "D"),
+            "sent": pd.Timestamp("2024-01-01")
+            + pd.to_timedelta(random.integers(0, 700, rows), "D"),
             "note": [
                 f"the parcel number {number} came {when} again"
                 for number, when in enumerate(random.choice(["late", "early"], rows))
@@ -463,7 +464,6 @@ def test_a_raw_frame_is_fitted_in_cells_and_a_lost_worker_changes_nothing(client
     monkeypatch.setattr(dask, "persist", persist_and_kill)
     assert_array_equal(fit().predict_proba(later), model.predict_proba(later))
     assert killed
-    client.wait_for_workers(2)
 
 
 @pytest.mark.filterwarnings("ignore::rkbs.FitWarning")

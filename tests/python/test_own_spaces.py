@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from sklearn import svm
 from sklearn.base import clone, is_regressor
 from sklearn.metrics.pairwise import laplacian_kernel, linear_kernel, rbf_kernel
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
 
 import rkbs
 
@@ -105,7 +105,8 @@ def test_words_as_inputs_and_a_search_of_the_exponent():
     y = np.arange(60) % 2
     svc = rkbs.BanachSVC(space=rkbs.CustomSpace(counts, [*"abcde"]), probability=True)
     grid = {"space__p": [1.1, 2], "C": [0.5, 5]}
-    ours, theirs = (kind(svc, grid, cv=3).fit(words, y) for kind in (rkbs.GridSearch, GridSearchCV))
+    searches = (kind(svc, grid, cv=StratifiedKFold(3)) for kind in (rkbs.GridSearch, GridSearchCV))
+    ours, theirs = (search.fit(words, y) for search in searches)
     assert ours.shared_work_
     assert_allclose(ours.cv_results_["mean_test_score"], theirs.cv_results_["mean_test_score"])
     assert set(ours.best_estimator_.spectrum_[0].argsort()[-2:]) == {3, 4}

@@ -160,5 +160,7 @@ def test_the_packages_command_is_the_program(program, tmp_path):
         command = [sys.executable, "-c", script, *arguments]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
 
-    assert run("generate", "moons", "--rows", "9").stdout == program("generate", "moons", "--rows", "9")
+    assert run("generate", "moons", "--rows", "9").stdout == program(
+        "generate", "moons", "--rows", "9"
+    )
     assert [run(*it).returncode for it in (["--help"], ["info", "absent"], ["fly"])] == [0, 1, 2]

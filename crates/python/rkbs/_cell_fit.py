@@ -35,7 +35,9 @@ def fit_table(estimator: TableModel, parts: list[Any], show: Callable[[str], Non
     drawn = _core.sample_sizes(sizes.tolist(), cell_rows)
     show("learning from a sample")
     shares = None if drawn is None else np.array(drawn) / sizes
-    X, y, weights = _joined(dask.compute(*(dask.delayed(_sample)(it, classes, shares) for it in parts)))
+    X, y, weights = _joined(
+        dask.compute(*(dask.delayed(_sample)(it, classes, shares) for it in parts))
+    )
     if drawn is None:
         estimator.fit(X, y, sample_weight=weights)
         return
@@ -66,11 +68,15 @@ def fit_table(estimator: TableModel, parts: list[Any], show: Callable[[str], Non
     warn_all(estimator._model.warnings())
 
 
-def _labelled(part: Part, are_classes: bool, known: Classes) -> tuple[NDArray[np.intp], Any, Floats]:
+def _labelled(
+    part: Part, are_classes: bool, known: Classes
+) -> tuple[NDArray[np.intp], Any, Floats]:
     """The rows that have a label and weight, with those."""
     weights = to_weights(part.sample_weight, count_rows(part.X))
     if part.y.shape != weights.shape:
-        raise ValueError(f"a block of y has shape {part.y.shape}, but X has {len(weights)} rows there")
+        raise ValueError(
+            f"a block of y has shape {part.y.shape}, but X has {len(weights)} rows there"
+        )
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise ValueError("weights must be finite and not negative")
     y, has_label = read_labels(part.y, are_classes, [] if known is None else known.tolist())
@@ -120,7 +126,9 @@ def _joined(parts: Sequence[Part]) -> tuple[Matrix, Any, Floats]:
     X = stacked(blocks)
     if hasattr(X, "dtypes"):
         # Joining categories whose levels differ makes them plain.
-        X = X.astype({name: "category" for name, it in blocks[0].dtypes.items() if it == "category"})
+        X = X.astype(
+            {name: "category" for name, it in blocks[0].dtypes.items() if it == "category"}
+        )
     return X, np.concatenate(y), np.concatenate(weights)
 
 

@@ -89,7 +89,11 @@ def fit(
         if isinstance(fitted, TableModel):
             fit_table(fitted, in_parts(X, y, sample_weight, as_table=True), show)
         else:
-            tell = progress if callable(progress) else lambda it: show(f"round {it.rounds}, gap {it.gap:.1e}")
+            tell = (
+                progress
+                if callable(progress)
+                else lambda it: show(f"round {it.rounds}, gap {it.gap:.1e}")
+            )
             _fit_exactly(fitted, column_names(X), in_parts(X, y, sample_weight), tell)
     if isinstance(label_name := getattr(y, "name", None), str):
         fitted._label_name = label_name
@@ -134,7 +138,9 @@ def _refuse_others(estimator: Any) -> None:
         return
     if not isinstance(estimator, SVC | SVR):
         kind = type(estimator)
-        raise TypeError(f"rkbs.dask.fit takes a table model, SVC or SVR of rkbs, not {kind.__name__}")
+        raise TypeError(
+            f"rkbs.dask.fit takes a table model, SVC or SVR of rkbs, not {kind.__name__}"
+        )
     if callable(estimator.kernel):
         raise ValueError("a fit across machines cannot take a function as its kernel")
     if estimator.cell_rows is not None or getattr(estimator, "threshold", None) is not None:

@@ -136,7 +136,7 @@ class Estimator(BaseEstimator):
         return found
 
     def _answers(self, X: Matrix, answer: Callable[[_core.Model, _core.Points], Any]) -> Any:
-        """For a kernel of the user's own, the rows go some at a time, since each has many values."""
+        """With a kernel of the user's own a row has many values, so rows go some at a time."""
         check_is_fitted(self)
         size = MOST_KEPT // 8 // self.shape_fit_[0] + 1 if self._own_space else None
         if size is None or count_rows(X) <= size:

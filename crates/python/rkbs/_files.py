@@ -144,7 +144,7 @@ def _linear_parameters(estimator: LinearSVM, settings: dict[str, Any]) -> dict[s
     """The program's intercept is free, which no parameter of these estimators can say."""
     loss, scaling = settings.get("loss"), settings.get("offset_feature", UNKNOWN)
     names = {ours: theirs for theirs, ours in estimator._losses.items()}
-    name = names.get(loss) or next(names[it] for it in PIECEWISE_LINEAR if it in names)
+    name = names.get(str(loss)) or next(names[it] for it in PIECEWISE_LINEAR if it in names)
     return {
         "loss": name,
         "tol": settings["tolerance"] / (GAP_SHARE if loss else 1),

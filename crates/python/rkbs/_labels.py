@@ -22,7 +22,9 @@ def labelled(y: Any, *others: Any, are_classes: bool, known: Any = ()) -> list[A
         return [y, *others]
     rows = np.flatnonzero(has_label)
     if not len(rows):
-        raise ValueError("no row has a label, since y holds nothing but NaN or other missing values")
+        raise ValueError(
+            "no row has a label, since y holds nothing but NaN or other missing values"
+        )
     warn(f"skipped {len(y) - len(rows)} of {len(y)} rows, which have no label")
     y, *rest = [part if part is None else take_rows(part, rows) for part in indexable(y, *others)]
     # Only the gaps may have made objects of numbers or flags.

@@ -78,6 +78,7 @@ class LinearSVC(Classifier, LinearSVM):
 
     _method = "svc"
     _losses = CLASS_LOSSES
+    _is_sparsified = False
 
     penalty: str = "l2"
     loss: str = "squared_hinge"
@@ -111,14 +112,18 @@ class LinearSVC(Classifier, LinearSVM):
     def sparsify(self) -> Self:
         """Make `coef_` a sparse matrix."""
         check_is_fitted(self)
-        self.coef_ = csr(self.coef_)
+        self.coef_, self._is_sparsified = csr(self.coef_), True
         return self
 
     def densify(self) -> Self:
         """Make `coef_` an array."""
         check_is_fitted(self)
-        self.coef_ = self.coef_.toarray() if sparse.issparse(self.coef_) else self.coef_
+        self.coef_, self._is_sparsified = super()._attributes()["coef_"], False
         return self
+
+    def _attributes(self) -> dict[str, Any]:
+        found = super()._attributes()
+        return found | {"coef_": csr(found["coef_"])} if self._is_sparsified else found
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

@@ -137,7 +137,11 @@ class GridSearch(GridSearchCV):
     def _usual_metric(self, trials: Trials) -> str:
         """A stand-in for scikit-learn's SVC, with a grid as it would get there, keeps accuracy."""
         learner = last_step(self.estimator)[1]
-        if isinstance(learner, KernelSVC | LinearSVC) and self.param_grid is not None and not learner.threshold:
+        if (
+            isinstance(learner, KernelSVC | LinearSVC)
+            and self.param_grid is not None
+            and not learner.threshold
+        ):
             return trials.metric
         classes = np.unique(trials.y, return_inverse=True)[1].astype(np.uintp)
         weights = np.ones(len(classes)) if trials.weights is None else trials.weights

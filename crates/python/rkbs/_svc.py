@@ -37,7 +37,8 @@ class SVC(KernelSVC):
     With ``warm_start``, a fit starts from the solution of the last one. ``scale`` is
     ``"standard"``, ``"minmax"`` or a scaler, which the model then applies to its inputs.
     ``loss`` is ``"hinge"``, the default, ``"squared-hinge"`` or ``"logistic"``, which has
-    probabilities of its own. ``positive``, ``threshold`` and ``cell_rows`` are those of `TableClassifier`.
+    probabilities of its own. ``positive``, ``threshold`` and ``cell_rows`` are those of
+    `TableClassifier`.
     """
 
     _method = "svc"

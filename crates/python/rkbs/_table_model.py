@@ -62,8 +62,8 @@ class TableModel(SpaceEstimator):
 class TableClassifier(WeightedClassifier, TableModel):
     """The table model of classes, as ``rkbs train`` fits it.
 
-    X may be a data frame with numbers, categories, dates, text and gaps. It needs no scaling or
-    tuning, and the model always has probabilities.
+    X may be a data frame with numbers, categories, dates, text and missing values. It needs no
+    scaling or tuning, and the model always has probabilities.
 
     Parameters
     ----------
@@ -74,7 +74,7 @@ class TableClassifier(WeightedClassifier, TableModel):
     p : float or None
         The nearer it is to 1, the fewer columns the model leans on. `space_` tells the default.
     cell_rows : int or None
-        Fits cells of about so many nearby rows, each exactly. Past 40,000 rows the default is 6,000.
+        Fits cells of about so many nearby rows. Past 40,000 rows the default is 6,000.
     cache_size : float or None
         The most megabytes of kernel values to keep.
     random_state : int, RandomState or None

@@ -26,7 +26,9 @@ def check_table(X: Matrix) -> Matrix:
     return check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
 
 
-def table_points(X: Matrix, earlier: _core.Model | _core.Points | _core.Brief | None = None) -> _core.Points:
+def table_points(
+    X: Matrix, earlier: _core.Model | _core.Points | _core.Brief | None = None
+) -> _core.Points:
     """Copy a table that has been through `check_table`, with the columns of any `earlier` one."""
     names = column_names(X)
     if names is None:

@@ -37,7 +37,7 @@ fn one_row_gets_an_interval_and_reasons_in_every_format() {
     for file in ["out.xlsx", "out.parquet"] {
         folder.ok(&format!("predict m one --interval 0.9 --reasons 5 -o {file}"));
         let read = rkbs::data::Reader::new().keep(["reason_1", "upper"]);
-        let read = read.read(&folder.path(file)).unwrap();
+        let read = read.read(folder.path(file)).unwrap();
         assert_eq!(read.input_rows().next().unwrap().0, ["=a", row[2]]);
     }
     folder.refuses("predict m one --interval 0.99", &["199 held-out rows", "lower level"]);

@@ -76,7 +76,7 @@ impl Profile {
         let factor = F::of(scale);
         match self {
             Self::Identity if scale == 1.0 => {}
-            Self::Identity => tile.iter_mut().for_each(|s| *s = *s * factor),
+            Self::Identity => tile.iter_mut().for_each(|s| *s *= factor),
             Self::Power { degree: 0, .. } => tile.fill(F::of(1.0)),
             Self::Power { degree, offset } => transform_fours(
                 simd,

@@ -71,7 +71,8 @@ class Category:
             return known
         return known.unless(
             cells.apply("RegexFullMatch", pattern="None"),
-            f"the column {self.name!r} has None, which may be a word; give a missing value as empty text",
+            f"the column {self.name!r} has None, which may be a word; "
+            "give a missing value as empty text",
         )
 
     def _matches(self, cells: Tensor, patterns: Mapping[Any, str]) -> Tensor:

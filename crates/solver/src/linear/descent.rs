@@ -101,7 +101,7 @@ impl Descent<'_> {
                 return Ok(distance <= aim);
             }
             self.steps += 1;
-            let change = Curvature::new(self).direction(aim, is_trusted)?;
+            let change = Curvature::direction(self, aim, is_trusted)?;
             let (start, slope) = (self.vector.clone(), dot(&self.gradient, &change));
             check_finite(slope.is_finite())?;
             let moved = |length: f64| {

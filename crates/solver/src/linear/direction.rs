@@ -52,28 +52,37 @@ enum Inverse {
 }
 
 impl<'d, 'a> Curvature<'d, 'a> {
-    pub fn new(descent: &'d Descent<'a>) -> Self {
+    /// Among one row in `stride`, each of which stands for so many.
+    fn new(descent: &'d Descent<'a>, stride: usize) -> Self {
         let Descent { rows, values, terms, .. } = descent;
-        let mut curvatures = Vec::new();
-        values
-            .par_iter()
-            .with_min_len(1 << 13)
-            .enumerate()
-            .map(|(at, &value)| terms.at(at, value)[1])
-            .collect_into_vec(&mut curvatures);
-        let rows =
-            rows.iter().zip(&curvatures).filter(|row| *row.1 > 0.0).map(|row| *row.0).collect();
+        let of_row = |at: usize| stride as f64 * terms.at(stride * at, values[stride * at])[1];
+        let places = (0..values.len().div_ceil(stride)).into_par_iter().with_min_len(1 << 13);
+        let mut curvatures: Vec<f64> = places.map(of_row).collect();
+        let curved = rows.iter().step_by(stride).zip(&curvatures).filter(|row| *row.1 > 0.0);
+        let rows = curved.map(|row| *row.0).collect();
         curvatures.retain(|&curvature| curvature > 0.0);
         Self { descent, rows, curvatures }
     }
 
     /// The step. An estimated Hessian gives it alone while it `is_trusted`.
-    pub fn direction(&self, aim: f64, is_trusted: bool) -> Result<Vec<f64>> {
-        let Descent { design, gradient, watch, .. } = self.descent;
-        let size = design.width() + 1;
+    pub fn direction(descent: &'d Descent<'a>, aim: f64, is_trusted: bool) -> Result<Vec<f64>> {
+        let size = descent.design.width() + 1;
         let most = (MOST_PRODUCTS / (size * size))
             .clamp(LEAST_ROWS_PER_FEATURE * size, ROWS_PER_FEATURE * size);
-        let root = is_narrow(design).then(|| self.root(most)).flatten();
+        // A smooth loss curves at most rows, so a sample of them need not be sought.
+        let is_sampled = is_trusted && is_narrow(descent.design) && descent.terms.loss.is_smooth();
+        let stride = if is_sampled { (descent.rows.len() / most).max(1) } else { 1 };
+        let sample = Self::new(descent, stride);
+        match stride > 1 && 4 * sample.rows.len() < most {
+            true => Self::new(descent, 1).step(aim, most, is_trusted),
+            false => sample.step(aim, most, is_trusted),
+        }
+    }
+
+    fn step(&self, aim: f64, most: usize, is_trusted: bool) -> Result<Vec<f64>> {
+        let Descent { design, gradient, watch, .. } = self.descent;
+        let (size, root) =
+            (design.width() + 1, is_narrow(design).then(|| self.root(most)).flatten());
         let is_enough = root.is_some() && (is_trusted || self.rows.len() <= most);
         let inverse = root.map_or_else(|| Inverse::Diagonal(self.diagonal()), Inverse::Root);
         let mut residual = Vec::from_iter(gradient.iter().map(|slope| -slope));

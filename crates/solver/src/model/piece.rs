@@ -14,6 +14,8 @@ use super::{Evaluator, Function};
 /// moves an answer far less than the fit's tolerance does.
 const LARGE: usize = 5000;
 
+type Prepared = (Box<dyn Gram>, Option<Evaluator>);
+
 /// One function for each output of a table model.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -26,7 +28,7 @@ pub struct Piece {
     coefficients: Vec<f64>,
     pub(crate) offsets: Vec<f64>,
     #[serde(skip)]
-    prepared: Arc<OnceBox<(Box<dyn Gram>, Option<Evaluator>)>>,
+    prepared: Arc<OnceBox<Prepared>>,
 }
 
 impl Piece {

@@ -223,7 +223,8 @@ fn a_default_grid_stops_growing_where_fits_become_costly() {
     let y = Vec::from_iter(
         x.iter().map(|x| (3.0 * x.get(0)).sin() + (4.0 * x.get(1) * x.get(2)).cos()),
     );
-    let svr = Svr::new(Rbf::with_gamma(0.1)).epsilon(0.01);
+    // The cache leaves no room for Newton steps, as it does with thousands of free rows.
+    let svr = Svr::new(Rbf::with_gamma(0.1)).epsilon(0.01).cache_mb(0.01);
     let tuned = GridSearch::new(svr).fix("epsilon").folds(2).run(&x, &y).unwrap();
     let steps = Vec::from_iter(tuned.candidates().iter().map(|candidate| {
         candidate.scores().folds().iter().flatten().map(|fit| fit.iterations).max().unwrap()

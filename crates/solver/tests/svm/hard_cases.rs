@@ -100,12 +100,8 @@ fn a_constant_regression_names_its_remedy() {
 #[test]
 fn too_small_a_nu_soon_gives_a_model_and_advice() {
     let (moons, signs) = table(include_str!("files/moons300.csv"));
-    let iris = include_str!("../../../../datasets/iris.csv").lines().skip(1);
-    let sepals = iris.map(|line| [0, 1].map(|k| line.split(',').nth(k).unwrap().parse().unwrap()));
-    let sepals = Points::from_rows::<f64>(&Vec::from_iter(sepals)).unwrap();
     let cases = [
         (moons, Vec::from_iter(signs.iter().map(|&sign| usize::from(sign > 0.0))), 0.1),
-        (sepals, Vec::from_iter((0..150).map(|row| row / 50)), 0.5),
         (line(&[1.0, 1.0, 2.0, 2.0]), vec![0, 1, 0, 1], 0.5),
     ];
     for (x, y, nu) in cases {
@@ -243,4 +239,15 @@ fn a_large_c_on_noisy_rows_takes_few_steps() {
     assert_eq!(model.report().status(), Status::Converged);
     // SMO alone takes millions.
     assert!(model.report().iterations() < 500_000, "{:?}", model.report());
+}
+
+#[test]
+fn a_tiny_margin_is_still_found() {
+    let iris = include_str!("../../../../datasets/iris.csv").lines().skip(1);
+    let sepals = iris.map(|line| [0, 1].map(|k| line.split(',').nth(k).unwrap().parse().unwrap()));
+    let sepals = Points::from_rows::<f64>(&Vec::from_iter(sepals)).unwrap();
+    let y = Vec::from_iter((0..150).map(|row| row / 50));
+    let model = NuSvc::new(Rbf::default()).fit(&sepals, &y).unwrap();
+    let right = model.predict(&sepals).unwrap().iter().zip(&y).filter(|(a, b)| a == b).count();
+    assert!(right >= 120, "{right}");
 }

@@ -113,7 +113,10 @@ impl<F: Float> Strips<F> {
     /// Writes one row for each of the chosen sources, taking `R` of them a step.
     pub fn fill<const R: usize>(&self, sources: Sources<'_, F>, chosen: &[u32], tile: &mut [F]) {
         dispatch!(self.level, simd => self.fill_with::<_, R>(simd, sources, chosen, tile));
-        self.shape.profile.apply(self.level, self.shape.scale, tile);
+        // The product of sincs has scaled its arguments, and is the value already.
+        if self.shape.metric != Metric::SincProduct {
+            self.shape.profile.apply(self.level, self.shape.scale, tile);
+        }
     }
 
     #[inline(always)]
