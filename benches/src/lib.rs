@@ -1,7 +1,5 @@
 //! What the benchmark programs share.
 
-pub mod program;
-
 use std::time::Instant;
 
 use rand::SeedableRng;

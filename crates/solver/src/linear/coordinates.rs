@@ -11,7 +11,8 @@ use super::design::{add_row, product};
 use crate::loss::DualRow;
 
 const MOST_SWEEPS: usize = 200;
-/// A free offset moves as the weight of a feature whose square is this share of a row's.
+/// Within a sweep the offset moves as the weight of a feature whose square is this share of a row's. A
+/// larger one would tie all rows together, and shorten every step.
 const OFFSET_SHARE: f64 = 0.1;
 
 impl Descent<'_> {
@@ -22,10 +23,10 @@ impl Descent<'_> {
         let (last, count, is_smooth) = (design.width(), rows.len(), terms.loss.is_smooth());
         let row = |at: usize| design.points.row(rows[at] as usize);
         let squares = Vec::from_iter((0..count).map(|at| row(at).squared_norm()));
-        let reach = match *stiffness {
-            0.0 => OFFSET_SHARE * squares.iter().sum::<f64>() / count as f64,
-            stiffness => stiffness.recip(),
-        };
+        let slack = (OFFSET_SHARE * squares.iter().sum::<f64>() / count as f64).max(f64::EPSILON);
+        let restraint = 1.0 + *stiffness * slack;
+        let reach = slack / restraint;
+        let total_give: f64 = (0..count).map(|at| terms.give_of(at)).sum();
         let (mut coefficients, mut vector) = (vec![0.0; count], vec![0.0; last + 1]);
         let (mut active, mut random) = (Vec::from_iter(0..count), ChaCha8Rng::seed_from_u64(0));
         let (mut idle_beyond, mut dual) = (f64::INFINITY, 0.0);
@@ -57,11 +58,12 @@ impl Descent<'_> {
                 }
                 violation > -idle_beyond
             });
-            if *stiffness == 0.0 {
-                // The method of multipliers, for the constraint that the coefficients sum to zero.
-                vector[last] += reach * coefficients.iter().sum::<f64>();
-            }
+            // The method of multipliers, for the constraint that they sum to stiffness × offset.
+            let sum: f64 = coefficients.iter().sum();
+            let miss = if *stiffness > 0.0 { (sum / *stiffness - vector[last]).abs() } else { 0.0 };
+            vector[last] = vector[last] / restraint + reach * sum;
             idle_beyond = worst;
+            (worst, gap) = (worst + miss, gap + total_give * miss * miss / 2.0);
             if if is_smooth { gap <= tolerance * dual } else { worst <= tolerance } {
                 if is_whole {
                     break;

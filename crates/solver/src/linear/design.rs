@@ -9,6 +9,9 @@ const PART_VALUES: usize = 1 << 15;
 /// and of at least this many for each feature, since each part has sums of its own.
 const VALUES_PER_SUM: usize = 4;
 const MOST_PARTS: usize = 256;
+/// Rows of about this many values in all are multiplied before any is added, so that no branch holds up
+/// their reading from memory.
+const RUN_VALUES: usize = 1 << 11;
 const LANES: usize = 8;
 
 /// Points that every task shares. A *vector* has a weight for each feature, and then an offset.
@@ -42,6 +45,11 @@ impl Design {
         self.points.features()
     }
 
+    /// The values of a typical row.
+    fn row_values(&self) -> usize {
+        self.points.held().div_ceil(self.points.len().max(1)).max(1)
+    }
+
     /// The feature that a weight is for.
     pub fn feature(&self, at: usize) -> u32 {
         self.used.as_ref().map_or(at as u32, |used| used[at])
@@ -67,7 +75,7 @@ impl Design {
         values: &mut [f64],
         factor: impl Fn(usize, f64) -> f64 + Sync,
     ) -> Vec<f64> {
-        let work = rows.len() * self.points.held().div_ceil(self.points.len().max(1));
+        let work = rows.len() * self.row_values();
         let parts = (work / PART_VALUES.max(VALUES_PER_SUM * self.width())).clamp(1, MOST_PARTS);
         let size = rows.len().div_ceil(parts).max(1);
         let of_part = |(part, (rows, values)): (usize, (&[u32], &mut [f64]))| {
@@ -93,13 +101,18 @@ impl Design {
         factor: &impl Fn(usize, f64) -> f64,
     ) -> Vec<f64> {
         let (mut sums, last) = (vec![0.0; vector.len()], vector.len() - 1);
-        for (at, (&row, value)) in rows.iter().zip(values).enumerate() {
-            let row = self.points.row(row as usize);
-            *value = product(vector, row) + vector[last];
-            let factor = factor(at, *value);
-            if factor != 0.0 {
-                add_row(&mut sums, factor, row);
-                sums[last] += factor;
+        let row = |row: &u32| self.points.row(*row as usize);
+        let run = (RUN_VALUES / self.row_values()).max(1);
+        for (number, (rows, values)) in rows.chunks(run).zip(values.chunks_mut(run)).enumerate() {
+            for (value, own) in values.iter_mut().zip(rows) {
+                *value = product(vector, row(own)) + vector[last];
+            }
+            for (at, (&value, own)) in values.iter().zip(rows).enumerate() {
+                let factor = factor(number * run + at, value);
+                if factor != 0.0 {
+                    add_row(&mut sums, factor, row(own));
+                    sums[last] += factor;
+                }
             }
         }
         sums

@@ -28,8 +28,11 @@ pub(super) struct Terms<'a> {
 impl<'a> Terms<'a> {
     pub fn new(task: &'a Task, objective: Objective) -> Self {
         let (loss, c) = (objective.penalty.loss, objective.penalty.c);
-        let rows = objective.penalty.rows(task);
-        let rows = rows.map(|row| objective.epsilon.map_or(row, |it| row.ignoring(it))).collect();
+        let row = |at: usize| {
+            let row = objective.penalty.row(task.rows[at], task.targets[at], task.weights[at]);
+            objective.epsilon.map_or(row, |it| row.ignoring(it))
+        };
+        let rows = (0..task.rows.len()).into_par_iter().with_min_len(BLOCK).map(row).collect();
         let fences =
             matches!(loss, Loss::Huber(_)).then(|| Fences::of(&task.targets, &task.weights));
         let give = if loss == Loss::Logistic { c } else { 2.0 * c };
