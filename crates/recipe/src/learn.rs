@@ -31,6 +31,9 @@ const MOST_EMPHASIS: f64 = 2.0;
 /// From this much evidence, neighbours are drawn around the rows of rare classes. With less, the
 /// same few rows would come again and again.
 const AMPLE_EVIDENCE: f64 = 1000.0;
+/// A long tail puts a quantity's variance on a few rows, but the others tell of it too. So its evidence
+/// is at least this share of the rows.
+const LEAST_EVIDENCE_SHARE: f64 = 0.1;
 /// Each degree of freedom of a fit costs this over the square of the evidence. It counts only where
 /// the evidence is scant, and there the leave-one-out error is too noisy to judge alone.
 const FREEDOM_COST: f64 = 5.0;
@@ -78,7 +81,8 @@ impl Study<'_> {
 
         // The rows that the targets' variance is spread over. With one rare class, about its rows.
         let sum_of = |power| self.squares().map(|square| square.powi(power)).sum::<f64>();
-        let evidence = (sum_of(1).powi(2) / sum_of(2)).max(1.0);
+        let least = if self.has_classes { 0.0 } else { LEAST_EVIDENCE_SHARE * count };
+        let evidence = (sum_of(1).powi(2) / sum_of(2)).max(least).max(1.0);
         let seeks_rare_rows = self.has_classes && evidence >= AMPLE_EVIDENCE;
         let chances =
             Vec::from_iter(self.squares().map(|it| if seeks_rare_rows { it } else { 1.0 }));

@@ -11,6 +11,8 @@ const FEW_CLASSES: usize = 20;
 const MANY_CLASSES: usize = 50;
 /// Fewer whole numbers may all differ by design.
 const LEAST_ROWS: usize = 10;
+/// Fewer numbers that come only once may be rare classes.
+const LEAST_SINGLES: usize = 4;
 /// Codes count up from 0 or 1, and use at least this share of the numbers that they pass.
 const USED_CODES: f64 = 0.9;
 
@@ -28,6 +30,8 @@ pub(super) struct Numbers {
     /// In rising order.
     pub distinct: Vec<f64>,
     pub rows: usize,
+    /// How many of them come only once.
+    singles: usize,
 }
 
 impl Numbers {
@@ -36,8 +40,9 @@ impl Numbers {
         let mut distinct = Vec::from_iter(values.iter().copied().filter(|value| !value.is_nan()));
         let rows = distinct.len();
         distinct.sort_by(f64::total_cmp);
+        let singles = distinct.chunk_by(|a, b| a == b).filter(|run| run.len() == 1).count();
         distinct.dedup();
-        Self { distinct, rows }
+        Self { distinct, rows, singles }
     }
 
     pub fn fraction(&self) -> Option<f64> {
@@ -65,7 +70,11 @@ impl Numbers {
         let are_codes =
             (0.0..=1.0).contains(&low) && count as f64 >= USED_CODES * (high - low + 1.0);
         let hardly_repeat = count >= LEAST_ROWS && self.rows < 2 * count;
-        self.are_continuous() || hardly_repeat || !(self.are_few() || are_codes)
+        // As the claims do among many zeros.
+        let most_are_single =
+            self.rows >= LEAST_ROWS && self.singles >= LEAST_SINGLES && 2 * self.singles > count;
+        let may_be_classes = are_codes || (self.are_few() && !most_are_single);
+        self.are_continuous() || hardly_repeat || !may_be_classes
     }
 }
 

@@ -79,6 +79,8 @@ fn quantities_call_for_a_regression_and_codes_do_not() {
     assert_eq!(task(900, |row| (18 + row % 60) as f64), Task::Regress);
     assert_eq!(task(12, |row| row as f64), Task::Regress);
     assert_eq!(task(3, |row| row as f64 / 4.0), Task::Regress);
+    assert_eq!(task(200, |row| if row % 25 == 0 { row as f64 } else { 0.0 }), Task::Regress);
+    assert_eq!(task(200, |row| if row < 2 { 7.0 + row as f64 } else { 0.0 }), Task::Classify);
     assert_eq!(task(900, |row| (row % 100) as f64), Task::Classify);
     assert_eq!(task(200, |row| (3 + row % 7) as f64), Task::Classify);
     assert_eq!(task(200, |row| (row % 2) as f64 + 0.5), Task::Classify);

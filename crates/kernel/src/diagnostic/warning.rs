@@ -42,7 +42,7 @@ pub enum WarningKind {
     Unseen,
     /// A note: the best value of a search is at an end of its grid.
     OpenEnd,
-    /// A note: on held-out rows the model is hardly better than a trivial guess.
+    /// A note: on held-out rows the model is hardly better than a trivial guess, or it has no score.
     Weak,
 }
 

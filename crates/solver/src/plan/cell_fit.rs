@@ -1,6 +1,6 @@
 //! The steps of a table model in cells, and their order on one machine.
 
-use rkbs_kernel::{Input, Point, Result, Warning, WarningKind, error};
+use rkbs_kernel::{Input, Point, Result, error};
 
 use super::examples::Examples;
 use super::lesson::Lesson;
@@ -9,7 +9,7 @@ use crate::cells::SAMPLE_ROWS;
 use crate::model::Piece;
 use crate::smo::Watch;
 use crate::table_model::cells::{Layout, Rehearsed, Role, sample};
-use crate::table_model::{Advice, Course, splits};
+use crate::table_model::{Advice, Course, lone_targets_warning, splits};
 use crate::training::run_jobs;
 use crate::{Basis, Class, Model, Solve};
 
@@ -82,14 +82,7 @@ impl<L: Class, T: Input> CellFit<L, T> {
         let core = model.core_mut();
         core.rows = self.rows - lone_targets;
         core.keep_background(&self.sample.x, &self.sample.weights)?;
-        if lone_targets > 0 {
-            let message = format!(
-                "the model leaves out {lone_targets} of the targets, which lie far from all others"
-            );
-            core.report.warnings_mut().push(
-                Warning::new(WarningKind::Targets, message).hint("check whether they are mistakes"),
-            );
-        }
+        core.report.warnings_mut().extend(lone_targets_warning(lone_targets, None));
         Ok(model)
     }
 }

@@ -26,14 +26,17 @@ const UNEVEN: f64 = 1.2;
 
 const OTHER_KERNEL: &str = "try another width or kernel";
 
-/// Warns if the model has learned nothing from the examples.
+/// Warns if the model has learned nothing from the examples. One whose kernel and C are its own choice
+/// is not told to try others.
 pub(super) fn warning<L: Class, T: Input>(
     model: &Model<L, T>,
     Examples { x, targets, weights }: &Examples<L, T>,
     classes: Option<&Classes<L>>,
+    is_own_choice: bool,
 ) -> Option<Warning> {
     match (model, targets) {
-        (Model::Classifier(model), _) => classifier(model, x, classes?),
+        (Model::Classifier(model), _) => classifier(model, x, classes?, is_own_choice),
+        (Model::Regressor(model), _) if is_own_choice && model.validation().is_some() => None,
         (Model::Regressor(model), Targets::Values(y)) => regressor(model, x, y, weights),
         (Model::Regressor(_), _) => None,
         (Model::Detector(model), _) => detector(model, x, weights),
@@ -44,6 +47,7 @@ fn classifier<L: Class, T: Input>(
     model: &Classifier<L, T>,
     x: &Batch<T>,
     classes: &Classes<L>,
+    is_own_choice: bool,
 ) -> Option<Warning> {
     let mut members = vec![Vec::new(); classes.labels.len()];
     let mut totals = vec![0.0; classes.labels.len()];
@@ -55,15 +59,14 @@ fn classifier<L: Class, T: Input>(
         model.predict_indices(some).is_ok_and(|all| all.iter().all(|&class| class == all[0]))
     })?;
     let label = model.predict(&x.gather(members[0][..1].iter().copied())).ok()?.remove(0);
-    if model.validation().is_some() && classes.labels.len() == 2 {
-        // It may still rank the rows well, and its score tells whether it does.
-        let note = Warning::new(
-            WarningKind::Assumption,
-            format!("the likelier class is {label:?} for {tried}"),
-        );
-        return Some(
-            note.hint(("flag the highest scores with ", Setting::Threshold.to("top=10%"))),
-        );
+    if is_own_choice {
+        // It may still rank a rare class well, and its score tells if it does not.
+        let message = format!("the likeliest class is {label:?} for {tried}");
+        let note = Warning::new(WarningKind::Assumption, message);
+        return Some(match classes.labels.len() {
+            2 => note.hint(("flag the highest scores with ", Setting::Threshold.to("top=10%"))),
+            _ => note.hint(("favour rare classes with ", Setting::Balanced)),
+        });
     }
     let [least, most] = extremes(&totals);
     let message = format!("the model is constant: it predicts {label:?} for {tried}");

@@ -82,7 +82,9 @@ impl<L: Class, T: Input> Plan<L, T> {
         examples: &Examples<L, T>,
         classes: Option<&Classes<L>>,
     ) -> Model<L, T> {
-        let constant = constant::warning(&model, examples, classes);
+        let is_own_choice =
+            self.basis.is_table_space() && self.takes(Setting::C) && self.c.is_none();
+        let constant = constant::warning(&model, examples, classes, is_own_choice);
         let report = &mut model.core_mut().report;
         if report.warnings().iter().all(|known| known.kind() != WarningKind::ConstantModel) {
             report.warnings_mut().extend(constant);

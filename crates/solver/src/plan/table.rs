@@ -131,8 +131,12 @@ impl<L: Class, T: Input> Plan<L, T> {
         advice.link.apply(&mut functions, factors);
         let (favour, held_out) = (functions.favour(), advice.held_out);
         let in_cells = functions.tree.as_ref().map(|tree| crate::cells::note(tree.count()));
-        let warnings =
-            in_cells.into_iter().chain(held_out.validation.and_then(|it| it.weakness())).collect();
+        let unscored = || {
+            let message = "the model has no score, since too few rows could be held out";
+            Warning::new(WarningKind::Weak, message).hint("add rows, with several of each label")
+        };
+        let doubt = held_out.validation.map_or_else(|| Some(unscored()), |it| it.weakness());
+        let warnings = in_cells.into_iter().chain(doubt).collect();
         let learned = Learned {
             functions: Functions::Table(Box::new(functions)),
             solves,

@@ -66,15 +66,16 @@ pub(crate) fn without_lone_targets(
     let lone = pick(&weighted, &lone_rows(&pick(targets, &weighted)));
     let mut weights = weights.to_vec();
     lone.iter().for_each(|&row| weights[row] = 0.0);
-    let warning = lone.first().map(|&row| {
-        let message = format!(
-            "the model leaves out {} of the targets, such as {}, which lie far from all others",
-            lone.len(),
-            targets[row]
-        );
-        Warning::new(WarningKind::Targets, message).hint("check whether they are mistakes")
-    });
-    (weights, warning)
+    (weights, lone_targets_warning(lone.len(), lone.first().map(|&row| targets[row])))
+}
+
+pub(crate) fn lone_targets_warning(count: usize, example: Option<f64>) -> Option<Warning> {
+    let example = example.map(|target| format!(" such as {target},")).unwrap_or_default();
+    let message = format!(
+        "the model leaves out {count} of the targets,{example} which lie far from all others"
+    );
+    let warning = Warning::new(WarningKind::Targets, message);
+    (count > 0).then(|| warning.hint("check whether they are mistakes"))
 }
 
 impl Course {

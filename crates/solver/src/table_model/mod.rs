@@ -13,7 +13,7 @@ mod parts;
 mod rehearsal;
 mod score;
 
-pub(crate) use course::{Aim, Course, without_lone_targets};
+pub(crate) use course::{Aim, Course, lone_targets_warning, without_lone_targets};
 pub(crate) use fitter::Goal;
 pub(crate) use rehearsal::{Advice, splits};
 use rkbs_kernel::space::SharedSpace;

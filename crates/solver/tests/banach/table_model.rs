@@ -92,6 +92,33 @@ fn skewed_targets_keep_their_mean_and_a_quantile_its_share() {
 }
 
 #[test]
+fn a_long_tail_is_learned_and_long_tailed_noise_is_not() {
+    let x = normal(150, 2, 0.0, 1.0, 4);
+    let mut y = Vec::from_iter(x.iter().map(|row| (2.0 * row.get(0)).exp()));
+    let top = (0..150).max_by(|&a, &b| y[a].total_cmp(&y[b])).unwrap();
+    y[top] *= 3.0;
+    let unexplained = |y: &[f64]| {
+        let model = TableRegressor::new().fit(&x, y).unwrap();
+        let (values, centre) = (model.predict(&x).unwrap(), mean(y.iter().copied()));
+        let error = mean(values.iter().zip(y).map(|(a, b)| (a - b).abs()));
+        let kinds = Vec::from_iter(model.report().warnings().iter().map(|it| it.kind()));
+        (error / mean(y.iter().map(|it| (it - centre).abs())), kinds)
+    };
+    assert!(unexplained(&y).0 < 0.5, "{:?}", unexplained(&y));
+    let (share, kinds) = unexplained(&Vec::from_iter(noise(150, 5).iter().map(|it| it.exp())));
+    assert!(share > 0.9, "{share}");
+    assert_eq!(kinds, [WarningKind::Weak]);
+}
+
+#[test]
+fn a_model_without_a_score_says_why() {
+    let (x, y) = (normal(30, 1, 0.0, 1.0, 4), Vec::from_iter((0..30).map(|row| row == 7)));
+    let model = TableClassifier::new().fit(&x, &y).unwrap();
+    assert!(model.validation().is_none());
+    assert!(model.report().warnings()[0].to_string().starts_with("the model has no score"));
+}
+
+#[test]
 fn it_takes_many_classes_weights_and_any_threads() {
     // More rows with weight than a batch holds.
     let (x, values) = table(750, 3);
