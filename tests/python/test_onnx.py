@@ -253,7 +253,7 @@ def test_a_table_model_without_axes(X):
 
 @pytest.mark.parametrize(
     ("path", "label"),
-    [("datasets/customers.csv", "left"), ("tests/python/fixtures/gap-word.csv", "bought")],
+    [("datasets/customers.csv", "left"), ("tests/python/fixtures/missing-word.csv", "bought")],
 )
 def test_the_gaps_of_a_file_as_pandas_reads_them(path, label):
     X = pd.read_csv(Path(__file__).parents[2] / path).drop(columns="customer", errors="ignore")
@@ -310,7 +310,7 @@ def test_dates_and_free_text_are_refused_by_name():
             to_onnx(model, X[:1])
 
 
-def test_words_among_numbers_and_a_models_own_gap_words(program, tmp_path):
+def test_words_among_numbers_and_a_models_own_missing_words(program, tmp_path):
     rows = np.arange(60)
     sizes = [{0: ">20", 1: "-999"}.get(row % 9, str(row * 7 % 31 / 2)) for row in rows]
     kinds = np.array(["NA", "none", "eu"])[rows % 3]

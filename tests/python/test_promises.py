@@ -71,7 +71,7 @@ def answers(model, queries):
     return getattr(model, "decision_function", model.predict)(queries)
 
 
-@pytest.mark.parametrize("name", ["release-0.1", "format-2", "own-functions"])
+@pytest.mark.parametrize("name", ["release-0.1", "format-2", "own-functions", "format-3"])
 def test_old_pickles_still_load(name):
     """A file holds a fitted estimator of every kind, with queries and its answers to them."""
     saved = pickle.loads((FIXTURES / f"{name}.pickle").read_bytes())

@@ -14,8 +14,8 @@ pub struct Schema {
     pub label_name: Option<String>,
     /// Whether svmlight index 0 is the first feature. Otherwise index 1 is.
     pub zero_based: bool,
-    /// The features that are categories, in order, if the data was a table. Only then can a gap be
-    /// filled. A model takes this from its encoder.
+    /// The features that are categories, in order, if the data was a table. Only then can a missing
+    /// value be filled. A model takes this from its encoder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub categories: Option<Vec<usize>>,
     /// The names of the columns that were neither features nor the label.
@@ -32,7 +32,7 @@ pub struct Schema {
     pub label_reading: Option<Reading>,
     /// The words that mark a missing value, if they are not the usual ones. An empty cell always does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub gap_words: Option<Vec<String>>,
+    pub missing_words: Option<Vec<String>>,
 }
 
 /// What a column of a table holds.

@@ -66,8 +66,8 @@ def _is_frame(values: Any) -> bool:
 
 def _numpy_array(values: Any) -> Any:
     """pandas has a missing value of its own, which no check for NaN can handle."""
-    has_gaps = hasattr(values, "isna") and np.any(values.isna().to_numpy())
-    return values.to_numpy(na_value=np.nan) if has_gaps else np.asarray(values)
+    has_missing = hasattr(values, "isna") and np.any(values.isna().to_numpy())
+    return values.to_numpy(na_value=np.nan) if has_missing else np.asarray(values)
 
 
 def _dask_array(values: Any) -> Any:

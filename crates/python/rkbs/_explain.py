@@ -26,7 +26,7 @@ class Explanation(Result):
     columns : list
         The most important first. Each has a `name`, or else its position, and an `importance` with
         its `spread`. A leading one also has the `values` that it was set to, where the level "" is
-        a gap, and for each of the `outputs` the `means` of the answers at those values.
+        a missing one, and for each of the `outputs` the `means` of the answers at those values.
         A text in a table model has its strongest `words`, each a `word` with its `weights`.
     metric, score : str, float
         What the importances are measured in, and its value with no column shuffled.

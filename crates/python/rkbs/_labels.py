@@ -1,4 +1,4 @@
-"""Labels as a table has them: with gaps, in several spellings, or as amounts."""
+"""Labels as a table has them: with missing values, in several spellings, or as amounts."""
 
 from typing import Any
 
@@ -27,7 +27,7 @@ def labelled(y: Any, *others: Any, are_classes: bool, known: Any = ()) -> list[A
         )
     warn(f"skipped {len(y) - len(rows)} of {len(y)} rows, which have no label")
     y, *rest = [part if part is None else take_rows(part, rows) for part in indexable(y, *others)]
-    # Only the gaps may have made objects of numbers or flags.
+    # Only the missing values may have made objects of numbers or flags.
     are_objects = y.dtype == object and not isinstance(y[0], str)
     return [np.array(y.tolist()) if are_objects else y, *rest]
 
@@ -43,7 +43,7 @@ def read_labels(
         values = np.array(_core.label_values(texts))
         return values, ~np.isnan(values)
     if not any(isinstance(cell, str) for cell in y):
-        return y, ~np.isin(texts, _core.gap_words())
+        return y, ~np.isin(texts, _core.missing_words())
     firsts = _core.label_classes([*map(str, known), *texts])[len(known) :]
     spellings = [*known, *(cell.strip() if isinstance(cell, str) else cell for cell in y)]
     classes = np.array([spellings[first or 0] for first in firsts], dtype=object)

@@ -47,7 +47,7 @@ def row_times(times: Any) -> list[float]:
 
 
 def row_groups(groups: Any) -> list[int]:
-    """A number for each row's group. A row with a gap is a group of its own."""
+    """A number for each row's group. A row with a missing value is a group of its own."""
     numbers: dict[Any, int] = {}
     cells = _cells("groups", _column(groups))[1]
     # NaN is the one value that differs from itself.
@@ -71,16 +71,19 @@ def _cells(name: Any, column: Any) -> tuple[Declared, Floats | list[Any]]:
     if isinstance(column, np.ndarray):
         return None, column.tolist()
     series = nw.from_native(column, series_only=True)
-    dtype, is_gap = series.dtype, series.is_null().to_numpy()
+    dtype, is_missing = series.dtype, series.is_null().to_numpy()
     if dtype == nw.Duration:
         raise TypeError(f"the column {name!r} holds durations; turn it into real numbers")
     is_date = dtype in (nw.Date, nw.Datetime)
     if is_date or dtype.is_numeric() or dtype == nw.Boolean:
-        # Each library has its own way with a gap among these.
+        # Each library has its own way with a missing value among these.
         numbers, present = np.full(len(series), np.nan), series.drop_nulls().to_numpy()
-        numbers[~is_gap] = _seconds(present) if is_date else present
+        numbers[~is_missing] = _seconds(present) if is_date else present
         return "date" if is_date else None, numbers
-    cells = [None if gap else cell for cell, gap in zip(series.to_list(), is_gap, strict=True)]
+    cells = [
+        None if missing else cell
+        for cell, missing in zip(series.to_list(), is_missing, strict=True)
+    ]
     cells = [float(cell) if isinstance(cell, Decimal) else cell for cell in cells]
     return "category" if dtype in (nw.Categorical, nw.Enum) else None, cells
 

@@ -55,7 +55,7 @@ mod _core {
     #[pymodule_export]
     use crate::targets::{check_classes, label_classes, label_values};
     #[pymodule_export]
-    use crate::text::{as_number, gap_words, level_key, outer_spaces};
+    use crate::text::{as_number, level_key, missing_words, outer_spaces};
     #[pymodule_export]
     use crate::two_sample::{PyWitness, test_on_matrices, two_sample_test};
 

@@ -331,7 +331,7 @@ impl PyModel {
         schema.categories =
             Some(Vec::from_iter((known.kind(column) == Kind::Category).then_some(0)));
         schema.readings.extend(known.readings.get(column).cloned());
-        schema.gap_words.clone_from(&known.gap_words);
+        schema.missing_words.clone_from(&known.missing_words);
         let mut given = Column::new("", Some(known.kind(column)));
         match cells {
             Cells::Numbers(numbers) => numbers.into_iter().for_each(|it| given.push_number(it)),
@@ -343,9 +343,9 @@ impl PyModel {
         Ok(Parts::new(py, &features.map_err(raise)?))
     }
 
-    /// The words that the model reads as gaps, if they are its own.
-    fn gap_words(&self) -> Option<Vec<String>> {
-        self.0.schema().gap_words.clone()
+    /// The words that the model reads as missing, if they are its own.
+    fn missing_words(&self) -> Option<Vec<String>> {
+        self.0.schema().missing_words.clone()
     }
 
     /// The shift and the divisor of each feature that this many columns become.

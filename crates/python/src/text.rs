@@ -4,8 +4,8 @@ use pyo3::prelude::*;
 use rkbs_table::{number, text};
 
 #[pyfunction]
-pub fn gap_words() -> Vec<&'static str> {
-    text::GAP_WORDS.to_vec()
+pub fn missing_words() -> Vec<&'static str> {
+    text::MISSING_WORDS.to_vec()
 }
 
 /// The characters that are trimmed from the ends of a cell.

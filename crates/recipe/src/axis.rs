@@ -37,7 +37,7 @@ pub enum Reading {
     Levels(Range<usize>),
 }
 
-/// Something that a column says of a row. A date has several, and so has a number with gaps.
+/// Something that a column says of a row. A date has several, and so has a number with missing values.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Field {

@@ -137,8 +137,9 @@ pub(crate) fn columns(points: &Points) -> Vec<FeatureSummary> {
 /// A fitted [`Scaling`]: each listed feature becomes (value − shift) / divisor.
 ///
 /// A table is encoded first, whatever the scaling. A category becomes an indicator for each level,
-/// the missing value among them. A gap in numbers takes the median, and sets an indicator. A date becomes an instant
-/// and its cycles, and text the weights of its words. Only numbers and instants are scaled.
+/// the missing value among them. A missing value in numbers takes the median, and sets an
+/// indicator. A date becomes an instant and its cycles, and text the weights of its words. Only
+/// numbers and instants are scaled.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scaler {

@@ -13,7 +13,7 @@ use crate::text::{Texts, finite};
 pub struct Column {
     pub(crate) name: String,
     pub(crate) declared: Option<Kind>,
-    /// One for each cell, with NaN for a gap or a word.
+    /// One for each cell, with NaN for a missing value or a word.
     pub(crate) numbers: Vec<f64>,
     /// The cells that are neither empty nor parsed yet, and their rows.
     words: Texts,
@@ -31,7 +31,7 @@ impl Column {
         Self { name: name.into(), declared, ..Self::default() }
     }
 
-    /// A column of numbers. NaN is a gap.
+    /// A column of numbers. NaN is missing.
     pub fn numbers(name: &str, cells: impl IntoIterator<Item = impl Into<f64>>) -> Self {
         let mut column = Self::new(name, Some(Kind::Number));
         cells.into_iter().for_each(|cell| column.push_number(cell.into()));
@@ -53,7 +53,8 @@ impl Column {
         self
     }
 
-    /// Adds a cell as a file would hold it. Empty text is a gap, as are the table's words for one.
+    /// Adds a cell as a file would hold it. Empty text is a missing value, as are the table's words
+    /// for one.
     pub fn push(&mut self, cell: &str) {
         let cell = cell.trim();
         if !cell.is_empty() {
@@ -77,7 +78,7 @@ impl Column {
         }
     }
 
-    /// Adds a number. NaN is a gap.
+    /// Adds a number. NaN is missing.
     pub fn push_number(&mut self, number: f64) {
         match number.is_infinite() {
             true => self.push(&number.to_string()),
@@ -85,12 +86,12 @@ impl Column {
         }
     }
 
-    /// Adds a date that its source knows to be one, as seconds since 1970. NaN is a gap.
+    /// Adds a date that its source knows to be one, as seconds since 1970. NaN is missing.
     pub fn push_instant(&mut self, seconds: f64) {
         self.push(&spelled_instant(seconds));
     }
 
-    /// Adds a declared level. It is no gap even if it reads like one, and its letter case counts.
+    /// Adds a declared level. It is not missing even if it reads like one, and its letter case counts.
     pub fn push_word(&mut self, word: &str) {
         self.literal_rows.push(self.numbers.len());
         self.push(word);

@@ -11,20 +11,21 @@ use crate::kind::cells::Cells;
 use crate::kind::number::{Numbers, Surroundings, as_amount};
 use crate::text::{is_missing, quoted};
 
-/// The words for a gap that are also names: North America, "not applicable", the null hypothesis.
+/// The words for a missing value that are also names: North America, "not applicable", the null
+/// hypothesis.
 const NAMES_TOO: [&str; 5] = ["NA", "N/A", "n/a", "null", "NULL"];
 /// Fewer labels may all differ by design.
 const LEAST_IDS: usize = 10;
 /// Labels name their rows if there are this many different ones for each row.
 const ID_SHARE: f64 = 0.9;
 
-/// Whether a word for a gap may also be the name of a class.
+/// Whether a word for a missing value may also be the name of a class.
 pub fn may_name_class(word: &str) -> bool {
     NAMES_TOO.contains(&word)
 }
 
 /// If such a word stands among labels that are words too, it is a class, and this note says so.
-pub fn gap_word_as_class(labels: &[&str]) -> Option<Warning> {
+pub fn missing_word_as_class(labels: &[&str]) -> Option<Warning> {
     let word = labels.iter().find(|label| may_name_class(label))?;
     let others = labels.iter().filter(|label| !is_missing(label));
     let numbers = others.clone().filter(|label| as_amount(label, Decimal::Point).is_some()).count();
@@ -35,7 +36,7 @@ pub fn gap_word_as_class(labels: &[&str]) -> Option<Warning> {
 /// For each label, the position of the first that is the same level of a category.
 pub fn first_alike(labels: &[&str]) -> Vec<usize> {
     let mut column = Column::cells("", labels);
-    let cells = Cells::new(&mut column, &without_gap_words());
+    let cells = Cells::new(&mut column, &without_missing_words());
     let names = category::levels(&cells);
     let mut firsts = HashMap::new();
     let levels = cells.into_levels(&names).0.into_iter().enumerate();
@@ -51,8 +52,8 @@ pub fn values(labels: &[&str]) -> Result<Vec<f64>> {
     Ok(cells.into_values(&values.map_err(|stray| stray.fault)?))
 }
 
-fn without_gap_words() -> Conventions {
-    Conventions { gap_words: Some(Vec::new()), ..Conventions::default() }
+fn without_missing_words() -> Conventions {
+    Conventions { missing_words: Some(Vec::new()), ..Conventions::default() }
 }
 
 /// Refuses classes that are about as many as their rows.

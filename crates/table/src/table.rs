@@ -7,8 +7,8 @@ use crate::conventions::Conventions;
 use crate::matching::find_features;
 use crate::typing::Typing;
 
-/// Named columns of numbers, categories, dates and text, perhaps with gaps. The rules for files
-/// decide their kinds, and leave out IDs.
+/// Named columns of numbers, categories, dates and text, perhaps with missing values. The rules for
+/// files decide their kinds, and leave out IDs.
 ///
 /// Estimators and searches take a table as it is. Their model knows the columns, and finds them by
 /// name in any later table.
@@ -25,14 +25,14 @@ impl Table {
         Self::following(Vec::from_iter(columns), &Conventions::default())
     }
 
-    /// Like [`new`](Self::new), with these words for a gap in place of `NA` and the like. A model
-    /// keeps them. An empty cell is always a gap.
+    /// Like [`new`](Self::new), with these words for a missing value in place of `NA` and the like.
+    /// A model keeps them. An empty cell is always a missing value.
     pub fn with_missing(
         columns: impl IntoIterator<Item = Column>,
         words: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self> {
         let mut conventions = Conventions::default();
-        conventions.set_gap_words(words);
+        conventions.set_missing_words(words);
         Self::following(Vec::from_iter(columns), &conventions)
     }
 

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 /// The usual ways to say that there is no value.
-pub const GAP_WORDS: [&str; 13] =
+pub const MISSING_WORDS: [&str; 13] =
     ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "null", "NULL", "nan", "-nan", "NaN", "NAN"];
 
-/// Whether the text is one of the [`GAP_WORDS`].
+/// Whether the text is one of the [`MISSING_WORDS`].
 pub fn is_missing(text: &str) -> bool {
-    GAP_WORDS.contains(&text)
+    MISSING_WORDS.contains(&text)
 }
 
 /// Shows text from a file in a message: in quotes, cut short, and harmless to a terminal.

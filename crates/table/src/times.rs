@@ -5,8 +5,8 @@ use rkbs_kernel::{Kind, Positions, Result, Schema, Setting, ensure};
 use crate::text::place;
 use crate::{Column, Conventions, Typing};
 
-/// Each row's time, from a column of dates or numbers without gaps. Messages give a row by its entry
-/// in `lines`, if it has one.
+/// Each row's time, from a column of dates or numbers without missing values. Messages give a row
+/// by its entry in `lines`, if it has one.
 pub fn times(column: Column, conventions: &Conventions, lines: &[u64]) -> Result<Vec<f64>> {
     let mut schema = Schema::default();
     schema.feature_names = Some(vec![column.name.clone()]);
@@ -21,11 +21,14 @@ pub fn times(column: Column, conventions: &Conventions, lines: &[u64]) -> Result
         (Setting::Time, " needs a column of nothing but dates, or nothing but numbers")
     );
     let times = Vec::from_iter(points.rows().map(|row| row.get(0)));
-    let gap = times.iter().position(|time| time.is_nan());
+    let missing = times.iter().position(|time| time.is_nan());
     ensure!(
-        gap.is_none(),
+        missing.is_none(),
         Data,
-        (format!("{}: the row has no value for ", place(gap.unwrap_or(0), lines)), Setting::Time)
+        (
+            format!("{}: the row has no value for ", place(missing.unwrap_or(0), lines)),
+            Setting::Time
+        )
     );
     Ok(times)
 }

@@ -88,7 +88,8 @@ impl Dataset {
         (!self.weights.is_empty()).then_some(&self.weights)
     }
 
-    /// A number for each row's [group](crate::Reader::group). A row with a gap is a group of its own.
+    /// A number for each row's [group](crate::Reader::group). A row with a missing value is a group
+    /// of its own.
     pub fn groups(&self) -> Option<&[u32]> {
         self.groups.as_deref()
     }

@@ -107,10 +107,10 @@ impl Reader {
         self
     }
 
-    /// Takes these words as gaps in a table, in place of `NA` and the like. A model keeps them. An
-    /// empty cell is always a gap.
+    /// Takes these words as missing values in a table, in place of `NA` and the like. A model keeps
+    /// them. An empty cell is always a missing value.
     pub fn missing(mut self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.options.conventions.set_gap_words(words);
+        self.options.conventions.set_missing_words(words);
         self
     }
 
@@ -139,7 +139,7 @@ impl Reader {
     }
 
     /// Drops and counts the rows that lack a value or have the wrong number of cells. By default
-    /// a gap in a table's features is kept for the model to fill, and the others are errors.
+    /// a missing value in a table's features is kept for the model to fill, and the others are errors.
     pub fn drop_missing(mut self, drop: bool) -> Self {
         self.options.drop_missing = drop;
         self

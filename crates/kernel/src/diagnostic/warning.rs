@@ -38,7 +38,7 @@ pub enum WarningKind {
     Candidates,
     /// A note: something was left out, pooled or assumed.
     Assumption,
-    /// A note: there are levels, gaps or ranges that training never saw.
+    /// A note: there are levels, missing values or ranges that training never saw.
     Unseen,
     /// A note: the best value of a search is at an end of its grid.
     OpenEnd,

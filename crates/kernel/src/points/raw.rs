@@ -50,8 +50,9 @@ impl Levels {
 pub(super) type ColumnLevels = Arc<[Option<Vec<String>>]>;
 
 impl Points {
-    /// Whether the set has levels, dates or gaps, as a table may. A gap is held as NaN, a date as
-    /// seconds, and a category's cell as a position among its [`levels`](Self::levels).
+    /// Whether the set has levels, dates or missing values, as a table may. A missing value is held
+    /// as NaN, a date as seconds, and a category's cell as a position among its
+    /// [`levels`](Self::levels).
     ///
     /// Estimators and their models take such a set as it is. For anything else,
     /// `Scaler::fit` and `transform` turn it into plain numbers.
@@ -105,7 +106,7 @@ impl Points {
         self.0.table.as_ref().and_then(|table| table.before_picking.as_ref()).unwrap_or(self)
     }
 
-    /// The same rows, with these finite numbers, codes or gaps in one column.
+    /// The same rows, with these finite numbers, codes or missing values in one column.
     pub fn with_column(&self, column: usize, cells: &[f64]) -> Self {
         let mut storage = Storage::empty(self.features(), self.is_sparse());
         for (row, &cell) in self.rows().zip(cells) {
@@ -126,7 +127,8 @@ impl Points {
         }
     }
 
-    /// Whether the set came from a table, so that later rows may have gaps even if it has none.
+    /// Whether the set came from a table, so that later rows may have missing values even if it has
+    /// none.
     pub fn is_table(&self) -> bool {
         self.0.table.is_some()
     }
@@ -186,7 +188,7 @@ impl Points {
         storage.into_table(levels, kinds.unwrap_or_default().into(), None)
     }
 
-    /// Whether two sets of one shape hold the same numbers, gaps and names of levels.
+    /// Whether two sets of one shape hold the same numbers, missing values and names of levels.
     pub(super) fn has_cells_of(&self, other: &Self) -> bool {
         self.rows().zip(other.rows()).all(|(a, b)| {
             (0..self.features()).all(|at| self.cell(at, a.get(at)) == other.cell(at, b.get(at)))

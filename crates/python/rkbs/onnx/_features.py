@@ -73,11 +73,11 @@ def _encoded(
     if is_text:
         raise ValueError(f"the column {name!r} held numbers in training, so it cannot be text")
     numbers = as_numbers(cells, model)
-    is_gap = numbers.apply("IsNaN")
-    parts = [is_gap.choose(encoding["median"], numbers)]
+    is_missing = numbers.apply("IsNaN")
+    parts = [is_missing.choose(encoding["median"], numbers)]
     if encoding["flagged"]:
-        parts.append(is_gap.double())
+        parts.append(is_missing.double())
     if words := encoding.get("words"):
         # An input of numbers has none of the words.
-        parts.append(is_gap.double() * np.zeros(len(words["levels"]) + words["pooled"]))
+        parts.append(is_missing.double() * np.zeros(len(words["levels"]) + words["pooled"]))
     return side_by_side(parts)

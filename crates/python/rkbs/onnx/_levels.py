@@ -15,16 +15,16 @@ from . import _text
 from ._graph import Tensor, side_by_side
 
 
-def gap_numbers(model: _core.Model) -> list[float]:
-    """The model's own gap words that spell a number, as -999 does. Any spelling of it is a gap."""
-    words = model.gap_words() or []
+def missing_numbers(model: _core.Model) -> list[float]:
+    """The numbers, such as -999, that the model reads as missing in any spelling."""
+    words = model.missing_words() or []
     return [float(word) for word in words if re.fullmatch(_text.PLAIN_NUMERAL, word, re.ASCII)]
 
 
 def as_numbers(cells: Tensor, model: _core.Model) -> Tensor:
-    """A column of numbers, with NaN for each gap."""
-    numbers, gaps = cells.double(), gap_numbers(model)
-    return numbers.is_among(gaps).choose(np.nan, numbers) if gaps else numbers
+    """A column of numbers, with NaN for each missing value."""
+    numbers, missing = cells.double(), missing_numbers(model)
+    return numbers.is_among(missing).choose(np.nan, numbers) if missing else numbers
 
 
 @dataclass
@@ -46,14 +46,14 @@ class Category:
                 f"the column {self.name!r} is text, which needs a target_opset of at least "
                 f"{_text.TEXT_OPSET}, not {cells.graph.opset}"
             )
-        cells = _text.without_numbers(cells, gap_numbers(self.model))
-        gap_words = [*_core.gap_words(), *(self.model.gap_words() or [])]
-        names = list(dict.fromkeys([*gap_words, *self.levels]))
+        cells = _text.without_numbers(cells, missing_numbers(self.model))
+        missing_words = [*_core.missing_words(), *(self.model.missing_words() or [])]
+        names = list(dict.fromkeys([*missing_words, *self.levels]))
         spellings = defaultdict(list)
         for name, level in zip(names, self._found(names), strict=True):
             spellings[level].append(name)
         known = self._matches(cells, {at: _text.any_of(it) for at, it in spellings.items()})
-        # A gap that sets no level must not go on to be found in another way.
+        # A missing value that sets no level must not go on to be found in another way.
         is_open = _text.matches(cells, _text.any_of(names)).apply("Not").double()
         if self.any_case:
             keys = list(map(_core.level_key, self.levels))
@@ -65,9 +65,9 @@ class Category:
             # One file has 2 where another has 2.0. This spelling is found by its value alone.
             found = self._found([f"{number:+.20e}" for number in numbers])
             known = known + self._equal(_text.numbers(cells), numbers, found) * is_open
-        # onnxruntime spells out Python's None, which predict takes for a gap.
-        gap, none = self._found(["", "None"])
-        if gap == none or none is not None:
+        # onnxruntime spells out Python's None, which predict takes for a missing value.
+        missing, none = self._found(["", "None"])
+        if missing == none or none is not None:
             return known
         return known.unless(
             cells.apply("RegexFullMatch", pattern="None"),
@@ -88,11 +88,11 @@ class Category:
                 "StringTensorType"
             )
         cells, numbers = as_numbers(cells, self.model), self._numbers()
-        *found, gap = self._found([*numbers, np.nan])
-        is_gap = cells.apply("IsNaN").double() * [
-            float(at == gap) for at in range(len(self.levels))
+        *found, missing = self._found([*numbers, np.nan])
+        is_missing = cells.apply("IsNaN").double() * [
+            float(at == missing) for at in range(len(self.levels))
         ]
-        return self._equal(cells, numbers, found) + is_gap
+        return self._equal(cells, numbers, found) + is_missing
 
     def _numbers(self) -> list[float]:
         return [number for number in map(_core.as_number, self.levels) if number is not None]

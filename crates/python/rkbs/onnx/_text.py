@@ -56,12 +56,12 @@ def numbers(cells: Tensor) -> Tensor:
     return found
 
 
-def without_numbers(cells: Tensor, gaps: list[float]) -> Tensor:
+def without_numbers(cells: Tensor, missing: list[float]) -> Tensor:
     """The cells, with those that spell one of these numbers left empty."""
-    if not gaps:
+    if not missing:
         return cells
     values = matches(cells, PLAIN_NUMERAL).choose(cells, _string("nan")).double()
-    return values.is_among(gaps).choose(_string(""), cells)
+    return values.is_among(missing).choose(_string(""), cells)
 
 
 def _replaced(cells: Tensor, old: str, new: str) -> Tensor:

@@ -86,14 +86,29 @@ fn on_orders() -> Result<[(&'static str, String); 3]> {
     ])
 }
 
+/// The queries of the model whose file had conventions of its own.
+pub const LATER_INVOICES: &str = "due;mass\n03/02/2024;1,250 kg\n-;-999\n";
+
+fn on_invoices() -> Result<String> {
+    let row = |row: usize| {
+        let mass = if row == 3 { "-999".into() } else { format!("{},5 kg", row % 7) };
+        format!("{:02}/{:02}/2024;{mass};1.{},50 €\n", 1 + row, 1 + row % 12, 100 + 90 * (row % 7))
+    };
+    let table = format!("due;mass;price\n{}", String::from_iter((0..24).map(row)));
+    let invoices =
+        Reader::new().missing(["-", "-999"]).read(Source::stream("invoices", table.as_bytes()))?;
+    let regressor = TableRegressor::new().loss(Loss::Quantile(0.75));
+    regressor.fit(invoices.points(), &invoices.targets()?)?.to_json()
+}
+
 pub fn embedding(x: &Points) -> Result<Embedding> {
     let space: AnySpace = "rbf:sigma=1,q=4,nodes=64".parse()?;
     let mut embedding = Embedding::new(&Discretisation::new(&space, &NodeRequest::new(2))?);
     embedding.add(x).map(|()| embedding)
 }
 
-/// The name, content and queries of each file. Without queries, it answers [`LATER_ROWS`] or
-/// [`LATER_ORDERS`].
+/// The name, content and queries of each file. Without queries, it answers [`LATER_ROWS`],
+/// [`LATER_ORDERS`] or [`LATER_INVOICES`].
 pub fn files() -> Result<Vec<(&'static str, String, Option<Points>)>> {
     let (x, y) = Generator::moons().rows(30).generate()?;
     let queries = Generator::moons().rows(6).seed(1).generate()?.0;
@@ -135,6 +150,8 @@ pub fn files() -> Result<Vec<(&'static str, String, Option<Points>)>> {
         ("svc-cells", Svc::new(rbf).cell_rows(10).fit(&x, &three)?.to_json()?),
         ("nu-svc", NuSvc::new(rbf).scaling(Scaling::MinMax).fit(&x, &y)?.to_json()?),
         ("svr", Svr::new(rbf).probability(true).fit(&x, &values)?.to_json()?),
+        ("svr-huber", Svr::new(rbf).loss(Loss::Huber(0.2)).fit(&x, &values)?.to_json()?),
+        ("svc-squared-hinge", Svc::new(rbf).loss(Loss::SquaredHinge).fit(&x, &y)?.to_json()?),
         ("nu-svr", NuSvr::new(Linear).fit(&x, &values)?.to_json()?),
         ("one-class", OneClassSvm::new(rbf).nu(0.5).probability(true).fit(&x)?.to_json()?),
         ("parzen", Parzen::new(rbf).fit(&x, &three)?.to_json()?),
@@ -176,6 +193,7 @@ pub fn files() -> Result<Vec<(&'static str, String, Option<Points>)>> {
         Vec::from_iter(on_moons.map(|(name, json)| (name, json, Some(queries.clone()))));
     files.extend(on_raw_table()?.map(|(name, json)| (name, json, None)));
     files.extend(on_orders()?.map(|(name, json)| (name, json, None)));
+    files.push(("invoices", on_invoices()?, None));
 
     let sparse = Points::from_csr(&[0, 2, 3, 5], &[0, 70, 9, 9, 99], &[1., 2., 3., 1., 4.], 100)?;
     let svc = Svc::new(Linear).scaling(Scaling::Standard);

@@ -52,8 +52,11 @@ fn open(version: u32, name: &str, queries: Option<&Points>) -> Result<(Value, St
         Some(points) => points.clone(),
         None => {
             let reader = Reader::new().for_model(model.schema(), model.features());
-            let rows =
-                if name.starts_with("orders") { kinds::LATER_ORDERS } else { kinds::LATER_ROWS };
+            let rows = match name.split('-').next() {
+                Some("orders") => kinds::LATER_ORDERS,
+                Some("invoices") => kinds::LATER_INVOICES,
+                _ => kinds::LATER_ROWS,
+            };
             reader.read(Source::stream("later", rows.as_bytes()))?.points().clone()
         }
     };

@@ -15,8 +15,8 @@ const FEW_LEVELS: usize = 100;
 const LEAST_ROWS: usize = 3;
 /// Of those it keeps at most this many, the commonest.
 const MOST_LEVELS: usize = 1000;
-/// The name of the level that a gap is.
-pub(super) const GAP: &str = "";
+/// The name of the level that a missing value is.
+pub(super) const MISSING: &str = "";
 
 /// An indicator for each level, sorted by name. If some were pooled, one more follows for all
 /// other levels; if not, an unknown level sets no indicator.
@@ -69,7 +69,7 @@ impl Category {
 }
 
 pub(super) fn indicator_name(column: &str, level: &str) -> String {
-    format!("{column}={}", if level == GAP { "(missing)" } else { level })
+    format!("{column}={}", if level == MISSING { "(missing)" } else { level })
 }
 
 /// Finds cells among the levels: by name, then in another letter case, and then by value, since
@@ -85,7 +85,7 @@ impl Finder<'_> {
     /// The cell's own level.
     pub fn level(&self, cell: Cell<'_>) -> Option<usize> {
         match cell {
-            Cell::Missing => self.by_name(GAP),
+            Cell::Missing => self.by_name(MISSING),
             Cell::Level(name) => self
                 .by_name(name)
                 .or_else(|| self.by_key(name))

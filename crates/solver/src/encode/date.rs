@@ -16,8 +16,8 @@ const LEAP_DRIFT: f64 = 2.5 / DAYS_IN_A_YEAR;
 /// The first of January 1970 was a Thursday, and a week starts on Monday.
 const FIRST_WEEKDAY: f64 = 3.0;
 
-/// The years since the median instant, and an indicator of gaps if training had any. Then the sine
-/// and the cosine of each cycle, so that its end lies beside its start.
+/// The years since the median instant, and an indicator of missing values if training had any. Then
+/// the sine and the cosine of each cycle, so that its end lies beside its start.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Date {
@@ -64,7 +64,7 @@ impl Cycle {
 }
 
 impl Date {
-    /// From seconds since 1970, with NaN for a gap.
+    /// From seconds since 1970, with NaN for a missing value.
     pub(super) fn fit(mut instants: Vec<f64>) -> Self {
         let cell = |&it: &f64| if it.is_nan() { Cell::Missing } else { Cell::Number(it) };
         let instant = Number::fit(instants.iter().map(cell), instants.len());
@@ -93,7 +93,7 @@ impl Date {
             && self.cycles.is_sorted_by(|a, b| a < b)
     }
 
-    /// A gap, which is NaN, lies at the median and at the centre of each cycle.
+    /// A missing value, which is NaN, lies at the median and at the centre of each cycle.
     pub(super) fn encode(&self, seconds: f64, mut set: impl FnMut(usize, f64)) {
         if seconds.is_nan() {
             return set(1, f64::from(self.instant.flagged));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rkbs_kernel::{Cell, Kind, Points, Reading, Result, Schema, SparseBuilder, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::category::{Category, GAP};
+use super::category::{Category, MISSING};
 use super::cells::{kind_of, number_or_word};
 use super::date::Date;
 use super::encoding::Encoding;
@@ -47,7 +47,7 @@ impl Encoder {
             let values = || points.rows().map(move |row| row.get(column));
             let name = |value| match points.cell(column, value) {
                 Cell::Level(name) => name,
-                _ => GAP,
+                _ => MISSING,
             };
             let cell = |value| number_or_word(points, column, value);
             match kinds[column] {
@@ -193,7 +193,7 @@ impl Encoder {
     }
 
     /// The cells of a column that training did not prepare for: levels and words among numbers
-    /// without an indicator of their own, and gaps where it had none.
+    /// without an indicator of their own, and missing values where it had none.
     pub fn unseen<'a>(&self, points: &'a Points, column: usize) -> Vec<Cell<'a>> {
         let Some(encoding) = self.columns.get(column) else { return Vec::new() };
         let finder = encoding.finder();

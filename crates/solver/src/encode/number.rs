@@ -1,12 +1,12 @@
-//! A number stays itself. Gaps, and words among the numbers, get indicators beside it.
+//! A number stays itself. Missing values, and words among the numbers, get indicators beside it.
 
 use rkbs_kernel::Cell;
 use serde::{Deserialize, Serialize};
 
-use super::category::{Category, Finder, GAP, indicator_name};
+use super::category::{Category, Finder, MISSING, indicator_name};
 
-/// The number, or for a gap or a word the median. An indicator of gaps follows if training had
-/// any, and then one for each word.
+/// The number, or for a missing value or a word the median. An indicator of missing values follows
+/// if training had any, and then one for each word.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Number {
@@ -22,15 +22,15 @@ pub struct Number {
 impl Number {
     /// From a column of this many rows. Zeros may be left out of its cells.
     pub(super) fn fit<'a>(cells: impl Iterator<Item = Cell<'a>>, rows: usize) -> Self {
-        let (mut values, mut words, mut gaps) = (Vec::new(), Vec::new(), 0);
+        let (mut values, mut words, mut missing) = (Vec::new(), Vec::new(), 0);
         for cell in cells {
             match cell {
                 Cell::Number(value) => values.extend(Some(value).filter(|&value| value != 0.0)),
                 Cell::Level(word) => words.push(word),
-                Cell::Missing => gaps += 1,
+                Cell::Missing => missing += 1,
             }
         }
-        let count = rows - gaps - words.len();
+        let count = rows - missing - words.len();
         let zeros = count - values.len();
         let all = || values.iter().copied().chain((zeros > 0).then_some(0.0));
         let range = all().reduce(f64::min).zip(all().reduce(f64::max)).map(Into::into);
@@ -42,7 +42,7 @@ impl Number {
             ranked((count - 1) / 2).midpoint(ranked(count / 2))
         };
         let words = (!words.is_empty()).then(|| Box::new(Category::fit(words.into_iter())));
-        Self { median, flagged: gaps > 0, range, words }
+        Self { median, flagged: missing > 0, range, words }
     }
 
     pub(super) fn width(&self) -> usize {
@@ -51,7 +51,7 @@ impl Number {
 
     pub(super) fn names(&self, column: &str) -> Vec<String> {
         let mut names = vec![column.to_owned()];
-        names.extend(self.flagged.then(|| indicator_name(column, GAP)));
+        names.extend(self.flagged.then(|| indicator_name(column, MISSING)));
         names.extend(self.words.iter().flat_map(|words| words.names(column)));
         names
     }
@@ -62,7 +62,7 @@ impl Number {
             && self.words.as_deref().is_none_or(Category::is_sound)
     }
 
-    /// A word that has no indicator counts as a gap.
+    /// A word that has no indicator counts as a missing value.
     pub(super) fn encode(
         &self,
         cell: Cell<'_>,

@@ -30,7 +30,7 @@ pub struct Effect {
 pub enum ColumnValues {
     /// In rising order.
     Numbers(Vec<f64>),
-    /// The commonest first, or dates in rising order. An empty name is a gap.
+    /// The commonest first, or dates in rising order. An empty name is the missing value.
     Levels(Vec<String>),
 }
 

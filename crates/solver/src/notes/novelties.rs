@@ -16,11 +16,11 @@ const FAR: f64 = 0.1;
 /// the rows, or if one is past an end by the whole range.
 const FAR_ROWS: f64 = 0.1;
 
-/// The unknown levels, unforeseen gaps and far values of the rows so far.
+/// The unknown levels, unforeseen missing values and far values of the rows so far.
 #[derive(Default)]
 pub struct Novelties {
     rows: usize,
-    /// By column and whether they are gaps among measures: their count, and the first of them.
+    /// By column and whether they are missing among measures: their count, and the first of them.
     unseen: BTreeMap<(usize, bool), (usize, String)>,
     far: BTreeMap<usize, Far>,
 }

@@ -1,8 +1,8 @@
 //! Which columns differ: each one tested alone, with p-values that allow for their number.
 //!
-//! Numbers get the Anderson–Darling statistic, in which a gap is the highest value, and categories
-//! get Pearson's χ². Both are weighted sums of squares of (share in the first sample − share in the
-//! second), over sets of rows that grow along a run.
+//! Numbers get the Anderson–Darling statistic, in which a missing value is the highest value, and
+//! categories get Pearson's χ². Both are weighted sums of squares of (share in the first sample −
+//! share in the second), over sets of rows that grow along a run.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};

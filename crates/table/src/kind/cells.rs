@@ -7,7 +7,7 @@ use rkbs_kernel::{Error, Levels};
 use crate::column::Column;
 use crate::conventions::Conventions;
 
-/// A spelling that is no gap.
+/// A spelling that is not missing.
 pub(crate) struct Word<'a> {
     pub text: &'a str,
     /// How many cells hold it, and the row of the first.
@@ -22,7 +22,7 @@ pub(crate) struct Stray {
 }
 
 pub(crate) struct Cells<'a> {
-    /// One for each cell, with NaN for a gap or a word.
+    /// One for each cell, with NaN for a missing value or a word.
     pub numbers: Vec<f64>,
     pub words: Vec<Word<'a>>,
     /// The row of each cell that holds a word, and the word's place.
@@ -34,13 +34,13 @@ impl<'a> Cells<'a> {
     /// Takes the numbers out of the column.
     pub fn new(column: &'a mut Column, conventions: &Conventions) -> Self {
         let mut numbers = std::mem::take(&mut column.numbers);
-        for gap in conventions.gap_numbers() {
-            numbers.iter_mut().filter(|it| **it == gap).for_each(|it| *it = f64::NAN);
+        for missing in conventions.missing_numbers() {
+            numbers.iter_mut().filter(|it| **it == missing).for_each(|it| *it = f64::NAN);
         }
         let column = &*column;
         let (mut words, mut codes, mut places) = (Vec::new(), Vec::new(), HashMap::new());
         for (row, text) in column.words() {
-            if conventions.is_gap(text) && column.literal_rows.binary_search(&row).is_err() {
+            if conventions.is_missing(text) && column.literal_rows.binary_search(&row).is_err() {
                 continue;
             }
             let place = *places.entry(text).or_insert(words.len());
@@ -58,7 +58,7 @@ impl<'a> Cells<'a> {
         self.numbers.iter().copied().filter(|number| !number.is_nan())
     }
 
-    /// How many cells are no gaps.
+    /// How many cells are not missing.
     pub fn filled(&self) -> usize {
         self.parsed().count() + self.codes.len()
     }

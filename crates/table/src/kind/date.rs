@@ -81,7 +81,7 @@ impl Dates {
         Ok(rivals.is_empty().then_some(best))
     }
 
-    /// Each cell's seconds. What is no date is a gap.
+    /// Each cell's seconds. What is no date is missing.
     pub fn into_values(self, mut cells: Cells<'_>, order: Option<DateOrder>) -> Vec<f64> {
         cells.numbers.iter_mut().for_each(|it| *it = compact(*it).unwrap_or(f64::NAN));
         let order = order.unwrap_or(DateOrder::Dmy);

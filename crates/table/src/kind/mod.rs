@@ -26,7 +26,7 @@ pub(crate) enum Unused {
 /// A column whose kind is decided.
 pub(crate) struct Typed {
     pub reading: Reading,
-    /// Numbers, seconds, or positions among the levels. A gap is NaN.
+    /// Numbers, seconds, or positions among the levels. A missing value is NaN.
     pub values: Vec<f64>,
     pub levels: Option<Vec<String>>,
     pub unused: Option<Unused>,
@@ -40,8 +40,8 @@ pub enum OddWords {
     /// It is a level beside them.
     #[default]
     Levels,
-    /// It is a gap.
-    Gaps,
+    /// It is missing.
+    Missing,
     /// It is an error.
     Refused,
 }
@@ -140,7 +140,7 @@ fn read_numbers(
 ) -> Result<(Vec<f64>, Option<Vec<String>>), Stray> {
     let first = numbers.others(&cells).next().map(|word| (word.row, quoted(word.text)));
     match (first, odd_words) {
-        (None, _) | (_, OddWords::Gaps) => Ok((cells.into_values(&values), None)),
+        (None, _) | (_, OddWords::Missing) => Ok((cells.into_values(&values), None)),
         (Some((row, word)), OddWords::Refused) => {
             Err(Stray { row, fault: error!(Data, "{word} is not a finite number") })
         }

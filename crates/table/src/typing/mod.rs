@@ -47,7 +47,10 @@ impl Typing {
     /// For columns that are yet to be judged.
     pub fn new(schema: Schema, positions: Positions, kinds: Vec<Option<Kind>>) -> Self {
         Self {
-            conventions: Conventions { gap_words: schema.gap_words.clone(), ..Default::default() },
+            conventions: Conventions {
+                missing_words: schema.missing_words.clone(),
+                ..Default::default()
+            },
             label_reading: schema.label_reading.clone(),
             schema,
             positions,
@@ -74,11 +77,11 @@ impl Typing {
     /// Follows what is said of the cells, before what the schema says. A file's delimiter hints at
     /// its decimal mark.
     pub fn follow(&mut self, said: &Conventions, delimiter: Option<char>) {
-        let gap_words = said.gap_words.clone().or(self.schema.gap_words.clone());
+        let missing_words = said.missing_words.clone().or(self.schema.missing_words.clone());
         if !self.is_settled {
-            self.schema.gap_words.clone_from(&gap_words);
+            self.schema.missing_words.clone_from(&missing_words);
         }
-        self.conventions = Conventions { gap_words, ..said.clone() };
+        self.conventions = Conventions { missing_words, ..said.clone() };
         self.around.delimiter = delimiter;
     }
 

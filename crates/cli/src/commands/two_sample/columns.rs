@@ -51,7 +51,7 @@ impl Columns<'_> {
     }
 }
 
-/// Both distribution functions. One stops short of 1 by its share of gaps.
+/// Both distribution functions. One stops short of 1 by its share of missing values.
 fn numbers(samples: [(&str, &Points); 2], column: usize, name: &str) -> Lines {
     let up = Axis::new("share of rows up to the value").include(0.0).include(1.0);
     let mut chart = Lines::new(Axis::new(name), up).title(name);

@@ -111,7 +111,7 @@ impl TwoSample {
             names = ["first", "second"].map(String::from);
         }
         let mut figure = self.drawing.figure();
-        // Categories and gaps have no place in a plane.
+        // Categories and missing values have no place in a plane.
         let has_plane = !a.is_raw() && !b.is_raw();
         if has_plane {
             let witness = result.witness()?;

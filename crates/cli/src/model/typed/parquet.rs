@@ -29,7 +29,7 @@ pub(super) struct Groups {
 
 #[derive(Clone, Default)]
 struct Column {
-    /// For each row 1, or 0 for a gap.
+    /// For each row 1, or 0 for a missing value.
     levels: Vec<i16>,
     numbers: Vec<f64>,
     texts: Vec<ByteArray>,

@@ -9,7 +9,7 @@ pub(super) fn text(text: &str) -> String {
     format!("\"{}\"", text.replace('"', "\"\""))
 }
 
-/// The shortest digits that give the value back and cannot pass for thousands. NaN is a gap.
+/// The shortest digits that give the value back and cannot pass for thousands. NaN is missing.
 pub(super) fn number(number: impl Into<f64> + ToString + Copy) -> String {
     match number.to_string() {
         _ if number.into().is_nan() => String::new(),

@@ -171,7 +171,7 @@ fn spell(value: &DataRef, days_to_1970: i128) -> Option<String> {
         DataRef::Empty => None,
         DataRef::String(it) | DataRef::DateTimeIso(it) | DataRef::DurationIso(it) => text(it),
         DataRef::SharedString(it) => text(it),
-        // A gap, which keeps its row even if it stands alone.
+        // A missing value, which keeps its row even if it stands alone.
         DataRef::Error(_) => Some(cell::text("")),
         DataRef::Int(number) => Some(number.to_string()),
         DataRef::Float(number) => Some(cell::number(*number)),

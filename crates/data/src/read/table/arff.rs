@@ -12,8 +12,8 @@ use rkbs_table::Kind;
 use rkbs_table::text::{finite, is_missing, quoted};
 
 const COMMENT: char = '%';
-/// Without quotes, this is a gap.
-const GAP: &str = "?";
+/// Without quotes, this is missing.
+const MISSING: &str = "?";
 
 /// Whether a file that starts with these lines is ARFF.
 pub(in crate::read) fn recognises(head: &[Line]) -> bool {
@@ -160,9 +160,9 @@ impl Arff {
     fn push(&self, column: usize, value: &Word, row: &mut Record) -> Result<()> {
         row.texts.push(&value.text);
         let text = value.text.trim();
-        let is_gap = text.is_empty() || (text == GAP && !value.is_quoted);
+        let is_missing = text.is_empty() || (text == MISSING && !value.is_quoted);
         let Some(Attribute { name, kind, levels }) =
-            self.attributes.get(column).filter(|_| !is_gap)
+            self.attributes.get(column).filter(|_| !is_missing)
         else {
             return Ok(());
         };

@@ -142,13 +142,13 @@ impl Body {
         let Some(last_line) = self.last_line else { return Ok(Verdict::Data) };
         let is_apart = row.line > last_line + 1;
         let is_named = names_total(first);
-        let has_new_gap = || {
+        let has_new_missing = || {
             let others = Vec::from_iter(layout.sample.iter().filter(|it| it.line < row.line));
             let is_filled = |at| others.iter().all(|other| !other.cell(at).is_empty());
             (0..layout.width).any(|at| row.cell(at).is_empty() && is_filled(at))
         };
         let is_unusual =
-            || is_apart || self.holds_numbers.get(column) == Some(&true) || has_new_gap();
+            || is_apart || self.holds_numbers.get(column) == Some(&true) || has_new_missing();
         Ok(if is_named && self.totals.bear_out_name(row) {
             Verdict::Total
         } else if self.totals.prove(row) || (is_named && !self.has_named_data && is_unusual()) {

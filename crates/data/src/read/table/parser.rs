@@ -25,7 +25,7 @@ pub(in crate::read) struct TableParser {
     roles: Roles,
     /// For a sparse file, the feature that each column is.
     feature_of: Option<Vec<Option<usize>>>,
-    takes_gaps: bool,
+    takes_missing: bool,
 }
 
 /// The cells of a chunk's rows.
@@ -57,14 +57,14 @@ impl TableParser {
         // In a sparse table an absent cell is 0, which as a code would be some level.
         if options.numbers_only || layout.is_sparse() || typing.odd_words == OddWords::Refused {
             typing.odd_words =
-                if options.drop_missing { OddWords::Gaps } else { OddWords::Refused };
+                if options.drop_missing { OddWords::Missing } else { OddWords::Refused };
         }
-        let takes_gaps = !options.drop_missing
+        let takes_missing = !options.drop_missing
             && !options.numbers_only
             && options.model().is_none_or(|model| model.schema.categories.is_some());
         let options = options.clone();
         let body = Body::new(&layout);
-        Ok(Box::new(Self { typing, options, rows, body, layout, roles, feature_of, takes_gaps }))
+        Ok(Box::new(Self { typing, options, rows, body, layout, roles, feature_of, takes_missing }))
     }
 
     /// The name of the label's column, or else its position.
@@ -133,17 +133,17 @@ impl TableParser {
         self.finish(chunk, extras, notes)
     }
 
-    /// Whether the row's label is a gap, and cannot be a class such as `NA`.
+    /// Whether the row's label is missing, and cannot be a class such as `NA`.
     fn is_unlabelled(&self, row: &Record, column: usize) -> bool {
         let cell = row.cell(column);
-        self.typing.conventions().is_gap(cell)
+        self.typing.conventions().is_missing(cell)
             && !row.is_literal(column)
-            && !(self.doubts_gaps() && label::may_name_class(cell))
+            && !(self.doubts_missing() && label::may_name_class(cell))
     }
 
-    /// Whether nothing has said which words are gaps.
-    fn doubts_gaps(&self) -> bool {
-        self.typing.conventions().gap_words.is_none()
+    /// Whether nothing has said which words mark a missing value.
+    fn doubts_missing(&self) -> bool {
+        self.typing.conventions().missing_words.is_none()
             && self.layout.declared.is_empty()
             && !self.options.numbers_only
     }
@@ -173,14 +173,14 @@ impl TableParser {
         if let Some((column, trouble)) = layout.misfit(row) {
             return blame(column, &trouble);
         }
-        let is_labelled = |at| layout.sample.iter().any(|row| !row.is_gap(at));
+        let is_labelled = |at| layout.sample.iter().any(|row| !row.is_missing(at));
         let lacks_all =
-            row.used() == 0 && (!self.takes_gaps || roles.label.is_some_and(is_labelled));
+            row.used() == 0 && (!self.takes_missing || roles.label.is_some_and(is_labelled));
         let needed_label = roles.label.filter(|_| options.numbers_only && !is_sample);
         let needed_label = needed_label.filter(|&at| options.model().is_none() || is_labelled(at));
         let mut needed =
             needed_label.into_iter().chain(roles.weights).chain(lacks_all.then_some(0));
-        if let Some(column) = needed.find(|&column| row.is_gap(column)) {
+        if let Some(column) = needed.find(|&column| row.is_missing(column)) {
             return blame(column, "the value is missing");
         }
         let mut weight = row.weight;
@@ -197,9 +197,10 @@ impl TableParser {
             chunk.labels.push(label);
         }
         if let Some(column) = roles.group {
-            // No cell starts with a line break, so a gap's name is its own.
-            let is_gap = typing.conventions().is_gap(row.cell(column));
-            let name = if is_gap { format!("\n{}", row.line) } else { level_key(row.cell(column)) };
+            // No cell starts with a line break, so a missing value's name is its own.
+            let is_missing = typing.conventions().is_missing(row.cell(column));
+            let name =
+                if is_missing { format!("\n{}", row.line) } else { level_key(row.cell(column)) };
             chunk.groups.push(chunk.group_names.code(&name));
         }
         roles.time.into_iter().for_each(|column| chunk.times.push(row.cell(column)));
@@ -236,10 +237,11 @@ impl TableParser {
             let hint = ("if it is rather the first, which alone holds words, use ", first);
             notes.advise(format!("the label is column {}", layout.mention(label)), hint);
         }
-        let gaps = |at: usize| points.rows().filter(|row| row.get(at).is_nan()).count();
-        let numbers = of(Kind::Number).filter(|_| self.takes_gaps && points.is_raw());
-        let gapped = numbers.map(|at| (at, gaps(at))).filter(|it| it.1 > 0);
-        let gapped = gapped.map(|(at, gaps)| format!("{} ({gaps})", typing.mention(at))).collect();
+        let missing = |at: usize| points.rows().filter(|row| row.get(at).is_nan()).count();
+        let numbers = of(Kind::Number).filter(|_| self.takes_missing && points.is_raw());
+        let incomplete = numbers.map(|at| (at, missing(at))).filter(|it| it.1 > 0);
+        let incomplete =
+            incomplete.map(|(at, missing)| format!("{} ({missing})", typing.mention(at))).collect();
         let names = |kind| Vec::from_iter(of(kind).map(|at| typing.mention(at)));
         for (names, content) in [
             (
@@ -248,7 +250,7 @@ impl TableParser {
             ),
             (names(Kind::Date), "dates or times"),
             (names(Kind::Text), "free text"),
-            (gapped, "numbers with missing values, which take the median and a flag"),
+            (incomplete, "numbers with missing values, which take the median and a flag"),
         ] {
             let columns = counted(names.len(), "column");
             if !names.is_empty() {
@@ -257,7 +259,7 @@ impl TableParser {
         }
     }
 
-    /// Has the columns typed, and then drops the rows whose gaps cannot be filled.
+    /// Has the columns typed, and then drops the rows whose missing values cannot be filled.
     fn finish(&mut self, chunk: Chunk, extras: &mut Extras, notes: &mut Notes) -> Result<Points> {
         let Chunk { columns, pattern, lines, mut labels, weights, groups, times, .. } = chunk;
         let pattern = self.feature_of.is_some().then_some(&pattern);
@@ -271,13 +273,14 @@ impl TableParser {
         }
         levels.inspect(|levels| extras.labels.declare(levels));
         let labels = Vec::from_iter((0..labels.ends.len()).map(|row| labels.get(row)));
-        let may_be_gaps = self.doubts_gaps() && matches!(self.options.purpose, Purpose::Training);
-        let as_class = may_be_gaps.then(|| label::gap_word_as_class(&labels)).flatten();
-        let are_gaps = may_be_gaps && as_class.is_none();
+        let may_be_missing =
+            self.doubts_missing() && matches!(self.options.purpose, Purpose::Training);
+        let as_class = may_be_missing.then(|| label::missing_word_as_class(&labels)).flatten();
+        let are_missing = may_be_missing && as_class.is_none();
         notes.all.extend(as_class.map(|note| {
             note.hint(("if it marks a missing value, name it with ", Setting::Missing))
         }));
-        let may_drop = !self.takes_gaps && points.is_raw();
+        let may_drop = !self.takes_missing && points.is_raw();
         let mut whole = Vec::new();
         for (row, &line) in lines.iter().enumerate() {
             if may_drop && let Some((at, _)) = points.row(row).entries().find(|it| it.1.is_nan()) {
@@ -286,7 +289,7 @@ impl TableParser {
                 continue;
             }
             if let Some(&label) = labels.get(row) {
-                if are_gaps && label::may_name_class(label) {
+                if are_missing && label::may_name_class(label) {
                     notes.count_dropped(line, &format!(": the label {} is missing", quoted(label)));
                     continue;
                 }

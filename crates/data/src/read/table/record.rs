@@ -17,7 +17,7 @@ pub(super) struct Record {
     pub line: u64,
     pub texts: Texts,
     pub starts_quoted: bool,
-    /// The columns whose cells the file declares to be values, though they read like gaps.
+    /// The columns whose cells the file declares to be values, though they read like missing values.
     pub literal: Vec<usize>,
     pub weight: Option<f64>,
     /// If the row is sparse, the columns that its cells belong to, in order, and how many there are
@@ -69,7 +69,7 @@ impl Record {
         self.literal.binary_search(&column).is_ok()
     }
 
-    pub fn is_gap(&self, column: usize) -> bool {
+    pub fn is_missing(&self, column: usize) -> bool {
         is_missing(self.cell(column)) && !self.is_literal(column)
     }
 

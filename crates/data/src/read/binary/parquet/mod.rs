@@ -150,7 +150,7 @@ impl LineSource for Rows {
             self.batch = decoding(damaged, || self.read_batch())?.into_iter();
         }
         let Some(text) = self.batch.next() else { return Ok(false) };
-        // A lone gap is a row, unlike a blank line.
+        // A lone missing value is a row, unlike a blank line.
         let text = if text.is_empty() { cell::text("") } else { text };
         *line = Line { number: self.next_line, text };
         self.next_line += 1;
