@@ -160,9 +160,9 @@ impl Arff {
     fn push(&self, column: usize, value: &Word, row: &mut Record) -> Result<()> {
         row.texts.push(&value.text);
         let text = value.text.trim();
-        let is_missing = text.is_empty() || (text == MISSING && !value.is_quoted);
+        let is_absent = text.is_empty() || (text == MISSING && !value.is_quoted);
         let Some(Attribute { name, kind, levels }) =
-            self.attributes.get(column).filter(|_| !is_missing)
+            self.attributes.get(column).filter(|_| !is_absent)
         else {
             return Ok(());
         };
